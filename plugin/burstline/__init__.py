@@ -1,0 +1,1 @@
+"""When was this topic really active, and why?"""

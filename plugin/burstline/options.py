@@ -1,0 +1,111 @@
+"""What a user asks for: which documents (`Search`) and how to judge them (`ModelOptions`)."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from burstline_indexer.errors import UsageError
+
+
+class Match(StrEnum):
+    ANY = "any"
+    ALL = "all"
+
+
+class Syntax(StrEnum):
+    PLAIN = "plain"
+    LUCENE = "lucene"
+    DSL = "dsl"
+
+
+class Method(StrEnum):
+    CORRECTED = "corrected"
+    KLEINBERG = "kleinberg"
+    WEIGHTED = "weighted"
+
+
+class Relevance(StrEnum):
+    BM25 = "bm25"
+    COSINE = "cosine"
+
+
+class Baseline(StrEnum):
+    AUTO = "auto"
+    VOLUME = "volume"
+    RHYTHM = "rhythm"
+    UNIFORM = "uniform"
+
+
+class Copies(StrEnum):
+    AUTO = "auto"
+    ONCE = "once"
+    ALL = "all"
+
+
+class Fetch(StrEnum):
+    AUTO = "auto"
+    HITS = "hits"
+    BUCKETS = "buckets"
+
+
+# (field, value) pairs. Values of one field are alternatives; different fields must all hold.
+Filters = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    """A stream of documents. `start` and `end` are inclusive, and may be text like `now-7d`."""
+
+    index: str
+    query: str = ""
+    match: Match = Match.ANY
+    syntax: Syntax = Syntax.PLAIN
+    filters: Filters = ()
+    start: str | datetime | None = None
+    end: str | datetime | None = None
+    timezone: str = "UTC"
+    time_field: str | None = None
+    text_fields: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions:
+    """None stands for the default, which depends on `paper`, the method or the data."""
+
+    method: Method = Method.CORRECTED
+    relevance: Relevance | None = None
+    baseline: Baseline | None = None
+    beta: float | None = None
+    gamma: float | None = None
+    delta: float | None = None  # Per day.
+    copies: Copies | None = None
+    alpha: float | None = None
+    paper: bool = False
+    fetch: Fetch = Fetch.AUTO
+
+    def __post_init__(self) -> None:
+        rules = (
+            ("beta", self.beta is None or 1 < self.beta < math.inf, "above 1, such as 1.1"),
+            ("gamma", self.gamma is None or 0 <= self.gamma < math.inf, "from 0 up, such as 0.01"),
+            ("delta", self.delta is None or self.delta > 0, "above 0 (per day), or inf"),
+            ("alpha", self.alpha is None or 0 < self.alpha <= 1, "above 0 and at most 1"),
+        )
+        for name, holds, wanted in rules:
+            if not holds:
+                raise UsageError(
+                    f"{name} cannot be {getattr(self, name)}.",
+                    hint=f"Give --{name} a number {wanted}.",
+                )
+
+
+def parse_filters(texts: list[str]) -> Filters:
+    """Read FIELD=VALUE texts."""
+    pairs = [text.partition("=") for text in texts]
+    for field, equals, _ in pairs:
+        if not equals or not field.strip():
+            raise UsageError(
+                f"The filter {field + equals!r} is not FIELD=VALUE.",
+                hint="Write it like --filter source=reuters.",
+            )
+    return tuple((field.strip(), value.strip()) for field, _, value in pairs)
