@@ -1,0 +1,90 @@
+"""Where and how a result is shown."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from burstline.cli.groups import Group
+from burstline.report.tables import Format, json_text, print_data
+from burstline_indexer.console import say
+from burstline_indexer.errors import UsageError
+
+if TYPE_CHECKING:
+    from burstline.result import Result
+
+
+@dataclass(frozen=True)
+class Output:
+    format: Format = Format.TABLE
+    html: Path | None = None
+    plot: Path | None = None
+
+
+def writable_file(flag: str, path: Path, endings: tuple[str, ...]) -> Path:
+    """Refuse a file that could not be written, before any work is done."""
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on an unknown user
+    if path.suffix.lower() not in endings:
+        raise UsageError(
+            f"{flag} cannot write {path}.",
+            hint=f"Give a file name that ends in {' or '.join(endings)}.",
+        )
+    if path.is_dir():
+        raise UsageError(f"{flag} names a folder, {path}.", hint="Give a file name.")
+    if not path.parent.is_dir():
+        raise UsageError(f"There is no folder {path.parent}.", hint=f"Make it, or change {flag}.")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise UsageError(f"{path} cannot be written.", hint=f"Give {flag} another place.")
+    return path
+
+
+def _option(flag: str, help_text: str, metavar: str | None = None) -> Any:
+    return typer.Option(flag, help=help_text, metavar=metavar, rich_help_panel="Output")
+
+
+def _output(
+    output_format: Annotated[Format, _option("--format", "What to print.")] = Format.TABLE,
+    html: Annotated[Path | None, _option("--html", "Also write a page to mail.", "FILE")] = None,
+    plot: Annotated[
+        Path | None, _option("--plot", "Also write the chart, as .png or .svg.", "FILE")
+    ] = None,
+) -> Output:
+    return Output(
+        output_format,
+        writable_file("--html", html, (".html", ".htm")) if html else None,
+        writable_file("--plot", plot, (".png", ".svg")) if plot else None,
+    )
+
+
+OutputOpts = Annotated[Output, Group(_output)]
+
+
+def show_result(result: "Result", output: Output) -> None:
+    """Print the result with its notes, and write the files that were asked for."""
+    _print(result, output.format)
+    if output.html:
+        from burstline.report.page import write_page
+
+        write_page(result, output.html)
+        say(f"Wrote {output.html}")
+
+
+def _print(result: "Result", output_format: Format) -> None:
+    from burstline.report import summary, text
+
+    if output_format is Format.TABLE:
+        from burstline.report.terminal import print_result
+
+        print_result(result)
+    elif output_format is Format.MARKDOWN:
+        print_data(text.result_markdown(result))
+    elif output_format is Format.JSON:
+        print_data(json_text(result.to_dict()))
+    else:
+        print_data(text.result_csv(result))
+        if not result.bursts:
+            say(summary.answer(result))
+        for caution in summary.cautions(result):
+            say(f"Note: {caution}")

@@ -1,0 +1,94 @@
+"""Links from a burst to its documents in Kibana's Discover."""
+
+import hashlib
+import json
+import re
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import quote, urlsplit, urlunsplit
+
+from burstline.options import Filters, Match, Syntax
+from burstline.result import Burst, Result
+
+_LUCENE_SPECIAL = re.compile(r'[-+=&|!(){}\[\]^"~*?:\\/<>\s]')
+
+
+def source_view_id(index: str, time_field: str) -> str:
+    """The id of the data view on an article index, as `burstline kibana` makes it."""
+    digest = hashlib.sha256(f"{index}\n{time_field}".encode()).hexdigest()
+    return f"burstline-source-{digest[:16]}"
+
+
+def discover_link(result: Result, burst: Burst) -> str:
+    """A link relative to Kibana's `/app/`, so that it holds on any host and in any space."""
+    picker = {"time": {"from": _instant(burst.start), "to": _instant(burst.end)}}
+    state: dict[str, Any] = {
+        "index": source_view_id(result.index, result.time_field),
+        "query": {"language": "lucene", "query": _lucene_query(result)},
+    }
+    pills = _filter_pills(result.filters)
+    if result.syntax is Syntax.DSL and result.query.strip():
+        pills.append(_pill(result.query, json.loads(result.query)))
+    if pills:
+        state["filters"] = pills
+    if result.text_fields:
+        state["columns"] = list(result.text_fields)
+    return f"discover#/?_g={_rison(picker)}&_a={_rison(state)}"
+
+
+def absolute_link(kibana_url: str, link: str) -> str:
+    """Put Kibana's address (with any base path and `/s/SPACE`) before a relative link."""
+    return f"{kibana_base(kibana_url)}/app/{link}"
+
+
+def kibana_base(kibana_url: str) -> str:
+    """Kibana's address without credentials, or the page that the browser happened to show."""
+    parts = urlsplit(kibana_url.strip())
+    path = re.sub(r"/app(/.*)?$", "", parts.path).rstrip("/")
+    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
+
+
+def _instant(time: datetime) -> str:
+    return time.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _rison(state: dict[str, Any]) -> str:
+    import prison
+
+    return quote(prison.dumps(state), safe="(),:!'@*")
+
+
+def _lucene_query(result: Result) -> str:
+    if result.syntax is not Syntax.PLAIN:
+        return result.query if result.syntax is Syntax.LUCENE else ""
+    words = [_as_text(word) for word in result.query.split()]
+    if result.match is Match.ALL and len(words) > 1:
+        return " AND ".join(f"({_in_fields(word, result.text_fields)})" for word in words)
+    return _in_fields(" ".join(words), result.text_fields) if words else ""
+
+
+def _as_text(word: str) -> str:
+    """Quote a word that Lucene would read as syntax, or split into single characters."""
+    if word.isascii() and word.isalnum() and word not in ("AND", "OR", "NOT"):
+        return word
+    return '"{}"'.format(word.replace("\\", "\\\\").replace('"', '\\"'))
+
+
+def _in_fields(words: str, fields: tuple[str, ...]) -> str:
+    names = [_LUCENE_SPECIAL.sub(r"\\\g<0>", field) for field in fields]
+    return " OR ".join(f"{name}:({words})" for name in names) or words
+
+
+def _filter_pills(filters: Filters) -> list[dict[str, Any]]:
+    pills = []
+    for field in dict(filters):
+        values = [value for name, value in filters if name == field]
+        choices = [{"match_phrase": {field: value}} for value in values]
+        query = {"bool": {"should": choices, "minimum_should_match": 1}}
+        pills.append(_pill(f"{field}: {' or '.join(values)}", query))
+    return pills
+
+
+def _pill(label: str, query: Any) -> dict[str, Any]:
+    meta = {"alias": label, "disabled": False, "negate": False, "type": "custom"}
+    return {"meta": meta, "query": query}

@@ -1,0 +1,1 @@
+"""Draws finished results: terminal, tables, charts and pages. It never searches."""

@@ -1,0 +1,156 @@
+"""What a result says, in sentences and rows that every output shares."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from burstline.report.tables import Table
+from burstline.report.wording import Clock, counted, figure, lift_text, p_text, shortened
+from burstline.result import Burst, Result, Status
+
+FEWEST_HITS = 2  # One gap.
+INCOMPLETE = "Incomplete: some documents could not be read, so bursts may be missing or wrong."
+MEASURES = ("Hits", "Expected", "Lift", "Score", "p")
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A burst and the number it goes by: 2, or 2a for a flare inside it."""
+
+    label: str
+    burst: Burst
+    is_flare: bool = False
+
+
+def clock_of(result: Result) -> Clock:
+    return Clock(result.zone, result.resolution)
+
+
+def ranked(bursts: Sequence[Burst]) -> list[Ranked]:
+    """Best first, each burst followed by its flares in time order."""
+    ids = {burst.id for burst in bursts}
+    children: dict[str | None, list[Burst]] = {}
+    for burst in bursts:
+        children.setdefault(burst.parent if burst.parent in ids else None, []).append(burst)
+
+    def inside(parent: Burst) -> list[Burst]:
+        return [found for child in children.get(parent.id, []) for found in (child, *inside(child))]
+
+    rows = []
+    for rank, burst in enumerate(children.get(None, []), start=1):
+        rows.append(Ranked(str(rank), burst))
+        flares = sorted(inside(burst), key=lambda flare: flare.start)
+        rows += [Ranked(f"{rank}{_letters(n)}", flare, True) for n, flare in enumerate(flares)]
+    return rows
+
+
+def _letters(number: int) -> str:
+    return (_letters(number // 26 - 1) if number >= 26 else "") + chr(ord("a") + number % 26)
+
+
+def shown(result: Result) -> list[Ranked]:
+    """The bursts or, failing those, the strongest candidate, which gets no number."""
+    if result.strongest and not result.bursts:
+        return [Ranked("?", result.strongest)]
+    return ranked(result.bursts)
+
+
+def subject(result: Result) -> str:
+    if result.query.strip():
+        return f"“{shortened(result.query, 120)}”"
+    return f"all documents in {result.index}"
+
+
+def answer(result: Result) -> str:
+    """The answer to the question asked, in a sentence or two."""
+    topic = subject(result)
+    if result.hits < FEWEST_HITS:
+        return f"Too little data to find a burst of {topic}: {counted(result.hits, 'hit')}."
+    rows = shown(result)
+    if not rows:
+        return f"No burst of {topic}: no period stands out."
+    best = rows[0].burst
+    when = clock_of(result).during(best.start, best.end)
+    if not result.bursts:
+        return (
+            f"No significant burst of {topic}. The strongest period, {when}, "
+            f"could be chance ({p_clause(best)})."
+        )
+    size = (
+        f"{counted(best.hits, 'hit')} against {figure(best.expected)} expected"
+        f"{', and is still going' if best.status is Status.ONGOING else ''}"
+    )
+    stories = sum(not row.is_flare for row in rows)
+    kind = "burst" if is_tested(result) else "untested candidate"
+    if stories == 1:
+        return f"One {kind} of {topic}: it ran {when}, with {size}."
+    return f"{counted(stories, kind)} of {topic}. The strongest ran {when}, with {size}."
+
+
+def is_tested(result: Result) -> bool:
+    return result.parameters.alpha < 1
+
+
+def p_clause(burst: Burst) -> str:
+    text = p_text(burst.p_value)
+    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
+
+
+def scope(result: Result) -> str:
+    """Which documents were looked at."""
+    clock = clock_of(result)
+    filters = ", ".join(f"{field}={value}" for field, value in result.filters)
+    where = f"{result.index} ({filters})" if filters else result.index
+    zone = f" Times are in {clock.zone_name}." if clock.zone_name else ""
+    span = f", {clock.during(result.start, result.end)}" if result.start < result.end else ""
+    return f"{counted(result.hits, 'hit')} in {where}{span}.{zone}"
+
+
+def cautions(result: Result) -> list[str]:
+    return [*([] if result.complete else [INCOMPLETE]), *result.notes]
+
+
+def headline(burst: Burst) -> str:
+    return burst.documents[0].title if burst.documents else ""
+
+
+def measures(burst: Burst) -> list[str]:
+    """The cells under MEASURES."""
+    return [
+        f"{burst.hits:,}",
+        figure(burst.expected),
+        lift_text(burst.lift),
+        figure(burst.score),
+        p_text(burst.p_value),
+    ]
+
+
+def ends(burst: Burst, clock: Clock) -> list[str]:
+    """The cells under Start and End."""
+    seconds = clock.needs_seconds(burst.start, burst.end)
+    end = "ongoing" if burst.status is Status.ONGOING else clock.stamp(burst.end, seconds=seconds)
+    return [clock.stamp(burst.start, seconds=seconds), end]
+
+
+def burst_table(rows: Sequence[Ranked], clock: Clock) -> Table:
+    cells = [[row.label, *ends(row.burst, clock), *measures(row.burst)] for row in rows]
+    return Table(("#", "Start", "End", *MEASURES), cells, frozenset(MEASURES))
+
+
+def burst_record(burst: Burst, clock: Clock) -> dict[str, object]:
+    """The CSV cells under BURST_FIELDS."""
+    written: dict[str, object] = {
+        "start": clock.iso(burst.start),
+        "end": clock.iso(burst.end),
+        "peak": clock.iso(burst.peak),
+        "terms": ", ".join(burst.terms),
+        "headline": headline(burst),
+    }
+    return {
+        name: written[name] if name in written else getattr(burst, name) for name in BURST_FIELDS
+    }
+
+
+BURST_FIELDS = (
+    *("start", "end", "peak", "status", "hits", "expected", "lift", "score", "p_value", "level"),
+    *("terms", "headline", "id", "parent"),
+)

@@ -1,0 +1,33 @@
+"""One result as Markdown or CSV."""
+
+from burstline.report import summary
+from burstline.report.tables import Table, csv_text, markdown_table, markdown_text
+from burstline.result import Result
+
+
+def result_markdown(result: Result) -> str:
+    parts = [f"**{markdown_text(summary.answer(result))}**", markdown_text(summary.scope(result))]
+    if rows := summary.shown(result):
+        numbers = summary.burst_table(rows, summary.clock_of(result))
+        cells = [
+            [*row_cells, ", ".join(row.burst.terms), summary.headline(row.burst)]
+            for row, row_cells in zip(rows, numbers.rows, strict=True)
+        ]
+        if not result.bursts:
+            parts.append("Strongest period (not significant):")
+        headers = (*numbers.headers, "Terms", "Best headline")
+        parts.append(markdown_table(Table(headers, cells, numbers.numeric)))
+    if any(row.is_flare for row in rows):
+        parts.append("A row with a letter is a flare inside the burst of the same number.")
+    parts += [f"Note: {markdown_text(caution)}" for caution in summary.cautions(result)]
+    return "\n\n".join(parts)
+
+
+def result_csv(result: Result) -> str:
+    """Bursts only: a program that reads the rows must not take a mere candidate for one."""
+    clock = summary.clock_of(result)
+    records = [
+        {"rank": row.label, "query": result.query, **summary.burst_record(row.burst, clock)}
+        for row in summary.ranked(result.bursts)
+    ]
+    return csv_text(("rank", "query", *summary.BURST_FIELDS), records)

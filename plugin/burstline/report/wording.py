@@ -1,0 +1,115 @@
+"""Times and numbers as people read them, the same in every output."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+
+from burstline.result import Resolution
+
+_CALENDAR_PATTERNS = {
+    Resolution.YEAR: ("%Y", "%Y"),
+    Resolution.MONTH: ("%Y-%m", "%b %Y"),
+    Resolution.DAY: ("%Y-%m-%d", "%d %b %Y"),
+}
+_SECONDS_MATTER_BELOW = timedelta(minutes=10)
+_DURATION_UNITS = (
+    ("year", 365.2425 * 86400),
+    ("month", 365.2425 * 86400 / 12),
+    ("day", 86400),
+    ("hour", 3600),
+    ("minute", 60),
+    ("second", 1),
+)
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Writes times in the reader's zone, and dates with no time of day as the dates they are."""
+
+    reader_zone: tzinfo = UTC
+    resolution: Resolution = Resolution.MILLISECOND
+
+    @property
+    def zone(self) -> tzinfo:
+        return UTC if self.resolution.is_calendar else self.reader_zone
+
+    @property
+    def zone_name(self) -> str:
+        """Empty for dates, which are in no zone."""
+        return "" if self.resolution.is_calendar else str(self.reader_zone)
+
+    def iso(self, time: datetime) -> str:
+        """For a spreadsheet or a script: a date, or a time with its offset."""
+        local = time.astimezone(self.zone)
+        if self.resolution.is_calendar:
+            return local.date().isoformat()
+        return local.isoformat(timespec="milliseconds" if local.microsecond else "seconds")
+
+    def stamp(self, time: datetime, *, seconds: bool = False) -> str:
+        """For a column: 1987-04-13 09:41."""
+        timed = "%Y-%m-%d %H:%M:%S" if seconds else "%Y-%m-%d %H:%M"
+        pattern = _CALENDAR_PATTERNS.get(self.resolution, (timed,))[0]
+        return time.astimezone(self.zone).strftime(pattern)
+
+    def moment(self, time: datetime, *, seconds: bool = False) -> str:
+        """For a sentence: 13 Apr 1987, 09:41."""
+        timed = "%d %b %Y, %H:%M:%S" if seconds else "%d %b %Y, %H:%M"
+        pattern = _CALENDAR_PATTERNS.get(self.resolution, (timed,))[-1]
+        return time.astimezone(self.zone).strftime(pattern).removeprefix("0")
+
+    def needs_seconds(self, start: datetime, end: datetime) -> bool:
+        fine = self.resolution in (Resolution.MILLISECOND, Resolution.SECOND)
+        return fine and end - start < _SECONDS_MATTER_BELOW
+
+    def period(self, start: datetime, end: datetime) -> str:
+        """For a heading: 13 Apr 1987, 09:41 – 17:02."""
+        return " – ".join(self._ends(start, end))
+
+    def during(self, start: datetime, end: datetime) -> str:
+        """For a sentence: from 13 Apr 1987, 09:41 to 17:02."""
+        ends = self._ends(start, end)
+        if len(ends) == 2:
+            return f"from {ends[0]} to {ends[1]}"
+        whole = self.resolution in (Resolution.MONTH, Resolution.YEAR)
+        return f"{'in' if whole else 'on'} {ends[0]}"
+
+    def _ends(self, start: datetime, end: datetime) -> list[str]:
+        seconds = self.needs_seconds(start, end)
+        first, last = (self.moment(time, seconds=seconds) for time in (start, end))
+        if first == last:
+            return [first]
+        return [first, last.removeprefix(first.partition(",")[0] + ", ")]
+
+
+def counted(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def figure(value: float) -> str:
+    """As many digits as mean something: 0.04, 4.1, 1,204."""
+    if 0 < value < 0.01:
+        return "<0.01"
+    return f"{value:,.{0 if value >= 99.95 or value == 0 else 1 if value >= 0.1 else 2}f}"
+
+
+def lift_text(lift: float) -> str:
+    return f"{figure(lift)}×"
+
+
+def p_text(p_value: float) -> str:
+    """The far tail is extrapolated, so its digits are not shown."""
+    return "<0.0001" if p_value < 0.0001 else f"{p_value:.2g}"
+
+
+def duration_text(seconds: float) -> str:
+    """In the largest unit that rounds it little: 36 hours, 3 days."""
+    for unit, size in _DURATION_UNITS:
+        amount = seconds / size
+        if amount >= 2 or abs(amount - 1) < 0.02:
+            return counted(round(amount), unit)
+    return counted(round(seconds * 1000), "millisecond")
+
+
+def shortened(text: str, limit: int) -> str:
+    """One line of at most `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
