@@ -160,9 +160,11 @@ class Analyzer:
         # The other stemmers need their accents to know an ending.
         if self._algorithm == "english":
             word = _without_accents(word)
+        word = word[:_MAX_STEM_CHARS]
+        if "." in word or "&" in word:
+            return word
         with self._snowball_lock:
-            stem = self._snowball.stemWord(word[:_MAX_STEM_CHARS])
-        return _without_accents(stem or word[:_MAX_STEM_CHARS])
+            return _without_accents(self._snowball.stemWord(word) or word)
 
 
 def _pairs(run: str) -> list[str]:
