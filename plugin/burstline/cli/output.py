@@ -1,6 +1,7 @@
 """Where and how a result is shown."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -64,11 +65,22 @@ OutputOpts = Annotated[Output, Group(_output)]
 def show_result(result: "Result", output: Output) -> None:
     """Print the result with its notes, and write the files that were asked for."""
     _print(result, output.format)
-    if output.html:
-        from burstline.report.page import write_page
+    if output.html or output.plot:
+        from burstline.report.page import result_html, result_svg
 
-        write_page(result, output.html)
+        write_files(output, lambda: result_html(result), lambda: result_svg(result))
+
+
+def write_files(output: Output, html: Callable[[], str], svg: Callable[[], str]) -> None:
+    """Make and write whichever of the page and the plot were asked for."""
+    if output.html:
+        output.html.write_text(html(), encoding="utf-8")
         say(f"Wrote {output.html}")
+    if output.plot:
+        from burstline.report.svg import write_plot
+
+        write_plot(svg(), output.plot)
+        say(f"Wrote {output.plot}")
 
 
 def _print(result: "Result", output_format: Format) -> None:

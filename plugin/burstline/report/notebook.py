@@ -1,8 +1,11 @@
-"""A result inside a notebook."""
+"""A result inside a notebook, with no script or style sheet that could touch other cells."""
 
-from burstline.report.page import result_html
+from burstline.report import summary
+from burstline.report.page import result_svg
+from burstline.report.rendering import render
 from burstline.result import Result
 
 
 def notebook_html(result: Result) -> str:
-    return result_html(result)
+    table = summary.evidence_table(summary.shown(result), summary.clock_of(result))
+    return str(render("notebook.html.j2", plot=result_svg(result), table=table, notes=result.notes))

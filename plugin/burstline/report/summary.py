@@ -136,6 +136,16 @@ def burst_table(rows: Sequence[Ranked], clock: Clock) -> Table:
     return Table(("#", "Start", "End", *MEASURES), cells, frozenset(MEASURES))
 
 
+def evidence_table(rows: Sequence[Ranked], clock: Clock) -> Table:
+    """`burst_table` with terms and headline, for outputs that can wrap a cell."""
+    numbers = burst_table(rows, clock)
+    cells = [
+        [*row_cells, ", ".join(row.burst.terms), headline(row.burst)]
+        for row, row_cells in zip(rows, numbers.rows, strict=True)
+    ]
+    return Table((*numbers.headers, "Terms", "Best headline"), cells, numbers.numeric)
+
+
 def burst_record(burst: Burst, clock: Clock) -> dict[str, object]:
     """The CSV cells under BURST_FIELDS."""
     written: dict[str, object] = {

@@ -12,9 +12,7 @@ from enum import StrEnum
 from burstline_indexer.console import printable
 
 # Inline markup, then what would become a link by itself, then what would open a list or a rule.
-_MARKDOWN_SPECIAL = re.compile(
-    r"[\\`*_\[\]<>|~&#$@]|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", re.IGNORECASE
-)
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|~&#$@]|:(?=//)|(?<=www)\.|^[-+=]", re.IGNORECASE)
 _FORMULA_OPENERS = tuple("=+-@＝＋－＠")
 
 
@@ -35,7 +33,8 @@ class Table:
 
 
 def markdown_text(text: str) -> str:
-    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text).strip())
+    escaped = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text).strip())
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)
 
 
 def markdown_table(table: Table) -> str:

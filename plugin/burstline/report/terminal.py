@@ -4,6 +4,7 @@ import io
 import math
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -108,7 +109,7 @@ def _chart(result: Result, rows: list[Ranked], clock: Clock, console: Console) -
     edges = [column * len(points) // width for column in range(width + 1)]
     heights = [
         max(point.activation for point in points[low : max(high, low + 1)])
-        for low, high in zip(edges, edges[1:], strict=False)
+        for low, high in pairwise(edges)
     ]
     marked = [(row.label, _columns(result, row.burst, width)) for row in rows if not row.is_flare]
     bursting = {column for _, columns in marked for column in columns} if result.bursts else set()

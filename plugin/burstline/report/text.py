@@ -1,22 +1,16 @@
 """One result as Markdown or CSV."""
 
 from burstline.report import summary
-from burstline.report.tables import Table, csv_text, markdown_table, markdown_text
+from burstline.report.tables import csv_text, markdown_table, markdown_text
 from burstline.result import Result
 
 
 def result_markdown(result: Result) -> str:
     parts = [f"**{markdown_text(summary.answer(result))}**", markdown_text(summary.scope(result))]
     if rows := summary.shown(result):
-        numbers = summary.burst_table(rows, summary.clock_of(result))
-        cells = [
-            [*row_cells, ", ".join(row.burst.terms), summary.headline(row.burst)]
-            for row, row_cells in zip(rows, numbers.rows, strict=True)
-        ]
         if not result.bursts:
             parts.append("Strongest period (not significant):")
-        headers = (*numbers.headers, "Terms", "Best headline")
-        parts.append(markdown_table(Table(headers, cells, numbers.numeric)))
+        parts.append(markdown_table(summary.evidence_table(rows, summary.clock_of(result))))
     if any(row.is_flare for row in rows):
         parts.append("A row with a letter is a flare inside the burst of the same number.")
     parts += [f"Note: {markdown_text(caution)}" for caution in summary.cautions(result)]

@@ -11,14 +11,14 @@ _CALENDAR_PATTERNS = {
     Resolution.DAY: ("%Y-%m-%d", "%d %b %Y"),
 }
 _SECONDS_MATTER_BELOW = timedelta(minutes=10)
-_DURATION_UNITS = (
-    ("year", 365.2425 * 86400),
-    ("month", 365.2425 * 86400 / 12),
-    ("day", 86400),
-    ("hour", 3600),
-    ("minute", 60),
-    ("second", 1),
-)
+UNIT_S = {
+    "year": 365.2425 * 86400,
+    "month": 365.2425 * 86400 / 12,
+    "day": 86400,
+    "hour": 3600,
+    "minute": 60,
+    "second": 1,
+}
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def p_text(p_value: float) -> str:
 
 def duration_text(seconds: float) -> str:
     """In the largest unit that rounds it little: 36 hours, 3 days."""
-    for unit, size in _DURATION_UNITS:
+    for unit, size in UNIT_S.items():
         amount = seconds / size
         if amount >= 2 or abs(amount - 1) < 0.02:
             return counted(round(amount), unit)

@@ -1,0 +1,110 @@
+"""The self-contained HTML page that every command fills with its own sections."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from burstline.report import summary
+from burstline.report.charts import Chart
+from burstline.report.rendering import asset, render
+from burstline.report.summary import Ranked
+from burstline.report.svg import draw
+from burstline.report.tables import Table
+from burstline.report.wording import Clock, duration_text, figure, lift_text, p_text, shortened
+from burstline.result import Status
+
+OPEN_CARDS = 5
+
+Pairs = Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    """One burst with its evidence. Make it with `burst_card`, and `replace` what differs."""
+
+    key: str
+    label: str
+    heading: str
+    lead: str  # Shown under the heading while the card is closed.
+    lift: str
+    tags: Sequence[str] = ()
+    measures: Pairs = ()
+    documents: Pairs = ()  # Time and title.
+    terms: Sequence[str] = ()
+    query: str = ""
+    link: str = ""  # An http(s) address in Kibana.
+    is_flare: bool = False
+    significant: bool = True
+
+
+@dataclass(frozen=True)
+class Section:
+    """Whatever is given is shown, in this order. All text is plain text."""
+
+    title: str = ""
+    paragraphs: Sequence[str] = ()
+    chart: Chart | None = None
+    caption: str = ""
+    cards: Sequence[Card] = ()
+    table: Table | None = None
+    facts: Pairs = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    title: str  # For the browser's tab.
+    answer: str
+    scope: str
+    notes: Sequence[str] = ()
+    sections: Sequence[Section] = ()
+
+
+def page_html(page: Page) -> str:
+    script = asset("page.js")
+    return str(
+        render(
+            "page.html.j2",
+            page=page,
+            draw=draw,
+            open_cards=OPEN_CARDS,
+            style=asset("page.css"),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
+    )
+
+
+def burst_card(row: Ranked, clock: Clock, *, significant: bool = True) -> Card:
+    burst = row.burst
+    seconds = clock.needs_seconds(burst.start, burst.end)
+    length_s = burst.end.timestamp() - burst.start.timestamp()
+    tags = {
+        "ongoing": significant and burst.status is Status.ONGOING,
+        "flare": row.is_flare,
+        "not significant": not significant,
+    }
+    measures = [
+        ("Hits", f"{burst.hits:,}"),
+        ("Expected", figure(burst.expected)),
+        *([("Length", duration_text(length_s))] if length_s else []),
+        ("Peak", clock.moment(burst.peak, seconds=seconds)),
+        ("Score", figure(burst.score)),
+        ("p-value", p_text(burst.p_value)),
+    ]
+    return Card(
+        key=burst.id,
+        label=row.label,
+        heading=clock.period(burst.start, burst.end),
+        lead=shortened(summary.headline(burst), 200),
+        lift=lift_text(burst.lift),
+        tags=[tag for tag, holds in tags.items() if holds],
+        measures=measures,
+        documents=[
+            (clock.moment(best.time, seconds=seconds), shortened(best.title, 300))
+            for best in burst.documents
+        ],
+        terms=burst.terms,
+        is_flare=row.is_flare,
+        significant=significant,
+    )
