@@ -1,0 +1,120 @@
+"""Records to stored documents and back, and the fields that those documents have."""
+
+import math
+from datetime import UTC
+from typing import Any, TypeVar
+
+import msgspec
+
+from burstline.result import Resolution, plain
+from burstline.store.records import Run, SavedBurst
+from burstline.store.tables import FORMAT_VERSION, Document, Kind
+from burstline_indexer.errors import BurstlineError
+
+_Record = TypeVar("_Record")
+
+_KEYWORD = {"type": "keyword"}
+_TEXT = {"type": "keyword", "ignore_above": 2000}  # Longer values are stored, but not searchable.
+_UNSEARCHED = {"type": "keyword", "index": False, "doc_values": False}
+_OPAQUE = {"type": "object", "enabled": False}
+_DATE = {"type": "date"}
+_LONG = {"type": "long"}
+_DOUBLE = {"type": "double"}  # A float would turn a p-value of 1e-60 into 0.
+_BOOLEAN = {"type": "boolean"}
+
+
+def _fields(mapping: dict[str, Any], names: str) -> dict[str, Any]:
+    return dict.fromkeys(names.split(), mapping)
+
+
+_COMMON = {
+    **_fields(_KEYWORD, "key topic"),
+    # Unlike the mapping's _meta, a field's meta can be seen with the `read` privilege alone.
+    "format": {"type": "integer", "meta": {"burstline_format": str(FORMAT_VERSION)}},
+}
+FIELDS: dict[Kind, dict[str, Any]] = {
+    Kind.BURSTS: {
+        **_COMMON,
+        **_fields(_KEYWORD, "id parent status stream resolution timezone start_text end_text"),
+        **_fields(_TEXT, "query index terms headline"),
+        **_fields(_DATE, "start end peak detected_at ended_at analysed_to"),
+        **_fields(_LONG, "level hits"),
+        **_fields(_DOUBLE, "score p_value expected lift"),
+        "date_range": {"type": "date_range"},
+        "discover_url": _UNSEARCHED,
+        "documents": _OPAQUE,
+    },
+    Kind.ACTIVATION: {
+        **_COMMON,
+        **_fields(_KEYWORD, "stream resolution"),
+        **_fields(_DATE, "@timestamp end analysed_from analysed_to"),
+        **_fields(_DOUBLE, "activation expected bucket_s"),
+        "hits": _LONG,
+    },
+    Kind.RUNS: {
+        **_COMMON,
+        **_fields(_KEYWORD, "outcome resolution timezone match syntax"),
+        **_fields(_TEXT, "query index error notes time_field text_fields"),
+        **_fields(_DATE, "@timestamp from to"),
+        **_fields(_LONG, "number hits burst_count"),
+        **_fields(_DOUBLE, "duration_s interval_s bucket_s"),
+        **_fields(_BOOLEAN, "saved complete"),
+        "filters": _UNSEARCHED,
+        "parameters": {
+            "properties": {
+                **_fields(_KEYWORD, "method relevance baseline copies fetch"),
+                **_fields(_DOUBLE, "beta gamma delta alpha"),
+                "paper": _BOOLEAN,
+            }
+        },
+    },
+    Kind.ALERTS: {**_COMMON, "@timestamp": _DATE, "ledger": _OPAQUE},
+}
+
+
+def burst_document(burst: SavedBurst) -> Document:
+    document: Document = plain(burst, UTC)
+    return document | {
+        "date_range": {"gte": document["start"], "lte": document["end"]},
+        "headline": burst.documents[0].title if burst.documents else "",
+        "start_text": _time_text(burst, "start"),
+        "end_text": _time_text(burst, "end"),
+    }
+
+
+def run_document(run: Run) -> Document:
+    document: Document = plain(run, UTC)
+    document["@timestamp"] = document.pop("finished_at")
+    if result := document.pop("result"):
+        for name in ("bursts", "strongest", "activation"):
+            del result[name]
+        if result["parameters"]["delta"] == "inf":
+            result["parameters"]["delta"] = None  # A numeric field cannot hold infinity.
+        document |= result
+    return document
+
+
+def run_from(document: Document) -> Run:
+    result = None
+    if parameters := document.get("parameters"):
+        delta = parameters.get("delta") or math.inf
+        result = document | {"bursts": [], "parameters": parameters | {"delta": delta}}
+    return record_from(document | {"finished_at": document["@timestamp"], "result": result}, Run)
+
+
+def record_from(document: Document, record: type[_Record]) -> _Record:
+    try:
+        return msgspec.convert(document, record)
+    except msgspec.ValidationError as error:
+        raise BurstlineError(
+            f"A stored document of the topic {document.get('topic')!r} is damaged: {error}",
+            hint="Remove the topic with `burstline delete`, and run it again.",
+        ) from error
+
+
+def _time_text(burst: SavedBurst, field: str) -> str:
+    """Text is the only thing that Kibana does not move into the browser's zone."""
+    time = getattr(burst, field).astimezone(burst.zone)
+    lengths = {Resolution.YEAR: 4, Resolution.MONTH: 7, Resolution.DAY: 10}
+    text: str = time.isoformat(sep=" ", timespec="seconds")
+    return text[: lengths.get(burst.resolution)]

@@ -1,0 +1,137 @@
+"""One writer per topic, across processes and machines.
+
+A lease is a document that its holder rewrites every few seconds. A rival takes it over after
+seeing it unchanged for `EXPIRY_S` on its own clock, so clocks need not agree. The holder also
+locks a temporary file, which tells a rival on the same machine at once whether it is alive.
+"""
+
+import tempfile
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from burstline.store.records import key_of
+from burstline.store.tables import Kind, Tables
+from burstline_indexer.errors import BurstlineError
+
+RENEW_EVERY_S = 5.0
+EXPIRY_S = 30.0
+_POLL_S = 0.2
+
+
+class TopicBusyError(BurstlineError):
+    def __init__(self, topic: str) -> None:
+        super().__init__(
+            f"Another run is writing the topic {topic!r}.", hint="Try again when it has finished."
+        )
+
+
+class Lease:
+    def __init__(self, tables: Tables, topic: str) -> None:
+        self._tables = tables
+        self._topic = topic
+        self._key = f"lease-{key_of(topic)}"
+        self._writing = threading.Lock()
+        self._renewed_at = 0.0
+        self.holder = uuid.uuid4().hex
+
+    def acquire(self, patience_s: float, cancelled: Callable[[], bool]) -> None:
+        """Wait up to `patience_s` for a live holder, and as long as it takes for a silent one."""
+        began = changed_at = time.monotonic()
+        seen = None
+        renewed = False
+        while not cancelled():
+            found = self._tables.get(Kind.RUNS, self._key)
+            holder, version = (found[0]["holder"], found[1]) if found else (None, None)
+            now = time.monotonic()
+            if version != seen:
+                renewed = renewed or seen is not None
+                seen, changed_at = version, now
+            alive = holder and holder != self.holder and _is_alive(holder)
+            if alive is False or holder is None or now - changed_at > EXPIRY_S:
+                if self._write(version):
+                    if holder not in (None, self.holder):
+                        with suppress(OSError):
+                            _lock_file(holder).unlink()
+                    return
+            elif (alive or renewed) and now - began >= patience_s:
+                break
+            else:
+                time.sleep(_POLL_S)
+        raise TopicBusyError(self._topic)
+
+    def confirm(self) -> None:
+        """Call before a write or an alert: a holder that was paused may have been replaced."""
+        if time.monotonic() - self._renewed_at > RENEW_EVERY_S:
+            self.renew()
+
+    def renew(self) -> None:
+        with self._writing:
+            for _ in range(2):  # A write whose answer was lost and resent conflicts with itself.
+                found = self._tables.get(Kind.RUNS, self._key)
+                if found and found[0]["holder"] == self.holder and self._write(found[1]):
+                    return
+        raise TopicBusyError(self._topic)
+
+    def release(self) -> None:
+        found = self._tables.get(Kind.RUNS, self._key)
+        if found and found[0]["holder"] == self.holder:
+            self._tables.swap(Kind.RUNS, self._key, found[1], None)
+
+    def _write(self, version: object) -> bool:
+        sent_at = time.monotonic()
+        written = self._tables.swap(Kind.RUNS, self._key, version, {"holder": self.holder})
+        if written:
+            self._renewed_at = sent_at
+        return written
+
+
+@contextmanager
+def hold(
+    tables: Tables, topic: str, patience_s: float, cancelled: Callable[[], bool]
+) -> Iterator[Lease]:
+    lease = Lease(tables, topic)
+    done = threading.Event()
+
+    def keep_alive() -> None:
+        while not done.wait(RENEW_EVERY_S):
+            with suppress(BurstlineError):  # `confirm` reports it, where it matters.
+                lease.renew()
+
+    file = _lock_file(lease.holder)
+    heartbeat = threading.Thread(target=keep_alive, daemon=True)
+    with FileLock(file, preserve_lock_file=True):
+        try:
+            lease.acquire(patience_s, cancelled)
+            heartbeat.start()
+            yield lease
+        finally:
+            done.set()
+            if heartbeat.is_alive():
+                heartbeat.join()
+            # If the cluster is out of reach, the unlocked file tells the next run to go ahead.
+            with suppress(BurstlineError, OSError):
+                lease.release()
+                file.unlink()
+
+
+def _lock_file(holder: str) -> Path:
+    return Path(tempfile.gettempdir()) / f"burstline-lease-{key_of(holder)}"
+
+
+def _is_alive(holder: str) -> bool | None:
+    """None if the holder is on another machine, or belongs to another user."""
+    if not _lock_file(holder).exists():
+        return None
+    try:
+        with FileLock(_lock_file(holder), timeout=0, preserve_lock_file=True):
+            return False
+    except Timeout:
+        return True
+    except OSError:
+        return None

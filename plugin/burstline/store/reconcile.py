@@ -1,0 +1,173 @@
+"""How a new result combines with what its topic has stored. No I/O.
+
+A run judges only the span that it analysed. What lies outside, or sticks out of it, was seen
+better by an earlier run and is kept.
+"""
+
+import itertools
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from msgspec.structs import asdict, replace
+
+from burstline.result import Burst, Result, Status
+from burstline.store.records import SavedBurst, SavedPoint, key_of, stream_of
+
+_DAY_S = 86_400
+
+
+def with_stored_ids(topic: str, result: Result, stored: Sequence[SavedBurst]) -> Result:
+    """Give each burst the id of the stored one that it overlaps most, or one that is free."""
+    pairs = [(new, old) for new in result.bursts for old in stored if _overlap(new, old) >= 0]
+    pairs.sort(key=lambda pair: _likeness(*pair), reverse=True)
+    ids: dict[str, str] = {}
+    taken: set[str] = set()
+    for new, old in pairs:
+        if new.id not in ids and old.id not in taken:
+            ids[new.id] = old.id
+            taken.add(old.id)
+    taken.update(old.id for old in stored)
+    for new in result.bursts:
+        if new.id not in ids:
+            keys = (key_of(topic, new.id, attempt) for attempt in itertools.count())
+            ids[new.id] = next(key for key in keys if key not in taken)
+    bursts = [
+        replace(new, id=ids[new.id], parent=ids.get(new.parent or "")) for new in result.bursts
+    ]
+    return replace(result, bursts=tuple(bursts))
+
+
+def merged_bursts(
+    topic: str, result: Result, stored: Sequence[SavedBurst], now: datetime
+) -> list[SavedBurst]:
+    """Every burst that the topic has after saving `result`, which carries the stored ids."""
+    stream = stream_of(result)
+    earlier = {old.id: old for old in stored}
+    # Date-only bursts are whole days, so they may start a little before their span.
+    start = result.start
+    if result.resolution.is_calendar:
+        start = min([start, *(new.start for new in result.bursts)])
+    kept = {
+        old.id: replace(old, status=Status.ENDED) if old.analysed_to <= result.end else old
+        for old in stored
+        if old.start < start or (old.end > result.end and old.analysed_to > result.end)
+    }
+    cut = [old for old in kept.values() if old.stream == stream and old.parent is None]
+    new_ids: dict[str | None, str] = {}
+    for burst in result.bursts:
+        new = _saved(topic, result, burst, now)
+        whole = next((old for old in cut if _overlap(new, old) >= 0), None)
+        if new.id in kept and kept[new.id].stream == stream:
+            kept[new.id] = _joined(kept[new.id], new)
+        elif whole and new.parent is None:
+            kept[whole.id] = _joined(kept[whole.id], new)
+            new_ids[new.id] = whole.id
+        else:
+            kept[new.id] = new
+    merged = []
+    for burst in kept.values():
+        parent = new_ids.get(burst.parent, burst.parent)
+        before = earlier.get(burst.id)
+        ended_at = (before.ended_at if before else None) or now
+        merged.append(
+            replace(
+                burst,
+                parent=parent if parent in kept else None,
+                detected_at=before.detected_at if before else now,
+                ended_at=ended_at if burst.status is Status.ENDED else None,
+            )
+        )
+    return merged
+
+
+def merged_points(topic: str, result: Result, stored: Sequence[SavedPoint]) -> list[SavedPoint]:
+    """The activation buckets that replace `stored`. None of them overlaps another."""
+    fresh = _points(topic, result)
+    if not fresh:
+        return [old for old in stored if old.end <= result.start or old.time > result.end]
+    # A sliding window leaves each bucket a little at a time. Its last sliver must not be what
+    # remains of it, so an edge bucket gives way to stored ones that saw more.
+    for edge in {fresh[0], fresh[-1]}:
+        if any(
+            old.stream == edge.stream
+            and edge.time <= old.time < old.end <= edge.end
+            and (old.analysed_from < result.start or old.analysed_to > result.end)
+            for old in stored
+        ):
+            fresh.remove(edge)
+    if not fresh:
+        return list(stored)
+    return fresh + [old for old in stored if old.end <= fresh[0].time or old.time >= fresh[-1].end]
+
+
+def _overlap(one: Burst, other: Burst) -> float:
+    """Seconds in common: 0 for a single instant, and negative if they are apart."""
+    return (min(one.end, other.end) - max(one.start, other.start)).total_seconds()
+
+
+def _likeness(new: Burst, old: Burst) -> tuple[float, bool, timedelta]:
+    # A flare overlaps its story just as much as it overlaps itself.
+    same_rank = (new.parent is None) == (old.parent is None)
+    return _overlap(new, old), same_rank, -abs(new.start - old.start) - abs(new.end - old.end)
+
+
+def _saved(topic: str, result: Result, burst: Burst, now: datetime) -> SavedBurst:
+    from burstline.links import discover_link
+
+    return SavedBurst(
+        **asdict(burst),
+        topic=topic,
+        query=result.query,
+        index=result.index,
+        stream=stream_of(result),
+        detected_at=now,
+        ended_at=None,
+        analysed_to=result.end,
+        resolution=result.resolution,
+        timezone=result.timezone,
+        discover_url=discover_link(result, burst),
+    )
+
+
+def _joined(old: SavedBurst, new: SavedBurst) -> SavedBurst:
+    """A stored burst of which the run saw only a part. It keeps its figures unless it grew."""
+    latest = new if new.analysed_to >= old.analysed_to else old
+    grew = new.start < old.start or new.end > old.end
+    return replace(
+        new if grew and new.score > old.score else old,
+        id=old.id,
+        parent=old.parent,
+        start=min(old.start, new.start),
+        end=max(old.end, new.end),
+        status=latest.status,
+        analysed_to=latest.analysed_to,
+    )
+
+
+def _points(topic: str, result: Result) -> list[SavedPoint]:
+    if not result.activation:
+        return []
+    stream = stream_of(result)
+    starts = [point.time.astimezone(UTC) for point in result.activation]
+    ends = [*starts[1:], _bucket_end(starts[-1], result.bucket_s)]
+    return [
+        SavedPoint(
+            **asdict(point) | {"time": start},
+            end=end,
+            topic=topic,
+            stream=stream,
+            bucket_s=result.bucket_s,
+            resolution=result.resolution,
+            analysed_from=max(start, result.start),
+            analysed_to=min(end, result.end),
+        )
+        for point, start, end in zip(result.activation, starts, ends, strict=True)
+    ]
+
+
+def _bucket_end(start: datetime, width_s: float) -> datetime:
+    end = start + timedelta(seconds=width_s)
+    if width_s < 28 * _DAY_S or start != start.replace(day=1, hour=0, minute=0, second=0):
+        return end
+    # The width of months and years is a mean, which misses the next one's start by a few days.
+    return (end + timedelta(days=5)).replace(day=1, hour=0, minute=0, second=0, microsecond=0)

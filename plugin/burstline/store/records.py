@@ -1,0 +1,87 @@
+"""What is stored. Each record is one document, and every time in it is UTC."""
+
+import hashlib
+from datetime import UTC, datetime, timedelta, tzinfo
+from enum import StrEnum
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from burstline.result import ActivationPoint, Burst, Resolution, Result
+
+MISSED_RUNS_WHEN_STALE = 3
+# However short its interval, a topic may have to wait its turn or sit out a restart.
+LEAST_PATIENCE = timedelta(minutes=5)
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    INCOMPLETE = "incomplete"
+    FAILED = "failed"
+
+
+class SavedBurst(Burst, frozen=True, kw_only=True):
+    topic: str
+    query: str
+    index: str
+    stream: str  # See `stream_of`.
+    detected_at: datetime  # When a run first saved it. Never changes.
+    ended_at: datetime | None  # When a run first saw it ended.
+    analysed_to: datetime  # The end of the span of the run that last judged it.
+    resolution: Resolution
+    timezone: str
+    discover_url: str
+
+    @property
+    def zone(self) -> tzinfo:
+        """The zone in which to show its times."""
+        return UTC if self.resolution.is_calendar else ZoneInfo(self.timezone)
+
+
+class SavedPoint(ActivationPoint, frozen=True, kw_only=True):
+    time: datetime = msgspec.field(name="@timestamp")
+    end: datetime  # Exclusive.
+    topic: str
+    stream: str
+    bucket_s: float
+    resolution: Resolution
+    # The part of the bucket that its run analysed: all of it, except at the span's two ends.
+    analysed_from: datetime
+    analysed_to: datetime
+
+
+class Run(msgspec.Struct, frozen=True, kw_only=True):
+    topic: str
+    number: int  # Counts the topic's runs, so that their order rests on nobody's clock.
+    finished_at: datetime
+    duration_s: float
+    outcome: Outcome
+    saved: bool  # Whether it wrote bursts and activation.
+    interval_s: float | None = None  # Set by `watch`: when the next run is due.
+    error: str | None = None
+    burst_count: int = 0
+    result: Result | None = None  # With no bursts and no activation. None if the run failed.
+
+    def is_stale(self, now: datetime) -> bool:
+        """For a topic's latest run: whether a watch has missed several runs since."""
+        if self.interval_s is None:
+            return False
+        patience = timedelta(seconds=MISSED_RUNS_WHEN_STALE * self.interval_s)
+        return now - self.finished_at > max(patience, LEAST_PATIENCE)
+
+
+def key_of(*parts: object) -> str:
+    """A short, stable id, however long the topic or query that it stands for."""
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:20]
+
+
+def stream_of(result: Result) -> str:
+    """Equal for two results exactly when they asked for the same documents, span aside."""
+    return key_of(
+        result.index,
+        result.query,
+        result.match,
+        result.syntax,
+        sorted(result.filters),
+        result.time_field,
+    )

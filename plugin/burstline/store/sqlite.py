@@ -1,0 +1,145 @@
+"""The embedded engine's results: one table of JSON documents in one SQLite file."""
+
+import sqlite3
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from burstline.store.tables import FORMAT_VERSION, Document, Kind, NewerFormatError, Version
+from burstline_indexer.errors import BurstlineError
+
+_LOCK_TIMEOUT_S = 60.0
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS documents (
+    kind TEXT NOT NULL, key TEXT NOT NULL, topic TEXT, time_s REAL, number INTEGER, saved INTEGER,
+    version TEXT NOT NULL, document TEXT NOT NULL, PRIMARY KEY (kind, key)
+);
+CREATE INDEX IF NOT EXISTS by_time ON documents (kind, topic, time_s);
+CREATE INDEX IF NOT EXISTS by_number ON documents (topic, number, saved) WHERE number IS NOT NULL;
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+_UPSERT = "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+_ONE = "FROM documents WHERE kind = ? AND key = ?"
+
+
+class SqliteTables:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    def check(self) -> None:
+        self._format()
+
+    def prepare(self, kinds: Sequence[Kind]) -> None:
+        if not self._format():
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            with self._connect() as database:
+                database.executescript(_SCHEMA)
+
+    def read(
+        self,
+        kind: Kind,
+        topic: str | None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> dict[str, Document]:
+        rows = self._select(
+            f"SELECT key, document FROM documents WHERE kind = :kind AND {_of(topic)} "
+            "AND time_s BETWEEN :since AND :until",
+            {
+                "kind": kind,
+                "topic": topic,
+                "since": since.timestamp() if since else float("-inf"),
+                "until": until.timestamp() if until else float("inf"),
+            },
+        )
+        return {key: orjson.loads(document) for key, document in rows}
+
+    def latest_runs(self, topic: str | None, *, saved_only: bool) -> list[Document]:
+        runs = f"FROM documents WHERE number IS NOT NULL AND saved >= :saved AND {_of(topic)}"
+        # Beside max(), SQLite takes the other columns from the row that holds the maximum.
+        latest = (
+            f"SELECT id FROM (SELECT rowid AS id, max(number) {runs} GROUP BY topic)"
+            if topic is None
+            else f"SELECT rowid {runs} ORDER BY number DESC LIMIT 1"
+        )
+        rows = self._select(
+            f"SELECT document FROM documents WHERE rowid IN ({latest})",
+            {"topic": topic, "saved": saved_only},
+        )
+        return [orjson.loads(document) for (document,) in rows]
+
+    def write(self, kind: Kind, upserts: Mapping[str, Document], deletes: Sequence[str]) -> None:
+        with self._connect() as database:
+            database.executemany(_UPSERT, [_row(kind, *item) for item in upserts.items()])
+            database.executemany(f"DELETE {_ONE}", [(kind, key) for key in deletes])
+
+    def get(self, kind: Kind, key: str) -> tuple[Document, Version] | None:
+        rows = self._select(f"SELECT document, version {_ONE}", (kind, key))
+        return (orjson.loads(rows[0][0]), rows[0][1]) if rows else None
+
+    def swap(
+        self, kind: Kind, key: str, expected: Version | None, document: Document | None
+    ) -> bool:
+        with self._connect() as database:
+            database.execute("BEGIN IMMEDIATE")
+            row = database.execute(f"SELECT version {_ONE}", (kind, key)).fetchone()
+            if (row[0] if row else None) != expected:
+                return False
+            if document is None:
+                database.execute(f"DELETE {_ONE}", (kind, key))
+            else:
+                database.execute(_UPSERT, _row(kind, key, document))
+            return True
+
+    def _format(self) -> int:
+        """0 until the schema is there."""
+        if not self._file.exists():
+            return 0
+        with self._connect() as database:
+            version: int = database.execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT_VERSION:
+            raise NewerFormatError(str(self._file), version)
+        return version
+
+    def _select(self, statement: str, values: Any) -> list[Any]:
+        if not self._format():
+            return []
+        with self._connect() as database:
+            return database.execute(statement, values).fetchall()
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        """One transaction on a connection of its own, so that threads share nothing."""
+        try:
+            with closing(sqlite3.connect(self._file, _LOCK_TIMEOUT_S)) as database, database:
+                yield database
+        except sqlite3.Error as error:
+            raise BurstlineError(
+                f"The results in {self._file} cannot be used: {error}.",
+                hint="Check the file's permissions and the free space, or give another --prefix.",
+            ) from error
+
+
+def _of(topic: str | None) -> str:
+    return "topic IS NOT NULL" if topic is None else "topic = :topic"
+
+
+def _row(kind: Kind, key: str, document: Document) -> tuple[Any, ...]:
+    time = document.get(kind.time_field)
+    return (
+        kind,
+        key,
+        document.get("topic"),
+        datetime.fromisoformat(time).timestamp() if time else None,
+        document.get("number"),
+        document.get("saved"),
+        uuid.uuid4().hex,
+        orjson.dumps(document).decode(),
+    )

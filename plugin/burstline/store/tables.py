@@ -1,0 +1,65 @@
+"""The little that a store needs from its backend: JSON documents by kind, topic and key."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, Protocol
+
+from burstline_indexer.errors import BurstlineError
+
+FORMAT_VERSION = 1
+
+Document = dict[str, Any]
+Version = Any  # Opaque. It differs after every write of a key.
+
+
+class Kind(StrEnum):
+    BURSTS = "bursts"
+    ACTIVATION = "activation"
+    RUNS = "runs"
+    ALERTS = "alerts"
+
+    @property
+    def time_field(self) -> str:
+        return "end" if self in (Kind.BURSTS, Kind.ACTIVATION) else "@timestamp"
+
+
+class NewerFormatError(BurstlineError):
+    def __init__(self, name: str, version: int) -> None:
+        super().__init__(
+            f"{name} has format {version}, and this release reads format {FORMAT_VERSION}.",
+            hint="Upgrade burstline, or give another --prefix.",
+        )
+
+
+class Tables(Protocol):
+    """Kinds that were never written read as empty. Safe to share between threads."""
+
+    def check(self) -> None:
+        """Refuse storage that is not burstline's, or that a later release wrote."""
+
+    def prepare(self, kinds: Sequence[Kind]) -> None:
+        """Check, then create what is missing."""
+
+    def read(
+        self,
+        kind: Kind,
+        topic: str | None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> dict[str, Document]:
+        """Every document of the topic, or of all topics, with its time field within the bounds."""
+
+    def latest_runs(self, topic: str | None, *, saved_only: bool) -> list[Document]:
+        """The run with the highest number of each topic."""
+
+    def write(self, kind: Kind, upserts: Mapping[str, Document], deletes: Sequence[str]) -> None:
+        """Upsert, and only then delete. Readers see all of it once this returns."""
+
+    def get(self, kind: Kind, key: str) -> tuple[Document, Version] | None:
+        """The very latest state of one key."""
+
+    def swap(
+        self, kind: Kind, key: str, expected: Version | None, document: Document | None
+    ) -> bool:
+        """Write, or delete with None, only if the key is still as expected (None: absent)."""
