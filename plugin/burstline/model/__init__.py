@@ -1,0 +1,1 @@
+"""The mathematics: arrays in, records out, no I/O."""
