@@ -1,10 +1,12 @@
 """Where a cluster is and how to sign in to it."""
 
 import os
+import re
+from base64 import b64encode
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 from burstline_indexer.errors import UsageError
 
@@ -29,20 +31,32 @@ class ClusterAccess:
         return bool(self.url or self.cloud_id)
 
     def api_key(self) -> str | None:
-        return _secret(self.api_key_file, "BURSTLINE_API_KEY")
+        """The key in its encoded form. Beats and Logstash write it as `id:key`, so both do."""
+        key = _secret(self.api_key_file, "BURSTLINE_API_KEY")
+        if key is None:
+            return None
+        if re.fullmatch(r"[\w-]+:[\w-]+", key, re.ASCII):
+            return _base64(key)
+        if not re.fullmatch(r"[\w+/=-]+", key, re.ASCII):
+            raise UsageError(
+                "The API key is not one line of base64, nor id:key.",
+                hint="Give the key's `encoded` value alone, with no quotes or 'ApiKey' before it.",
+            )
+        return key
 
     def basic_auth(self) -> tuple[str, str] | None:
-        address = urlsplit(self.url or "")
+        address = _split(self.url) if self.url else urlsplit("")
         user = self.user or unquote(address.username or "")
         if not user:
             return None
-        password = _secret(self.password_file, "BURSTLINE_PASSWORD") or address.password
+        password = _secret(self.password_file, "BURSTLINE_PASSWORD")
+        password = password or unquote(address.password or "")
         if not password:
             raise UsageError(
                 f"The user {user!r} has no password.",
                 hint="Set BURSTLINE_PASSWORD, or give --password-file.",
             )
-        return user, unquote(password) if password == address.password else password
+        return user, password
 
 
 def build_client(access: ClusterAccess) -> "Elasticsearch":
@@ -51,49 +65,107 @@ def build_client(access: ClusterAccess) -> "Elasticsearch":
 
     if access.url and access.cloud_id:
         raise UsageError("Both a URL and a Cloud ID are set.", hint="Keep --url or --cloud-id.")
-    settings: dict[str, Any] = (
-        {"hosts": _address(access.url)} if access.url else {"cloud_id": access.cloud_id}
-    )
-    if api_key := access.api_key():
-        settings["api_key"] = api_key
-    elif basic_auth := access.basic_auth():
-        settings["basic_auth"] = basic_auth
-    if access.ca_certs:
-        settings["ca_certs"] = str(access.ca_certs)
-    if access.ca_fingerprint:
-        settings["ssl_assert_fingerprint"] = access.ca_fingerprint
+    settings = _credentials(access) | _trust(access)
+    if access.url:
+        return Elasticsearch(_address(access.url), **settings)
     try:
-        return Elasticsearch(**settings)
-    except (ValueError, OSError) as error:
+        return Elasticsearch(cloud_id=(access.cloud_id or "").strip(), **settings)
+    except ValueError as error:
         raise UsageError(
-            f"The connection settings cannot be used: {error}",
-            hint="Check --url or --cloud-id. --ca-certs and --ca-fingerprint need an https URL.",
+            "The Cloud ID is not valid.",
+            hint="Copy all of it from the deployment's page: a name, a colon and base64 text.",
         ) from error
+
+
+def _credentials(access: ClusterAccess) -> dict[str, Any]:
+    api_key, basic_auth = access.api_key(), access.basic_auth()
+    if api_key and basic_auth:
+        raise UsageError(
+            "Both an API key and a user are set.",
+            hint="Keep BURSTLINE_API_KEY (or --api-key-file) or --user, not both.",
+        )
+    if basic_auth:
+        # The client would encode the pair as ASCII, where the server reads UTF-8.
+        return {"basic_auth": _base64(":".join(basic_auth))}
+    return {"api_key": api_key} if api_key else {}
+
+
+def _trust(access: ClusterAccess) -> dict[str, Any]:
+    if not (access.ca_certs or access.ca_fingerprint):
+        return {}
+    if access.url and _split(access.url).scheme != "https":
+        raise UsageError(
+            "A CA is given, but the URL does not use TLS.", hint="Start the URL with https://."
+        )
+    if access.ca_certs and access.ca_fingerprint:
+        raise UsageError(
+            "Both a CA file and a fingerprint are set.", hint="Keep --ca-certs or --ca-fingerprint."
+        )
+    if access.ca_certs:
+        return {"ca_certs": _checked_ca(access.ca_certs.expanduser())}
+    # `openssl x509 -fingerprint` puts a label before it.
+    digits = re.sub(r"^.*=|[:\s]", "", access.ca_fingerprint or "")
+    if not re.fullmatch(r"[0-9a-fA-F]{64}", digits):
+        raise UsageError(
+            "The fingerprint is not a SHA-256 digest of 64 hexadecimal digits.",
+            hint="`openssl x509 -fingerprint -sha256 -noout -in http_ca.crt` prints it.",
+        )
+    return {"ssl_assert_fingerprint": digits}
+
+
+def _checked_ca(path: Path) -> str:
+    import ssl
+
+    try:
+        if not path.is_dir():
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+    except OSError as error:
+        cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise UsageError(
+            f"The CA file {path} cannot be used: {cause}.",
+            hint="Give --ca-certs the cluster's CA, often config/certs/http_ca.crt.",
+        ) from error
+    return str(path)
+
+
+def _split(url: str) -> SplitResult:
+    try:
+        parts = urlsplit(url.strip())
+        # An @ past the host means that a password's / ? or # has cut the address short.
+        cut_short = "@" in parts.path + parts.query + parts.fragment
+        has_host = re.fullmatch(r"[\w.:%-]+", parts.hostname or "") and parts.port != 0
+        if parts.scheme in ("http", "https") and has_host and not cut_short:
+            return parts
+    except ValueError:
+        pass
+    # The text is not repeated: it may hold a password.
+    raise UsageError(
+        "The cluster's URL is not valid.",
+        hint="Write it like --url http://localhost:9200, with any password in BURSTLINE_PASSWORD.",
+    )
 
 
 def _address(url: str) -> str:
     """The URL without credentials, and with the port that the client insists on."""
-    try:
-        parts = urlsplit(url.strip())
-        port = parts.port or {"http": 80, "https": 443}[parts.scheme]
-        if parts.scheme not in ("http", "https") or not parts.hostname:
-            raise ValueError("no scheme or host")
-    except (ValueError, KeyError):
-        # The text is not repeated: it may hold a password.
-        raise UsageError(
-            "The cluster's URL is not valid.", hint="Write it like --url http://localhost:9200."
-        ) from None
-    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    parts = _split(url)
+    port = parts.port or {"http": 80, "https": 443}[parts.scheme]
+    host = f"[{parts.hostname}]" if ":" in (parts.hostname or "") else parts.hostname
     return f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}"
+
+
+def _base64(text: str) -> str:
+    return b64encode(text.encode(errors="surrogateescape")).decode()
 
 
 def _secret(file: Path | None, variable: str) -> str | None:
     if file is None:
         return os.environ.get(variable, "").strip() or None
+    hint = f"Check that it is a readable UTF-8 file that holds the secret, or set {variable}."
     try:
-        return file.read_text(encoding="utf-8-sig").strip()
-    except (OSError, UnicodeDecodeError) as error:
-        raise UsageError(
-            f"The secret in {file} cannot be read.",
-            hint=f"Check that it is a readable UTF-8 file, or set {variable} instead.",
-        ) from error
+        secret = file.expanduser().read_text(encoding="utf-8-sig").strip()
+    except (OSError, UnicodeDecodeError):
+        # No cause is attached: a decoding error carries the file's bytes.
+        raise UsageError(f"The secret in {file} cannot be read.", hint=hint) from None
+    if not secret:
+        raise UsageError(f"The file {file} is empty.", hint=hint)
+    return secret

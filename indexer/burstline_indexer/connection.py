@@ -8,12 +8,14 @@ from urllib.parse import quote, urlencode
 
 import elastic_transport
 import orjson
+import urllib3
 
 from burstline_indexer.errors import BurstlineError
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
 
+CONNECT_TIMEOUT_S = 10.0
 REQUEST_TIMEOUT_S = 120.0
 # A busy cluster gets about a minute; one that does not answer at all fails soon.
 BUSY_PAUSES_S = (0.1, 0.2, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0)
@@ -22,6 +24,10 @@ UNAVAILABLE_PAUSES_S = (0.1, 0.3, 0.8)
 
 class UnreachableError(BurstlineError):
     """No answer came."""
+
+
+class SlowAnswerError(UnreachableError):
+    """Time ran out. Sending the request again would only add to the cluster's load."""
 
 
 class ServerError(BurstlineError):
@@ -33,7 +39,7 @@ class ServerError(BurstlineError):
         self.kinds = {kind for kind, _ in causes}
         self.reason = causes[0][1] if causes else "no reason given"
         hints = {
-            401: "Set BURSTLINE_API_KEY, or --user and BURSTLINE_PASSWORD.",
+            401: "Set or correct BURSTLINE_API_KEY, or --user and BURSTLINE_PASSWORD.",
             403: "Run `burstline doctor` to see which privileges are missing.",
             429: "The cluster is busy. Try again later.",
         }
@@ -65,7 +71,13 @@ class Connection:
         self._transport.serializers = _RawBodies()
         # The client keeps its credentials here and offers no public way to read them.
         self._headers = {key.lower(): value for key, value in client._headers.items()}
-        self.address = self._transport.node_pool.all()[0].base_url
+        node = self._transport.node_pool.all()[0]
+        self.address = node.base_url
+        self._timeout: Any = REQUEST_TIMEOUT_S
+        pinned = node.config.ssl_assert_fingerprint  # That check takes only a plain number.
+        if isinstance(node, elastic_transport.Urllib3HttpNode) and not pinned:
+            # A firewall that drops packets should not cost the patience meant for a long search.
+            self._timeout = urllib3.Timeout(connect=CONNECT_TIMEOUT_S, read=REQUEST_TIMEOUT_S)
         self.is_opensearch = False  # Known after the first answer.
 
     def close(self) -> None:
@@ -109,13 +121,18 @@ class Connection:
                 body=body,
                 max_retries=0,
                 retry_on_status=(),
-                request_timeout=REQUEST_TIMEOUT_S,
+                request_timeout=self._timeout,
             )
         except elastic_transport.TlsError as error:
             raise BurstlineError(
                 f"TLS with {self.address} failed: {error.message}",
                 hint="Give the cluster's CA with --ca-certs or --ca-fingerprint, "
                 "and check that the URL's scheme and host are right.",
+            ) from error
+        except elastic_transport.ConnectionTimeout as error:
+            raise SlowAnswerError(
+                f"No answer from {self.address} in time.",
+                hint="Check the host and port in --url, any firewall, and the cluster's load.",
             ) from error
         except elastic_transport.TransportError as error:
             raise UnreachableError(
@@ -139,6 +156,8 @@ def path_of(name: str, *endpoint: str) -> str:
 
 
 def _pauses_before_retries(error: BurstlineError) -> tuple[float, ...]:
+    if isinstance(error, SlowAnswerError):
+        return ()
     if not isinstance(error, ServerError):
         return UNAVAILABLE_PAUSES_S
     if error.status == 429:
