@@ -95,7 +95,7 @@ def run_document(run: Run) -> Document:
 
 
 def run_from(document: Document) -> Run:
-    result = None
+    result: Document | None = None
     if parameters := document.get("parameters"):
         delta = parameters.get("delta") or math.inf
         result = document | {"bursts": [], "parameters": parameters | {"delta": delta}}

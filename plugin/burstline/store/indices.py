@@ -58,7 +58,7 @@ class IndexTables:
         if limits := {name: at.isoformat() for name, at in bounds.items() if at}:
             filters.append({"range": {kind.time_field: limits}})
         body = {"query": {"bool": {"filter": filters}}, "sort": ["key"], "size": _PAGE}
-        found = {}
+        found: dict[str, Document] = {}
         while True:
             hits = self._search(kind, body)["hits"]["hits"]
             found |= {hit["_id"]: hit["_source"] for hit in hits}

@@ -152,7 +152,7 @@ def _points(topic: str, result: Result) -> list[SavedPoint]:
     ends = [*starts[1:], _bucket_end(starts[-1], result.bucket_s)]
     return [
         SavedPoint(
-            **asdict(point) | {"time": start},
+            **asdict(replace(point, time=start)),
             end=end,
             topic=topic,
             stream=stream,
