@@ -109,3 +109,8 @@ def parse_filters(texts: list[str]) -> Filters:
                 hint="Write it like --filter source=reuters.",
             )
     return tuple((field.strip(), value.strip()) for field, _, value in pairs)
+
+
+def filter_values(filters: Filters) -> dict[str, list[str]]:
+    """The alternatives for each field."""
+    return {field: [value for name, value in filters if name == field] for field, _ in filters}

@@ -50,7 +50,8 @@ def kleinberg(times: Any, beta: float = 2.0, gamma: float = 1.0) -> list[tuple[i
     is_numeric_array = isinstance(times, np.ndarray) and times.dtype.kind != "M"
     members = times.tolist() if is_numeric_array else list(times)
     order = range(len(members)) if line.order is None else line.order
-    return [(level, members[order[a]], members[order[b]]) for level, a, b in level_rows(states)]
+    rows = level_rows(line.times, states)
+    return [(level, members[order[first]], members[order[last]]) for level, first, last in rows]
 
 
 def _decode(line: _Timeline, relevance: Any, beta: float, gamma: float, delta: float) -> Ints:

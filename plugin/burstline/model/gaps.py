@@ -52,9 +52,11 @@ def states_of_hits(cells: Cells, seen: Observations, states: Ints) -> Ints:
     return np.repeat(per_cell, cells.hits.astype(np.int64))
 
 
-def level_rows(states: Ints) -> list[tuple[int, int, int]]:
+def level_rows(times: Floats, states: Ints) -> list[tuple[int, int, int]]:
     """(level, first hit, last hit) for every run of gaps, by start and then level."""
     rows = [(1, 0, len(states))]
     for first, last, below, state in zip(*(c.tolist() for c in nested_runs(states)), strict=True):
-        rows += [(level, first, last + 1) for level in range(below + 2, state + 2)]
+        # The gap out of a tied cell lies within that cell, and reaches no further hit.
+        closing = last if last and times[last - 1] == times[last] else last + 1
+        rows += [(level, first, closing) for level in range(below + 2, state + 2)]
     return sorted(rows, key=lambda row: (row[1], row[0]))

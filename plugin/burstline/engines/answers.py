@@ -1,0 +1,93 @@
+"""The parts of a server's answers that are read. Typed decoding is what makes paging fast."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Generic, TypeVar
+
+import msgspec
+import numpy as np
+
+from burstline.engines.base import Found, Hits
+from burstline.engines.fields import TITLE_NAMES
+from burstline.engines.point_in_time import Answer
+
+_T = TypeVar("_T")
+
+
+class ByTime(msgspec.Struct, gc=False):
+    sort: tuple[int, float, int]  # Time, score and tiebreak. A null score fails to decode.
+
+
+class Ranked(msgspec.Struct, gc=False):
+    sort: list[Any]
+
+
+class WithText(Ranked):
+    id: str = msgspec.field(name="_id")
+    source: dict[str, Any] = msgspec.field(name="_source", default={})
+    matched_queries: list[str] = []
+
+
+class Total(msgspec.Struct):
+    value: int
+
+
+class Page(msgspec.Struct, Generic[_T]):
+    hits: list[_T] = []
+    total: Total | None = None
+
+
+class Listing(Answer, Generic[_T], kw_only=True):
+    hits: Page[_T] = msgspec.field(default_factory=Page)
+
+
+class Bucket(msgspec.Struct, gc=False):
+    doc_count: int
+    key: Any = None
+
+
+class Buckets(msgspec.Struct):
+    buckets: list[Bucket] = []
+
+
+class Counted(Answer, kw_only=True):
+    hits: Page[None] = msgspec.field(default_factory=Page)
+    aggregations: dict[str, Buckets] = {}
+
+    @property
+    def total(self) -> int:
+        return self.hits.total.value if self.hits.total else 0
+
+    @property
+    def buckets(self) -> list[Bucket]:
+        return self.aggregations.get("counts", Buckets()).buckets
+
+
+COUNTED_PARTS = "hits.total.value,aggregations.*.buckets.key,aggregations.*.buckets.doc_count"
+
+
+def hits_of(times_ms: Sequence[int], scores: Sequence[float]) -> Hits:
+    # The engine's scores are 32-bit, and thresholds that go back to it must compare alike.
+    return Hits(np.array(times_ms, np.int64), np.array(scores, np.float32).astype(np.float64))
+
+
+def found_of(hit: WithText, text_fields: Sequence[str], numbered_words: bool) -> Found:
+    texts = {field: " ".join(_texts_at(hit.source, field)) for field in text_fields}
+    titles = [field for field in texts if field.rpartition(".")[2].lower() in TITLE_NAMES]
+    title = next((texts.pop(field) for field in titles if texts[field]), "")
+    words = frozenset(map(int, hit.matched_queries if numbered_words else ()))
+    score, time_ms = hit.sort[:2]
+    text = " ".join(filter(None, texts.values()))
+    return Found(hit.id, time_ms, float(np.float32(score)), title, text, words)
+
+
+def _texts_at(value: Any, path: str) -> Iterator[str]:
+    """A field may be nested, dotted or both, and hold a list. `title.en` is read from `title`."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _texts_at(item, path)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if f"{path}.".startswith(f"{key}."):
+                yield from _texts_at(item, path[len(key) + 1 :])
+    elif value is not None:
+        yield str(value)

@@ -1,0 +1,214 @@
+"""Elasticsearch and OpenSearch as an engine."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from burstline.engines import answers, dsl
+from burstline.engines.answers import ByTime, Counted, Listing, Ranked, WithText
+from burstline.engines.base import ALL_TIME, EVERYTHING, Found, Histogram, Hits, Query, Span, Word
+from burstline.engines.dsl import Clause
+from burstline.engines.fields import Fields, choose_layout, read_fields
+from burstline.engines.point_in_time import PointInTime, is_over_a_limit, point_in_time
+from burstline.engines.windows import histogram_of, joined, plan_windows, read_windows
+from burstline.grid import round_width
+from burstline.model.arrays import Ints
+from burstline.options import Search, Syntax
+from burstline_indexer.connection import Connection, ServerError
+from burstline_indexer.errors import UsageError
+
+_T = TypeVar("_T", ByTime, Ranked, WithText)
+
+_PAGE_SIZE = 10_000
+_OUTERMOST = 30
+_NANOSECOND_DATES = Span(0, 9_223_372_036_854)  # `date_nanos` rejects any bound outside these.
+
+
+@dataclass(frozen=True)
+class ClusterEngine:
+    connection: Connection
+
+    @contextmanager
+    def open(self, search: Search) -> Iterator["ClusterSnapshot"]:
+        fields = read_fields(self.connection, search.index)
+        with point_in_time(self.connection, search.index) as pit:
+            yield ClusterSnapshot(pit, fields, search)
+
+
+class ClusterSnapshot:
+    def __init__(self, pit: PointInTime, fields: Fields, search: Search) -> None:
+        self.pit = pit
+        self.fields = fields
+        self.layout = choose_layout(fields, search)
+        if pit.missing_shards:
+            note = f"Unavailable shards were left out: {pit.missing_shards}."
+            self.layout = replace(self.layout, notes=(*self.layout.notes, note), complete=False)
+        self._filters = dsl.filter_clauses(fields, search.filters)
+        self._time = self.layout.time_field
+        self._has_nanoseconds = "date_nanos" in fields.types(self._time)
+        self._page_size = _PAGE_SIZE
+        self._multi_valued = False
+
+    def selecting(self, query: Query, spans: Sequence[Span], *, scored: bool) -> Clause:
+        """The matches in these spans that pass the filters."""
+        narrowing = {"bool": {"filter": [*self._filters, dsl.any_of(list(map(self._in, spans)))]}}
+        matching = dsl.matching(self.layout, query)
+        if scored:
+            return {"bool": {"must": matching, "filter": dsl.on_every_shard(narrowing)}}
+        return {"bool": {"filter": [matching, narrowing]}}
+
+    def outermost_times(self, span: Span) -> Ints:
+        query = self.selecting(EVERYTHING, [span], scored=False)
+        times_ms = [
+            hit.sort[0]
+            for order in ("asc", "desc")
+            for hit in self._listed(query, [self._by_time(order)], _OUTERMOST, Ranked, scored=False)
+        ]
+        if times_ms and not span.start_ms <= min(times_ms) <= max(times_ms) < span.end_ms:
+            if self._has_nanoseconds and min(times_ms) < 0:
+                raise UsageError(
+                    "The indices mix date_nanos with dates before 1970.",
+                    hint="Search them apart, or give --from 1970.",
+                )
+            if not self._multi_valued:
+                self._multi_valued = True
+                return self.outermost_times(span)
+        return np.sort(np.array(times_ms, np.int64))
+
+    def count(self, query: Query, span: Span) -> int:
+        return self._counted(self.selecting(query, [span], scored=False)).total
+
+    def count_undated(self, query: Query) -> int:
+        if self.layout.stemmed:
+            return 0
+        matching = [dsl.matching(self.layout, query), *self._filters]
+        undated = {"bool": {"filter": matching, "must_not": {"exists": {"field": self._time}}}}
+        return self._counted(undated).total
+
+    def histogram(
+        self, query: Query, spans: Sequence[Span], width_ms: int, min_score: float = 0.0
+    ) -> Histogram:
+        if self._multi_valued:  # The server would count each value.
+            hits = joined([self._window(query, span) for span in sorted(spans)])
+            return histogram_of(hits.times_ms[hits.scores >= min_score], width_ms)
+        buckets = {"field": self._time, "fixed_interval": f"{width_ms}ms", "min_doc_count": 1}
+        try:
+            answer = self._counted(
+                self.selecting(query, spans, scored=min_score > 0),
+                {"date_histogram": {**buckets, "format": "epoch_millis"}},
+                min_score,
+            )
+        except ServerError as error:
+            if not is_over_a_limit(error):
+                raise
+            return self.histogram(query, spans, round_width(3 * width_ms), min_score)
+        starts_ms = np.array([bucket.key for bucket in answer.buckets], np.int64)
+        counts = np.array([bucket.doc_count for bucket in answer.buckets], np.int64)
+        if counts.sum() > answer.total:
+            self._multi_valued = True
+            return self.histogram(query, spans, width_ms, min_score)
+        return Histogram(starts_ms, counts, width_ms)
+
+    def hits(self, query: Query, span: Span, count: int) -> Hits:
+        def histogram(part: Span, width_ms: int) -> Histogram:
+            return self.histogram(query, [part], width_ms)
+
+        # A window a little under a page shows by its short page that it has ended.
+        size = count if self._multi_valued else self._page_size - 1
+        windows = list(plan_windows(span, count, size, histogram))
+        return read_windows(windows, count, lambda window: self._window(query, window))
+
+    def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
+        best = self._best(query, spans, limit, Ranked)
+        return answers.hits_of([hit.sort[1] for hit in best], [hit.sort[0] for hit in best])
+
+    def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Found]:
+        found = [
+            answers.found_of(hit, self.layout.text_fields, query.syntax is Syntax.PLAIN)
+            for hit in self._best(query, spans, limit, WithText)
+        ]
+        return sorted(found, key=lambda item: (-item.score, item.time_ms, item.id))
+
+    def words(self, query: Query) -> list[Word]:
+        words = dsl.word_clauses(self.layout, query, stop_words="all")
+        answer = self._counted({"match_all": {}}, {"filters": {"filters": [c for _, c in words]}})
+        counts = (bucket.doc_count for bucket in answer.buckets)
+        return [Word(w, n / max(answer.total, 1)) for (w, _), n in zip(words, counts, strict=True)]
+
+    def _in(self, span: Span) -> Clause:
+        limits = _NANOSECOND_DATES if self._has_nanoseconds else ALL_TIME
+        start_ms, end_ms = (min(max(bound, limits.start_ms), limits.end_ms) for bound in span)
+        if span == ALL_TIME:
+            return {"exists": {"field": self._time}}
+        inside = dsl.time_range(self._time, Span(start_ms, end_ms))
+        if not self._multi_valued:
+            return inside
+        earlier = dsl.time_range(self._time, Span(limits.start_ms, start_ms))
+        return {"bool": {"filter": inside, "must_not": earlier}}
+
+    def _by_time(self, order: str = "asc") -> Clause:
+        # Without these, nanoseconds mix with milliseconds, and an index that lacks the field fails.
+        rule = {"order": order, "mode": "min", "numeric_type": "date", "unmapped_type": "date"}
+        return {self._time: rule}
+
+    def _window(self, query: Query, window: Span) -> Hits:
+        selection = self.selecting(query, [window], scored=True)
+        sort = [self._by_time(), "_score", "_shard_doc"]  # OpenSearch loses ties without the last.
+        pages = [
+            answers.hits_of([hit.sort[0] for hit in page], [hit.sort[1] for hit in page])
+            for page in self._pages(selection, sort, None, ByTime, scored=True)
+        ]
+        times_ms, scores = joined(pages)
+        # A document with several times also matches the windows of its later ones.
+        own = np.searchsorted(times_ms, window.start_ms)
+        return Hits(times_ms[own:], scores[own:])
+
+    def _best(self, query: Query, spans: Sequence[Span], limit: int, kind: type[_T]) -> list[_T]:
+        selection = self.selecting(query, spans, scored=True)
+        sort = ["_score", self._by_time(), "_shard_doc"]
+        return self._listed(selection, sort, limit, kind, scored=True)
+
+    def _listed(
+        self, query: Clause, sort: list[Any], limit: int, kind: type[_T], *, scored: bool
+    ) -> list[_T]:
+        pages = self._pages(query, sort, limit, kind, scored=scored)
+        return [hit for page in pages for hit in page]
+
+    def _pages(
+        self, query: Clause, sort: list[Any], limit: int | None, kind: type[_T], *, scored: bool
+    ) -> Iterator[list[_T]]:
+        body: dict[str, Any] = {"query": query, "sort": sort}
+        parts = "hits.hits.sort"
+        if kind is WithText:
+            parents = {field.rpartition(".")[0] for field in self.layout.text_fields}
+            subfields_of = sorted(filter(self.fields.holds_values, parents))
+            body["_source"] = [*self.layout.text_fields, *subfields_of] or False
+            parts += ",hits.hits._id,hits.hits._source,hits.hits.matched_queries"
+        else:
+            body["stored_fields"] = "_none_"  # Five times as fast as `_source: false`.
+        while limit != 0:
+            body["size"] = size = min(self._page_size, limit or self._page_size)
+            try:
+                shape = Listing[kind]  # type: ignore[valid-type]  # msgspec reads it at run time.
+                page = self.pit.search(body, shape, parts, scored=scored).hits.hits
+            except ServerError as error:
+                if not is_over_a_limit(error) or size == 1:
+                    raise
+                self._page_size = size // 2
+                continue
+            yield page
+            if len(page) < size:
+                return
+            body["search_after"] = page[-1].sort
+            limit = limit and limit - size
+
+    def _counted(self, query: Clause, by: Clause | None = None, min_score: float = 0.0) -> Counted:
+        body: dict[str, Any] = {"query": query, "size": 0, "track_total_hits": True}
+        if by:
+            body["aggs"] = {"counts": by}
+        if min_score:
+            body["min_score"] = min_score
+        return self.pit.search(body, Counted, answers.COUNTED_PARTS, scored=min_score > 0)

@@ -1,0 +1,104 @@
+"""Searches on one point in time, each checked for missing shards and time-outs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+import msgspec
+
+from burstline.engines.base import PartialReadError
+from burstline_indexer.connection import Connection, ServerError, path_of
+from burstline_indexer.errors import BurstlineError, UsageError
+
+_KEEP_ALIVE = "5m"
+_MISSING_SHARDS = {"no_shard_available_action_exception", "search_phase_execution_exception"}
+
+
+class Shards(msgspec.Struct):
+    total: int
+    successful: int
+
+
+class Answer(msgspec.Struct, kw_only=True):
+    """What every search answers with. Subclasses add the parts that their search asks for."""
+
+    shards: Shards = msgspec.field(name="_shards")
+    timed_out: bool
+    pit_id: str | None = None
+
+
+_A = TypeVar("_A", bound=Answer)
+
+
+class PointInTime:
+    def __init__(self, connection: Connection, pit_id: str, missing_shards: int) -> None:
+        self.connection = connection
+        self.id = pit_id
+        self.missing_shards = missing_shards
+
+    def search(self, body: dict[str, Any], shape: type[_A], parts: str, *, scored: bool) -> _A:
+        """Ask for only the `parts` of the answer that `shape` reads."""
+        params = {
+            "search_type": "dfs_query_then_fetch" if scored else "query_then_fetch",
+            "allow_partial_search_results": "true" if self.missing_shards else "false",
+            "filter_path": f"_shards.total,_shards.successful,timed_out,pit_id,error,{parts}",
+        }
+        pit = {"id": self.id, "keep_alive": _KEEP_ALIVE}
+        try:
+            answer = msgspec.json.decode(
+                self.connection.request_bytes(
+                    "POST", "/_search", {"track_total_hits": False, **body, "pit": pit}, params
+                ),
+                type=shape,
+            )
+        except msgspec.DecodeError as error:
+            raise PartialReadError(f"an answer was damaged ({error})") from error
+        except ServerError as error:
+            if "search_context_missing_exception" in error.kinds:
+                raise PartialReadError("the point in time expired or its node left") from error
+            if error.status == 400 and not is_over_a_limit(error):
+                raise UsageError(
+                    f"The cluster refused the search: {error.reason}",
+                    hint="Check the query, its --syntax and the values of --filter.",
+                ) from error
+            raise
+        if answer.timed_out:
+            raise PartialReadError("a search timed out")
+        # With a shard missing OpenSearch reports no failure, so compare these two.
+        lost = answer.shards.total - answer.shards.successful
+        if lost > (0 if self.connection.is_opensearch else self.missing_shards):
+            raise PartialReadError(f"{lost} of {answer.shards.total} shards did not answer")
+        self.id = answer.pit_id or self.id
+        return answer
+
+
+def is_over_a_limit(error: ServerError) -> bool:
+    return "too_many_buckets_exception" in error.kinds or "max_result_window" in error.reason
+
+
+@contextmanager
+def point_in_time(connection: Connection, index: str) -> Iterator[PointInTime]:
+    """Open on whichever shards are there, and count those that are not."""
+    opensearch = connection.is_opensearch
+    endpoint = ("_search", "point_in_time") if opensearch else ("_pit",)
+
+    def opened(params: dict[str, str]) -> Any:
+        path = path_of(index, *endpoint)
+        return connection.request("POST", path, params={"keep_alive": _KEEP_ALIVE, **params})
+
+    try:
+        answer = opened({})
+    except ServerError as error:
+        if opensearch or not error.kinds & _MISSING_SHARDS:
+            raise
+        answer = opened({"allow_partial_search_results": "true"})
+    shards = answer.get("_shards", {"total": 0, "successful": 0})
+    missing = shards["total"] - shards["successful"]
+    pit = PointInTime(connection, answer["pit_id" if opensearch else "id"], missing)
+    try:
+        yield pit
+    finally:
+        # If closing fails, the server drops it after the keep-alive.
+        with suppress(BurstlineError):
+            body = {"pit_id": [pit.id]} if opensearch else {"id": pit.id}
+            connection.request("DELETE", "/" + "/".join(endpoint), body)

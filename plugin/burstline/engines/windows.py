@@ -1,0 +1,66 @@
+"""Reading every hit in time windows, so that the engine's work grows only in step with the hits."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from burstline.engines.base import Histogram, Hits, PartialReadError, Span
+from burstline.grid import round_width
+from burstline.model.arrays import Ints, group_starts
+from burstline_indexer.console import progress
+
+_READERS = 3
+_PLANNING_BUCKETS_PER_WINDOW = 20
+
+
+def plan_windows(
+    span: Span, count: int, size: int, histogram: Callable[[Span, int], Histogram]
+) -> Iterator[Span]:
+    """Cut a span with `count` hits into windows of up to `size`, as far as ties allow."""
+    length_ms = span.end_ms - span.start_ms
+    if count <= size or length_ms == 1:
+        yield span
+        return
+    buckets = min(_PLANNING_BUCKETS_PER_WINDOW * count / size, 5000)
+    starts_ms, counts, width_ms = histogram(span, round_width(length_ms / buckets))
+    opened_ms, held = span.start_ms, 0
+    for bucket_ms, bucket_count in zip(starts_ms.tolist(), counts.tolist(), strict=True):
+        bucket = Span(max(bucket_ms, span.start_ms), min(bucket_ms + width_ms, span.end_ms))
+        if held and held + bucket_count > size:
+            yield Span(opened_ms, bucket.start_ms)
+            opened_ms, held = bucket.start_ms, 0
+        if bucket_count > size and bucket != span:
+            yield from plan_windows(bucket, bucket_count, size, histogram)
+            opened_ms = bucket.end_ms
+        else:
+            held += bucket_count
+    if held:
+        yield Span(opened_ms, span.end_ms)
+
+
+def read_windows(windows: Sequence[Span], count: int, read: Callable[[Span], Hits]) -> Hits:
+    """Join the windows' hits, and check that there are as many as matched."""
+    parts = []
+    with progress("Reading hits", count) as advance, ThreadPoolExecutor(_READERS) as readers:
+        for part in readers.map(read, windows):
+            parts.append(part)
+            advance(len(part.times_ms))
+    hits = joined(parts)
+    if len(hits.times_ms) != count:
+        raise PartialReadError(f"{count:,} matched and {len(hits.times_ms):,} came")
+    return hits
+
+
+def joined(parts: Sequence[Hits]) -> Hits:
+    return Hits(
+        np.concatenate([np.zeros(0, np.int64), *(part.times_ms for part in parts)]),
+        np.concatenate([np.zeros(0), *(part.scores for part in parts)]),
+    )
+
+
+def histogram_of(times_ms: Ints, width_ms: int) -> Histogram:
+    """Count sorted times."""
+    buckets_ms = times_ms // width_ms * width_ms
+    starts = group_starts(buckets_ms)
+    return Histogram(buckets_ms[starts], np.diff(starts, append=len(times_ms)), width_ms)
