@@ -3,36 +3,59 @@
 import hashlib
 import json
 import re
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlsplit, urlunsplit
 
 from burstline.options import Filters, Match, Syntax
 from burstline.result import Burst, Result
+from burstline_indexer.errors import UsageError
 
+DATE_COLUMN = "burstline_date"
 _LUCENE_SPECIAL = re.compile(r'[-+=&|!(){}\[\]^"~*?:\\/<>\s]')
 
 
-def source_view_id(index: str, time_field: str) -> str:
-    """The id of the data view on an article index, as `burstline kibana` makes it."""
-    digest = hashlib.sha256(f"{index}\n{time_field}".encode()).hexdigest()
-    return f"burstline-source-{digest[:16]}"
+@dataclass(frozen=True, order=True)
+class Source:
+    """An article index, as a data view that `burstline kibana` provides.
+
+    Kibana shows a view's time field in the browser's zone, which would move a plain date to the
+    day before. So a view of dates has no time field, and gets a column of text instead.
+    """
+
+    index: str
+    time_field: str
+    dates_only: bool
+
+    @property
+    def view_id(self) -> str:
+        digest = hashlib.sha256(f"{self.index}\n{self.time_field}".encode()).hexdigest()
+        return f"burstline-{'dates' if self.dates_only else 'source'}-{digest[:16]}"
+
+
+def source_of(result: Result) -> Source:
+    return Source(result.index, result.time_field, result.resolution.is_calendar)
 
 
 def discover_link(result: Result, burst: Burst) -> str:
     """A link relative to Kibana's `/app/`, so that it holds on any host and in any space."""
-    picker = {"time": {"from": _instant(burst.start), "to": _instant(burst.end)}}
-    state: dict[str, Any] = {
-        "index": source_view_id(result.index, result.time_field),
-        "query": {"language": "lucene", "query": _lucene_query(result)},
-    }
-    pills = _filter_pills(result.filters)
+    source = source_of(result)
+    start, end = instant(burst.start), instant(burst.end)
+    pills, columns = _filter_pills(result.filters), list(result.text_fields)
     if result.syntax is Syntax.DSL and result.query.strip():
         pills.append(_pill(result.query, json.loads(result.query)))
-    if pills:
-        state["filters"] = pills
-    if result.text_fields:
-        state["columns"] = list(result.text_fields)
+    if source.dates_only:
+        within = {"gte": start, "lte": end, "format": "strict_date_optional_time"}
+        pills.append(_pill(f"{start[:10]} to {end[:10]}", {"range": {source.time_field: within}}))
+        columns.insert(0, DATE_COLUMN)
+    picker = {"time": {"from": start, "to": end}}
+    state = {
+        "index": source.view_id,
+        "query": {"language": "lucene", "query": _lucene_query(result)},
+        "filters": pills,
+        "columns": columns,
+    }
     return f"discover#/?_g={_rison(picker)}&_a={_rison(state)}"
 
 
@@ -43,12 +66,19 @@ def absolute_link(kibana_url: str, link: str) -> str:
 
 def kibana_base(kibana_url: str) -> str:
     """Kibana's address without credentials, or the page that the browser happened to show."""
-    parts = urlsplit(kibana_url.strip())
+    try:
+        parts = urlsplit(kibana_url.strip())
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or re.search(r"\s", kibana_url.strip()):
+        # The text is not repeated: it may hold a password.
+        raise UsageError("Kibana's URL is not valid.", hint="Write it like http://localhost:5601.")
     path = re.sub(r"/app(/.*)?$", "", parts.path).rstrip("/")
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
 
 
-def _instant(time: datetime) -> str:
+def instant(time: datetime) -> str:
     return time.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 

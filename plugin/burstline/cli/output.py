@@ -60,6 +60,10 @@ def _output(
 
 
 OutputOpts = Annotated[Output, Group(_output)]
+KibanaUrlOpt = Annotated[
+    str | None,
+    typer.Option(envvar="BURSTLINE_KIBANA_URL", help="Kibana's address.", metavar="URL"),
+]
 
 
 def show_result(result: "Result", output: Output) -> None:

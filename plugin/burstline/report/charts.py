@@ -8,7 +8,7 @@ from typing import Literal
 from burstline.report import summary
 from burstline.report.summary import Ranked
 from burstline.report.wording import Clock, counted, duration_text, lift_text
-from burstline.result import Result
+from burstline.result import ActivationPoint, Burst, Result
 
 Colour = Literal["blue", "orange", "green", "grey", "ink"]
 
@@ -64,7 +64,7 @@ class Chart:
     lanes: Sequence[Lane] = ()
 
 
-def burst_band(row: Ranked, clock: Clock, *, significant: bool = True) -> Band:
+def burst_band(row: Ranked[Burst], clock: Clock, *, significant: bool = True) -> Band:
     burst = row.burst
     lines = (
         clock.period(burst.start, burst.end),
@@ -99,19 +99,24 @@ def over_buckets(result: Result, panels: Sequence[Panel]) -> Chart:
     )
 
 
-def result_chart(result: Result) -> Chart | None:
-    """Activation above, hits against expected below. None if there is nothing to draw."""
-    points = result.activation
-    if not points or not result.hits:
-        return None
-    bands = result_bands(result)
-    colour: Colour = "blue" if result.bursts else "grey"
+def activation_panels(
+    points: Sequence[ActivationPoint], bands: Sequence[Band], bucket_s: float | None
+) -> list[Panel]:
+    """Activation above, hits against expected below. `bucket_s` is None if widths differ."""
+    colour: Colour = "blue" if any(band.kind != "candidate" for band in bands) else "grey"
     activation = Series("Activation", [point.activation for point in points], "area", colour)
     hits = Series("Hits", [point.hits for point in points], "bars", "grey")
     expected = Series("Expected", [point.expected for point in points], "line", "ink")
-    per = duration_text(result.bucket_s).removeprefix("1 ")
-    panels = (
+    per = duration_text(bucket_s).removeprefix("1 ") if bucket_s else "bucket"
+    return [
         Panel("Activation", [activation], bands, 190, top=100),
         Panel(f"Hits per {per}", [hits, expected], bands, 110),
-    )
+    ]
+
+
+def result_chart(result: Result) -> Chart | None:
+    """None if there is nothing to draw."""
+    if not result.activation or not result.hits:
+        return None
+    panels = activation_panels(result.activation, result_bands(result), result.bucket_s)
     return over_buckets(result, panels)

@@ -12,9 +12,14 @@ from burstline.report.summary import Ranked
 from burstline.report.svg import draw
 from burstline.report.tables import Table
 from burstline.report.wording import Clock, duration_text, figure, lift_text, p_text, shortened
-from burstline.result import Status
+from burstline.result import Burst, Status
 
 OPEN_CARDS = 5
+READING_GUIDE = (
+    "Expected is the number of hits that a period would hold with no burst, and lift is the hits "
+    "divided by that. The score ranks bursts: it grows with the surplus of well-matching "
+    "documents. The p-value estimates how often a topic with no burst would score as high."
+)
 
 Pairs = Sequence[tuple[str, str]]
 
@@ -28,6 +33,7 @@ class Card:
     heading: str
     lead: str  # Shown under the heading while the card is closed.
     lift: str
+    subject: str = ""  # A topic or story, shown before the heading.
     tags: Sequence[str] = ()
     measures: Pairs = ()
     documents: Pairs = ()  # Time and title.
@@ -75,7 +81,7 @@ def page_html(page: Page) -> str:
     )
 
 
-def burst_card(row: Ranked, clock: Clock, *, significant: bool = True) -> Card:
+def burst_card(row: Ranked[Burst], clock: Clock, *, significant: bool = True) -> Card:
     burst = row.burst
     seconds = clock.needs_seconds(burst.start, burst.end)
     length_s = burst.end.timestamp() - burst.start.timestamp()

@@ -7,5 +7,5 @@ from burstline.result import Result
 
 
 def notebook_html(result: Result) -> str:
-    table = summary.evidence_table(summary.shown(result), summary.clock_of(result))
+    table = summary.evidence_table(result)
     return str(render("notebook.html.j2", plot=result_svg(result), table=table, notes=result.notes))

@@ -6,7 +6,7 @@ from pathlib import Path
 from burstline.options import Baseline, Copies, Fetch, Match, Method, Relevance, Syntax
 from burstline.report import summary
 from burstline.report.charts import result_chart
-from burstline.report.frame import Page, Pairs, Section, burst_card, page_html
+from burstline.report.frame import READING_GUIDE, Page, Pairs, Section, burst_card, page_html
 from burstline.report.svg import standalone_svg
 from burstline.result import Result
 
@@ -26,10 +26,8 @@ _RELEVANCES = {
 }
 _COPIES = {Copies.ONCE: "Near copies of a document count once.", Copies.ALL: "Every hit counts."}
 _FETCHES = {Fetch.HITS: "Every hit was read.", Fetch.BUCKETS: "The engine summed hits per bucket."}
-READING_GUIDE = (
-    "Expected is the number of hits that a period would hold with no burst, and lift is the hits "
-    "divided by that. The score ranks bursts: it grows with the surplus of well-matching "
-    "documents. The p-value estimates how often a topic with no burst would score as high."
+ACTIVATION_GUIDE = (
+    "Activation is how far the topic runs above normal, with its highest point at 100."
 )
 
 
@@ -93,9 +91,6 @@ def _query_fact(result: Result) -> str:
 
 
 def _caption(result: Result) -> str:
-    scale = (
-        "Activation is how far the topic runs above its normal rate, with its highest point at 100."
-    )
     if result.bursts:
-        return f"{scale} The numbered bands are the bursts."
-    return f"{scale} Chance alone makes such peaks: none of them is a burst."
+        return f"{ACTIVATION_GUIDE} The numbered bands are the bursts."
+    return f"{ACTIVATION_GUIDE} Chance makes peaks too: none of these passed the test."

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from burstline.report.tables import Table
 from burstline.report.wording import Clock, counted, figure, lift_text, p_text, shortened
@@ -11,13 +12,15 @@ FEWEST_HITS = 2  # One gap.
 INCOMPLETE = "Incomplete: some documents could not be read, so bursts may be missing or wrong."
 MEASURES = ("Hits", "Expected", "Lift", "Score", "p")
 
+_AnyBurst = TypeVar("_AnyBurst", bound=Burst, covariant=True)
+
 
 @dataclass(frozen=True)
-class Ranked:
+class Ranked(Generic[_AnyBurst]):
     """A burst and the number it goes by: 2, or 2a for a flare inside it."""
 
     label: str
-    burst: Burst
+    burst: _AnyBurst
     is_flare: bool = False
 
 
@@ -25,14 +28,14 @@ def clock_of(result: Result) -> Clock:
     return Clock(result.zone, result.resolution)
 
 
-def ranked(bursts: Sequence[Burst]) -> list[Ranked]:
-    """Best first, each burst followed by its flares in time order."""
+def ranked(bursts: Sequence[_AnyBurst]) -> list[Ranked[_AnyBurst]]:
+    """Numbered in the order given, each burst followed by its flares in time order."""
     ids = {burst.id for burst in bursts}
-    children: dict[str | None, list[Burst]] = {}
+    children: dict[str | None, list[_AnyBurst]] = {}
     for burst in bursts:
         children.setdefault(burst.parent if burst.parent in ids else None, []).append(burst)
 
-    def inside(parent: Burst) -> list[Burst]:
+    def inside(parent: Burst) -> list[_AnyBurst]:
         return [found for child in children.get(parent.id, []) for found in (child, *inside(child))]
 
     rows = []
@@ -47,7 +50,7 @@ def _letters(number: int) -> str:
     return (_letters(number // 26 - 1) if number >= 26 else "") + chr(ord("a") + number % 26)
 
 
-def shown(result: Result) -> list[Ranked]:
+def shown(result: Result) -> list[Ranked[Burst]]:
     """The bursts or, failing those, the strongest candidate, which gets no number."""
     if result.strongest and not result.bursts:
         return [Ranked("?", result.strongest)]
@@ -131,19 +134,20 @@ def ends(burst: Burst, clock: Clock) -> list[str]:
     return [clock.stamp(burst.start, seconds=seconds), end]
 
 
-def burst_table(rows: Sequence[Ranked], clock: Clock) -> Table:
+def burst_table(rows: Sequence[Ranked[Burst]], clock: Clock) -> Table:
     cells = [[row.label, *ends(row.burst, clock), *measures(row.burst)] for row in rows]
     return Table(("#", "Start", "End", *MEASURES), cells, frozenset(MEASURES))
 
 
-def evidence_table(rows: Sequence[Ranked], clock: Clock) -> Table:
-    """`burst_table` with terms and headline, for outputs that can wrap a cell."""
-    numbers = burst_table(rows, clock)
-    cells = [
-        [*row_cells, ", ".join(row.burst.terms), headline(row.burst)]
-        for row, row_cells in zip(rows, numbers.rows, strict=True)
-    ]
-    return Table((*numbers.headers, "Terms", "Best headline"), cells, numbers.numeric)
+def with_evidence(table: Table, rows: Sequence[Ranked[Burst]]) -> Table:
+    """Add terms and headline, for outputs that can wrap a cell."""
+    with_terms = table.with_column("Terms", [", ".join(row.burst.terms) for row in rows])
+    return with_terms.with_column("Best headline", [headline(row.burst) for row in rows])
+
+
+def evidence_table(result: Result) -> Table:
+    rows = shown(result)
+    return with_evidence(burst_table(rows, clock_of(result)), rows)
 
 
 def burst_record(burst: Burst, clock: Clock) -> dict[str, object]:

@@ -28,7 +28,15 @@ COLOURS = {
     "grey": "#9aa5b4",
     "ink": "#1c2430",
 }
-_TITLE_PX, _BAND_LABELS_PX, _GAP_PX, _LANE_PX, _AXIS_PX = 24, 18, 16, 36, 24
+# Opaque, since a band that showed through an area would turn it muddy.
+_TINTS = {
+    "blue": "#b5caed",
+    "orange": "#f7cfac",
+    "green": "#b1d7c7",
+    "grey": "#dde0e5",
+    "ink": "#b2b5b9",
+}
+_TITLE_PX, _BAND_LABELS_PX, _GAP_PX, _LANE_PX, _AXIS_PX = 24, 20, 16, 36, 24
 _MOST_STATIC_TICKS = 9
 _LANES_WITH_ONE_AXIS = 12
 
@@ -75,6 +83,7 @@ def draw(chart: Chart) -> Drawing:
         lanes_top=y,
         width=WIDTH_PX,
         colours=COLOURS,
+        tints=_TINTS,
     )
     data = {
         "edges": edges,
@@ -91,7 +100,7 @@ def draw(chart: Chart) -> Drawing:
 
 def standalone_svg(chart: Chart | None, title: str, subtitle: str = "") -> Markup:
     """A whole picture on white, with its heading."""
-    titles, subtitles = _wrapped(title, 104), _wrapped(subtitle, 146)
+    titles, subtitles = _wrapped(title, 110), _wrapped(subtitle, 146)
     top = 30 + 24 * len(titles) + 19 * len(subtitles)
     drawing = draw(chart) if chart else None
     return render(

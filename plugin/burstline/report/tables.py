@@ -31,6 +31,10 @@ class Table:
     rows: Sequence[Sequence[str]]
     numeric: frozenset[str] = frozenset()  # The headers of the columns that align right.
 
+    def with_column(self, header: str, cells: Iterable[str]) -> "Table":
+        rows = [[*row, cell] for row, cell in zip(self.rows, cells, strict=True)]
+        return Table((*self.headers, header), rows, self.numeric)
+
 
 def markdown_text(text: str) -> str:
     escaped = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text).strip())

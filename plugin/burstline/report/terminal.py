@@ -81,7 +81,7 @@ def print_result(result: Result) -> None:
         console.print()
         if not result.bursts:
             print_text(console, "Strongest period (not significant):")
-        details = [_details(row) for row in rows]
+        details = [row_details(row) for row in rows]
         print_table(console, summary.burst_table(rows, clock), details)
     if cautions := summary.cautions(result):
         console.print()
@@ -89,14 +89,14 @@ def print_result(result: Result) -> None:
             print_text(console, f"Note: {caution}", "yellow")
 
 
-def _details(row: Ranked) -> list[Text]:
+def row_details(row: Ranked[Burst], headlines: int = HEADLINES) -> list[Text]:
     if not row.is_flare:
-        return evidence(row.burst)
+        return evidence(row.burst, headlines)
     parent = row.label.rstrip("abcdefghijklmnopqrstuvwxyz")
     return [Text(f"A flare inside burst {parent}", "dim"), *evidence(row.burst, headlines=1)]
 
 
-def _chart(result: Result, rows: list[Ranked], clock: Clock, console: Console) -> list[Text]:
+def _chart(result: Result, rows: list[Ranked[Burst]], clock: Clock, console: Console) -> list[Text]:
     """Activation in block characters, over an axis on which the bursts are marked."""
     blocks, wall, floor, band = (
         (" ...::::#", "|", "+-", "=")

@@ -11,6 +11,7 @@ _CALENDAR_PATTERNS = {
     Resolution.DAY: ("%Y-%m-%d", "%d %b %Y"),
 }
 _SECONDS_MATTER_BELOW = timedelta(minutes=10)
+_HOURS_MATTER_BELOW = timedelta(days=1)
 UNIT_S = {
     "year": 365.2425 * 86400,
     "month": 365.2425 * 86400 / 12,
@@ -65,8 +66,12 @@ class Clock:
         return " – ".join(self._ends(start, end))
 
     def during(self, start: datetime, end: datetime) -> str:
-        """For a sentence: from 13 Apr 1987, 09:41 to 17:02."""
+        """For a sentence: from 13 Apr 1987, 09:41 to 17:02, or from 13 Apr to 21 Apr 1987."""
         ends = self._ends(start, end)
+        if end - start >= _HOURS_MATTER_BELOW or self.resolution is Resolution.DAY:
+            ends = [text.partition(",")[0] for text in ends]
+            if len(ends) == 2 and self.resolution is not Resolution.YEAR:
+                ends[0] = ends[0].removesuffix(ends[1][-5:])  # The same year.
         if len(ends) == 2:
             return f"from {ends[0]} to {ends[1]}"
         whole = self.resolution in (Resolution.MONTH, Resolution.YEAR)

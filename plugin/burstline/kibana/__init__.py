@@ -1,0 +1,1 @@
+"""The Kibana dashboard: its Vega charts, its saved objects and their import."""

@@ -1,0 +1,133 @@
+"""Sends saved objects to Kibana's import API, and checks that every one arrived."""
+
+import base64
+import json
+import re
+import ssl
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from http.client import HTTPException
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+from urllib.request import HTTPRedirectHandler, HTTPSHandler, Request, build_opener
+
+from burstline.kibana.objects import ndjson
+from burstline.kibana.queries import Json
+from burstline.links import kibana_base
+from burstline_indexer.access import ClusterAccess
+from burstline_indexer.errors import BurstlineError, UsageError
+
+_TIMEOUT_S = 60
+_ADDRESS_HINT = "--kibana-url takes Kibana's own address (often port 5601), with any base path."
+_HINTS = {
+    401: "Set BURSTLINE_API_KEY, or --user and BURSTLINE_PASSWORD.",
+    403: "The account needs the Kibana privilege Saved Objects Management: All in this space.",
+    404: "Check that the space exists, and the base path in --kibana-url.",
+    503: "Kibana may still be starting. Try again in a minute.",
+}
+
+
+class _NoRedirects(HTTPRedirectHandler):
+    """A redirect would carry the credentials to whatever address it names."""
+
+    def redirect_request(self, *_: Any, **__: Any) -> None:
+        return None
+
+
+def space_url(kibana_url: str, space: str | None) -> str:
+    base = kibana_base(kibana_url)
+    if space is None:
+        return base
+    if not re.fullmatch(r"[a-z0-9_-]+", space):
+        raise UsageError(
+            f"{space!r} is not the id of a space.",
+            hint="Give the id from the space's address, after /s/, and not its name.",
+        )
+    return re.sub(r"/s/[^/]+$", "", base) + ("" if space == "default" else f"/s/{space}")
+
+
+def sign_in_headers(kibana_url: str, access: ClusterAccess) -> dict[str, str]:
+    """Kibana takes the cluster's credentials, unless its URL names others."""
+    if urlsplit(kibana_url.strip()).username:
+        access = replace(access, url=kibana_url.strip(), user=None)
+    elif api_key := access.api_key():
+        if not (api_key.isascii() and api_key.isprintable()):
+            raise UsageError("The API key is not one line of text.", hint="Give its encoded form.")
+        return {"Authorization": f"ApiKey {api_key}"}
+    if pair := access.basic_auth():
+        return {"Authorization": f"Basic {base64.b64encode(':'.join(pair).encode()).decode()}"}
+    return {}
+
+
+def import_objects(
+    base: str, objects: Sequence[Json], headers: dict[str, str], access: ClusterAccess
+) -> dict[str, str]:
+    """Create or overwrite the objects. Returns the new ids of those that Kibana renamed."""
+    boundary = uuid.uuid4().hex
+    body = (
+        f"--{boundary}\r\n"
+        'Content-Disposition: form-data; name="file"; filename="burstline.ndjson"\r\n'
+        f"Content-Type: application/ndjson\r\n\r\n{ndjson(objects)}\n\r\n--{boundary}--\r\n"
+    )
+    form = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
+    request = Request(
+        f"{base}/api/saved_objects/_import?overwrite=true",
+        body.encode(),
+        headers | form | {"kbn-xsrf": "true", "osd-xsrf": "true"},
+    )
+    answer = _send(request, base, access)
+    if "success" not in answer:
+        raise BurstlineError(f"{base} does not answer like Kibana.", hint=_ADDRESS_HINT)
+    count = answer.get("successCount", 0)
+    if not answer["success"] or count != len(objects):
+        failures = "; ".join(map(_failure, answer.get("errors", []))) or "no reason given"
+        raise BurstlineError(
+            f"Kibana imported {count} of {len(objects)} objects: {failures}",
+            hint="The dashboard needs Kibana 8.19 or 9, or --opensearch for OpenSearch Dashboards.",
+        )
+    results = answer.get("successResults", [])
+    return {item["id"]: item["destinationId"] for item in results if item.get("destinationId")}
+
+
+def _failure(item: Json) -> str:
+    error = item.get("error", {})
+    return f"{item.get('type')} {item.get('id')} ({error.get('message') or error.get('type')})"
+
+
+def _send(request: Request, base: str, access: ClusterAccess) -> Json:
+    trust = ssl.create_default_context()
+    if access.ca_certs:
+        try:
+            trust.load_verify_locations(access.ca_certs)
+        except OSError as error:
+            raise UsageError(
+                f"{access.ca_certs} holds no certificate.", hint="Give --ca-certs a PEM file."
+            ) from error
+    opener = build_opener(_NoRedirects, HTTPSHandler(context=trust))
+    try:
+        with opener.open(request, timeout=_TIMEOUT_S) as response:
+            return _decoded(response.read())
+    except HTTPError as error:
+        with error:
+            reason = _decoded(error.read()).get("message") or error.reason
+        raise BurstlineError(
+            f"{base} answered {error.code}: {reason}", hint=_HINTS.get(error.code, _ADDRESS_HINT)
+        ) from error
+    except (OSError, HTTPException, UnicodeError) as error:
+        cause = getattr(error, "reason", error)
+        if isinstance(cause, ssl.SSLError):
+            raise BurstlineError(
+                f"TLS with {base} failed: {cause}",
+                hint="Give Kibana's CA with --ca-certs, and check the URL's scheme and host.",
+            ) from error
+        raise BurstlineError(f"No answer from {base}.", hint=_ADDRESS_HINT) from error
+
+
+def _decoded(body: bytes) -> Json:
+    try:
+        answer = json.loads(body)
+    except ValueError:
+        return {}
+    return answer if isinstance(answer, dict) else {}

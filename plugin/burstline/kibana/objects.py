@@ -1,0 +1,199 @@
+"""The dashboard as saved objects, for Kibana or for OpenSearch Dashboards."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from math import ceil
+
+from burstline.kibana import panels
+from burstline.kibana.queries import Json
+from burstline.kibana.views import result_view, source_view
+from burstline.links import Source, instant
+from burstline.store.records import Run
+from burstline.store.tables import Kind
+
+# Kibana migrates older stamps and refuses newer ones. These serve 8.19 and 9.
+_KIBANA_STAMPS = {
+    "index-pattern": "8.0.0",
+    "search": "8.0.0",
+    "visualization": "8.5.0",
+    "dashboard": "8.9.0",
+}
+_OPENSEARCH_STAMPS = {
+    "index-pattern": "7.6.0",
+    "search": "7.9.3",
+    "visualization": "7.10.0",
+    "dashboard": "7.9.3",
+}
+_COLUMNS = "topic start_text end_text status hits lift terms headline discover_url date_range"
+_VIEW_REFERENCE = "kibanaSavedObjectMeta.searchSourceJSON.index"
+_NO_SEARCH = {"query": {"language": "kuery", "query": ""}, "filter": []}
+_GRID_WIDTH = 48
+_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dashboard:
+    prefix: str = "burstline"
+    sources: Sequence[Source] = ()
+    time_range: tuple[str, str] = ("now-30d", "now")
+    opensearch: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"{self.prefix}-dashboard"
+
+
+def opening_range(runs: Sequence[Run], now: datetime) -> tuple[str, str]:
+    """The span of the latest saved run, so that the dashboard does not open empty on an archive."""
+    newest_first = sorted(runs, key=lambda run: run.finished_at, reverse=True)
+    result = next((run.result for run in newest_first if run.result and run.result.hits), None)
+    if result is None:
+        return Dashboard.time_range
+    if now - result.end < _DAY:
+        return f"now-{max(1, ceil((now - result.start) / _DAY))}d", "now"
+    return instant(result.start), instant(result.end)
+
+
+def ndjson(objects: Sequence[Json]) -> str:
+    return "\n".join(json.dumps(item) for item in objects)
+
+
+def saved_objects(dashboard: Dashboard) -> list[Json]:
+    prefix, opensearch = dashboard.prefix, dashboard.opensearch
+    views = [
+        _object("index-pattern", f"{prefix}-{kind}", result_view(prefix, kind, opensearch))
+        for kind in (Kind.BURSTS, Kind.ACTIVATION)
+    ]
+    views += [
+        _object("index-pattern", source.view_id, source_view(source, opensearch))
+        for source in sorted(set(dashboard.sources))
+    ]
+    set_time = "opensearchDashboardsSetTimeFilter" if opensearch else "kibanaSetTimeFilter"
+    charts = {
+        "activation": ("Activation and bursts (click a band to zoom)", panels.activation_spec),
+        "hits": ("Hits (grey) against expected (green)", panels.hits_spec),
+        "timeline": ("Bursts of all topics (orange: ongoing)", panels.timeline_spec),
+    }
+    curve, hits, timeline = (
+        _visualization(
+            f"{prefix}-{name}-chart",
+            title,
+            "vega",
+            {"spec": json.dumps(spec(prefix, set_time), indent=2)},
+        )
+        for name, (title, spec) in charts.items()
+    )
+    rows = [(timeline, 11), (curve, 17), (hits, 15), (_table(prefix), 18)]
+    if opensearch:
+        rows.insert(0, (_selector(prefix), 5))
+    objects = [*views, *(item for item, _ in rows), _board(dashboard, rows)]
+    return [item | _stamps(item["type"], opensearch) for item in objects]
+
+
+def _stamps(kind: str, opensearch: bool) -> Json:
+    if opensearch:
+        return {"migrationVersion": {kind: _OPENSEARCH_STAMPS[kind]}}
+    return {"coreMigrationVersion": "8.8.0", "typeMigrationVersion": _KIBANA_STAMPS[kind]}
+
+
+def _object(kind: str, key: str, attributes: Json, references: Sequence[Json] = ()) -> Json:
+    return {"type": kind, "id": key, "attributes": attributes, "references": list(references)}
+
+
+def _view_reference(name: str, prefix: str, kind: Kind) -> Json:
+    return {"name": name, "type": "index-pattern", "id": f"{prefix}-{kind}"}
+
+
+def _described(title: str, search: Json = _NO_SEARCH) -> Json:
+    meta = {"searchSourceJSON": json.dumps(search)}
+    return {"title": title, "description": "", "version": 1, "kibanaSavedObjectMeta": meta}
+
+
+def _visualization(key: str, title: str, kind: str, params: Json) -> Json:
+    state = json.dumps({"title": title, "type": kind, "aggs": [], "params": params})
+    return _object(
+        "visualization", key, _described(title) | {"visState": state, "uiStateJSON": "{}"}
+    )
+
+
+def _table(prefix: str) -> Json:
+    search = _NO_SEARCH | {"indexRefName": _VIEW_REFERENCE}
+    layout = {"columns": _COLUMNS.split(), "sort": [["score", "desc"]]}
+    return _object(
+        "search",
+        f"{prefix}-table",
+        _described("Bursts that overlap the time range, strongest first", search) | layout,
+        [_view_reference(_VIEW_REFERENCE, prefix, Kind.BURSTS)],
+    )
+
+
+def _selector(prefix: str) -> Json:
+    """OpenSearch Dashboards has no control group, so there the selector is a panel."""
+    options = {
+        "type": "terms",
+        "multiselect": True,
+        "dynamicOptions": True,
+        "size": 1000,
+        "order": "desc",
+    }
+    control = {"id": "topic", "label": "Topic", "type": "list", "fieldName": "topic", "parent": ""}
+    control_reference = "control_0_index_pattern"
+    params = {
+        "controls": [control | {"options": options, "indexPatternRefName": control_reference}],
+        "updateFiltersOnChange": True,
+        "useTimeFilter": False,
+        "pinFilters": False,
+    }
+    panel = _visualization(f"{prefix}-selector", "Topic", "input_control_vis", params)
+    return panel | {"references": [_view_reference(control_reference, prefix, Kind.ACTIVATION)]}
+
+
+def _control_group() -> Json:
+    choice = {"id": "topic", "fieldName": "topic", "title": "Topic", "enhancements": {}}
+    control = {"type": "optionsListControl", "order": 0, "grow": True, "width": "large"}
+    # Zoomed inside one long bucket, the picker holds no bucket's start and would empty the list.
+    ignored = {
+        "ignoreFilters": False,
+        "ignoreQuery": False,
+        "ignoreTimerange": True,
+        "ignoreValidations": True,
+    }
+    return {
+        "chainingSystem": "HIERARCHICAL",
+        "controlStyle": "oneLine",
+        "ignoreParentSettingsJSON": json.dumps(ignored),
+        "panelsJSON": json.dumps({"topic": control | {"explicitInput": choice}}),
+    }
+
+
+def _board(dashboard: Dashboard, rows: Sequence[tuple[Json, int]]) -> Json:
+    placed, references, y = [], [], 0
+    for number, (item, height) in enumerate(rows):
+        key, name = str(number + 1), f"panel_{number}"
+        placed.append(
+            {
+                "version": "2.8.0" if dashboard.opensearch else "8.9.0",
+                "gridData": {"x": 0, "y": y, "w": _GRID_WIDTH, "h": height, "i": key},
+                "panelIndex": key,
+                "embeddableConfig": {},
+                "panelRefName": name,
+            }
+            | ({} if dashboard.opensearch else {"type": item["type"]})
+        )
+        full_name = name if dashboard.opensearch else f"{key}:{name}"
+        references.append({"name": full_name, "type": item["type"], "id": item["id"]})
+        y += height
+    attributes = _described(f"Bursts ({dashboard.prefix})") | {
+        "panelsJSON": json.dumps(placed),
+        "optionsJSON": json.dumps({"useMargins": True, "hidePanelTitles": False}),
+        "timeRestore": True,
+        "timeFrom": dashboard.time_range[0],
+        "timeTo": dashboard.time_range[1],
+    }
+    if not dashboard.opensearch:
+        attributes["controlGroupInput"] = _control_group()
+        name = "controlGroup_topic:optionsListDataView"
+        references.append(_view_reference(name, dashboard.prefix, Kind.ACTIVATION))
+    return _object("dashboard", dashboard.id, attributes, references)

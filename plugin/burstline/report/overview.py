@@ -1,0 +1,174 @@
+"""What `burstline report` says about saved results: which bursts, and each topic's state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+from enum import StrEnum
+
+from burstline.report.summary import Ranked, ranked
+from burstline.report.wording import Clock, counted, duration_text, shortened
+from burstline.result import Status
+from burstline.store.records import Outcome, Run, SavedBurst
+
+# For a topic that names no interval. It leaves a daily cron job room to be late.
+UNWATCHED_STALE_AFTER = timedelta(days=2)
+MOST_ROWS = 100
+_LIVE_WITHIN = timedelta(days=1)
+_TOPICS_NAMED = 3
+
+
+class Health(StrEnum):
+    OK = "ok"
+    STALE = "stale"
+    INCOMPLETE = "incomplete"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class TopicState:
+    run: Run  # Its latest.
+    health: Health
+    problem: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class View:
+    """What the reader asked to see."""
+
+    now: datetime
+    zone: tzinfo
+    since: datetime | None = None
+    ongoing_only: bool = False
+    stale_after: timedelta | None = None
+    kibana_url: str | None = None
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(self.zone)
+
+    def clock_of(self, burst: SavedBurst) -> Clock:
+        return Clock(self.zone, burst.resolution)
+
+
+@dataclass(frozen=True)
+class Overview:
+    view: View
+    bursts: Sequence[SavedBurst]  # Best first.
+    topics: Sequence[TopicState]
+
+    @property
+    def troubled(self) -> list[TopicState]:
+        return [topic for topic in self.topics if topic.health is not Health.OK]
+
+
+@dataclass(frozen=True)
+class Listing:
+    title: str
+    rows: Sequence[Ranked[SavedBurst]]
+
+
+def overview_of(bursts: Sequence[SavedBurst], runs: Sequence[Run], view: View) -> Overview:
+    chosen = [
+        burst
+        for burst in bursts
+        if burst.status is Status.ONGOING
+        or (not view.ongoing_only and (view.since is None or change(burst, view)))
+    ]
+    return Overview(view, chosen, [_state(run, view) for run in runs])
+
+
+def change(burst: SavedBurst, view: View) -> str:
+    """What happened to a burst since the time asked for: began, ended, both or nothing."""
+    if view.since is None:
+        return ""
+    since = view.since
+    if burst.resolution.is_calendar:  # Its dates are compared with the reader's date.
+        since = since.astimezone(view.zone).replace(tzinfo=UTC)
+    ended = burst.status is Status.ENDED and (burst.end >= since or _seen_ending(burst, view.since))
+    return " and ".join(["began"] * (burst.start >= since) + ["ended"] * ended)
+
+
+def _seen_ending(burst: SavedBurst, since: datetime) -> bool:
+    """An end is known only after some quiet, so a report of the last hour would often miss it."""
+    seen = burst.ended_at
+    if seen is None or seen > burst.analysed_to + _LIVE_WITHIN:
+        return False
+    return burst.detected_at < seen and seen >= since
+
+
+def _state(run: Run, view: View) -> TopicState:
+    if run.outcome is Outcome.FAILED:
+        return TopicState(run, Health.FAILED, run.error or "")
+    age = view.now - run.finished_at
+    if view.stale_after is None and run.interval_s is not None:
+        stale = run.is_stale(view.now)
+    else:
+        stale = age > (view.stale_after or UNWATCHED_STALE_AFTER)
+    if stale:
+        return TopicState(run, Health.STALE, f"No run for {duration_text(age.total_seconds())}.")
+    if run.outcome is Outcome.INCOMPLETE:
+        return TopicState(run, Health.INCOMPLETE, "Some documents could not be read.")
+    return TopicState(run, Health.OK)
+
+
+def listings(overview: Overview) -> list[Listing]:
+    """What is bursting now, then the rest, each flare under its burst. Empty ones are left out."""
+    view = overview.view
+    order = sorted(
+        overview.bursts,
+        key=lambda burst: (
+            burst.status is Status.ENDED,
+            -burst.end.timestamp() if view.since else -burst.score,
+        ),
+    )
+    rows: dict[Status, list[Ranked[SavedBurst]]] = {status: [] for status in Status}
+    status = Status.ONGOING
+    for row in ranked(order)[:MOST_ROWS]:
+        status = status if row.is_flare else row.burst.status
+        rows[status].append(row)
+    ended = f"Ended since {view.clock.moment(view.since)}" if view.since else "Ended"
+    titles = {
+        Status.ONGOING: "Bursting now",
+        Status.ENDED: f"{ended}, {'latest' if view.since else 'strongest'} first",
+    }
+    return [Listing(titles[status], rows[status]) for status in Status if rows[status]]
+
+
+def answer(overview: Overview) -> str:
+    if not overview.topics and not overview.bursts:
+        return "No results are saved."
+    stories = [row.burst for row in ranked(overview.bursts) if not row.is_flare]
+    active = list(dict.fromkeys(b.topic for b in stories if b.status is Status.ONGOING))
+    names = ", ".join(f"“{shortened(topic, 40)}”" for topic in active[:_TOPICS_NAMED])
+    more = f" and {len(active) - _TOPICS_NAMED} more" if len(active) > _TOPICS_NAMED else ""
+    sentences = [f"Bursting now: {names}{more}." if active else "Nothing is bursting now."]
+    view = overview.view
+    if view.since and not view.ongoing_only:
+        changes = [change(burst, view) for burst in stories]
+        began, ended = (sum(word in text for text in changes) for word in ("began", "ended"))
+        when = view.clock.moment(view.since)
+        sentences.append(f"Since {when}, {counted(began, 'burst')} began and {ended:,} ended.")
+    elif ended := sum(burst.status is Status.ENDED for burst in stories):
+        sentences.append(f"{counted(ended, 'earlier burst')} ended.")
+    if troubled := len(overview.troubled):
+        sentences.append(f"{counted(troubled, 'topic')} need{'s' * (troubled == 1)} attention.")
+    return " ".join(sentences)
+
+
+def scope(overview: Overview) -> str:
+    view, topics = overview.view, overview.topics
+    if not topics:
+        return "Save some with `burstline detect --save`, or check --url and --prefix."
+    what = counted(len(topics), "topic")
+    if len(topics) == 1:
+        what = f"The topic “{shortened(topics[0].run.topic, 120)}”"
+    return f"{what}, as of {view.clock.moment(view.now)}. Times are in {view.clock.zone_name}."
+
+
+def cautions(overview: Overview) -> list[str]:
+    if len(overview.bursts) <= MOST_ROWS:
+        return []
+    return [
+        f"Only the first {MOST_ROWS} of {len(overview.bursts):,} bursts are listed. "
+        "Narrow them with --since or --topic, or get all with --format csv."
+    ]
