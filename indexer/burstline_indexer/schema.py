@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from burstline_indexer.errors import BurstlineError, UsageError
 from burstline_indexer.stems import Analyzer
@@ -24,13 +23,13 @@ FORMAT_KEY = "burstline_format"
 _INDEX_NAME = re.compile(r'[^-_+.\\/*?"<>|,#:\s][^\\/*?"<>|,#:\s]*')
 
 
-@dataclass(frozen=True, slots=True)
-class Article:
+class Article(NamedTuple):
     id: str
     time_ms: int
     source: dict[str, Any]  # The stored document.
     line: int  # Where its row starts in the input.
     row_hash: str
+    size: int  # Of its row, in bytes.
 
 
 def describe(analyzer: Analyzer) -> dict[str, str]:

@@ -1,0 +1,241 @@
+"""One value to a date or a time. What only a whole column can tell is in `DateStyle`."""
+
+import functools
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dateutil.parser import parser
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
+TICKS_PER_S = {"epoch_second": 1, "epoch_millis": 1000}
+NAMED_FORMATS = (DAY_FIRST, MONTH_FIRST, *TICKS_PER_S)
+
+_SERIAL_ZERO = datetime.fromisoformat("1899-12-30")
+_NO_YEAR = datetime.fromisoformat("0004-01-01")
+_MAX_CHARS = 80
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?")
+_COMPACT = re.compile(r"(1[89]|20)\d\d(0[1-9]|1[0-2])(([0-2]\d|3[01])(\d{4}|\d{6})?)?")
+_ISO_START = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)|\d{8}T|\d{4}-W")
+_WEEKDAY = r"(?:[^\W\d]{2,9}\.?,? )?"
+_DAY_AND_MONTH = re.compile(
+    _WEEKDAY + r"(\d\d?)(?:[/-]|\. ?)(\d\d?)(?:[/-]|\. ?)(\d{4}|\d\d)(?![\d:])\.?(.*)"
+)
+_YEAR_FIRST = re.compile(r"(\d{4})(?:[/-]|\. ?)(\d\d?)(?:(?:[/-]|\. ?)(\d\d?)\.?((?:\D.*)?))?")
+_MONTH_AND_YEAR = re.compile(r"(\d\d?)[/-](\d{4})")
+_MONTH_NAME = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
+_CLOCK = re.compile(r"\d:\d|\d ?[ap]\.?m\b|\dh\d", re.IGNORECASE)
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"^'| ?\([^()]*\)|\[[\w/]+\]$", ""),  # Excel's text mark, a weekday or a zone's name
+        (r" @ ", " "),  # Kibana
+        (r"(?<=/\d{4}):", " "),  # Web server logs
+        (r"(?:GMT|UTC) ?(?=[+-]\d)", ""),  # dateutil would read GMT+1 as an hour behind
+        (r"^(\d{4}) ?[年년]$", r"\1"),
+        (r"(?<=\d) ?[月월]$", ""),
+        (r"(?<=\d) ?[年月년월] ?", "-"),
+        (r"(?<=\d) ?[日일]", " "),
+        (r"(\d+)[時时시] ?(\d+)[分분] ?(\d+)[秒초]", r"\1:\2:\3"),
+        (r"(\d+)[時时시] ?(\d+)[分분]", r"\1:\2"),
+        (r"(?:午前|上午|오전) ?([\d:]+)", r"\1 AM"),
+        (r"(?:午後|下午|오후) ?([\d:]+)", r"\1 PM"),
+    ]
+]
+# The zones of RFC 2822, and others whose letters have one meaning.
+_ZONE_HOURS = {
+    "UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8,
+    "PDT": -7, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8,
+    "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class DateStyle:
+    zone: tzinfo = UTC  # For times that name none.
+    format: str | None = None  # One of NAMED_FORMATS, or a strptime pattern.
+    in_millis: bool = False  # Numbers near 1970 are milliseconds, like the column's others.
+    days_only: bool = False  # The column has no clock times, so midnight stands for a date.
+    may_guess: bool = True  # Take any day and month order that fits: enough to tell a date.
+
+
+def instant_of(value: object, style: DateStyle) -> datetime:
+    """The value in UTC; a date alone is its midnight UTC in every zone. Raises ValueError."""
+    moment = moment_of(value, style)
+    if not isinstance(moment, datetime):
+        return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
+    if moment.tzinfo is None:
+        is_date = style.days_only and is_midnight(moment)
+        moment = moment.replace(tzinfo=UTC if is_date else style.zone)
+    try:
+        return moment.astimezone(UTC)
+    except OverflowError:
+        raise ValueError("it is out of range") from None
+
+
+def moment_of(value: object, style: DateStyle) -> date:
+    """The value as it is written: a date, or a datetime with or without a zone."""
+    try:
+        if isinstance(value, str):
+            return _from_text(value, style)
+        if isinstance(value, datetime):
+            return value
+        if isinstance(value, date):  # Spreadsheets hand over a time of 00:00 as a date.
+            return datetime.combine(value, datetime.min.time())
+        if isinstance(value, (int, float)) and not isinstance(value, bool):
+            return _from_text(str(value), style)
+    except OverflowError:
+        raise ValueError("it is out of range") from None
+    if isinstance(value, list) and len(value) == 1:
+        return moment_of(value[0], style)
+    raise ValueError("it is not one date")
+
+
+def is_midnight(moment: datetime) -> bool:
+    return not (moment.hour or moment.minute or moment.second or moment.microsecond)
+
+
+def number_in(value: object) -> float | None:
+    text = str(value)
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def day_month_year(value: object) -> tuple[int, int, int] | None:
+    """The three numbers of a date like 03/04/2024, as they stand."""
+    found = isinstance(value, str) and _DAY_AND_MONTH.fullmatch(_tidy(value).lstrip("'"))
+    return (int(found[1]), int(found[2]), int(found[3])) if found else None
+
+
+def _from_text(text: str, style: DateStyle) -> date:
+    if len(text) > _MAX_CHARS:
+        raise ValueError("it is not a date")
+    if style.format and style.format not in NAMED_FORMATS:
+        return _from_pattern(text, style.format)
+    if _ISO_START.match(text):
+        try:
+            return datetime.fromisoformat(text) if len(text) > 10 else date.fromisoformat(text)
+        except ValueError:
+            pass  # It only starts like ISO, as "2024-03-01 10:00 PM" does.
+    text = _tidy(text)
+    if not text.isdecimal():
+        for pattern, replacement in _RESPELLINGS:
+            text = pattern.sub(replacement, text)
+    if (number := number_in(text)) is not None:
+        return _from_number(text, number, style)
+    return _from_spelling(text.strip(), style)
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def _from_pattern(text: str, pattern: str) -> date:
+    try:
+        moment = datetime.strptime(text, pattern)  # noqa: DTZ007 - the zone is applied later
+    except ValueError:
+        raise ValueError(f"it does not fit --date-format {pattern}") from None
+    if "%y" in pattern:
+        moment = moment.replace(year=_full_year(moment.year % 100))
+    return moment if re.search("%[HIXc]", pattern) else moment.date()
+
+
+def _from_number(text: str, number: float, style: DateStyle) -> date:
+    size = abs(number)
+    if style.format in TICKS_PER_S:
+        ticks_per_s = TICKS_PER_S[style.format]
+    elif re.search(r"^[^eE]{1,8}[eE]", text):
+        raise ValueError("a spreadsheet has rounded away its digits")
+    elif number.is_integer() and 1000 <= number < 3000:
+        return date(int(number), 1, 1)
+    elif _COMPACT.fullmatch(text) and not (style.in_millis and len(text) == 12):
+        day = text[:8].ljust(7, "0").ljust(8, "1")
+        return datetime.fromisoformat(f"{day}T{text[8:]}") if text[8:] else date.fromisoformat(day)
+    elif size >= 1e10:
+        ticks_per_s = 10**3 if size < 1e14 else 10**6 if size < 1e17 else 10**9
+    elif style.in_millis and not 5e8 < number < 5e9:
+        ticks_per_s = 1000
+    elif 10_000 <= number < 80_000:
+        return _SERIAL_ZERO + timedelta(seconds=round(number * 86_400))
+    elif size >= 1e6:
+        ticks_per_s = 1
+    else:
+        raise ValueError("it is not a date")
+    return EPOCH + timedelta(milliseconds=round(number * 1000 / ticks_per_s))
+
+
+def _from_spelling(text: str, style: DateStyle) -> date:
+    if found := _YEAR_FIRST.fullmatch(text):
+        day, rest = date(int(found[1]), int(found[2]), int(found[3] or 1)), found[4]
+    elif found := _DAY_AND_MONTH.fullmatch(text):
+        first, second, year = int(found[1]), int(found[2]), int(found[3])
+        is_open = first != second and max(first, second) <= 12
+        if is_open and not style.may_guess and style.format not in (DAY_FIRST, MONTH_FIRST):
+            raise ValueError("--date-format must say whether the day or the month comes first")
+        if style.format == DAY_FIRST or (style.format != MONTH_FIRST and first > 12):
+            first, second = second, first
+        day, rest = date(_full_year(year), first, second), found[4]
+    elif found := _MONTH_AND_YEAR.fullmatch(text):
+        return date(int(found[2]), int(found[1]), 1)
+    elif _MONTH_NAME.search(text):
+        moment = _parse(text, style.zone)
+        return moment if _CLOCK.search(text) else moment.date()
+    else:
+        raise ValueError("it is not a date")
+    if not rest:
+        return day
+    clock = re.sub(r"^(\d\d?)\.(\d\d)(?:\.(?=\d\d$)|$)", r"\1:\2:", rest.lstrip(" ,Tt_-"))
+    if not _CLOCK.search(clock):
+        raise ValueError("what follows the date is not a time of day")
+    try:
+        return datetime.fromisoformat(f"{day}T{clock}")
+    except ValueError:
+        return _parse(f"{day} {clock.rstrip(':')}", style.zone)
+
+
+def _parse(text: str, home: tzinfo) -> datetime:
+    from dateutil.parser import ParserError
+
+    def zone_named(name: str | None, offset_s: int | None) -> tzinfo | None:
+        if offset_s is not None:
+            return timezone(timedelta(seconds=offset_s))
+        if name is None:
+            return None
+        local = _parser().parse(text, _NO_YEAR, ignoretz=True)
+        for fold in (0, 1):  # --timezone settles letters such as IST and CST.
+            if local.replace(tzinfo=home, fold=fold).tzname() == name:
+                return timezone(local.replace(tzinfo=home, fold=fold).utcoffset() or timedelta())
+        if name not in _ZONE_HOURS:
+            raise LookupError(name)
+        return timezone(timedelta(hours=_ZONE_HOURS[name]))
+
+    try:
+        moment = _parser().parse(text, _NO_YEAR, tzinfos=zone_named)
+    except (ParserError, IndexError, ArithmeticError):
+        raise ValueError("it is not a date") from None
+    except LookupError as error:
+        raise ValueError(f"the zone {error} needs --timezone to say which it is") from None
+    if moment.year == _NO_YEAR.year:
+        raise ValueError("it has no year")
+    return moment
+
+
+@functools.cache
+def _parser() -> "parser":
+    from dateutil.parser import parser, parserinfo
+
+    class PastYears(parserinfo):
+        def convertyear(self, year: int, century_specified: bool = False) -> int:
+            return year if century_specified else _full_year(year)
+
+    return parser(PastYears())
+
+
+def _full_year(year: int) -> int:
+    """Articles are of the past: two digits never mean more than ten years from now."""
+    if year >= 100:
+        return year
+    return 2000 + year if 2000 + year <= datetime.now(UTC).year + 10 else 1900 + year

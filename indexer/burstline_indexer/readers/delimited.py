@@ -1,0 +1,148 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from burstline_indexer.errors import UsageError
+from burstline_indexer.limits import MAX_RECORD_CHARS, record_too_large
+from burstline_indexer.readers.grid import (
+    OPENING_RECORDS,
+    Header,
+    Record,
+    find_header,
+    is_date_cell,
+    named_rows,
+)
+from burstline_indexer.readers.text import TextFile
+from burstline_indexer.rows import Advance, Rejected, Rows, Table
+
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_ROWS_COMPARED = 30
+_Line = tuple[int, str]
+
+
+def delimited_table(text: TextFile, given: str | None) -> Table:
+    csv.field_size_limit(2 * MAX_RECORD_CHARS)
+    name = text.file.name
+    opening = list(enumerate(text.opening(), 1))
+    separator = _given_separator(given) or _stated_separator(opening)
+    separator = separator or max(_SEPARATORS, key=lambda each: _fit(name, opening, each))
+    header = find_header(_first_records(name, opening, separator))
+
+    def read(advance: Advance) -> Rows:
+        records = _records(name, text.lines(advance), separator, len(header.names))
+        return named_rows(header, records)
+
+    form = f"CSV with {_SEPARATORS.get(separator, repr(separator))}, {text.encoding}"
+    return Table(name, form + header.describe(), read)
+
+
+def _given_separator(given: str | None) -> str | None:
+    if given in ("tab", "\\t"):
+        return "\t"
+    if given is not None and (len(given) != 1 or given in '"\r\n'):
+        raise UsageError(
+            f"{given!r} cannot separate cells.", hint="Give --separator one character, or tab."
+        )
+    return given
+
+
+def _stated_separator(opening: list[_Line]) -> str | None:
+    stated = opening and re.fullmatch(r'"?sep=([^"\r\n])"?\s*', opening[0][1], re.IGNORECASE)
+    return stated[1] if stated else None
+
+
+def _fit(name: str, opening: list[_Line], separator: str) -> tuple[float, ...]:
+    """How much like a table with a header and dates the text is, when split this way."""
+    records = _first_records(name, opening, separator)
+    header: Header = find_header(records)
+    width = len(header.names)
+    rows = [cells for line, cells in records if line > header.line and cells][:_ROWS_COMPARED]
+    if width < 2:
+        return (0,)
+    has_dates = sum(any(map(is_date_cell, cells)) for cells in rows) > len(rows) / 2
+    fitting = sum(len(cells) > 1 and not any(cells[width:]) for cells in rows) / max(len(rows), 1)
+    return 1, fitting > 0.5, header.line > 0, has_dates, fitting, -header.line, width
+
+
+def _first_records(name: str, opening: list[_Line], separator: str) -> list[Record]:
+    records = islice(_records(name, opening, separator, None), OPENING_RECORDS)
+    return [record for record in records if not isinstance(record, Rejected)]
+
+
+class _Feed:
+    """Hands lines to the CSV parser and keeps those of the record in hand, to read them again."""
+
+    def __init__(self, name: str, lines: Iterable[_Line]) -> None:
+        self.taken: list[_Line] = []
+        self._name = name
+        self._lines = iter(lines)
+        self._again: deque[_Line] = deque()
+        self._size = 0
+
+    def __iter__(self) -> "_Feed":
+        return self
+
+    def __next__(self) -> str:
+        line = self._again.popleft() if self._again else next(self._lines)
+        self._size = len(line[1]) + (self._size if self.taken else 0)
+        self.taken.append(line)
+        if self._size > MAX_RECORD_CHARS:
+            error = record_too_large(self._name, self.taken[0][0])
+            error.hint = f"Look for a quote that is never closed. {error.hint}"
+            raise error
+        return line[1]
+
+    def keep_first_line(self) -> str:
+        self._again.extendleft(reversed(self.taken[1:]))
+        return self.taken[0][1].rstrip("\r\n")
+
+
+def _records(
+    name: str, lines: Iterable[_Line], separator: str, width: int | None
+) -> Iterator[Record | Rejected]:
+    """Parse strictly, so that a stray quote costs at most its own line and never swallows more."""
+    feed = _Feed(name, lines)
+    parser = csv.reader(feed, delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        feed.taken.clear()
+        try:
+            cells: list[str] | None = next(parser)
+        except StopIteration:
+            return
+        except csv.Error:
+            cells = None
+        number, first_line = feed.taken[0]
+        if cells is None or (len(feed.taken) > 1 and _are_rows(feed.taken, separator, width)):
+            cells = _despite_quotes(feed.keep_first_line(), separator, width)
+        if cells is None:
+            yield Rejected(number, "its quotes do not pair up", first_line)
+        elif not (first_line.startswith("```") and len(cells) == 1):
+            yield number, cells
+
+
+def _are_rows(lines: list[_Line], separator: str, width: int | None) -> bool:
+    """Whether two stray quotes have joined lines that are each a whole row."""
+    rows = [text.split(separator) for _, text in lines]
+    return all(
+        _has_width(cells, width) and any(is_date_cell(cell.strip('"\r\n')) for cell in cells)
+        for cells in rows
+    )
+
+
+def _despite_quotes(line: str, separator: str, width: int | None) -> list[str] | None:
+    """Read a line whose writer left quotes bare, put a backslash first, or a space after."""
+    bare = [re.sub(r'^\s*"(.*)"\s*$', r"\1", cell) for cell in line.split(separator)]
+    attempts = [
+        next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+        for text in (line.replace('\\"', '""'), line)
+    ]
+    attempts.insert(1 if '\\"' in line else 0, bare)
+    return next((cells for cells in attempts if _has_width(cells, width)), None)
+
+
+def _has_width(cells: list[str], width: int | None) -> bool:
+    return width is None or (len(cells) >= width and not "".join(cells[width:]).strip())

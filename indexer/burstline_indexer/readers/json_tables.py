@@ -1,0 +1,136 @@
+"""JSON Lines, JSON arrays, and objects that wrap a list of records."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+import msgspec
+
+from burstline_indexer import vocabulary
+from burstline_indexer.limits import MAX_NESTING, TOO_DEEP
+from burstline_indexer.readers.json_stream import JsonStream, decode_leniently
+from burstline_indexer.readers.text import TextFile
+from burstline_indexer.rows import Advance, Rejected, Row, Rows, Table, row_of
+
+_Keys = tuple[str, ...]
+
+_COMMENTS = ("//", "```", "#")
+_LINES_COMPARED = 20
+_TIME_KEYS = vocabulary.TIME_WORDS | {"createdat", "publishedat", "datepublished"}
+_BULK_ACTION = re.compile(r'\{ ?"(?:index|create)" ?: ?\{(?: ?"(?:_\w+|routing)"[^{}]*)? ?\} ?\}')
+
+
+def json_table(text: TextFile) -> Table | None:
+    """None if the text is not JSON."""
+    lines = [line for line in text.opening() if _has_content(line.strip())][:_LINES_COMPARED]
+    if not lines:
+        return None
+    first, name = lines[0].strip(), text.file.name
+    is_array = re.match(r"\[\s*(?:[\[\]{]|$)", first)
+    whole_lines = sum(line.startswith("{") for line in lines[1:])
+    if not is_array and not first.endswith(("[", "{")) and whole_lines >= len(lines) / 3:
+        return json_lines_table(text)
+    if not is_array and not first.startswith("{"):
+        return None
+    keys = () if is_array else _keys_to_records(text)
+    form = f"JSON, {text.encoding}" + (f", records under {'.'.join(keys)!r}" if keys else "")
+    return Table(name, form, partial(_document_rows, text, keys))
+
+
+def json_lines_table(text: TextFile) -> Table:
+    return Table(text.file.name, f"JSON Lines, {text.encoding}", partial(_line_rows, text))
+
+
+def _has_content(line: str) -> bool:
+    return bool(line) and not line.startswith(_COMMENTS)
+
+
+def _line_rows(text: TextFile, advance: Advance) -> Rows:
+    decode = msgspec.json.Decoder().decode
+    for number, whole in text.lines(advance):
+        line = whole.strip()
+        if _has_content(line) and not _BULK_ACTION.fullmatch(line):
+            try:
+                record = decode(line)
+            except (msgspec.DecodeError, RecursionError):
+                yield from _odd_line_rows(number, line)
+            else:
+                yield row_of(number, record)
+
+
+def _odd_line_rows(number: int, line: str) -> Iterator[Row | Rejected]:
+    """Files that were joined without a last line end put two records on one line."""
+    at = 0
+    while at < len(line):
+        try:
+            record, at = decode_leniently(line, at)
+        except RecursionError:
+            yield Rejected(number, TOO_DEEP, line[at:])
+            return
+        except ValueError as error:
+            cause = error.msg if isinstance(error, json.JSONDecodeError) else "a number is too long"
+            yield Rejected(number, f"it is not valid JSON ({cause})", line[at:])
+            return
+        if not isinstance(record, dict):
+            yield row_of(number, line)
+            return
+        yield row_of(number, record)
+        while line[at : at + 1] in (" ", ",", "\t", "\ufeff"):
+            at += 1
+
+
+def _keys_to_records(text: TextFile) -> _Keys:
+    """The way to the first object's longest list of objects; () if it is a record itself."""
+    lengths: Counter[_Keys] = Counter()
+    own_keys: set[str] = set()
+
+    def walk(stream: JsonStream, keys: _Keys) -> None:
+        if len(keys) > MAX_NESTING:
+            raise stream.error(TOO_DEEP)
+        if stream.peek() == "{":
+            for key in stream.keys():  # noqa: SIM118 - not a dict
+                walk(stream, (*keys, key))
+        elif stream.peek() == "[":
+            for _ in stream.items():
+                lengths[keys] += isinstance(stream.value(), dict)
+        elif isinstance(stream.value(), str) and (len(keys) == 1 or keys[:1] == ("_source",)):
+            own_keys.add(vocabulary.key_of(keys[-1]))
+
+    with text.open() as opened:
+        walk(JsonStream(text.file.name, opened), ())
+    # An article may hold a list too, of its authors or its comments.
+    has_text = own_keys & (vocabulary.BODY - {"message", "msg"}) or "id" in own_keys
+    if not any(lengths.values()) or (has_text and own_keys & _TIME_KEYS):
+        return ()
+    return lengths.most_common(1)[0][0]
+
+
+def _document_rows(text: TextFile, keys: _Keys, advance: Advance) -> Rows:
+    """Reads every value in the file, as when the pages of an API were saved one after another."""
+    with text.open(advance) as opened:
+        stream = JsonStream(text.file.name, opened)
+        while stream.peek():
+            yield from _rows_under(stream, keys, 0)
+
+
+def _rows_under(stream: JsonStream, keys: _Keys, depth: int) -> Iterator[Row | Rejected]:
+    next_char = stream.peek()
+    if depth > MAX_NESTING:
+        raise stream.error(TOO_DEEP)
+    if next_char == "[":
+        for _ in stream.items():
+            yield from _rows_under(stream, keys, depth + 1)
+    elif next_char == "{" and keys:
+        line, has_records = stream.line, False
+        for key in stream.keys():  # noqa: SIM118 - not a dict
+            if key == keys[0]:
+                has_records = True
+                yield from _rows_under(stream, keys[1:], depth + 1)
+            else:
+                stream.value()
+        if not has_records:
+            yield Rejected(line, f"it has no {keys[0]!r}, unlike the first object", None)
+    else:
+        yield row_of(stream.line, stream.value())

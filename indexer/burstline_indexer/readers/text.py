@@ -1,0 +1,116 @@
+"""A file's bytes, unpacked, and its text: the only place where bytes become text."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+from burstline_indexer.errors import UsageError
+from burstline_indexer.limits import MAX_RECORD_CHARS, check_expansion, record_too_large
+from burstline_indexer.readers.files import InputFile
+from burstline_indexer.rows import Advance, ignore_progress
+
+HEAD_BYTES = 64 * 2**20
+_BLOCK_BYTES = 2**18
+_OPENING_CHARS = 2**18
+
+
+class _Unpacked(io.RawIOBase):
+    """Reads a file through gzip if need be, telling of progress and refusing a bomb."""
+
+    def __init__(self, name: str, packed: io.BufferedReader, advance: Advance) -> None:
+        self._name = name
+        self._packed = packed
+        self._advance = advance
+        self._source = gzip.GzipFile(fileobj=packed) if packed.peek()[:2] == b"\x1f\x8b" else packed
+        self._packed_bytes = self._unpacked_bytes = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self._source.readinto(memoryview(buffer)[:_BLOCK_BYTES])
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise UsageError(
+                f"{self._name} is a damaged or incomplete gzip file: {error}",
+                hint="Copy or export it again, then run the same command.",
+            ) from error
+        self._advance(self._packed.tell() - self._packed_bytes)
+        self._packed_bytes = self._packed.tell()
+        self._unpacked_bytes += count
+        check_expansion(self._name, self._packed_bytes, self._unpacked_bytes)
+        return count
+
+
+@contextmanager
+def open_bytes(file: InputFile, advance: Advance = ignore_progress) -> Iterator[io.BufferedReader]:
+    with file.path.open("rb") as packed:
+        yield io.BufferedReader(_Unpacked(file.name, packed, advance), _BLOCK_BYTES)
+
+
+def first_bytes(file: InputFile, count: int) -> bytes:
+    with open_bytes(file) as stream:
+        return stream.read(count)
+
+
+def detect_encoding(file: InputFile, given: str | None) -> str:
+    if given:
+        try:
+            "a".encode(given)
+        except (LookupError, ValueError):
+            raise UsageError(
+                f"There is no encoding {given!r}.",
+                hint="Give --encoding a name such as utf-8, cp1252, utf-16 or shift_jis.",
+            ) from None
+        return given
+    import chardet
+
+    encoding = chardet.detect(
+        first_bytes(file, HEAD_BYTES),
+        max_bytes=HEAD_BYTES,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=False,
+    )["encoding"]
+    if encoding is None:
+        raise UsageError(
+            f"{file.name} is neither text nor an xlsx workbook.",
+            hint="Save it as CSV, JSON, JSON Lines or xlsx. If it is text, give --encoding.",
+        )
+    return "utf-8" if encoding == "ascii" else encoding
+
+
+@dataclass(frozen=True)
+class TextFile:
+    file: InputFile
+    encoding: str
+
+    @contextmanager
+    def open(self, advance: Advance = ignore_progress) -> Iterator[TextIO]:
+        with open_bytes(self.file, advance) as stream:
+            try:
+                yield io.TextIOWrapper(stream, self.encoding, newline="")
+            except UnicodeError as error:
+                raise UsageError(
+                    f"{self.file.name} is not all {self.encoding}: {error}",
+                    hint="Give its encoding with --encoding, such as utf-8, cp1252 or shift_jis.",
+                ) from error
+
+    def lines(self, advance: Advance = ignore_progress) -> Iterator[tuple[int, str]]:
+        """Each line's number and text, with its line end."""
+        with self.open(advance) as stream:
+            number = 0
+            while line := stream.readline(MAX_RECORD_CHARS + 1):
+                number += 1
+                if len(line) > MAX_RECORD_CHARS:
+                    raise record_too_large(self.file.name, number)
+                # Files joined with `cat` have a byte-order mark at each seam.
+                yield number, line.removeprefix("\ufeff")
+
+    def opening(self) -> list[str]:
+        """The first lines, to tell the format by. The last may be cut short."""
+        with self.open() as stream:
+            return io.StringIO(stream.read(_OPENING_CHARS).lstrip("\ufeff"), newline="").readlines()
