@@ -26,31 +26,41 @@ class KeptColumns:
         self.overflowed = False
         self._parents: set[str] = set()
         self._stored_as: dict[str, str] = {}
+        self._owners: dict[str, str] = {}
+        self._spellings: dict[str, str] = {}
         for name in existing:
             self._register(name)
 
     def add_to(self, source: dict[str, Any], fields: Fields) -> None:
         for column, held in fields.items():
             value = [_plain(each) for each in held] if isinstance(held, list) else _plain(held)
-            name = self._stored_as.get(column) or self._admit(column)
+            name = self._stored_as.get(column) or self._admit(column, fields)
             if name is None or name in source:
                 self.overflowed = True
                 source.setdefault(UNINDEXED, []).append({"name": column, "value": value})
             else:
                 source[name] = value
 
-    def _admit(self, column: str) -> str | None:
+    def _admit(self, column: str, fields: Fields) -> str | None:
         name = self._mappable(column)
+        # One filter should reach "Source" in this file and "source" in the last.
+        known = name if name in self.names else self._spellings.get(name.casefold(), name)
+        if known == column or known not in fields:
+            name = known
         # Two columns must not fall together, as `user.name` and `user_name` would.
-        while name in self._parents or name in OWN_FIELDS or name in self._stored_as.values():
+        while name in self._parents or name in OWN_FIELDS or self._is_taken(name, column):
             name += "_"
         if name not in self.names and len(self.names) >= MAX_COLUMNS:
             return None
         self._register(name)
         self._stored_as[column] = name
+        self._owners[name] = column.casefold()
         if name != column:
             self.renamed[column] = name
         return name
+
+    def _is_taken(self, name: str, column: str) -> bool:
+        return self._owners.get(name, column.casefold()) != column.casefold()
 
     def _mappable(self, column: str) -> str:
         name = re.sub("[\x00-\x1f]+", " ", unicodedata.normalize("NFC", column))[:_MAX_NAME_CHARS]
@@ -65,6 +75,7 @@ class KeptColumns:
 
     def _register(self, name: str) -> None:
         self.names.add(name)
+        self._spellings.setdefault(name.casefold(), name)
         self._parents.update(name[: dot.start()] for dot in re.finditer(r"\.", name))
 
 

@@ -31,6 +31,12 @@ _SPACED_WORD = (
     rf"|{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*"  # o'brien, 3.5
 )
 _TOKEN = f"([{_UNSPACED}]+)|({_SPACED_WORD})"
+# Colour codes, and HTML by its tags' names: "<Texaco Inc>" and "List<String>" are text.
+_MARKUP = re.compile(
+    r"\x1b\[[\d;]*[A-Za-z]|</?(?:[abipsu]|abbr|article|blockquote|body|br|code|div|em|figcaption"
+    r"|figure|font|h[1-6r]|html|iframe|img|li|[ou]l|pre|section|small|span|strong|su[bp]|table"
+    r"|tbody|t[dhr])(?:\s+[\w-]+=[^<>]*)?\s?/?>"
+)
 _ENTITY = re.compile(r"&#?\w{2,8};")
 # Soft hyphens, joiners, variation selectors, and the optional vowels of Hebrew and Arabic.
 _IGNORED = re.compile(
@@ -89,11 +95,11 @@ class Analyzer:
 
     def joined_stems(self, text: str) -> str:
         """The stems with a space between them, as they are stored."""
-        return " ".join(filter(None, map(self._stems_of.__getitem__, text.split())))
+        return " ".join(filter(None, map(self._stems_of.__getitem__, _chunks(text))))
 
     def query_terms(self, text: str) -> list[tuple[str, ...]]:
         """One tuple per word: a stem, or several that must match as a phrase (covid-19, 東京都)."""
-        folded = self._fold(text)
+        folded = self._fold(" ".join(_chunks(text)))
         phrases: list[list[str]] = []
         end = None
         for token in self._token.finditer(folded):
@@ -105,7 +111,7 @@ class Analyzer:
 
     def words(self, text: str) -> list[tuple[str, str]]:
         """Each word but the stop words, as a key to group by and a form to show."""
-        return [word for chunk in text.split() for word in self._words_of[chunk]]
+        return [word for chunk in _chunks(text) for word in self._words_of[chunk]]
 
     def _chunk_stems(self, chunk: str) -> str:
         if chunk.isascii() and chunk.isalnum() and self._algorithm != "turkish":
@@ -165,6 +171,10 @@ class Analyzer:
             return word
         with self._snowball_lock:
             return _without_accents(self._snowball.stemWord(word) or word)
+
+
+def _chunks(text: str) -> list[str]:
+    return (_MARKUP.sub(" ", text) if "<" in text or "\x1b" in text else text).split()
 
 
 def _pairs(run: str) -> list[str]:
