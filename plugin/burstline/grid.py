@@ -45,15 +45,23 @@ class Grain:
             return (periods + 1).astype("datetime64[ms]").astype(np.float64)
         return starts_ms + self.cell_ms
 
-    def last_instant(self, time_ms: float) -> float:
-        """How a period that ends on this time is closed: a date counts whole."""
+    def bucket_end(self, starts_ms: Floats, width_ms: int) -> Floats:
+        """A bucket narrower than a cell stands for the cell."""
+        if width_ms >= self.cell_ms:
+            return starts_ms + width_ms
+        return np.minimum(self.cell_end(starts_ms), np.append(starts_ms[1:], np.inf))
+
+    def last_instant(self, end_ms: float) -> float:
+        """The inclusive end of a period of cells: its last time, where a date counts whole."""
         if self.resolution in _CALENDAR_TYPES:
-            return float(self.cell_end(np.array([time_ms]))[0]) - 1
-        return time_ms + DAY_MS - 1 if self.resolution.is_calendar else time_ms
+            return end_ms - 1
+        return end_ms - self.cell_ms + (DAY_MS - 1 if self.resolution.is_calendar else 0)
 
 
 def grain_of(times_ms: Ints) -> Grain:
     """The coarsest grain that all of these times fit."""
+    if not len(times_ms):
+        return Grain(Resolution.MILLISECOND, 1)
     divisor = int(np.gcd.reduce(times_ms))
     distinct = np.unique(times_ms[:: max(1, len(times_ms) // 1000)])
     if divisor % DAY_MS == 0:

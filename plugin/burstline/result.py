@@ -45,7 +45,10 @@ class Document(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Burst(msgspec.Struct, frozen=True, kw_only=True):
-    """`end` is inclusive; with date-only data it is the last millisecond of the last date."""
+    """`end` is inclusive; with date-only data it is the last millisecond of the last date.
+
+    `hits`, `expected` and `lift` count the hits of at least `min_relevance`.
+    """
 
     id: str
     start: datetime
@@ -58,6 +61,7 @@ class Burst(msgspec.Struct, frozen=True, kw_only=True):
     hits: int
     expected: float
     lift: float
+    min_relevance: float = 0.0
     parent: str | None = None
     documents: tuple[Document, ...] = ()
     terms: tuple[str, ...] = ()

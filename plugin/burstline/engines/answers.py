@@ -23,6 +23,8 @@ class Ranked(msgspec.Struct, gc=False):
 
 class WithText(Ranked):
     id: str = msgspec.field(name="_id")
+    index: str = msgspec.field(name="_index")
+    routing: str | None = msgspec.field(name="_routing", default=None)
     source: dict[str, Any] = msgspec.field(name="_source", default={})
     matched_queries: list[str] = []
 

@@ -1,6 +1,7 @@
 """What the analysis asks of a search engine. One contract suite holds every engine to it."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -77,6 +78,13 @@ class Found:
     words: frozenset[int] = frozenset()  # Which of `Snapshot.words(query)` it holds.
 
 
+class Listed(NamedTuple):
+    id: str
+    time_ms: int
+    score: float
+    term_counts: Counter[str] | None = None
+
+
 class Word(NamedTuple):
     text: str
     share: float  # Of all documents in the index, how many hold it.
@@ -127,6 +135,18 @@ class Snapshot(Protocol):
 
     def words(self, query: Query) -> list[Word]:
         """The distinct words of a plain query, without stop words."""
+
+    def listing(self, query: Query, span: Span, *, with_terms: bool = False) -> Iterator[Listed]:
+        """Every match with its id, oldest first, and if asked the terms that it is indexed by."""
+
+    def documents(self, query: Query, ids: Sequence[str]) -> list[Found]:
+        """The matches that have these ids."""
+
+    def query_terms(self, query: Query) -> Counter[str]:
+        """A plain query's terms, as they would be indexed."""
+
+    def document_frequencies(self, terms: Sequence[str]) -> tuple[Ints, int]:
+        """How many documents hold each term, and how many there are, whatever the filters."""
 
 
 class Engine(Protocol):

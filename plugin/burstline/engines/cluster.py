@@ -1,5 +1,6 @@
 """Elasticsearch and OpenSearch as an engine."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -7,9 +8,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from burstline.engines import answers, dsl
+from burstline.engines import answers, dsl, term_vectors
 from burstline.engines.answers import ByTime, Counted, Listing, Ranked, WithText
-from burstline.engines.base import ALL_TIME, EVERYTHING, Found, Histogram, Hits, Query, Span, Word
+from burstline.engines.base import (
+    ALL_TIME,
+    EVERYTHING,
+    Found,
+    Histogram,
+    Hits,
+    Listed,
+    Query,
+    Span,
+    Word,
+)
 from burstline.engines.dsl import Clause
 from burstline.engines.fields import Fields, choose_layout, read_fields
 from burstline.engines.point_in_time import PointInTime, is_over_a_limit, point_in_time
@@ -17,6 +28,7 @@ from burstline.engines.windows import histogram_of, joined, plan_windows, read_w
 from burstline.grid import round_width
 from burstline.model.arrays import Ints
 from burstline.options import Search, Syntax
+from burstline_indexer import schema
 from burstline_indexer.connection import Connection, ServerError
 from burstline_indexer.errors import UsageError
 
@@ -24,6 +36,8 @@ _T = TypeVar("_T", ByTime, Ranked, WithText)
 
 _PAGE_SIZE = 10_000
 _OUTERMOST = 30
+_LISTING_PAGE_SIZE = 2000
+_COUNTS_PER_REQUEST = 500
 _NANOSECOND_DATES = Span(0, 9_223_372_036_854)  # `date_nanos` rejects any bound outside these.
 
 
@@ -113,30 +127,68 @@ class ClusterSnapshot:
         return Histogram(starts_ms, counts, width_ms)
 
     def hits(self, query: Query, span: Span, count: int) -> Hits:
-        def histogram(part: Span, width_ms: int) -> Histogram:
-            return self.histogram(query, [part], width_ms)
-
         # A window a little under a page shows by its short page that it has ended.
         size = count if self._multi_valued else self._page_size - 1
-        windows = list(plan_windows(span, count, size, histogram))
+        windows = list(plan_windows(self, query, span, count, size))
         return read_windows(windows, count, lambda window: self._window(query, window))
 
     def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
-        best = self._best(query, spans, limit, Ranked)
+        selection = self.selecting(query, spans, scored=True)
+        best = self._listed(selection, self._by_score(), limit, Ranked, scored=True)
         return answers.hits_of([hit.sort[1] for hit in best], [hit.sort[0] for hit in best])
 
     def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Found]:
-        found = [
-            answers.found_of(hit, self.layout.text_fields, query.syntax is Syntax.PLAIN)
-            for hit in self._best(query, spans, limit, WithText)
-        ]
-        return sorted(found, key=lambda item: (-item.score, item.time_ms, item.id))
+        return self._found(query, self.selecting(query, spans, scored=True), limit)
 
     def words(self, query: Query) -> list[Word]:
         words = dsl.word_clauses(self.layout, query, stop_words="all")
-        answer = self._counted({"match_all": {}}, {"filters": {"filters": [c for _, c in words]}})
-        counts = (bucket.doc_count for bucket in answer.buckets)
-        return [Word(w, n / max(answer.total, 1)) for (w, _), n in zip(words, counts, strict=True)]
+        counts, total = self._count_each([clause for _, clause in words])
+        return [Word(w, n / max(total, 1)) for (w, _), n in zip(words, counts, strict=True)]
+
+    def listing(self, query: Query, span: Span, *, with_terms: bool = False) -> Iterator[Listed]:
+        stemmed = self.layout.stemmed
+        source = [schema.STEMS] if with_terms and stemmed else []
+        selection = self.selecting(query, [span], scored=True)
+        for page in self._pages(selection, self._in_time_order(), None, WithText, True, source):
+            terms: Sequence[Counter[str] | None] = [None] * len(page)
+            if source:
+                terms = [Counter(hit.source.get(schema.STEMS, "").split()) for hit in page]
+            elif with_terms:
+                terms = term_vectors.of_hits(self.pit.connection, page, self.layout.text_fields)
+            for hit, counts in zip(page, terms, strict=True):
+                if hit.sort[0] >= span.start_ms:
+                    yield Listed(hit.id, hit.sort[0], float(np.float32(hit.sort[1])), counts)
+
+    def documents(self, query: Query, ids: Sequence[str]) -> list[Found]:
+        selection = self.selecting(query, [ALL_TIME], scored=True)
+        chosen = {"bool": {"must": selection, "filter": {"ids": {"values": list(ids)}}}}
+        return self._found(query, chosen, None)
+
+    def query_terms(self, query: Query) -> Counter[str]:
+        if self.layout.stemmed:
+            return Counter(self.layout.analyzer.stems(query.text))
+        field = self.layout.text_fields[0]
+        index = self.fields.indices_with(field, self.fields.types(field))[0]
+        return term_vectors.of_text(self.pit.connection, index, field, query.text)
+
+    def document_frequencies(self, terms: Sequence[str]) -> tuple[Ints, int]:
+        # Unlike the statistics of term vectors, these leave deleted documents out.
+        fields = (schema.STEMS,) if self.layout.stemmed else self.layout.text_fields
+        counts, total = self._count_each(
+            [dsl.any_of([{"term": {field: term}} for field in fields]) for term in terms]
+        )
+        return np.array(counts, np.int64), total
+
+    def _count_each(self, clauses: Sequence[Clause]) -> tuple[list[int], int]:
+        """In the whole index: the documents that match each clause, and all documents."""
+        counts: list[int] = []
+        total = 0
+        for first in range(0, len(clauses), _COUNTS_PER_REQUEST):
+            batch = {"filters": {"filters": clauses[first : first + _COUNTS_PER_REQUEST]}}
+            answer = self._counted({"match_all": {}}, batch)
+            counts += [bucket.doc_count for bucket in answer.buckets]
+            total = answer.total
+        return counts, total
 
     def _in(self, span: Span) -> Clause:
         limits = _NANOSECOND_DATES if self._has_nanoseconds else ALL_TIME
@@ -156,20 +208,31 @@ class ClusterSnapshot:
 
     def _window(self, query: Query, window: Span) -> Hits:
         selection = self.selecting(query, [window], scored=True)
-        sort = [self._by_time(), "_score", "_shard_doc"]  # OpenSearch loses ties without the last.
         pages = [
             answers.hits_of([hit.sort[0] for hit in page], [hit.sort[1] for hit in page])
-            for page in self._pages(selection, sort, None, ByTime, scored=True)
+            for page in self._pages(selection, self._in_time_order(), None, ByTime, scored=True)
         ]
         times_ms, scores = joined(pages)
         # A document with several times also matches the windows of its later ones.
         own = np.searchsorted(times_ms, window.start_ms)
         return Hits(times_ms[own:], scores[own:])
 
-    def _best(self, query: Query, spans: Sequence[Span], limit: int, kind: type[_T]) -> list[_T]:
-        selection = self.selecting(query, spans, scored=True)
-        sort = ["_score", self._by_time(), "_shard_doc"]
-        return self._listed(selection, sort, limit, kind, scored=True)
+    def _in_time_order(self) -> list[Any]:
+        return [self._by_time(), "_score", "_shard_doc"]  # OpenSearch loses ties without the last.
+
+    def _by_score(self) -> list[Any]:
+        return ["_score", self._by_time(), "_shard_doc"]
+
+    def _found(self, query: Query, selection: Clause, limit: int | None) -> list[Found]:
+        fields = self.layout.text_fields
+        parents = {field.rpartition(".")[0] for field in fields}  # `title.en` is read from `title`.
+        source = [*fields, *sorted(filter(self.fields.holds_values, parents))]
+        found = [
+            answers.found_of(hit, fields, query.syntax is Syntax.PLAIN)
+            for page in self._pages(selection, self._by_score(), limit, WithText, True, source)
+            for hit in page
+        ]
+        return sorted(found, key=lambda item: (-item.score, item.time_ms, item.id))
 
     def _listed(
         self, query: Clause, sort: list[Any], limit: int, kind: type[_T], *, scored: bool
@@ -178,19 +241,24 @@ class ClusterSnapshot:
         return [hit for page in pages for hit in page]
 
     def _pages(
-        self, query: Clause, sort: list[Any], limit: int | None, kind: type[_T], *, scored: bool
+        self,
+        query: Clause,
+        sort: list[Any],
+        limit: int | None,
+        kind: type[_T],
+        scored: bool,
+        source: Sequence[str] = (),
     ) -> Iterator[list[_T]]:
         body: dict[str, Any] = {"query": query, "sort": sort}
         parts = "hits.hits.sort"
         if kind is WithText:
-            parents = {field.rpartition(".")[0] for field in self.layout.text_fields}
-            subfields_of = sorted(filter(self.fields.holds_values, parents))
-            body["_source"] = [*self.layout.text_fields, *subfields_of] or False
-            parts += ",hits.hits._id,hits.hits._source,hits.hits.matched_queries"
+            body["_source"] = list(source) or False
+            parts = "hits.hits"
         else:
             body["stored_fields"] = "_none_"  # Five times as fast as `_source: false`.
         while limit != 0:
-            body["size"] = size = min(self._page_size, limit or self._page_size)
+            wanted = limit or (_LISTING_PAGE_SIZE if kind is WithText else _PAGE_SIZE)
+            body["size"] = size = min(self._page_size, wanted)
             try:
                 shape = Listing[kind]  # type: ignore[valid-type]  # msgspec reads it at run time.
                 page = self.pit.search(body, shape, parts, scored=scored).hits.hits

@@ -114,7 +114,9 @@ def _parsed_dsl(text: str) -> Clause:
     level: list[Any] = [clause]
     for _ in range(_MAX_DSL_DEPTH):
         containers = (item for item in level if isinstance(item, dict | list))
-        level = [part for it in containers for part in (it.values() if isinstance(it, dict) else it)]
+        level = [
+            part for it in containers for part in (it.values() if isinstance(it, dict) else it)
+        ]
     if level:
         raise UsageError(f"The query is nested over {_MAX_DSL_DEPTH} deep.", hint=hint)
     return clause

@@ -1,5 +1,6 @@
 """The embedded engine: tantivy on a folder, with no server."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +12,17 @@ import orjson
 import tantivy
 from tantivy import DocAddress, Occur
 
-from burstline.engines.base import Found, Histogram, Hits, Layout, Query, Span, Word, plain_terms
+from burstline.engines.base import (
+    Found,
+    Histogram,
+    Hits,
+    Layout,
+    Listed,
+    Query,
+    Span,
+    Word,
+    plain_terms,
+)
 from burstline.engines.fields import listed, unknown_field
 from burstline.engines.windows import histogram_of, joined, plan_windows, read_windows
 from burstline.grid import round_width
@@ -115,26 +126,51 @@ class EmbeddedSnapshot:
         return Histogram(starts_ms, counts, width_ms)
 
     def hits(self, query: Query, span: Span, count: int) -> Hits:
-        def histogram(part: Span, width_ms: int) -> Histogram:
-            return self.histogram(query, [part], width_ms)
-
-        def read(window: Span) -> Hits:
-            selection = self.selecting(query, [window])
-            _, times_ms, scores = self._scored(selection, self._count(selection))
-            order = np.lexsort((-scores, times_ms))
-            return Hits(times_ms[order], scores[order])
-
-        return read_windows(list(plan_windows(span, count, _WINDOW_HITS, histogram)), count, read)
+        windows = list(plan_windows(self, query, span, count, _WINDOW_HITS))
+        return read_windows(windows, count, lambda window: Hits(*self._window(query, window)[1:]))
 
     def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
         return Hits(*self._best(query, spans, limit)[1:])
 
     def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Found]:
+        return self._found(query, *self._best(query, spans, limit))
+
+    def listing(self, query: Query, span: Span, *, with_terms: bool = False) -> Iterator[Listed]:
+        for window in plan_windows(self, query, span, self.count(query, span), _WINDOW_HITS):
+            for address, time_ms, score in zip(*self._window(query, window), strict=True):
+                stored = self.searcher.doc(address)
+                source = orjson.loads(stored[SOURCE][0]) if with_terms else None
+                terms = source and Counter(source.get(STEMS, "").split())
+                yield Listed(stored[ID][0], int(time_ms), float(score), terms)
+
+    def documents(self, query: Query, ids: Sequence[str]) -> list[Found]:
+        chosen = tantivy.Query.const_score_query(
+            tantivy.Query.term_set_query(self.schema, ID, ids), 0.0
+        )
+        return self._found(query, *self._scored(_all_of([self._matching(query), chosen]), len(ids)))
+
+    def query_terms(self, query: Query) -> Counter[str]:
+        return Counter(self.layout.analyzer.stems(query.text))
+
+    def document_frequencies(self, terms: Sequence[str]) -> tuple[Ints, int]:
+        # Unlike `doc_freq`, a count leaves deleted documents out.
+        counts = [self._count(self.phrase([term])) for term in terms]
+        return np.array(counts, np.int64), self.searcher.num_docs
+
+    def _window(self, query: Query, window: Span) -> tuple[list[DocAddress], Ints, Floats]:
+        selection = self.selecting(query, [window])
+        addresses, times_ms, scores = self._scored(selection, self._count(selection))
+        order = np.lexsort((-scores, times_ms))
+        return [addresses[i] for i in order.tolist()], times_ms[order], scores[order]
+
+    def _found(
+        self, query: Query, addresses: list[DocAddress], times_ms: Ints, scores: Floats
+    ) -> list[Found]:
         is_plain = query.syntax is Syntax.PLAIN and not query.is_everything
         terms = plain_terms(self.layout.analyzer, query) if is_plain else {}
         phrases = [f" {' '.join(term)} " for term in terms]
         found = []
-        for address, time_ms, score in zip(*self._best(query, spans, limit), strict=True):
+        for address, time_ms, score in zip(addresses, times_ms, scores, strict=True):
             stored = self.searcher.doc(address)
             source = orjson.loads(stored[SOURCE][0])
             stems = f" {source.get(STEMS, '')} "

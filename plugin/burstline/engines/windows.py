@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from burstline.engines.base import Histogram, Hits, PartialReadError, Span
+from burstline.engines.base import Histogram, Hits, PartialReadError, Query, Snapshot, Span
 from burstline.grid import round_width
 from burstline.model.arrays import Ints, group_starts
 from burstline_indexer.console import progress
@@ -15,7 +15,7 @@ _PLANNING_BUCKETS_PER_WINDOW = 20
 
 
 def plan_windows(
-    span: Span, count: int, size: int, histogram: Callable[[Span, int], Histogram]
+    snapshot: Snapshot, query: Query, span: Span, count: int, size: int
 ) -> Iterator[Span]:
     """Cut a span with `count` hits into windows of up to `size`, as far as ties allow."""
     length_ms = span.end_ms - span.start_ms
@@ -23,7 +23,9 @@ def plan_windows(
         yield span
         return
     buckets = min(_PLANNING_BUCKETS_PER_WINDOW * count / size, 5000)
-    starts_ms, counts, width_ms = histogram(span, round_width(length_ms / buckets))
+    starts_ms, counts, width_ms = snapshot.histogram(
+        query, [span], round_width(length_ms / buckets)
+    )
     opened_ms, held = span.start_ms, 0
     for bucket_ms, bucket_count in zip(starts_ms.tolist(), counts.tolist(), strict=True):
         bucket = Span(max(bucket_ms, span.start_ms), min(bucket_ms + width_ms, span.end_ms))
@@ -31,7 +33,7 @@ def plan_windows(
             yield Span(opened_ms, bucket.start_ms)
             opened_ms, held = bucket.start_ms, 0
         if bucket_count > size and bucket != span:
-            yield from plan_windows(bucket, bucket_count, size, histogram)
+            yield from plan_windows(snapshot, query, bucket, bucket_count, size)
             opened_ms = bucket.end_ms
         else:
             held += bucket_count

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from burstline.model.arrays import Floats, Ints
-from burstline.model.cells import Cells, Observations, cells_of, observe
+from burstline.model.cells import Observations, cells_of, observe
 from burstline.model.intervals import nested_runs
 from burstline.model.viterbi import cheapest_states
 
@@ -36,20 +36,20 @@ def states_of_gaps(
     cells = cells_of(times, np.ones(len(times)) if relevance is None else relevance, cell_end)
     seen = observe(cells, delta)
     states = cheapest_states(seen.widths, seen.counts, beta, climb)
-    per_gap = states_of_hits(cells, seen, states)
+    per_gap = np.repeat(states_of_cells(len(cells), seen, states), cells.hits.astype(np.int64))
     # The gap out of a tied cell is the empty time after it.
     empty = seen.first > seen.last
     per_gap[np.cumsum(cells.hits).astype(np.int64)[seen.last[empty]] - 1] = states[empty]
     return per_gap[:-1]
 
 
-def states_of_hits(cells: Cells, seen: Observations, states: Ints) -> Ints:
-    """The state of each hit's cell. A last hit opens no gap, so it takes the one that it closes."""
+def states_of_cells(size: int, seen: Observations, states: Ints) -> Ints:
+    """A lone last hit opens no gap, so it takes the state of the one that it closes."""
     holds_cell = seen.first <= seen.last
-    per_cell = np.zeros(len(cells), np.int64)
+    per_cell = np.zeros(size, np.int64)
     per_cell[seen.last[holds_cell]] = states[holds_cell]
     per_cell[seen.first[holds_cell]] = states[holds_cell]
-    return np.repeat(per_cell, cells.hits.astype(np.int64))
+    return per_cell
 
 
 def level_rows(times: Floats, states: Ints) -> list[tuple[int, int, int]]:

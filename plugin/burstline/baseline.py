@@ -1,0 +1,120 @@
+"""What counts as normal: the index's volume, the hits' own rhythm, or plain wall time."""
+
+import math
+from dataclasses import replace
+from datetime import tzinfo
+
+import numpy as np
+
+from burstline.grid import local_times
+from burstline.model.arrays import Floats
+from burstline.model.candidates import Decoder, candidates_of
+from burstline.model.cells import Cells
+from burstline.model.clock import Clock, traffic_clock, wall_clock
+from burstline.model.ladder import Rung
+from burstline.model.rhythm import usual_counts
+from burstline.model.stories import Background, find_stories
+from burstline.options import Baseline
+from burstline.reading import Reading
+from burstline.times import DAY_MS, HOUR_MS, MINUTE_MS
+
+_MOST_OF_THE_INDEX = 0.8
+_TELLING_RELEVANCE = 0.2  # Below this a hit holds only a word that nearly every document has.
+_SLOTS_MS = (5 * MINUTE_MS, 15 * MINUTE_MS, HOUR_MS)
+_HITS_PER_TIME_OF_DAY = 50
+_MOST_SLOTS = 200_000
+_SURGE_LIFT = 2.5
+
+
+def choose_clock(reading: Reading, wanted: Baseline) -> tuple[Baseline, Clock]:
+    """The baseline asked for, or the next one that the data can support."""
+    if wanted is Baseline.VOLUME or (wanted is Baseline.AUTO and not _is_most_of_index(reading)):
+        return Baseline.VOLUME, _volume_clock(reading)
+    hits = Rung(0.0, reading.cells)
+    cell_ms = max(reading.grain.cell_ms, reading.buckets.width_ms if reading.buckets else 0)
+    if wanted is not Baseline.UNIFORM and (
+        clock := _rhythm_clock(hits, cell_ms, reading.span, reading.stream.zone)
+    ):
+        return Baseline.RHYTHM, clock
+    return Baseline.UNIFORM, wall_clock(reading.span)
+
+
+def _is_most_of_index(reading: Reading) -> bool:
+    """Then the volume is the hits themselves, and would hide every burst."""
+    cells = reading.cells
+    telling = cells.hits[cells.weakness < -math.log(_TELLING_RELEVANCE) * cells.hits].sum()
+    return bool(telling >= _MOST_OF_THE_INDEX * reading.stream.size)
+
+
+def _volume_clock(reading: Reading) -> Clock:
+    """Runs with all documents, except through surges of an otherwise regular volume.
+
+    An outage multiplies every log line at once. A clock that kept up with it would hide it.
+    """
+    starts_ms, counts, width_ms = reading.stream.volume
+    starts, traffic = starts_ms.astype(np.float64), counts.astype(np.float64)
+    ends = reading.grain.bucket_end(starts, width_ms)
+    span = reading.span
+    volume = Rung(0.0, Cells(starts, ends, traffic, np.zeros(len(starts)), traffic))
+    clock = traffic_clock(starts, ends, traffic, span, counted=True)
+    cell_ms = max(width_ms, reading.grain.cell_ms)
+    usual = _rhythm_clock(volume, cell_ms, span, reading.stream.zone) or wall_clock(span)
+    if _is_regular(clock, volume, usual):
+        clock = traffic_clock(starts, ends, _without_surges(volume, usual), span, counted=True)
+    return replace(clock, holes=_holes(starts, ends))
+
+
+def _rhythm_clock(
+    traffic: Rung, cell_ms: float, span: tuple[float, float], zone: tzinfo
+) -> Clock | None:
+    """None where the span is too short, or the times too coarse, to show a rhythm."""
+    length_ms = span[1] - span[0]
+    widths_ms = (*_SLOTS_MS, 3 * HOUR_MS, 6 * HOUR_MS, 12 * HOUR_MS, DAY_MS)
+    fine_enough = min(HOUR_MS, DAY_MS * _HITS_PER_TIME_OF_DAY / traffic.total)
+    least_ms = max(cell_ms, fine_enough, length_ms / _MOST_SLOTS)
+    slot_ms = next((width for width in widths_ms if width >= least_ms), None)
+    if slot_ms is None or length_ms < (13 if slot_ms == DAY_MS else 1.9) * DAY_MS:
+        return None
+    starts = np.arange(span[0] // slot_ms * slot_ms, span[1], slot_ms)
+    edges = np.append(starts, span[1])
+    day, time_of_day = np.divmod(local_times(starts, zone).astype(np.int64), DAY_MS)
+    exposure = np.diff(edges.clip(span[0])) / slot_ms
+    counts = np.diff(traffic.before(edges))
+    usual = usual_counts(counts, exposure, day - day[0], time_of_day // slot_ms)
+    return traffic_clock(starts, edges[1:], usual, span, counted=False)
+
+
+def _is_regular(clock: Clock, volume: Rung, usual: Clock) -> bool:
+    """Whether nearly all windows of equal usual traffic hold about equally many documents."""
+    windows = int(min(volume.total / 20, len(volume.cells) / 2, 200))
+    if windows < 12:
+        return False
+    edges = np.interp(np.linspace(0, 1, windows + 1), usual.shares, usual.times)
+    roots = np.sqrt(np.diff(clock.share(edges)) * volume.total)
+    typical = np.median(roots)
+    return bool(typical >= 3 and np.mean(abs(roots - typical) <= 0.2 * typical + 1) >= 0.85)
+
+
+def _without_surges(volume: Rung, usual: Clock) -> Floats:
+    decoder = Decoder(beta=1.5, gamma=0.5, delta=math.inf, clock=usual, sees_silence=True)
+    found = find_stories([volume], usual, candidates_of([volume], decoder), alpha=1e-4, most=50)
+    surges = [surge for surge in found if surge.surprise > math.log(1e4)]
+    rate = Background([volume], usual, [surge.period for surge in surges]).rate(volume)
+    cells = volume.cells
+    traffic = cells.hits.copy()
+    for surge in surges:
+        inside = slice(*np.searchsorted(cells.start, surge.period))
+        lift = traffic[inside].sum() / (rate * usual.between(*surge.period))
+        if lift >= _SURGE_LIFT:
+            normal = rate * (usual.share(cells.end[inside]) - usual.share(cells.start[inside]))
+            traffic[inside] = traffic[inside] / lift if len(normal) > 1 else normal
+    return traffic
+
+
+def _holes(starts: Floats, ends: Floats) -> Floats:
+    """The middle of each gap between documents that is far longer than a long weekend."""
+    gaps = starts[1:] - ends[:-1]
+    if not len(gaps):
+        return gaps
+    least = max(5 * DAY_MS, 10 * np.quantile(np.diff(starts), 0.9), 0.01 * (ends[-1] - starts[0]))
+    return (ends[:-1] + gaps / 2)[gaps > least]

@@ -1,0 +1,98 @@
+"""Re-sent stories, which count once, and repeated log lines, which all count."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from burstline.engines.base import Found
+from burstline.model.arrays import Flags
+from burstline.model.tuning import T
+from burstline.reading import Reading
+from burstline.times import DAY_MS
+from burstline.vocabulary import Vocabulary
+
+_ROUTINE_SHARE = 0.5
+_MONOTONOUS_SHARE = 0.9
+
+
+def near_copies(documents: Sequence[Found], vocabulary: Vocabulary) -> Flags:
+    """Entry (i, j) tells whether the cosine of two different documents' word sets is high."""
+    columns: dict[str, int] = {}
+    rows = [
+        [columns.setdefault(key, len(columns)) for key in vocabulary.of(document)]
+        for document in documents
+    ]
+    holds = np.zeros((len(rows), len(columns)), np.float32)
+    for row, held in zip(holds, rows, strict=True):
+        row[held] = 1
+    sizes = holds.sum(axis=1)
+    holds = holds[:, holds.sum(axis=0) > 1]
+    alike: Flags = holds @ holds.T > T.copy_cos * np.sqrt(np.outer(sizes, sizes))
+    np.fill_diagonal(alike, False)
+    return alike
+
+
+def repeats_are_routine(reading: Reading, vocabulary: Vocabulary) -> bool:
+    """Whether this is a log: the same lines come back all through the span."""
+    start_ms, end_ms = reading.stream.span
+
+    def recurring_share(sample: Sequence[Found], alike: Flags) -> float:
+        far_apart = _distances_ms(sample) > (end_ms - start_ms) / 20
+        return float((alike & far_apart).any(axis=1).mean())
+
+    if sample := reading.stream.sample:
+        alike = near_copies(sample, vocabulary)
+        if alike.any(axis=1).mean() >= _MONOTONOUS_SHARE:
+            return True
+        if recurring_share(sample, alike) >= _ROUTINE_SHARE:
+            return True
+    hits = reading.sample
+    return bool(hits) and recurring_share(hits, near_copies(hits, vocabulary)) >= _ROUTINE_SHARE
+
+
+def split_copies(
+    documents: Sequence[Found], vocabulary: Vocabulary, within_ms: float = np.inf
+) -> tuple[list[Found], list[Found]]:
+    """Part documents, given best first, into originals and the copies sent soon around them."""
+    alike = near_copies(documents, vocabulary) & (_distances_ms(documents) <= within_ms)
+    is_copy = np.zeros(len(documents), bool)
+    for number in np.flatnonzero(alike.any(axis=1)):
+        is_copy[number] = (alike[number, :number] & ~is_copy[:number]).any()
+    parts: tuple[list[Found], list[Found]] = [], []
+    for document, copied in zip(documents, is_copy.tolist(), strict=True):
+        parts[copied].append(document)
+    return parts
+
+
+def places_of_copies(
+    reading: Reading, documents: Sequence[Found], vocabulary: Vocabulary
+) -> set[int]:
+    """Where in `reading.exact` the copies among these documents, given best first, stand."""
+    within_ms = max(T.copy_days * DAY_MS, 0)
+    originals, copies = split_copies(documents, vocabulary, within_ms)
+    times_ms, scores = reading.exact
+
+    def places(document: Found, start_ms: float, end_ms: float) -> list[int]:
+        first, beyond = np.searchsorted(times_ms, (start_ms, end_ms))
+        same = np.isclose(scores[first:beyond], document.score, rtol=1e-6, atol=0)
+        return list(first + np.flatnonzero(same))
+
+    def take(chosen: Sequence[Found], taken: set[int]) -> set[int]:
+        for document in chosen:
+            free = (p for p in places(document, document.time_ms, document.time_ms + 1))
+            taken |= set([place for place in free if place not in taken][:1])
+        return taken
+
+    kept = take(originals, set())
+    found = take(copies, set(kept))
+    # Text is read only for the best hits. If those end in a flood of one text, the hits that go
+    # on from it with the very same score are that text too.
+    tail = [copy for copy in copies if copy.score == documents[-1].score]
+    if len(tail) >= 10 and len(tail) >= 0.9 * sum(d.score == tail[0].score for d in documents):
+        found |= set(places(tail[-1], tail[-1].time_ms, tail[0].time_ms + within_ms))
+    return found - kept
+
+
+def _distances_ms(documents: Sequence[Found]) -> np.ndarray:
+    times_ms = np.array([document.time_ms for document in documents], np.int64)
+    return np.abs(times_ms[:, None] - times_ms)

@@ -1,0 +1,47 @@
+"""Term counts from an index that burstline did not make, by the server's own analyzers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from burstline.engines.answers import WithText
+from burstline.engines.base import PartialReadError
+from burstline_indexer.connection import Connection, path_of
+from burstline_indexer.errors import UsageError
+
+_COUNTS_ONLY = dict.fromkeys(("positions", "offsets", "payloads", "field_statistics"), "false")
+
+
+def of_hits(
+    connection: Connection, hits: Sequence[WithText], fields: Sequence[str]
+) -> list[Counter[str]]:
+    if not hits:
+        return []
+    wanted = [
+        {"_index": hit.index, "_id": hit.id} | ({"routing": hit.routing} if hit.routing else {})
+        for hit in hits
+    ]
+    params = {**_COUNTS_ONLY, "fields": ",".join(fields)}
+    answers = connection.request("POST", "/_mtermvectors", {"docs": wanted}, params)["docs"]
+    if not all(answer.get("found") for answer in answers):
+        raise PartialReadError("a document went, or its shard failed, before its terms were read")
+    counts = list(map(_counts, answers))
+    if not all(counts):
+        raise UsageError(
+            "The index keeps neither the text of its documents nor their term vectors.",
+            hint="Use --relevance bm25, which needs neither.",
+        )
+    return counts
+
+
+def of_text(connection: Connection, index: str, field: str, text: str) -> Counter[str]:
+    """Unlike `_analyze`, this needs no privilege beyond `read`."""
+    body = {"doc": {field: text}, "fields": [field]}
+    return _counts(connection.request("POST", path_of(index, "_termvectors"), body, _COUNTS_ONLY))
+
+
+def _counts(answer: dict[str, Any]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for vector in answer.get("term_vectors", {}).values():
+        counts.update({term: item["term_freq"] for term, item in vector["terms"].items()})
+    return counts

@@ -1,0 +1,59 @@
+"""Reads a query's hits one by one or, where that would be slow, in the engine's own buckets."""
+
+from functools import partial
+
+import numpy as np
+
+from burstline.buckets import EXACT_HITS, count_buckets
+from burstline.cosine import CosineHits
+from burstline.engines.base import Hits, Query
+from burstline.grid import Grain, grain_of
+from burstline.options import Fetch, ModelOptions, Relevance
+from burstline.reading import Reading
+from burstline.settings import relevance_kind
+from burstline.stream import Stream
+from burstline_indexer.errors import UsageError
+
+MOST_HITS_TO_PAGE = 200_000
+
+
+def read_hits(stream: Stream, query: Query, options: ModelOptions) -> Reading:
+    """Of the options, only `relevance`, `fetch` and `paper` matter to the read."""
+    snapshot, span = stream.snapshot, stream.span
+    count = snapshot.count(query, span)
+    if relevance_kind(options) is Relevance.COSINE and not query.is_everything:
+        return _by_cosine(stream, query, count, options)
+    too_many = options.fetch is Fetch.AUTO and count > MOST_HITS_TO_PAGE
+    buckets = None
+    if count and (too_many or options.fetch is Fetch.BUCKETS):
+        times_ms, scores = snapshot.best_hits(query, [span], EXACT_HITS)
+        order = np.argsort(times_ms, kind="stable")
+        hits = Hits(times_ms[order], scores[order])
+        grain = _grain(stream, hits)
+        buckets = count_buckets(stream, query, grain, hits, stream.histogram(query, count, grain))
+    else:
+        hits = snapshot.hits(query, span, count)
+        grain = _grain(stream, hits)
+    top_score = float(hits.scores.max(initial=0))
+    best_in = partial(snapshot.best_documents, query)
+    listing = partial(snapshot.listing, query, span)
+    return Reading(stream, query, count, grain, top_score, hits, best_in, listing, buckets)
+
+
+def _by_cosine(stream: Stream, query: Query, count: int, options: ModelOptions) -> Reading:
+    if options.fetch is Fetch.BUCKETS:
+        raise UsageError(
+            "The cosine needs the terms of every hit, so it cannot be counted in buckets.",
+            hint="Use --fetch hits, or --relevance bm25.",
+        )
+    scored = CosineHits(stream.snapshot, query, stream.span, count)
+    hits = scored.hits
+    top_score = float(hits.scores.max(initial=0))
+    if options.paper and top_score:  # The paper takes the cosine as it is.
+        top_score = 1.0
+    grain = _grain(stream, hits)
+    return Reading(stream, query, count, grain, top_score, hits, scored.best_in, scored.listing)
+
+
+def _grain(stream: Stream, hits: Hits) -> Grain:
+    return grain_of(np.concatenate([stream.outermost_ms, hits.times_ms]))

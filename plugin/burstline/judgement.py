@@ -1,0 +1,105 @@
+"""Finds a reading's stories under one set of parameters."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from msgspec import structs
+
+from burstline.baseline import choose_clock
+from burstline.copies import places_of_copies, repeats_are_routine
+from burstline.model.arrays import Ints
+from burstline.model.candidates import Candidates, Decoder, candidates_of
+from burstline.model.cells import Observations
+from burstline.model.edges import sharpened
+from burstline.model.kernels import expect_steps
+from burstline.model.ladder import Rung
+from burstline.model.stories import Story, find_stories
+from burstline.options import Copies
+from burstline.reading import Reading
+from burstline.result import Parameters
+from burstline.times import DAY_MS
+from burstline.vocabulary import Vocabulary
+from burstline.whole_query import missing_words
+
+MOST_BURSTS = 200
+MOST_UNTESTED = 25
+_STEPS_PER_CELL = 12
+_MISLEADING_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Judgement:
+    reading: Reading
+    parameters: Parameters
+    vocabulary: Vocabulary
+    decoder: Decoder
+    rungs: list[Rung]
+    candidates: Candidates
+    stories: list[Story]  # Best first. If none is significant, the best is here all the same.
+
+    @cached_property
+    def path(self) -> tuple[Observations, Ints]:
+        """The observations of all hits, and their states."""
+        seen = self.decoder.observe(self.rungs[-1].cells)
+        return seen, self.decoder.states(self.rungs[-1].cells, seen)
+
+    def missing_words(self, story: Story) -> list[str]:
+        hits = self.rungs[story.rung].cells.within(*story.period).hits.sum()
+        return missing_words(self.reading, self.reading.documents_in(*story.period), hits)
+
+
+def judge(reading: Reading, parameters: Parameters) -> Judgement:
+    """Settle the baseline and the copies. The reading must hold a hit."""
+    expect_steps(_STEPS_PER_CELL * (len(reading.cells) + len(reading.exact.scores)) / 2)
+    vocabulary = Vocabulary(reading.stream.snapshot.layout.analyzer)
+    baseline, clock = choose_clock(reading, parameters.baseline)
+    copies = parameters.copies
+    if copies is Copies.AUTO:
+        copies = Copies.ALL if repeats_are_routine(reading, vocabulary) else Copies.ONCE
+    parameters = structs.replace(parameters, baseline=baseline, copies=copies)
+    delta_per_ms = parameters.delta / DAY_MS
+    decoder = Decoder(parameters.beta, parameters.gamma, delta_per_ms, clock, not parameters.paper)
+
+    def without(left_out: set[int]) -> Judgement:
+        rungs = reading.ladder(parameters.method, sorted(left_out))
+        candidates = candidates_of(rungs, decoder)
+        most = MOST_BURSTS if parameters.alpha < 1 else MOST_UNTESTED
+        stories = find_stories(rungs, clock, candidates, parameters.alpha, most)
+        return Judgement(reading, parameters, vocabulary, decoder, rungs, candidates, stories)
+
+    if copies is Copies.ALL:
+        return _with_sharp_edges(without(set()), set())
+    left_out = places_of_copies(reading, reading.best_documents, vocabulary)
+    judgement = without(left_out)
+    if misleading := _misleading_copies(judgement, left_out):
+        left_out |= misleading
+        judgement = without(left_out)
+    return _with_sharp_edges(judgement, left_out)
+
+
+def _misleading_copies(judgement: Judgement, known: set[int]) -> set[int]:
+    """A weakly matching story can be re-sent too. Its text is seen once it looks like a burst."""
+    reading = judgement.reading
+    misleading: set[int] = set()
+    for story in judgement.stories:
+        documents = reading.documents_in(*story.period)
+        unseen = places_of_copies(reading, documents, judgement.vocabulary) - known
+        if len(unseen) >= _MISLEADING_SHARE * judgement.rungs[story.rung].between(*story.period):
+            misleading |= unseen
+    return misleading
+
+
+def _with_sharp_edges(judgement: Judgement, left_out: set[int]) -> Judgement:
+    """The test sees whole buckets, of the volume or of the hits. Find each edge inside its own."""
+    reading, rungs, clock = judgement.reading, judgement.rungs, judgement.decoder.clock
+    reach_ms = reading.stream.volume.width_ms if clock.counted else 0
+    if reading.buckets and judgement.stories:
+        edges_ms = [edge for story in judgement.stories for edge in story.period]
+        reach_ms = max(reach_ms, reading.buckets.width_ms)
+        finer = replace(reading, buckets=reading.buckets.finer_around(edges_ms))
+        rungs = finer.ladder(judgement.parameters.method, sorted(left_out))
+    if reach_ms <= reading.grain.cell_ms:
+        return judgement
+    return replace(
+        judgement, rungs=rungs, stories=sharpened(judgement.stories, rungs, clock, reach_ms)
+    )

@@ -1,0 +1,62 @@
+"""The best 10, 20, 40... hits, and all of them. A small story shows only on a high rung."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from burstline.model.arrays import Floats, running_total
+from burstline.model.cells import Cells, cells_of
+from burstline.model.tuning import T
+
+
+@dataclass(frozen=True)
+class Rung:
+    """Every hit whose relevance is at least `floor`."""
+
+    floor: float
+    cells: Cells
+
+    @cached_property
+    def _totals(self) -> Floats:
+        return running_total(self.cells.mass)
+
+    @property
+    def total(self) -> float:
+        return float(self._totals[-1])
+
+    def before(self, times: Floats) -> Floats:
+        """How much of the rung lies in cells that start before each time."""
+        return self._totals[np.searchsorted(self.cells.start, times)]
+
+    def between(self, start: float, end: float) -> float:
+        return float(np.diff(self.before(np.array([start, end])))[0])
+
+
+def rung_floors(relevance: Floats, hit_count: int) -> list[float]:
+    """Falling floors under the best of `hit_count` hits. Equal hits are never parted."""
+    ranked = np.sort(relevance)[::-1]
+    floors: list[float] = []
+    size = T.first_rung
+    while size <= len(ranked):
+        floor = float(ranked[size - 1])
+        held = int(np.searchsorted(-ranked, -floor, side="right"))
+        # A rung that is nearly the next one would only repeat its test.
+        if held > 0.75 * hit_count or held == len(ranked):
+            break
+        floors.append(floor)
+        size = 2 * held
+    return floors
+
+
+def upper_rungs(
+    times: Floats, relevance: Floats, hit_count: int, cell_end: Callable[[Floats], Floats]
+) -> list[Rung]:
+    """The rungs above the one of all hits, highest first, from the best hits in time order."""
+    rungs = []
+    for floor in reversed(rung_floors(relevance, hit_count)):
+        kept = relevance >= floor
+        times, relevance = times[kept], relevance[kept]
+        rungs.append(Rung(floor, cells_of(times, relevance, cell_end)))
+    return rungs[::-1]
