@@ -1,0 +1,1 @@
+"""Measures the methods against labelled documents and dated events."""
