@@ -1,0 +1,45 @@
+"""`burstline demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from burstline.cli.output import Output, show_result, writable_file
+from burstline.cli.shared import LocationOpts
+from burstline.options import Search
+from burstline_indexer.console import printable
+
+
+def demo(
+    *,
+    index: Annotated[
+        str, typer.Option(help="Where the generated articles go.", metavar="NAME")
+    ] = "burstline-demo",
+    html: Annotated[Path, typer.Option(help="The page to write.", metavar="FILE")] = Path(
+        "burstline-demo.html"
+    ),
+    location: LocationOpts,
+) -> None:
+    """Generate a news stream with planted stories, and find them. Needs no server."""
+    from burstline.analysis import analyse
+    from burstline.demo import tour
+    from burstline.demo.loading import load_demo
+    from burstline.demo.news import HARBOUR_STRIKE, generate_rows
+    from burstline.engines import open_engine
+    from burstline.report.terminal import open_console, print_text
+
+    page = writable_file("--html", html, (".html", ".htm"))
+    console = open_console()
+    rows = generate_rows()
+    with location.open() as backend:
+        load_demo(backend, index, rows)
+        print_text(console, tour.introduction(len(rows), index), "cyan")
+        console.print()
+        result = analyse(open_engine(backend), Search(index=index, query=HARBOUR_STRIKE.query))
+        show_result(result, Output(html=page))
+        console.print()
+        print_text(console, tour.comparison(result), "cyan")
+    console.print()
+    for line in tour.next_steps(index, location, page):
+        print(printable(line))

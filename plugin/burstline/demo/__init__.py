@@ -1,0 +1,1 @@
+"""A generated news stream with planted stories, and the tour that `burstline demo` gives of it."""
