@@ -34,7 +34,7 @@ def article_of(
     except ValueError as error:
         return Rejected(row.line, f"the time {str(written)[:80]!r} is unusable: {error}", fields)
 
-    source: dict[str, Any] = {TIME: time.isoformat(timespec="milliseconds")[:-6] + "Z"}
+    source: dict[str, Any] = {TIME: time.isoformat("T", "milliseconds")[:-6] + "Z"}
     title_column, body_columns = _text_columns(fields, layout)
     title = text_of(fields[title_column]) if title_column else ""
     body = "\n\n".join([text_of(fields[column]) for column in body_columns])

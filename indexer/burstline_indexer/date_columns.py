@@ -1,5 +1,6 @@
 """What a column of dates tells that no single value can: its order, unit and precision."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -36,7 +37,7 @@ def check_format(date_format: str | None) -> None:
         example = datetime.fromisoformat("2001-02-03T04:05:06Z").strftime(date_format)
         if moment_of(example, DateStyle(format=date_format)).year == 2001:
             return
-    except ValueError:
+    except (ValueError, re.error):
         pass
     raise UsageError(
         f"--date-format {date_format!r} is not a date pattern with a year.",
@@ -65,9 +66,12 @@ def fit_style(values: Sequence[object], style: DateStyle) -> DateStyle:
         for value in numbers
     )
     style = replace(style, in_millis=in_millis)
+    return replace(style, days_only=not has_clock(values, style))
+
+
+def has_clock(values: Iterable[object], style: DateStyle) -> bool:
     moments = (moment_or_none(value, style) for value in values)
-    has_clock = any(isinstance(each, datetime) and not is_midnight(each) for each in moments)
-    return replace(style, days_only=not has_clock)
+    return any(isinstance(each, datetime) and not is_midnight(each) for each in moments)
 
 
 def weigh_order(name: str, values: Iterable[tuple[int, object]]) -> OrderEvidence:
@@ -96,7 +100,7 @@ def weigh_order(name: str, values: Iterable[tuple[int, object]]) -> OrderEvidenc
     return OrderEvidence(proofs, open_case)
 
 
-def decide_order(own: OrderEvidence, related: Iterable[OrderEvidence]) -> str | None:
+def decide_order(own: OrderEvidence, proven_elsewhere: Iterable[str]) -> str | None:
     """A column that proves no order takes that of the same column in the load's other files."""
     if len(own.proofs) > 1:
         raise UsageError(
@@ -104,7 +108,7 @@ def decide_order(own: OrderEvidence, related: Iterable[OrderEvidence]) -> str | 
             f"and the month first in {own.proofs[MONTH_FIRST]}.",
             hint=ORDER_HINT,
         )
-    orders = set(own.proofs) or {order for other in related for order in other.proofs}
+    orders = set(own.proofs or proven_elsewhere)
     if len(orders) == 1:
         return orders.pop()
     if own.open_case:

@@ -1,12 +1,19 @@
 """Decides how every input is to be read, before anything is written."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from burstline_indexer.date_columns import OrderEvidence, check_format, decide_order, weigh_order
+from burstline_indexer.date_columns import (
+    OrderEvidence,
+    check_format,
+    decide_order,
+    has_clock,
+    weigh_order,
+)
 from burstline_indexer.dates import day_month_year
 from burstline_indexer.errors import UsageError
 from burstline_indexer.layout import Layout, choose_layout
@@ -45,12 +52,12 @@ def plan_files(paths: Sequence[str | os.PathLike[str]], options: LoadOptions) ->
                 hint="Give CSV, TSV, JSON, JSON Lines or xlsx files, or a folder of them.",
             )
         total_bytes = sum(file.path.stat().st_size for file in files)
-        yield Plan(_with_date_orders(surveys), skipped, total_bytes)
+        yield Plan(_with_shared_dates(surveys), skipped, total_bytes)
 
 
 def plan_table(table: Table, options: LoadOptions) -> Plan:
     check_format(options.date_format)
-    return Plan(_with_date_orders([_survey(table, options)]), [], None)
+    return Plan(_with_shared_dates([_survey(table, options)]), [], None)
 
 
 _Survey = tuple[Part, OrderEvidence | None]
@@ -78,30 +85,40 @@ def _survey(table: Table, options: LoadOptions) -> _Survey:
     with closing(table.read(ignore_progress)) as rows:
         sample = take_sample(table.name, rows)
     layout = choose_layout(sample, options)
-    if options.date_format or not any(
+    evidence = None
+    if not options.date_format and any(
         day_month_year(time_value(fields, layout.time)) for fields in sample.rows
     ):
-        return Part(table, layout), None
-    with closing(table.read(ignore_progress)) as rows:
-        values = (
-            (row.line, time_value(row.fields, layout.time)) for row in rows if isinstance(row, Row)
-        )
-        return Part(table, layout), weigh_order(table.name, values)
+        evidence = weigh_order(table.name, _time_column(table, layout))
+    # A busy log may start with a whole sample of midnights. In UTC, that changes nothing.
+    if layout.dates.days_only and str(options.timezone) != "UTC":
+        days_only = not has_clock((value for _, value in _time_column(table, layout)), layout.dates)
+        layout = replace(layout, dates=replace(layout.dates, days_only=days_only))
+    return Part(table, layout), evidence
 
 
-def _with_date_orders(surveys: list[_Survey]) -> list[Part]:
-    by_column: dict[str, dict[tuple[str, ...], OrderEvidence]] = {}
+def _time_column(table: Table, layout: Layout) -> Iterator[tuple[int, object]]:
+    for row in table.read(ignore_progress):
+        if isinstance(row, Row):
+            yield row.line, time_value(row.fields, layout.time)
+
+
+def _with_shared_dates(surveys: list[_Survey]) -> list[Part]:
+    """Time columns of one name are judged together, as in a folder with one file a day."""
+    proven: dict[str, set[str]] = defaultdict(set)
+    with_clock = set()
     for part, evidence in surveys:
-        if evidence:
-            kinds = by_column.setdefault(part.layout.time[0].casefold(), {})
-            kinds[tuple(evidence.proofs)] = evidence
+        column = part.layout.time[0].casefold()
+        proven[column].update(evidence.proofs if evidence else ())
+        if not part.layout.dates.days_only:
+            with_clock.add(column)
     parts = []
     for part, evidence in surveys:
-        dates = part.layout.dates
+        column = part.layout.time[0].casefold()
+        dates = replace(part.layout.dates, days_only=column not in with_clock, may_guess=False)
         if evidence:
-            related = by_column[part.layout.time[0].casefold()].values()
-            dates = replace(dates, format=decide_order(evidence, related))
-        parts.append(Part(part.table, replace(part.layout, dates=replace(dates, may_guess=False))))
+            dates = replace(dates, format=decide_order(evidence, proven[column]))
+        parts.append(Part(part.table, replace(part.layout, dates=dates)))
     return parts
 
 

@@ -114,8 +114,10 @@ class Analyzer:
         return [word for chunk in _chunks(text) for word in self._words_of[chunk]]
 
     def _chunk_stems(self, chunk: str) -> str:
-        if chunk.isascii() and chunk.isalnum() and self._algorithm != "turkish":
-            return self._stem(chunk.lower())
+        word = chunk.strip('.,;:!?"()')
+        if word.isascii() and word.isalnum() and self._algorithm != "turkish":
+            word = word.lower()
+            return self._stem(word) if word == chunk else self._stems_of[word]
         tokens = self._token.findall(self._fold(chunk))
         return " ".join([stem for run, word in tokens for stem in self._token_stems(run, word)])
 

@@ -1,10 +1,9 @@
 """Finds the column, or the few columns, that hold each row's time."""
 
 import re
-from datetime import datetime
 
 from burstline_indexer import vocabulary
-from burstline_indexer.date_columns import moment_or_none
+from burstline_indexer.date_columns import has_clock, moment_or_none
 from burstline_indexer.dates import DateStyle, instant_of, moment_of, number_in
 from burstline_indexer.errors import UsageError
 from burstline_indexer.rows import Fields, spelling_in
@@ -85,8 +84,7 @@ def _share_read(sample: Sample, column: str, style: DateStyle) -> float:
 
 
 def _has_clock(sample: Sample, column: str, style: DateStyle) -> bool:
-    moments = (moment_or_none(value, style) for value in sample.columns[column][:_VALUES_TRIED])
-    return any(isinstance(each, datetime) and each.time() != each.min.time() for each in moments)
+    return has_clock(sample.columns[column], style)
 
 
 def _agree(sample: Sample, finest: str, other: str, style: DateStyle) -> bool:

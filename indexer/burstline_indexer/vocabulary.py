@@ -59,6 +59,14 @@ def key_of(column: str) -> str:
     return "".join(words_of(column))
 
 
+def is_time_name(column: str) -> bool:
+    """Whether a name speaks of time. A sentence that happens to hold such a word does not."""
+    words = words_of(column[:100])
+    return len(words) <= 3 and (
+        key_of(column[:100]) in TIME or not (TIME_WORDS | YEAR).isdisjoint(words)
+    )
+
+
 def is_known(column: str) -> bool:
     return any(
         key_of(column) in names for names in (TIME_WORDS, YEAR, TITLE, BODY, LESSER_BODY, ID)

@@ -10,7 +10,6 @@ from burstline_indexer.errors import UsageError
 from burstline_indexer.limits import MAX_RECORD_CHARS, record_too_large
 from burstline_indexer.readers.grid import (
     OPENING_RECORDS,
-    Header,
     Record,
     find_header,
     is_date_cell,
@@ -58,7 +57,7 @@ def _stated_separator(opening: list[_Line]) -> str | None:
 def _fit(name: str, opening: list[_Line], separator: str) -> tuple[float, ...]:
     """How much like a table with a header and dates the text is, when split this way."""
     records = _first_records(name, opening, separator)
-    header: Header = find_header(records)
+    header = find_header(records)
     width = len(header.names)
     rows = [cells for line, cells in records if line > header.line and cells][:_ROWS_COMPARED]
     if width < 2:
@@ -125,7 +124,9 @@ def _records(
 
 
 def _are_rows(lines: list[_Line], separator: str, width: int | None) -> bool:
-    """Whether two stray quotes have joined lines that are each a whole row."""
+    """Whether two stray quotes have joined whole rows. Only TSV is written without quoting."""
+    if separator != "\t":
+        return False
     rows = [text.split(separator) for _, text in lines]
     return all(
         _has_width(cells, width) and any(is_date_cell(cell.strip('"\r\n')) for cell in cells)

@@ -45,12 +45,13 @@ def find_header(records: Sequence[Record]) -> Header:
         if len(filled) < min(usual, max(2, 0.6 * usual)):
             continue
         known = sum(isinstance(cell, str) and vocabulary.is_known(cell) for cell in filled)
-        if any(map(is_date_cell, filled)) or (not known and _has_number(filled)):
+        names_time = any(vocabulary.is_time_name(str(cell)) for cell in filled)
+        if any(map(is_date_cell, filled)) or (_has_number(filled) and not names_time):
             # In a narrow table, "Exported,2024-03-01" looks like data too.
             data_rows += len(filled) >= usual
             if best and best[0][0] > 1:
                 break
-        elif known > 1 or not data_rows:
+        elif (known > 1 and names_time) or not data_rows:
             rank = known, len(filled)
             if best is None or rank > best[0]:
                 best = rank, (line, cells)

@@ -4,21 +4,25 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 import msgspec
 
 from burstline_indexer import vocabulary
+from burstline_indexer.errors import UsageError
 from burstline_indexer.limits import MAX_NESTING, TOO_DEEP
+from burstline_indexer.readers.grid import is_date_cell
 from burstline_indexer.readers.json_stream import JsonStream, decode_leniently
 from burstline_indexer.readers.text import TextFile
-from burstline_indexer.rows import Advance, Rejected, Row, Rows, Table, row_of
+from burstline_indexer.rows import Advance, Fields, Rejected, Row, Rows, Table, row_of
+from burstline_indexer.schema import MAX_COLUMNS
 
 _Keys = tuple[str, ...]
 
 _COMMENTS = ("//", "```", "#")
 _LINES_COMPARED = 20
-_TIME_KEYS = vocabulary.TIME_WORDS | {"createdat", "publishedat", "datepublished"}
+_ARTICLE_KEYS = vocabulary.BODY - {"message", "msg"}  # An API's envelope has a message.
 _BULK_ACTION = re.compile(r'\{ ?"(?:index|create)" ?: ?\{(?: ?"(?:_\w+|routing)"[^{}]*)? ?\} ?\}')
 
 
@@ -31,10 +35,15 @@ def json_table(text: TextFile) -> Table | None:
     is_array = re.match(r"\[\s*(?:[\[\]{]|$)", first)
     whole_lines = sum(line.startswith("{") for line in lines[1:])
     if not is_array and not first.endswith(("[", "{")) and whole_lines >= len(lines) / 3:
-        return json_lines_table(text)
-    if not is_array and not first.startswith("{"):
+        keys: _Keys = ()
+        with suppress(UsageError):  # A broken first line is rejected like any other.
+            keys = _keys_to_records(text, in_lines=True)
+        if not keys:
+            return json_lines_table(text)
+    elif is_array or first.startswith("{"):
+        keys = () if is_array else _keys_to_records(text, in_lines=False)
+    else:
         return None
-    keys = () if is_array else _keys_to_records(text)
     form = f"JSON, {text.encoding}" + (f", records under {'.'.join(keys)!r}" if keys else "")
     return Table(name, form, partial(_document_rows, text, keys))
 
@@ -81,10 +90,11 @@ def _odd_line_rows(number: int, line: str) -> Iterator[Row | Rejected]:
             at += 1
 
 
-def _keys_to_records(text: TextFile) -> _Keys:
+def _keys_to_records(text: TextFile, *, in_lines: bool) -> _Keys:
     """The way to the first object's longest list of objects; () if it is a record itself."""
     lengths: Counter[_Keys] = Counter()
-    own_keys: set[str] = set()
+    first_records: dict[_Keys, Row | Rejected] = {}
+    outer: Fields = {}
 
     def walk(stream: JsonStream, keys: _Keys) -> None:
         if len(keys) > MAX_NESTING:
@@ -94,17 +104,33 @@ def _keys_to_records(text: TextFile) -> _Keys:
                 walk(stream, (*keys, key))
         elif stream.peek() == "[":
             for _ in stream.items():
-                lengths[keys] += isinstance(stream.value(), dict)
-        elif isinstance(stream.value(), str) and (len(keys) == 1 or keys[:1] == ("_source",)):
-            own_keys.add(vocabulary.key_of(keys[-1]))
+                if isinstance(item := stream.value(), dict):
+                    lengths[keys] += 1
+                    first_records[keys] = first_records.get(keys) or row_of(0, item)
+        else:
+            value = stream.value()
+            if keys and len(outer) < MAX_COLUMNS:
+                outer[".".join(keys).removeprefix("_source.")] = value
 
     with text.open() as opened:
         walk(JsonStream(text.file.name, opened), ())
-    # An article may hold a list too, of its authors or its comments.
-    has_text = own_keys & (vocabulary.BODY - {"message", "msg"}) or "id" in own_keys
-    if not any(lengths.values()) or (has_text and own_keys & _TIME_KEYS):
+    if not lengths:
         return ()
-    return lengths.most_common(1)[0][0]
+    keys = lengths.most_common(1)[0][0]
+    inner = first_records[keys]
+    list_has_time = isinstance(inner, Row) and _has_time(inner.fields)
+    if not _has_time(outer):
+        return keys if list_has_time or not in_lines else ()
+    # An article may hold a list too, of its authors or its comments.
+    own_keys = {vocabulary.key_of(name) for name in outer if "." not in name}
+    return () if in_lines or not list_has_time or own_keys & _ARTICLE_KEYS else keys
+
+
+def _has_time(fields: Fields) -> bool:
+    return any(
+        is_date_cell(value) or (vocabulary.is_time_name(name) and not isinstance(value, bool))
+        for name, value in fields.items()
+    )
 
 
 def _document_rows(text: TextFile, keys: _Keys, advance: Advance) -> Rows:

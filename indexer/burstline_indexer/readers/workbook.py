@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 ZIP_MAGIC = b"PK\x03\x04"
 _BLOCK_BYTES = 2**22
 # A cell with a value. One that only has a style closes its own tag.
-_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br\s*=\s*["']([A-Za-z]+)(\d{1,12})["'][^<>]*(?<!/)>""")
+_CELL = re.compile(
+    rb"""[<:]c\s[^<>]{0,200}?\br\s*=\s*["']([A-Za-z]+)(\d{1,12})["'][^<>]{0,200}(?<!/)>"""
+)
 
 
 def workbook_tables(file: InputFile, wanted: str | None) -> list[Table]:
@@ -58,7 +60,7 @@ def _rows(file: InputFile, sheet: str, header: Header, share: int, advance: Adva
 
 
 def _records(book: "CalamineWorkbook", name: str) -> Iterator[Record]:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     return enumerate(sheet.iter_rows() if sheet.start else [], 1)
 
 
