@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from burstline.result import Resolution, plain
+from burstline.result import plain
 from burstline.store.records import Run, SavedBurst
 from burstline.store.tables import FORMAT_VERSION, Document, Kind
 from burstline_indexer.errors import BurstlineError
@@ -39,7 +39,7 @@ FIELDS: dict[Kind, dict[str, Any]] = {
         **_fields(_TEXT, "query index terms headline"),
         **_fields(_DATE, "start end peak detected_at ended_at analysed_to"),
         **_fields(_LONG, "level hits"),
-        **_fields(_DOUBLE, "score p_value expected lift"),
+        **_fields(_DOUBLE, "score p_value expected lift min_relevance"),
         "date_range": {"type": "date_range"},
         "discover_url": _UNSEARCHED,
         "documents": _OPAQUE,
@@ -77,8 +77,9 @@ def burst_document(burst: SavedBurst) -> Document:
     return document | {
         "date_range": {"gte": document["start"], "lte": document["end"]},
         "headline": burst.documents[0].title if burst.documents else "",
-        "start_text": _time_text(burst, "start"),
-        "end_text": _time_text(burst, "end"),
+        # Text is the only thing that Kibana does not move into the browser's zone.
+        "start_text": burst.show(burst.start),
+        "end_text": burst.show(burst.end),
     }
 
 
@@ -110,11 +111,3 @@ def record_from(document: Document, record: type[_Record]) -> _Record:
             f"A stored document of the topic {document.get('topic')!r} is damaged: {error}",
             hint="Remove the topic with `burstline delete`, and run it again.",
         ) from error
-
-
-def _time_text(burst: SavedBurst, field: str) -> str:
-    """Text is the only thing that Kibana does not move into the browser's zone."""
-    time = getattr(burst, field).astimezone(burst.zone)
-    lengths = {Resolution.YEAR: 4, Resolution.MONTH: 7, Resolution.DAY: 10}
-    text: str = time.isoformat(sep=" ", timespec="seconds")
-    return text[: lengths.get(burst.resolution)]

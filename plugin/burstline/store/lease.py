@@ -16,7 +16,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from burstline.store.records import key_of
-from burstline.store.tables import Kind, Tables
+from burstline.store.tables import Kind, Tables, Version
 from burstline_indexer.errors import BurstlineError
 
 RENEW_EVERY_S = 5.0
@@ -52,10 +52,10 @@ class Lease:
             if version != seen:
                 renewed = renewed or seen is not None
                 seen, changed_at = version, now
-            alive = holder and holder != self.holder and _is_alive(holder)
-            if alive is False or holder is None or now - changed_at > EXPIRY_S:
+            alive = _is_alive(holder) if holder else False
+            if alive is False or now - changed_at > EXPIRY_S:
                 if self._write(version):
-                    if holder not in (None, self.holder):
+                    if holder:
                         with suppress(OSError):
                             _lock_file(holder).unlink()
                     return
@@ -72,23 +72,26 @@ class Lease:
 
     def renew(self) -> None:
         with self._writing:
-            for _ in range(2):  # A write whose answer was lost and resent conflicts with itself.
-                found = self._tables.get(Kind.RUNS, self._key)
-                if found and found[0]["holder"] == self.holder and self._write(found[1]):
-                    return
-        raise TopicBusyError(self._topic)
+            version = self._own_version()
+            if version is None or not self._write(version):
+                raise TopicBusyError(self._topic)
 
     def release(self) -> None:
-        found = self._tables.get(Kind.RUNS, self._key)
-        if found and found[0]["holder"] == self.holder:
-            self._tables.swap(Kind.RUNS, self._key, found[1], None)
+        if version := self._own_version():
+            self._tables.swap(Kind.RUNS, self._key, version, None)
 
-    def _write(self, version: object) -> bool:
+    def _own_version(self) -> Version | None:
+        found = self._tables.get(Kind.RUNS, self._key)
+        return found[1] if found and found[0]["holder"] == self.holder else None
+
+    def _write(self, version: Version | None) -> bool:
         sent_at = time.monotonic()
         written = self._tables.swap(Kind.RUNS, self._key, version, {"holder": self.holder})
-        if written:
-            self._renewed_at = sent_at
-        return written
+        # A write whose answer was lost is sent again, and then conflicts with itself.
+        if not written and self._own_version() is None:
+            return False
+        self._renewed_at = sent_at
+        return True
 
 
 @contextmanager

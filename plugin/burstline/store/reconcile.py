@@ -55,7 +55,7 @@ def merged_bursts(
     cut = [old for old in kept.values() if old.stream == stream and old.parent is None]
     new_ids: dict[str | None, str] = {}
     for burst in result.bursts:
-        new = _saved(topic, result, burst, now)
+        new = as_saved(topic, result, burst, now)
         whole = next((old for old in cut if _overlap(new, old) >= 0), None)
         if new.id in kept and kept[new.id].stream == stream:
             kept[new.id] = _joined(kept[new.id], new)
@@ -111,7 +111,7 @@ def _likeness(new: Burst, old: Burst) -> tuple[float, bool, timedelta]:
     return _overlap(new, old), same_rank, -abs(new.start - old.start) - abs(new.end - old.end)
 
 
-def _saved(topic: str, result: Result, burst: Burst, now: datetime) -> SavedBurst:
+def as_saved(topic: str, result: Result, burst: Burst, now: datetime) -> SavedBurst:
     from burstline.links import discover_link
 
     return SavedBurst(
@@ -149,7 +149,7 @@ def _points(topic: str, result: Result) -> list[SavedPoint]:
         return []
     stream = stream_of(result)
     starts = [point.time.astimezone(UTC) for point in result.activation]
-    ends = [*starts[1:], _bucket_end(starts[-1], result.bucket_s)]
+    ends = [*starts[1:], _bucket_end(starts[-1].astimezone(result.zone), result.bucket_s)]
     return [
         SavedPoint(
             **asdict(replace(point, time=start)),
@@ -166,8 +166,12 @@ def _points(topic: str, result: Result) -> list[SavedPoint]:
 
 
 def _bucket_end(start: datetime, width_s: float) -> datetime:
-    end = start + timedelta(seconds=width_s)
-    if width_s < 28 * _DAY_S or start != start.replace(day=1, hour=0, minute=0, second=0):
-        return end
-    # The width of months and years is a mean, which misses the next one's start by a few days.
-    return (end + timedelta(days=5)).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+    """Days and longer follow the calendar of `start`'s zone."""
+    width = timedelta(seconds=width_s)
+    if width_s < _DAY_S:
+        return start.astimezone(UTC) + width
+    end = start + width
+    if width_s >= 28 * _DAY_S:
+        # The width of months and years is a mean, which misses the next one by a few days.
+        end = (end + timedelta(days=5)).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+    return end.astimezone(UTC)

@@ -37,6 +37,12 @@ class SavedBurst(Burst, frozen=True, kw_only=True):
         """The zone in which to show its times."""
         return UTC if self.resolution.is_calendar else ZoneInfo(self.timezone)
 
+    def show(self, time: datetime) -> str:
+        """One of its times as text, no finer than its documents are dated."""
+        lengths = {Resolution.YEAR: 4, Resolution.MONTH: 7, Resolution.DAY: 10}
+        text = time.astimezone(self.zone).isoformat(sep=" ", timespec="seconds")
+        return text[: lengths.get(self.resolution)]
+
 
 class SavedPoint(ActivationPoint, frozen=True, kw_only=True):
     time: datetime = msgspec.field(name="@timestamp")

@@ -1,0 +1,33 @@
+"""`burstline health`"""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from burstline.cli.shared import LocationOpts
+from burstline.cli.watch import FilePrefixOpt, WatchFileArg
+from burstline_indexer.console import printable
+from burstline_indexer.errors import Exit
+
+
+def health(
+    file: WatchFileArg,
+    location: LocationOpts,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail on any failed topic or waiting alert.")
+    ] = False,
+    prefix: FilePrefixOpt = None,
+) -> None:
+    """Exit with 0 if a watch is keeping its topics current, and with 1 if not."""
+    from burstline.config import load_config
+    from burstline.service.health import check_health
+    from burstline.store import open_store
+
+    config = load_config(file, location, prefix)
+    with config.location.open() as backend:
+        found = check_health(open_store(backend, config.prefix), config, datetime.now(UTC))
+    healthy = not found.problems if strict else found.healthy
+    for line in ("healthy" if healthy else "unhealthy", *found.problems):
+        print(printable(line))
+    raise typer.Exit(Exit.DONE if healthy else Exit.FAILED)

@@ -1,0 +1,28 @@
+"""What a check of `burstline doctor` comes to."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from burstline_indexer.errors import BurstlineError
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    check: str
+    message: str
+    hint: str = ""
+
+
+def ok(check: str, message: str) -> Finding:
+    return Finding(Verdict.OK, check, message)
+
+
+def failed(check: str, error: BurstlineError) -> Finding:
+    return Finding(Verdict.FAILED, check, str(error), error.hint)

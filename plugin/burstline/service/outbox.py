@@ -1,0 +1,89 @@
+"""Keeping a topic's ledger, and delivering the alerts that wait in it.
+
+An alert is stored before it is sent, and each delivery is stored at once. So a kill loses none,
+and repeats one only if it falls between a target's answer and that write.
+"""
+
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from msgspec.structs import replace
+
+from burstline.result import plain
+from burstline.service.log import Log
+from burstline.service.stories import Ledger
+from burstline.service.targets import DeliveryError, Target
+from burstline.store import Store
+from burstline.store.documents import record_from
+from burstline.store.records import key_of
+from burstline.store.tables import Kind
+from burstline_indexer.connection import ServerError, UnreachableError
+
+GIVE_UP_AFTER = timedelta(days=7)
+_PAUSES_S = (1, 2, 4, 8, 15)
+
+
+def read_ledger(store: Store, topic: str) -> Ledger | None:
+    found = store.tables.get(Kind.ALERTS, key_of(topic))
+    return record_from({"topic": topic, **found[0]["ledger"]}, Ledger) if found else None
+
+
+def write_ledger(store: Store, topic: str, ledger: Ledger) -> None:
+    fields = plain(ledger, UTC)
+    document = {"@timestamp": fields["analysed_to"], "ledger": fields}
+    store.write(Kind.ALERTS, topic, {key_of(topic): document}, stored={})
+
+
+def deliver(
+    store: Store,
+    topic: str,
+    targets: Sequence[Target],
+    kibana_url: str | None,
+    now: datetime,
+    log: Log,
+) -> bool:
+    """Offer each waiting alert to each target that lacks it. True if none was refused."""
+    with store.lease(topic) as lease:
+        ledger = read_ledger(store, topic)
+        if not ledger or not ledger.outbox:
+            return True
+        outbox = list(ledger.outbox)
+        down: set[Target] = set()  # Their later alerts wait too, so that the order holds.
+        for position, alert in enumerate(ledger.outbox):
+            for target in targets:
+                if target in down or target.key in alert.delivered_to:
+                    continue
+                lease.confirm()
+                try:
+                    target.send_alert(alert, kibana_url)
+                except DeliveryError as error:
+                    down.add(target)
+                    log.failure("delivery-failed", error, topic=topic, alert_id=alert.id)
+                    continue
+                sent_to = (*outbox[position].delivered_to, target.key)
+                outbox[position] = replace(alert, delivered_to=sent_to)
+                _write_patiently(store, topic, replace(ledger, outbox=tuple(outbox)))
+                log.info("delivered", f"Sent to {target.label}.", topic=topic, alert_id=alert.id)
+        waiting = []
+        for alert in outbox:
+            if all(target.key in alert.delivered_to for target in targets):
+                continue
+            if now - alert.raised_at <= GIVE_UP_AFTER:
+                waiting.append(alert)
+            else:
+                message = f"Gave up on an alert after {GIVE_UP_AFTER.days} days."
+                log.write("error", "delivery-abandoned", message, topic=topic, alert_id=alert.id)
+        if len(waiting) < len(outbox):
+            write_ledger(store, topic, replace(ledger, outbox=tuple(waiting)))
+        return not down
+
+
+def _write_patiently(store: Store, topic: str, ledger: Ledger) -> None:
+    """A delivery that is not recorded will be repeated, so this write sits out a short outage."""
+    for pause_s in _PAUSES_S:
+        try:
+            return write_ledger(store, topic, ledger)
+        except (ServerError, UnreachableError):
+            time.sleep(pause_s)
+    return write_ledger(store, topic, ledger)
