@@ -1,0 +1,81 @@
+"""Counts the events that each method finds, and the neutral words for which it reports a burst."""
+
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+
+from burstline.analysis import result_of
+from burstline.engines.base import EVERYTHING, Query
+from burstline.evaluation import rivals
+from burstline.evaluation.events import EventList, is_found
+from burstline.evaluation.records import (
+    CLASSIC,
+    HISTOGRAM,
+    SPIKE_RULE,
+    EventEvaluation,
+    EventOutcome,
+    MethodScore,
+)
+from burstline.fetching import read_hits
+from burstline.model.arrays import Ints
+from burstline.options import Method, ModelOptions
+from burstline.stream import Stream
+from burstline.times import DAY_MS, from_ms
+from burstline_indexer.console import progress
+
+_Bests = dict[str, tuple[datetime, datetime] | None]  # By method, its best-ranked burst.
+
+
+def evaluate_events(
+    stream: Stream, name: str, listed: EventList, options: ModelOptions
+) -> EventEvaluation:
+    days_ms = stream.snapshot.histogram(EVERYTHING, [stream.span], DAY_MS).starts_ms
+    queries = dict.fromkeys([*(event.query for event in listed.events), *listed.neutral_words])
+    bests: dict[str, _Bests] = {}
+    with progress(f"Evaluating {name}", len(queries)) as advance:
+        for query in queries:
+            bests[query] = _best_bursts(stream, Query(query), options, days_ms)
+            advance(1)
+    return EventEvaluation(
+        name=name,
+        events=len(listed.events),
+        neutral_words=len(listed.neutral_words),
+        methods=[_score(method, listed, bests) for method in next(iter(bests.values()))],
+    )
+
+
+def _best_bursts(stream: Stream, query: Query, options: ModelOptions, days_ms: Ints) -> _Bests:
+    reading = read_hits(stream, query, options)
+    bests: _Bests = {}
+    for method in Method:
+        bursts = result_of(reading, replace(options, method=method)).bursts
+        bests[method.value] = (bursts[0].start, bursts[0].end) if bursts else None
+    snapshot = stream.snapshot
+    hits = snapshot.hits(query, stream.span, reading.count) if reading.buckets else reading.exact
+    daily = np.diff(np.searchsorted(hits.times_ms, np.append(days_ms, stream.span.end_ms)))
+    periods = {
+        CLASSIC: rivals.classic_burst(hits.times_ms),
+        HISTOGRAM: rivals.best_day(daily, days_ms),
+        SPIKE_RULE: rivals.best_day(rivals.spikes(daily), days_ms),
+    }
+    for rival, period in periods.items():
+        bests[rival] = (from_ms(period[0]), from_ms(period[1])) if period else None
+    return bests
+
+
+def _score(method: str, listed: EventList, bests: dict[str, _Bests]) -> MethodScore:
+    outcomes = [
+        EventOutcome(event.query, is_found(event, *best), *best)
+        if (best := bests[event.query][method])
+        else EventOutcome(event.query, found=False)
+        for event in listed.events
+    ]
+    alarming = [word for word in listed.neutral_words if bests[word][method]]
+    return MethodScore(
+        method=method,
+        found=sum(outcome.found for outcome in outcomes),
+        false_alarms=len(alarming),
+        outcomes=outcomes,
+        alarming_words=alarming,
+    )

@@ -1,0 +1,168 @@
+"""The paper's two experiments: does a label's query rise and fall with its labelled documents?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from burstline.analysis import result_of
+from burstline.engines.base import EVERYTHING, Query, Span
+from burstline.engines.fields import listed
+from burstline.engines.labels import label_field
+from burstline.evaluation import rivals
+from burstline.evaluation.records import (
+    CORRECTED_BM25,
+    HISTOGRAM,
+    SPIKE_RULE,
+    Figures,
+    LabelEvaluation,
+    LabelScore,
+)
+from burstline.fetching import read_hits
+from burstline.keywords import PAPER_WORDS, Topic, choose_labels, read_labels, topics_of_labels
+from burstline.model.arrays import Floats, Ints
+from burstline.options import Method, ModelOptions, Relevance
+from burstline.result import Result
+from burstline.stream import Stream
+from burstline.sweep import compare, one_at_a_time
+from burstline.times import to_ms
+from burstline_indexer.console import progress
+from burstline_indexer.errors import UsageError
+
+_PAPER = ModelOptions(paper=True)
+# The curve does not depend on alpha, and bursts that fail the test need no evidence fetched.
+_COSINE = replace(_PAPER, alpha=1e-300)
+_BM25 = replace(_COSINE, relevance=Relevance.BM25)
+_BUSY_SHARE = 0.5  # Of the mean number of documents in a bucket.
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelChoice:
+    field: str | None = None
+    labels: Sequence[str] = ()  # Names or patterns. With none, all.
+    least_documents: int = 10
+    most_documents: int | None = None
+    shown: str | None = None  # In the figures. Default: the one of median correlation.
+
+
+def correlation(one: Floats | Ints, other: Floats | Ints) -> float:
+    """Pearson's. A flat curve follows nothing, so it gives 0."""
+    if len(one) < 2 or not np.ptp(one) or not np.ptp(other):
+        return 0.0
+    return round(float(np.corrcoef(one, other)[0, 1]), 4)
+
+
+def evaluate_labels(stream: Stream, choice: LabelChoice) -> LabelEvaluation:
+    field = label_field(stream.snapshot, choice.field)
+    texts = read_labels(stream, field)
+    sizes = {label: len(texts[label].times_ms) for label in choose_labels(texts, choice.labels)}
+    most = choice.most_documents or max(sizes.values())
+    labels = [label for label, size in sizes.items() if choice.least_documents <= size <= most]
+    if not labels:
+        raise UsageError(
+            f"The labels have {min(sizes.values()):,} to {max(sizes.values()):,} documents, "
+            "and none is within the limits.",
+            hint="Change --min-documents or --max-documents.",
+        )
+    topics = {
+        topic.label: topic
+        for topic in topics_of_labels(stream.snapshot, texts, labels, PAPER_WORDS)
+        if topic.keywords and stream.snapshot.count(Query(topic.query), stream.span)
+    }
+    _check(topics, choice.shown)
+    scores = []
+    volume = np.zeros(0, np.int64)
+    with progress("Evaluating labels", len(topics)) as advance:
+        for label, topic in topics.items():
+            results = _results(stream, Query(topic.query))
+            if not scores:  # Every query has the same buckets.
+                volume = _volume(stream, results[Method.CORRECTED])
+            scores.append(_score(topic, texts[label].times_ms, results, volume))
+            advance(1)
+    ranked = sorted(scores, key=lambda score: score.correlation[Method.CORRECTED])
+    shown = choice.shown or ranked[len(ranked) // 2].label
+    figures = _figures(stream, topics[shown], texts[shown].times_ms)
+    busy = int(_is_busy(volume).sum())
+    return LabelEvaluation(field, scores, len(labels) - len(scores), busy, figures)
+
+
+def _check(topics: dict[str, Topic], shown: str | None) -> None:
+    if not topics:
+        raise UsageError(
+            "No label has a word that sets it apart from the others.",
+            hint="Give --label-field a field that groups documents by topic.",
+        )
+    if shown is not None and shown not in topics:
+        raise UsageError(
+            f"The label {shown!r} is not among those evaluated.",
+            hint=f"Give --figure-label one of: {listed(topics)}.",
+        )
+
+
+def _results(stream: Stream, query: Query) -> dict[str, Result]:
+    by_cosine, by_bm25 = (read_hits(stream, query, options) for options in (_COSINE, _BM25))
+    results = {
+        method.value: result_of(by_cosine, replace(_COSINE, method=method)) for method in Method
+    }
+    return {**results, CORRECTED_BM25: result_of(by_bm25, _BM25)}
+
+
+def _score(
+    topic: Topic, times_ms: Sequence[int], results: dict[str, Result], volume: Ints
+) -> LabelScore:
+    result = results[Method.CORRECTED]
+    labelled, busy = _per_bucket(times_ms, result), _is_busy(volume)
+    hits = np.array([point.hits for point in result.activation])
+    spiking = np.zeros(len(hits))
+    spiking[volume > 0] = rivals.spikes(hits[volume > 0]) > 0
+    curves = {method: _curve(each) for method, each in results.items()}
+    curves |= {HISTOGRAM: hits, SPIKE_RULE: hits * spiking}
+    return LabelScore(
+        label=topic.label,
+        documents=topic.documents,
+        query=topic.query,
+        hits=result.hits,
+        correlation={name: correlation(curve, labelled) for name, curve in curves.items()},
+        busy_correlation={
+            name: correlation(curve[busy], labelled[busy]) for name, curve in curves.items()
+        },
+    )
+
+
+def _figures(stream: Stream, topic: Topic, times_ms: Sequence[int]) -> Figures:
+    reading = read_hits(stream, Query(topic.query), _PAPER)
+    varied = compare(reading, one_at_a_time(reading, _PAPER, fixed=["method"]))
+    labelled = _per_bucket(times_ms, varied[0])
+    return Figures(
+        label=topic.label,
+        labelled=labelled.tolist(),
+        kleinberg=result_of(reading, replace(_PAPER, method=Method.KLEINBERG)),
+        varied=varied,
+        correlations=[correlation(_curve(result), labelled) for result in varied],
+    )
+
+
+def _curve(result: Result) -> Floats:
+    return np.array([point.activation for point in result.activation])
+
+
+def _edges_ms(result: Result) -> list[int]:
+    """Of the result's buckets, cut to its span."""
+    inner = [to_ms(point.time) for point in result.activation[1:]]
+    return [to_ms(result.start), *inner, to_ms(result.end) + 1]
+
+
+def _per_bucket(times_ms: Sequence[int], result: Result) -> Ints:
+    return np.diff(np.searchsorted(sorted(times_ms), _edges_ms(result)))
+
+
+def _volume(stream: Stream, result: Result) -> Ints:
+    spans = (Span(*edges) for edges in pairwise(_edges_ms(result)))
+    return np.array([stream.snapshot.count(EVERYTHING, span) for span in spans])
+
+
+def _is_busy(volume: Ints) -> NDArray[np.bool_]:
+    """Leaving the quiet buckets out keeps a method from scoring by knowing the weekends."""
+    return volume >= _BUSY_SHARE * volume.mean()
