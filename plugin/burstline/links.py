@@ -1,18 +1,19 @@
 """Links from a burst to its documents in Kibana's Discover."""
 
 import hashlib
-import json
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 from urllib.parse import quote, urlsplit, urlunsplit
 
-from burstline.options import Filters, Match, Syntax
+from burstline.options import Filters, Match, Syntax, filter_values
 from burstline.result import Burst, Result
 from burstline_indexer.errors import UsageError
+from burstline_indexer.schema import BODY, STEMS, TIME, TITLE
+from burstline_indexer.stems import Analyzer
 
-DATE_COLUMN = "burstline_date"
 _LUCENE_SPECIAL = re.compile(r'[-+=&|!(){}\[\]^"~*?:\\/<>\s]')
 
 
@@ -21,7 +22,7 @@ class Source:
     """An article index, as a data view that `burstline kibana` provides.
 
     Kibana shows a view's time field in the browser's zone, which would move a plain date to the
-    day before. So a view of dates has no time field, and gets a column of text instead.
+    day before. So a view of dates has no time field, and shows the date as it is stored.
     """
 
     index: str
@@ -43,12 +44,12 @@ def discover_link(result: Result, burst: Burst) -> str:
     source = source_of(result)
     start, end = instant(burst.start), instant(burst.end)
     pills, columns = _filter_pills(result.filters), list(result.text_fields)
-    if result.syntax is Syntax.DSL and result.query.strip():
-        pills.append(_pill(result.query, json.loads(result.query)))
+    if result.syntax is not Syntax.PLAIN and result.query.strip():
+        pills.append(_query_pill(result))
     if source.dates_only:
         within = {"gte": start, "lte": end, "format": "strict_date_optional_time"}
         pills.append(_pill(f"{start[:10]} to {end[:10]}", {"range": {source.time_field: within}}))
-        columns.insert(0, DATE_COLUMN)
+        columns.insert(0, source.time_field)
     picker = {"time": {"from": start, "to": end}}
     state = {
         "index": source.view_id,
@@ -90,11 +91,34 @@ def _rison(state: dict[str, Any]) -> str:
 
 def _lucene_query(result: Result) -> str:
     if result.syntax is not Syntax.PLAIN:
-        return result.query if result.syntax is Syntax.LUCENE else ""
-    words = [_as_text(word) for word in result.query.split()]
+        return ""
+    words = result.query.split()
+    stems = {word: _stems(word) for word in words} if _may_have_stems(result) else {}
+    if any(stems.values()):
+        words = [word for word in words if stems[word]]  # A stop word would match everything.
+
+    def any_of(group: list[str]) -> str:
+        written = _in_fields(" ".join(map(_as_text, group)), result.text_fields)
+        stemmed = " ".join(_as_text(stem) for word in group for stem in stems.get(word, ()))
+        return f"{written} OR {STEMS}:({stemmed})" if stemmed else written
+
     if result.match is Match.ALL and len(words) > 1:
-        return " AND ".join(f"({_in_fields(word, result.text_fields)})" for word in words)
-    return _in_fields(" ".join(words), result.text_fields) if words else ""
+        return " AND ".join(f"({any_of([word])})" for word in words)
+    return any_of(words) if words else ""
+
+
+def _may_have_stems(result: Result) -> bool:
+    return result.time_field == TIME and set(result.text_fields) == {TITLE, BODY}
+
+
+def _stems(word: str) -> list[str]:
+    """As an English index holds them. In another language the word as written still matches."""
+    return [" ".join(phrase) for phrase in _analyzer().query_terms(word)]
+
+
+@cache
+def _analyzer() -> Analyzer:
+    return Analyzer()
 
 
 def _as_text(word: str) -> str:
@@ -109,10 +133,19 @@ def _in_fields(words: str, fields: tuple[str, ...]) -> str:
     return " OR ".join(f"{name}:({words})" for name in names) or words
 
 
+def _query_pill(result: Result) -> dict[str, Any]:
+    """Discover's search bar has no place for the fields and operator of such a query."""
+    from burstline.engines.base import Layout, Query
+    from burstline.engines.dsl import matching
+
+    layout = Layout(result.time_field, result.text_fields, _analyzer(), stemmed=False)
+    query = Query(text=result.query, match=result.match, syntax=result.syntax)
+    return _pill(result.query, matching(layout, query))
+
+
 def _filter_pills(filters: Filters) -> list[dict[str, Any]]:
     pills = []
-    for field in dict(filters):
-        values = [value for name, value in filters if name == field]
+    for field, values in filter_values(filters).items():
         choices = [{"match_phrase": {field: value}} for value in values]
         query = {"bool": {"should": choices, "minimum_should_match": 1}}
         pills.append(_pill(f"{field}: {' or '.join(values)}", query))

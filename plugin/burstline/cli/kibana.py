@@ -16,6 +16,7 @@ from burstline_indexer.errors import UsageError
 
 if TYPE_CHECKING:
     from burstline.kibana.objects import Dashboard
+    from burstline_indexer.connection import Connection
 
 app = typer.Typer(help="Write or import the Kibana dashboard.")
 
@@ -42,7 +43,7 @@ def _planner(
 
         with location.open() as backend:
             runs = open_store(backend, prefix).latest_runs(saved_only=True)
-            on_opensearch = not isinstance(backend, Path) and backend.is_opensearch
+            on_opensearch = not isinstance(backend, Path) and _is_opensearch(backend, prefix)
         sources = [source_of(run.result) for run in runs if run.result]
         # Until a topic has run, nobody knows whether an index holds times or only dates.
         sources += [
@@ -61,6 +62,12 @@ def _planner(
         )
 
     return plan
+
+
+def _is_opensearch(connection: "Connection", prefix: str) -> bool:
+    """Only an answer that is no error tells, and this one needs neither an index nor `monitor`."""
+    connection.request("GET", f"/{prefix}-runs*/_field_caps?fields=topic")
+    return connection.is_opensearch
 
 
 PlanOpts = Annotated[Callable[[Location], "Dashboard"], Group(_planner)]

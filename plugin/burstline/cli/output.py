@@ -68,11 +68,13 @@ KibanaUrlOpt = Annotated[
 
 def show_result(result: "Result", output: Output) -> None:
     """Print the result with its notes, and write the files that were asked for."""
-    _print(result, output.format)
-    if output.html or output.plot:
-        from burstline.report.page import result_html, result_svg
+    try:
+        _print(result, output.format)
+    finally:  # A reader such as `head` may close the pipe early.
+        if output.html or output.plot:
+            from burstline.report.page import result_html, result_svg
 
-        write_files(output, lambda: result_html(result), lambda: result_svg(result))
+            write_files(output, lambda: result_html(result), lambda: result_svg(result))
 
 
 def write_files(output: Output, html: Callable[[], str], svg: Callable[[], str]) -> None:

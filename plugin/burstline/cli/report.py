@@ -67,13 +67,14 @@ def report(
         overview = overview_of(sorted(bursts, key=lambda burst: -burst.score), runs, view)
         drawn_alone = len(runs) == 1 and (output.html or output.plot)
         points = store.activation(runs[0].topic) if drawn_alone else []
-    _print(overview, output.format)
-    if output.html or output.plot:
-        from burstline.report.overview_page import overview_html, overview_svg
+    try:
+        _print(overview, output.format)
+    finally:  # A reader such as `head` may close the pipe early.
+        if output.html or output.plot:
+            from burstline.report.overview_page import overview_html, overview_svg
 
-        write_files(
-            output, lambda: overview_html(overview, points), lambda: overview_svg(overview, points)
-        )
+            drawn = (overview, points)
+            write_files(output, lambda: overview_html(*drawn), lambda: overview_svg(*drawn))
     # A check must not pass on a topic whose results are not current.
     if fail_on_burst and (overview.bursts or overview.troubled):
         raise typer.Exit(Exit.BURSTING if overview.bursts else Exit.INCOMPLETE)

@@ -15,6 +15,8 @@ _BLUE, _ORANGE, _GREY, _GREEN, _TEXT = "#3f7fdb", "#e8710a", "#98a2b3", "#12a36f
 _TITLE_PX = 16
 _LEFT = "scale('x', max(datum.start, from))"
 _RIGHT = "scale('x', min(datum.end, to))"
+# Control characters would break an SVG, and the bidirectional ones reorder the label.
+_NAME = r"replace(datum.topic, regexp('[\\x00-\\x1f\\x7f-\\x9f\\u2028-\\u202e]', 'g'), '?')"
 _LANE = "scale('lane', datum.topic)"
 _FLOOR = f"{_LANE} + bandwidth('lane')"
 _ROOM = f"max(1, bandwidth('lane') - {_TITLE_PX})"
@@ -135,7 +137,7 @@ def timeline_spec(prefix: str, set_time: str) -> Json:
         "lanes",
         {"x": -8, "align": "right", "baseline": "middle", "limit": 200, "fill": _TEXT},
         y=f"{_LANE} + bandwidth('lane') / 2",
-        text="datum.topic",
+        text=_NAME,
         fontSize="clamp(bandwidth('lane'), 1, 12)",
         tooltip="{Topic: datum.topic}",
     )
@@ -152,8 +154,8 @@ def timeline_spec(prefix: str, set_time: str) -> Json:
 
 
 def activation_spec(prefix: str, set_time: str) -> Json:
-    shapes = [_steps("activation", "area", {"fill": _BLUE, "fillOpacity": 0.85})]
-    return _curve_spec(prefix, set_time, "100", "datum.topic", shapes)
+    shapes = [_steps("activation", "area", {"fill": _BLUE, "fillOpacity": 0.65})]
+    return _curve_spec(prefix, set_time, "100", _NAME, shapes)
 
 
 def hits_spec(prefix: str, set_time: str) -> Json:
@@ -167,7 +169,7 @@ def hits_spec(prefix: str, set_time: str) -> Json:
         for unit, size in UNIT_S.items()
     )
     title = (
-        "datum.topic + (datum.width_s ? '  (top: ' + format(datum.top, ',.3~r') + ' in ' + "
+        f"{_NAME} + (datum.width_s ? '  (top: ' + format(datum.top, ',.3~r') + ' in ' + "
         f"({per} datum.width_s + ' s') + ')' : '')"
     )
     return _curve_spec(prefix, set_time, "max(datum.hits, datum.expected, 1)", title, shapes)
@@ -225,17 +227,17 @@ def _curve_spec(prefix: str, set_time: str, top: str, title: str, shapes: list[J
             tooltip=_BUCKET_TIP,
             **box,
         ),
-        _bands(
-            "shown",
-            {"fill": _ORANGE, "fillOpacity": 0.2, "stroke": _ORANGE, "strokeWidth": 0.75},
-            **box,
-        ),
         {
             "type": "group",
             "interactive": False,
             "from": {"facet": {"name": "curve", "data": "corners", "groupby": "topic"}},
             "marks": shapes,
         },
+        _bands(
+            "shown",
+            {"fill": _ORANGE, "fillOpacity": 0.25, "stroke": _ORANGE, "strokeWidth": 1.25},
+            **box,
+        ),
         _mark("text", "names", "lanes", label, y=f"{_LANE} + 1", text=title, limit="width"),
     ]
     lanes = {"domain": {"data": "lanes", "field": "topic", "sort": True}, "range": "height"}

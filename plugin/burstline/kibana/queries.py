@@ -12,7 +12,7 @@ Json = dict[str, Any]
 
 MOST_BURSTS = 2000
 MOST_CURVES = 10
-_BUCKETS_PER_CURVE = 400
+_BUCKETS_PER_CURVE = 300
 _MIN, _MAX = {"%timefilter%": "min"}, {"%timefilter%": "max"}
 _CALENDAR = [str(resolution) for resolution in Resolution if resolution.is_calendar]
 _BURST_FIELDS = "topic start end start_text end_text status parent resolution hits lift headline"
@@ -77,14 +77,18 @@ def curve_data(index: str) -> list[Json]:
         "start": {"min": {"field": "@timestamp"}},
         "end": {"max": {"field": "end"}},
     }
-    over_time = {"field": "@timestamp", "buckets": _BUCKETS_PER_CURVE}
+    over_time = {
+        "field": "@timestamp",
+        "interval": {"%autointerval%": _BUCKETS_PER_CURVE},
+        "min_doc_count": 1,
+    }
     topics = {
         "terms": {"field": "topic", "size": MOST_CURVES, "order": {"highest": "desc"}},
         "aggs": {
             "highest": {"max": {"field": "activation"}},
             "widest": {"max": {"field": "bucket_s"}},
             "dated": {"filter": {"terms": {"resolution": _CALENDAR}}},
-            "curve": {"auto_date_histogram": over_time, "aggs": measures},
+            "curve": {"date_histogram": over_time, "aggs": measures},
         },
     }
     body = {"size": 0, "query": _overlapping("@timestamp", "end", "gt"), "aggs": {"topics": topics}}
@@ -113,7 +117,6 @@ def curve_data(index: str) -> list[Json]:
             "source": "topics",
             "transform": [
                 {"type": "flatten", "fields": ["found.curve.buckets"], "as": ["bucket"]},
-                {"type": "filter", "expr": "datum.bucket.doc_count > 0"},
                 *formulas(
                     start="datum.bucket.start.value",
                     end="datum.bucket.end.value",

@@ -3,7 +3,7 @@
 import json
 
 from burstline.kibana.queries import Json
-from burstline.links import DATE_COLUMN, Source
+from burstline.links import Source
 from burstline.store.documents import FIELDS
 from burstline.store.tables import Kind
 
@@ -47,26 +47,18 @@ def result_view(prefix: str, kind: Kind, opensearch: bool) -> Json:
 
 
 def source_view(source: Source, opensearch: bool) -> Json:
-    view = {"title": source.index} | (
-        {} if source.dates_only else {"timeFieldName": source.time_field}
-    )
-    quoted = "'{}'".format(source.time_field.replace("\\", "\\\\").replace("'", "\\'"))
-    present = f"doc.containsKey({quoted}) && doc[{quoted}].size() > 0"
-    date = f"doc[{quoted}].value.toLocalDate().toString()"
-    if opensearch:
-        script = {"scripted": True, "lang": "painless", "script": f"{present} ? {date} : null"}
-        column = [{"name": DATE_COLUMN, "type": "string"} | script] if source.dates_only else []
-        return view | {"fields": _field_list({source.time_field: {"type": "date"}}, column)}
-    view["name"] = (
-        f"{source.index} by {source.time_field} (burstline{', dates' * source.dates_only})"
-    )
+    view = {"title": source.index}
     if source.dates_only:
-        field = {"type": "keyword", "script": {"source": f"if ({present}) emit({date})"}}
-        view["runtimeFieldMap"] = json.dumps({DATE_COLUMN: field})
-    return view
+        view["fieldFormatMap"] = json.dumps({source.time_field: {"id": "string"}})
+    else:
+        view["timeFieldName"] = source.time_field
+    if opensearch:
+        return view | {"fields": _field_list({source.time_field: {"type": "date"}})}
+    owner = "burstline, dates" if source.dates_only else "burstline"
+    return view | {"name": f"{source.index} by {source.time_field} ({owner})"}
 
 
-def _field_list(mapping: Json, scripted: list[Json] | None = None) -> str:
+def _field_list(mapping: Json) -> str:
     """OpenSearch Dashboards does not look up a view's fields by itself."""
     fields = [
         {
@@ -81,4 +73,4 @@ def _field_list(mapping: Json, scripted: list[Json] | None = None) -> str:
         for name, field in mapping.items()
         if field["type"] != "object"
     ]
-    return json.dumps(fields + (scripted or []))
+    return json.dumps(fields)

@@ -17,8 +17,9 @@ from burstline.result import Burst, Status
 OPEN_CARDS = 5
 READING_GUIDE = (
     "Expected is the number of hits that a period would hold with no burst, and lift is the hits "
-    "divided by that. The score ranks bursts: it grows with the surplus of well-matching "
-    "documents. The p-value estimates how often a topic with no burst would score as high."
+    "divided by that. Where a burst is made of strong matches among many weak ones, both count "
+    "only hits of the stated relevance, from 0 to 1. The score ranks bursts, and the "
+    "p-value estimates how often a topic with no burst would score as high."
 )
 
 Pairs = Sequence[tuple[str, str]]
@@ -91,7 +92,10 @@ def burst_card(row: Ranked[Burst], clock: Clock, *, significant: bool = True) ->
         "not significant": not significant,
     }
     measures = [
-        ("Hits", f"{burst.hits:,}"),
+        (
+            f"Hits of relevance ≥ {burst.min_relevance:.2g}" if burst.min_relevance else "Hits",
+            f"{burst.hits:,}",
+        ),
         ("Expected", figure(burst.expected)),
         *([("Length", duration_text(length_s))] if length_s else []),
         ("Peak", clock.moment(burst.peak, seconds=seconds)),

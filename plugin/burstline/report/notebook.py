@@ -8,4 +8,5 @@ from burstline.result import Result
 
 def notebook_html(result: Result) -> str:
     table = summary.evidence_table(result)
-    return str(render("notebook.html.j2", plot=result_svg(result), table=table, notes=result.notes))
+    notes = [*summary.counting_note(summary.shown(result)), *result.notes]
+    return str(render("notebook.html.j2", plot=result_svg(result), table=table, notes=notes))

@@ -149,7 +149,7 @@ def answer(overview: Overview) -> str:
         when = view.clock.moment(view.since)
         sentences.append(f"Since {when}, {counted(began, 'burst')} began and {ended:,} ended.")
     elif ended := sum(burst.status is Status.ENDED for burst in stories):
-        sentences.append(f"{counted(ended, 'earlier burst')} ended.")
+        sentences.append(f"{counted(ended, 'burst')} {'has' if ended == 1 else 'have'} ended.")
     if troubled := len(overview.troubled):
         sentences.append(f"{counted(troubled, 'topic')} need{'s' * (troubled == 1)} attention.")
     return " ".join(sentences)

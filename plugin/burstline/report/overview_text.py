@@ -69,6 +69,8 @@ def print_overview(overview: Overview) -> None:
         print_text(console, listing.title, "bold")
         details = [row_details(row, headlines=1) for row in listing.rows]
         print_table(console, _listing_table(listing, view, 32), details)
+        for footnote in summary.counting_note(listing.rows):
+            print_text(console, footnote, "dim")
     if overview.troubled:
         console.print()
         print_text(console, ATTENTION, "bold yellow")
@@ -83,6 +85,7 @@ def overview_markdown(overview: Overview) -> str:
     for listing in listings(overview):
         table = summary.with_evidence(_listing_table(listing, view, 120), listing.rows)
         parts += [f"## {listing.title}", markdown_table(table)]
+        parts += map(markdown_text, summary.counting_note(listing.rows))
     if overview.troubled:
         parts += [f"## {ATTENTION}", markdown_table(topic_table(overview.troubled, view))]
     return "\n\n".join([*parts, *(f"Note: {caution}" for caution in cautions(overview))])

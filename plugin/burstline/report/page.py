@@ -92,5 +92,5 @@ def _query_fact(result: Result) -> str:
 
 def _caption(result: Result) -> str:
     if result.bursts:
-        return f"{ACTIVATION_GUIDE} The numbered bands are the bursts."
+        return f"{ACTIVATION_GUIDE} Bursts are orange and numbered."
     return f"{ACTIVATION_GUIDE} Chance makes peaks too: none of these passed the test."

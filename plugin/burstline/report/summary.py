@@ -78,8 +78,9 @@ def answer(result: Result) -> str:
             f"No significant burst of {topic}. The strongest period, {when}, "
             f"could be chance ({p_clause(best)})."
         )
+    hits = counted(best.hits, "strong hit" if best.min_relevance else "hit")
     size = (
-        f"{counted(best.hits, 'hit')} against {figure(best.expected)} expected"
+        f"{hits} against {figure(best.expected)} expected"
         f"{', and is still going' if best.status is Status.ONGOING else ''}"
     )
     stories = sum(not row.is_flare for row in rows)
@@ -119,12 +120,19 @@ def headline(burst: Burst) -> str:
 def measures(burst: Burst) -> list[str]:
     """The cells under MEASURES."""
     return [
-        f"{burst.hits:,}",
+        f"{burst.hits:,}{'*' if burst.min_relevance else ''}",
         figure(burst.expected),
         lift_text(burst.lift),
         figure(burst.score),
         p_text(burst.p_value),
     ]
+
+
+def counting_note(rows: Sequence[Ranked[Burst]]) -> list[str]:
+    """Explains why a burst may show fewer hits than its period holds."""
+    if not any(row.burst.min_relevance for row in rows):
+        return []
+    return ["* Only strong hits are counted: those that match the query best."]
 
 
 def ends(burst: Burst, clock: Clock) -> list[str]:
@@ -166,5 +174,6 @@ def burst_record(burst: Burst, clock: Clock) -> dict[str, object]:
 
 BURST_FIELDS = (
     *("start", "end", "peak", "status", "hits", "expected", "lift", "score", "p_value", "level"),
+    "min_relevance",
     *("terms", "headline", "id", "parent"),
 )

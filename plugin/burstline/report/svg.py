@@ -36,6 +36,8 @@ _TINTS = {
     "grey": "#dde0e5",
     "ink": "#b2b5b9",
 }
+_FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
+_WIDE_FONTS = "'Noto Sans CJK JP', 'Hiragino Sans', 'Yu Gothic', "
 _TITLE_PX, _BAND_LABELS_PX, _GAP_PX, _LANE_PX, _AXIS_PX = 24, 20, 16, 36, 24
 _MOST_STATIC_TICKS = 9
 _LANES_WITH_ONE_AXIS = 12
@@ -105,6 +107,10 @@ def standalone_svg(chart: Chart | None, title: str, subtitle: str = "") -> Marku
     drawing = draw(chart) if chart else None
     return render(
         "plot.svg.j2",
+        # Left to itself, the PNG renderer falls back on a thin serif for these scripts.
+        fonts=_WIDE_FONTS + _FONTS
+        if _wide_count(title + (drawing.svg if drawing else ""))
+        else _FONTS,
         titles=titles,
         subtitles=subtitles,
         drawing=drawing,
@@ -134,24 +140,38 @@ def _panel(chart: Chart, panel: Panel, edges: list[float]) -> dict[str, Any]:
     highest = max((value for series in panel.series for value in series.values), default=0)
     top = panel.top or round_top(highest)
     shares = (0, 0.5, 1) if panel.height_px >= 80 and top % 2 == 0 else (0, 1)
+    bursts = [band for band in panel.bands if band.kind != "candidate"]
+    bursting = [
+        any(band.start < end and band.end >= start for band in bursts)
+        for start, end in pairwise((*chart.buckets, chart.end))
+    ]
+    curves = []
+    for series in panel.series:
+        heights = [round(panel.height_px * (1 - min(v / top, 1)), 1) for v in series.values]
+        floor = None if series.shape == "line" else panel.height_px
+        curves.append((series.shape, series.colour, _path(heights, edges, floor)))
+        if floor:  # The buckets that a burst touches take its colour.
+            runs = [
+                list(run) for on, run in groupby(range(len(heights)), bursting.__getitem__) if on
+            ]
+            paths = [_path(heights[r[0] : r[-1] + 1], edges[r[0] : r[-1] + 2], floor) for r in runs]
+            curves.append((series.shape, "orange", "".join(paths)))
     return {
         "title": panel.title,
         "height": panel.height_px,
         "grid": [((1 - share) * panel.height_px, _axis_text(share * top)) for share in shares],
-        "series": [(s, _path(s, edges, top, panel.height_px)) for s in panel.series],
+        "series": panel.series,
+        "curves": curves,
         "bands": _bands(chart, panel.bands),
     }
 
 
-def _path(series: Series, edges: list[float], top: float, height_px: int) -> str:
-    """Steps, since a value holds for its whole bucket."""
-    heights = [round(height_px * (1 - min(value / top, 1)), 1) for value in series.values]
+def _path(heights: list[float], edges: list[float], floor: int | None) -> str:
+    """Steps, since a value holds for its whole bucket. With a floor, they close down to it."""
     runs = groupby(zip(heights, edges[1:], strict=True), key=lambda step: step[0])
     steps = "".join(f"V{y:g}H{list(run)[-1][1] * WIDTH_PX:g}" for y, run in runs)
     left = f"{edges[0] * WIDTH_PX:g}"
-    if series.shape == "line":
-        return f"M{left} {heights[0]:g}{steps}"
-    return f"M{left} {height_px}{steps}V{height_px}"
+    return f"M{left} {floor}{steps}V{floor}" if floor else f"M{left} {heights[0]:g}{steps}"
 
 
 def _bands(chart: Chart, bands: Sequence[Band]) -> list[dict[str, Any]]:
@@ -190,5 +210,8 @@ def _axis_text(value: float) -> str:
 
 def _wrapped(text: str, columns: int) -> list[str]:
     """SVG does not wrap text. Wide scripts take two columns a character."""
-    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-    return textwrap.wrap(text, max(columns // 2, columns - wide))
+    return textwrap.wrap(text, max(columns // 2, columns - _wide_count(text)))
+
+
+def _wide_count(text: str) -> int:
+    return sum(unicodedata.east_asian_width(character) in "WF" for character in text)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import compress
 
 from burstline_indexer.console import printable
 
@@ -34,6 +35,11 @@ class Table:
     def with_column(self, header: str, cells: Iterable[str]) -> "Table":
         rows = [[*row, cell] for row, cell in zip(self.rows, cells, strict=True)]
         return Table((*self.headers, header), rows, self.numeric)
+
+    def without(self, header: str) -> "Table":
+        kept = [name != header for name in self.headers]
+        headers, *rows = (list(compress(row, kept)) for row in (self.headers, *self.rows))
+        return Table(headers, rows, self.numeric)
 
 
 def markdown_text(text: str) -> str:

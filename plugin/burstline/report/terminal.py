@@ -22,6 +22,7 @@ _CHART_ROWS = 6
 _WIDEST = 120
 _PIPE_WIDTH = 100
 _AXIS = len("100 |")
+_FIRST_TO_GO = ("Score", "Expected", "p")  # On a screen too narrow for the whole table.
 _BURST_STYLE = "dark_orange"
 
 
@@ -41,8 +42,11 @@ def print_text(console: Console, text: str, style: str = "") -> None:
 
 def print_table(console: Console, table: Table, details: Sequence[Sequence[Text]] = ()) -> None:
     """Print aligned rows, each followed by its `details`, which are cut to the screen's width."""
+    for header in _FIRST_TO_GO:
+        if console.is_terminal and sum(_widths(table)) + 2 * len(table.headers) - 2 > console.width:
+            table = table.without(header)
     cells = [[printable(cell) for cell in row] for row in (table.headers, *table.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    widths = _widths(table)
 
     def aligned(row: list[str]) -> str:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
@@ -60,6 +64,11 @@ def print_table(console: Console, table: Table, details: Sequence[Sequence[Text]
             console.print(indent + line, no_wrap=True, overflow="ellipsis")
         if below and number < len(table.rows) - 1:
             console.print()
+
+
+def _widths(table: Table) -> list[int]:
+    columns = zip(table.headers, *table.rows, strict=True)
+    return [max(cell_len(printable(cell)) for cell in column) for column in columns]
 
 
 def evidence(burst: Burst, headlines: int = HEADLINES) -> list[Text]:
@@ -83,6 +92,9 @@ def print_result(result: Result) -> None:
             print_text(console, "Strongest period (not significant):")
         details = [row_details(row) for row in rows]
         print_table(console, summary.burst_table(rows, clock), details)
+    for footnote in summary.counting_note(rows):
+        console.print()
+        print_text(console, footnote, "dim")
     if cautions := summary.cautions(result):
         console.print()
         for caution in cautions:
@@ -130,8 +142,12 @@ def _chart(result: Result, rows: list[Ranked[Burst]], clock: Clock, console: Con
         axis.append(*((band, _BURST_STYLE) if column in bursting else (floor[1], "dim")))
     labels = [(label, (columns[0] + columns[-1]) // 2) for label, columns in marked]
     seconds = clock.needs_seconds(result.start, result.end)
-    middle = points[len(points) // 2].time
-    times = [(result.start, 0), (result.end, width), (middle, width // 2)]
+    half = len(points) // 2
+    times = [
+        (result.start, 0),
+        (result.end, width),
+        (points[half].time, half * width // len(points)),
+    ]
     dates = [(clock.stamp(time, seconds=seconds), column) for time, column in times]
     marks = [Text(_placed(labels, width), f"bold {_BURST_STYLE}")] if labels else []
     return [*lines, axis, *marks, Text(_placed(dates, width), "dim")]

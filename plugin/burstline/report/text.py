@@ -11,6 +11,7 @@ def result_markdown(result: Result) -> str:
         if not result.bursts:
             parts.append("Strongest period (not significant):")
         parts.append(markdown_table(summary.evidence_table(result)))
+    parts += map(markdown_text, summary.counting_note(rows))
     if any(row.is_flare for row in rows):
         parts.append("A row with a letter is a flare inside the burst of the same number.")
     parts += [f"Note: {markdown_text(caution)}" for caution in summary.cautions(result)]

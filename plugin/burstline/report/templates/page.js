@@ -44,6 +44,7 @@ function enliven(figure) {
 
   function draw() {
     const width = plot.clientWidth, zoomed = to - from < 1;
+    if (!width) return;
     for (const curves of all(".curves")) {
       const height = curves.getAttribute("height");
       curves.setAttribute("viewBox", `${from * PATH_UNITS} 0 ${(to - from) * PATH_UNITS} ${height}`);
@@ -52,7 +53,7 @@ function enliven(figure) {
       const [left, right] = ends(band);
       band.setAttribute("display", inView(band) ? "inline" : "none");
       band.setAttribute("x", percent(left));
-      band.setAttribute("width", percent(Math.max(right - left, 1.5 / width || 0)));
+      band.setAttribute("width", percent(Math.max(right - left, 1.5 / width)));
     }
     for (const mark of all(".mark")) {
       const [left, right] = ends(mark);

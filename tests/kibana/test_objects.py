@@ -1,0 +1,216 @@
+"""The saved objects against the rules that Kibana's import and its apps apply."""
+
+import json
+from datetime import UTC, datetime
+
+import pytest
+from msgspec.structs import replace
+
+from burstline.kibana.objects import opening_range
+from burstline.links import source_of
+from burstline.store import open_store
+from tests.kibana.stand_in import CLAUSES, specs
+from tests.report import samples
+
+STAMPS = {
+    "index-pattern": "8.0.0",
+    "search": "8.0.0",
+    "visualization": "8.5.0",
+    "dashboard": "8.9.0",
+}
+
+
+@pytest.fixture(scope="module")
+def prefix(elasticsearch):
+    name = elasticsearch.new_name()
+    store = open_store(elasticsearch.backend, name)
+    store.save("dated", replace(samples.date_only(), index="minutes", time_field="day"))
+    store.save("timed", samples.one())
+    return name
+
+
+@pytest.fixture
+def export(burstline_cli, elasticsearch, prefix):
+    def objects(*options):
+        outcome = burstline_cli(
+            "kibana", "export", "--prefix", prefix, *elasticsearch.args, *options
+        )
+        assert outcome.code == 0, outcome.err
+        return [json.loads(line) for line in outcome.out.splitlines()]
+
+    return objects
+
+
+@pytest.fixture(scope="module")
+def mappings(elasticsearch, prefix):
+    answer = elasticsearch.backend.request("GET", f"/{prefix}-bursts,{prefix}-activation/_mapping")
+    return {index: body["mappings"]["properties"] for index, body in answer.items()}
+
+
+def only(objects, **wanted):
+    [found] = [item for item in objects if wanted.items() <= item.items()]
+    return found
+
+
+def pairs(value):
+    """Every key and value at any depth, also inside attributes that hold JSON as text."""
+    if isinstance(value, list):
+        for item in value:
+            yield from pairs(item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if key.endswith("JSON") or key in ("visState", "fieldFormatMap", "fields"):
+                item = item if isinstance(item, list) else json.loads(item)
+            yield key, item
+            yield from pairs(item)
+
+
+def assert_references_hold(objects, panel_name):
+    keys = [(item["type"], item["id"]) for item in objects]
+    assert len(set(keys)) == len(keys)
+    for item in objects:
+        names = {reference["name"] for reference in item["references"]}
+        assert {(ref["type"], ref["id"]) for ref in item["references"]} <= set(keys)
+        inside = list(pairs(item["attributes"]))
+        assert {v for k, v in inside if k in ("indexRefName", "indexPatternRefName")} <= names
+        if item["type"] == "dashboard":
+            for panel in json.loads(item["attributes"]["panelsJSON"]):
+                assert panel["gridData"]["i"] == panel["panelIndex"]
+                assert panel["gridData"]["x"] + panel["gridData"]["w"] <= 48
+                assert "panelRefName" not in panel or panel_name.format(**panel) in names
+
+
+def test_every_reference_resolves(export):
+    assert_references_hold(export(), "{panelIndex}:{panelRefName}")
+
+
+def test_the_same_rules_hold_for_real_exports(shared):
+    for file in sorted((shared / "kibana" / "exports").glob("lme-*.ndjson")):
+        objects = [json.loads(line) for line in file.read_text().splitlines()]
+        assert_references_hold([o for o in objects if "type" in o], "{panelIndex}:{panelRefName}")
+
+
+def test_every_object_is_stamped_for_kibana_8_and_9(export):
+    for item in export():
+        assert item.keys() == {
+            "type",
+            "id",
+            "attributes",
+            "references",
+            "coreMigrationVersion",
+            "typeMigrationVersion",
+        }
+        assert (item["coreMigrationVersion"], item["typeMigrationVersion"]) == (
+            "8.8.0",
+            STAMPS[item["type"]],
+        )
+
+
+def test_the_selector_filters_both_indices_by_topic(export, prefix, mappings):
+    board = only(export(), type="dashboard")
+    [(key, control)] = json.loads(board["attributes"]["controlGroupInput"]["panelsJSON"]).items()
+    assert (control["type"], control["explicitInput"]["fieldName"]) == (
+        "optionsListControl",
+        "topic",
+    )
+    reference = only(board["references"], name=f"controlGroup_{key}:optionsListDataView")
+    assert only(export(), id=reference["id"])["attributes"]["title"] == f"{prefix}-activation"
+    assert [fields["topic"]["type"] for fields in mappings.values()] == ["keyword", "keyword"]
+
+
+def test_every_field_that_is_named_exists_on_the_server(export, prefix, mappings):
+    objects = export()
+    for index, fields in mappings.items():
+        view = only(objects, id=index)["attributes"]
+        assert view["title"] == index
+        named = {
+            view["timeFieldName"],
+            *json.loads(view["fieldAttrs"]),
+            *json.loads(view.get("fieldFormatMap", "{}")),
+        }
+        assert named <= fields.keys()
+    table = only(objects, type="search")["attributes"]
+    assert {*table["columns"], *dict(table["sort"])} <= mappings[f"{prefix}-bursts"].keys()
+    for url in (
+        data["url"] for spec in specs(prefix).values() for data in spec["data"] if "url" in data
+    ):
+        inside = list(pairs(url["body"]))
+        named = {value for key, value in inside if key == "field"}
+        named |= {field for key, value in inside if key in ("range", "_source") for field in value}
+        named |= {field for order in url["body"].get("sort", []) for field in order}
+        assert named
+        assert named <= mappings[url["index"]].keys()
+
+
+def test_the_table_shows_the_evidence_and_a_link(export, prefix):
+    formats = json.loads(only(export(), id=f"{prefix}-bursts")["attributes"]["fieldFormatMap"])
+    assert formats["discover_url"] == {"id": "url", "params": {"labelTemplate": "Open documents"}}
+    columns = only(export(), type="search")["attributes"]["columns"]
+    assert {"lift", "terms", "headline", "discover_url"} <= set(columns)
+    assert not {"start", "end", "peak"} & set(columns)  # Kibana would move a date in these.
+
+
+def test_the_specs_follow_kibanas_rules_for_vega():
+    for spec in specs().values():
+        assert spec["$schema"] == "https://vega.github.io/schema/vega/v5.json"
+        assert not {"width", "height"} & spec.keys()
+        assert all(
+            data["url"].keys() == {"index", "body"} for data in spec["data"] if "url" in data
+        )
+        body = only(spec["data"], name="bursts")["url"]["body"]
+        assert body["size"] > 10
+        assert all(body["query"]["bool"][part][0] == clause for clause, part in CLAUSES.items())
+
+
+def test_each_saved_topics_index_has_the_data_view_that_its_links_name(export):
+    objects = export()
+    timed = only(objects, id=source_of(samples.one()).view_id)["attributes"]
+    assert (timed["title"], timed["timeFieldName"]) == ("news", "@timestamp")
+    minutes = replace(samples.date_only(), index="minutes", time_field="day")
+    assert "timeFieldName" not in only(objects, id=source_of(minutes).view_id)["attributes"]
+
+
+def test_an_index_can_be_named_before_it_has_a_topic(export):
+    objects = export("--index", "logs-*", "--time-field", "ts")
+    for result in (samples.one(), samples.date_only()):
+        view_id = source_of(replace(result, index="logs-*", time_field="ts")).view_id
+        assert only(objects, id=view_id)["attributes"]["title"] == "logs-*"
+
+
+def test_the_dashboard_opens_on_the_saved_results(export, elasticsearch, prefix):
+    board = only(export(), type="dashboard")["attributes"]
+    assert (board["timeFrom"], board["timeTo"]) == (
+        "2024-03-01T00:00:00.000Z",
+        "2024-03-30T23:59:59.999Z",
+    )
+    runs = open_store(elasticsearch.backend, prefix).latest_runs()
+    assert opening_range(runs, datetime(2024, 3, 31, tzinfo=UTC)) == ("now-30d", "now")
+
+
+def test_opensearch_dashboards_gets_objects_of_its_own_kind(export):
+    objects = export("--opensearch")
+    assert_references_hold(objects, "{panelRefName}")
+    for item in objects:
+        assert item["migrationVersion"].keys() == {item["type"]}
+        if item["type"] == "index-pattern":
+            assert json.loads(item["attributes"]["fields"])
+    text = json.dumps(objects)
+    assert "opensearchDashboardsSetTimeFilter" in text
+    for word in (
+        '"lens"',
+        "controlGroupInput",
+        "kibanaSetTimeFilter",
+        "kibanaAddFilter",
+        "coreMigrationVersion",
+    ):
+        assert word not in text
+
+
+def test_the_kind_of_objects_follows_the_engine(burstline_cli, site, tmp_path):
+    file = tmp_path / "dashboard.ndjson"
+    outcome = burstline_cli(
+        "kibana", "export", "--output", file, "--prefix", site.new_name(), *site.args
+    )
+    assert (outcome.code, outcome.out) == (0, "")
+    assert "no saved topic" in outcome.err
+    assert ("kibanaSetTimeFilter" in file.read_text()) == (site.engine != "opensearch")
