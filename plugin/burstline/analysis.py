@@ -11,8 +11,8 @@ from burstline.engines.base import Engine, Query
 from burstline.fetching import read_hits
 from burstline.hits_file import write_hits
 from burstline.judgement import MOST_BURSTS, Judgement, judge
-from burstline.model.significance import p_value
-from burstline.model.stories import Background, find_flares
+from burstline.model.stories import USUAL_ALPHA
+from burstline.model.background import Background
 from burstline.options import Baseline, Copies, ModelOptions, Search
 from burstline.reading import Reading
 from burstline.result import Parameters, Result
@@ -93,44 +93,26 @@ def _without_findings(reading: Reading, parameters: Parameters) -> Result:
 
 
 def _with_findings(result: Result, judgement: Judgement) -> Result:
-    rungs, clock, alpha = judgement.rungs, judgement.decoder.clock, judgement.parameters.alpha
-    notes = result.notes
-    stories = []
-    lacking: list[str] = []
-    for story in judgement.stories:
-        if not judgement.parameters.paper and (missing := judgement.missing_words(story)):
-            if p_value(story.surprise) <= min(alpha, 0.05):
-                lacking = lacking or missing
-            story = replace(story, surprise=-1000.0, score=0.0)
-        stories.append(story)
-    stories.sort(key=lambda story: -story.score)
-    passed = [story for story in stories if p_value(story.surprise) <= alpha]
-    if lacking and not passed:
-        words = ", ".join(map(repr, lacking))
-        notes += (
-            f"Only part of the query bursts, with too few hits that also hold {words}. Search for fewer words to see that.",
-        )
-    if len(judgement.stories) == MOST_BURSTS:
-        notes += (f"Only the best {MOST_BURSTS} bursts are listed. Narrow the span to see more.",)
-    real = [
-        story.period for story in judgement.stories if p_value(story.surprise) <= min(alpha, 0.05)
-    ]
-    background = Background(rungs, clock, real)
+    alpha = judgement.parameters.alpha
+    real = [story for story in judgement.stories if story.p_value <= min(alpha, USUAL_ALPHA)]
+    background = Background(judgement.decoder.clock, [story.period for story in real])
+    missing = {story: judgement.missing_words(story) for story in judgement.stories}
+    # A burst of some words is no evidence for the query as a whole.
+    stories = [story for story in missing if not missing[story]]
+    stories += [replace(story, p_value=1.0, score=0.0) for story in missing if missing[story]]
+    passed = [story for story in stories if story.p_value <= alpha]
+
     bursts = []
     for story in passed:
         bursts.append(parent := burst_of(judgement, story, background))
-        flares = find_flares(
-            rungs, clock, judgement.candidates, story, _FLARE_ALPHA * min(alpha / 0.05, 1)
-        )
-        bursts += [
-            burst_of(
-                judgement,
-                replace(flare, score=min(flare.score, story.score)),
-                background,
-                parent.id,
-            )
-            for flare in flares
-        ]
+        for flare in judgement.contest.flares(story, min(alpha, _FLARE_ALPHA)):
+            bursts.append(burst_of(judgement, flare, background, parent.id))
+    notes = result.notes
+    if not passed and (partial := [missing[story] for story in real if missing[story]]):
+        words = " and ".join(map(repr, partial[0]))
+        notes += (f"Only part of the query bursts, without {words}. Try fewer words.",)
+    if len(judgement.stories) == MOST_BURSTS:
+        notes += (f"Only the best {MOST_BURSTS} bursts are listed. Narrow the span to see more.",)
     points, bucket_s = activation_of(judgement, background)
     return structs.replace(
         result,

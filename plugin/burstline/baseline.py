@@ -13,7 +13,8 @@ from burstline.model.cells import Cells
 from burstline.model.clock import Clock, traffic_clock, wall_clock
 from burstline.model.ladder import Rung
 from burstline.model.rhythm import usual_counts
-from burstline.model.stories import Background, find_stories
+from burstline.model.stories import Contest
+from burstline.model.background import Background
 from burstline.options import Baseline
 from burstline.reading import Reading
 from burstline.times import DAY_MS, HOUR_MS, MINUTE_MS
@@ -24,6 +25,7 @@ _SLOTS_MS = (5 * MINUTE_MS, 15 * MINUTE_MS, HOUR_MS)
 _HITS_PER_TIME_OF_DAY = 50
 _MOST_SLOTS = 200_000
 _SURGE_LIFT = 2.5
+_SURGE_ALPHA = 1e-4
 
 
 def choose_clock(reading: Reading, wanted: Baseline) -> tuple[Baseline, Clock]:
@@ -89,7 +91,7 @@ def _is_regular(clock: Clock, volume: Rung, usual: Clock) -> bool:
     windows = int(min(volume.total / 20, len(volume.cells) / 2, 200))
     if windows < 12:
         return False
-    edges = np.interp(np.linspace(0, 1, windows + 1), usual.shares, usual.times)
+    edges = usual.time_at(np.linspace(0, 1, windows + 1))
     roots = np.sqrt(np.diff(clock.share(edges)) * volume.total)
     typical = np.median(roots)
     return bool(typical >= 3 and np.mean(abs(roots - typical) <= 0.2 * typical + 1) >= 0.85)
@@ -97,17 +99,16 @@ def _is_regular(clock: Clock, volume: Rung, usual: Clock) -> bool:
 
 def _without_surges(volume: Rung, usual: Clock) -> Floats:
     decoder = Decoder(beta=1.5, gamma=0.5, delta=math.inf, clock=usual, sees_silence=True)
-    found = find_stories([volume], usual, candidates_of([volume], decoder), alpha=1e-4, most=50)
-    surges = [surge for surge in found if surge.surprise > math.log(1e4)]
-    rate = Background([volume], usual, [surge.period for surge in surges]).rate(volume)
+    found = Contest([volume], usual, candidates_of([volume], decoder)).stories(_SURGE_ALPHA, 50)
+    surges = [surge for surge in found if surge.p_value <= _SURGE_ALPHA]
+    rate = Background(usual, [surge.period for surge in surges]).rate(volume)
     cells = volume.cells
     traffic = cells.hits.copy()
     for surge in surges:
         inside = slice(*np.searchsorted(cells.start, surge.period))
         lift = traffic[inside].sum() / (rate * usual.between(*surge.period))
         if lift >= _SURGE_LIFT:
-            normal = rate * (usual.share(cells.end[inside]) - usual.share(cells.start[inside]))
-            traffic[inside] = traffic[inside] / lift if len(normal) > 1 else normal
+            traffic[inside] /= lift
     return traffic
 
 

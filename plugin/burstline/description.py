@@ -13,8 +13,9 @@ from burstline.judgement import Judgement
 from burstline.model.activation import activation, state_steps
 from burstline.model.course import has_fallen, has_gone_quiet, peak_time
 from burstline.model.ladder import Rung
-from burstline.model.significance import p_value, surprise
-from burstline.model.stories import Background, Story
+from burstline.model.significance import surprise
+from burstline.model.stories import Story
+from burstline.model.background import Background
 from burstline.result import ActivationPoint, Burst, Document, Status
 from burstline.times import DAY_MS, from_ms
 
@@ -46,7 +47,7 @@ def burst_of(
         status=_status(judgement, story, background, share),
         level=story.state + 1,
         score=_rounded(story.score),
-        p_value=_rounded(p_value(story.surprise)),
+        p_value=_rounded(story.p_value),
         hits=round(hits),
         expected=_rounded(expected),
         lift=_rounded(hits / expected),

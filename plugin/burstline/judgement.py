@@ -8,12 +8,12 @@ from msgspec import structs
 from burstline.baseline import choose_clock
 from burstline.copies import places_of_copies, repeats_are_routine
 from burstline.model.arrays import Ints
-from burstline.model.candidates import Candidates, Decoder, candidates_of
+from burstline.model.candidates import Decoder, candidates_of
 from burstline.model.cells import Observations
 from burstline.model.edges import sharpened
 from burstline.model.kernels import expect_steps
 from burstline.model.ladder import Rung
-from burstline.model.stories import Story, find_stories
+from burstline.model.stories import Contest, Story
 from burstline.options import Copies
 from burstline.reading import Reading
 from burstline.result import Parameters
@@ -34,7 +34,7 @@ class Judgement:
     vocabulary: Vocabulary
     decoder: Decoder
     rungs: list[Rung]
-    candidates: Candidates
+    contest: Contest
     stories: list[Story]  # Best first. If none is significant, the best is here all the same.
 
     @cached_property
@@ -44,6 +44,8 @@ class Judgement:
         return seen, self.decoder.states(self.rungs[-1].cells, seen)
 
     def missing_words(self, story: Story) -> list[str]:
+        if self.parameters.paper:
+            return []
         hits = self.rungs[story.rung].cells.within(*story.period).hits.sum()
         return missing_words(self.reading, self.reading.documents_in(*story.period), hits)
 
@@ -62,10 +64,10 @@ def judge(reading: Reading, parameters: Parameters) -> Judgement:
 
     def without(left_out: set[int]) -> Judgement:
         rungs = reading.ladder(parameters.method, sorted(left_out))
-        candidates = candidates_of(rungs, decoder)
+        contest = Contest(rungs, clock, candidates_of(rungs, decoder))
         most = MOST_BURSTS if parameters.alpha < 1 else MOST_UNTESTED
-        stories = find_stories(rungs, clock, candidates, parameters.alpha, most)
-        return Judgement(reading, parameters, vocabulary, decoder, rungs, candidates, stories)
+        stories = contest.stories(parameters.alpha, most)
+        return Judgement(reading, parameters, vocabulary, decoder, rungs, contest, stories)
 
     if copies is Copies.ALL:
         return _with_sharp_edges(without(set()), set())

@@ -32,7 +32,7 @@ def missing_words(reading: Reading, documents: Sequence[Found], hits: float) -> 
     needed = min(max(2, T.whole * hits), len(documents) / 4 + 1)
     together = [words for words in held if len(words) > 1]
     absent = [n for n in weights if sum(n in words for words in together) < needed]
-    if sum(weights[number] for number in absent) <= (1 - T.cover) * sum(weights.values()):
+    if sum(weights[number] for number in absent) <= (0.28 if hits >= 50 else 1 - T.cover) * sum(weights.values()):
         return []
     rare = [n for n in absent if sum(n in words for words in held) < needed]
     return [reading.words[number].text for number in rare or absent]

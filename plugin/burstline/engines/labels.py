@@ -9,9 +9,12 @@ import tantivy
 
 from burstline.engines import answers
 from burstline.engines.base import EVERYTHING, PartialReadError, Snapshot, Span
+from burstline.engines.dsl import Clause
 from burstline.engines.embedded import EmbeddedSnapshot
 from burstline.engines.fields import listed, unknown_field
+from burstline.engines.point_in_time import PointInTime, is_over_a_limit
 from burstline_indexer import schema
+from burstline_indexer.connection import ServerError
 from burstline_indexer.console import progress
 from burstline_indexer.embedded_index import COLUMNS, SOURCE, TIME_MS, column_term
 from burstline_indexer.errors import UsageError
@@ -121,25 +124,44 @@ def _from_cluster(
     count = pit.search(counting, answers.Counted, answers.COUNTED_PARTS, scored=False).total
     # Unlike the source, `fields` resolves aliases, sub-fields and any date format.
     wanted = [field, *layout.text_fields, {"field": layout.time_field, "format": "epoch_millis"}]
-    body = {"query": query, "fields": wanted, "_source": False, "sort": ["_shard_doc"]}
 
-    def read() -> Iterator[Labelled]:
-        paging: dict[str, Any] = {"size": _PAGE_SIZE}
-        shape, parts = answers.Listing[_WithFields], "hits.hits.sort,hits.hits.fields"
-        while page := pit.search(body | paging, shape, parts, scored=False).hits.hits:
-            for hit in page:
-                held = hit.fields
-                if layout.time_field not in held:
-                    raise UsageError(
-                        "The index does not keep the source of its documents.",
-                        hint="Labels and their words can be read only from an index that does.",
-                    )
-                time_ms = min(int(time.partition(".")[0]) for time in held[layout.time_field])
-                texts = (str(text) for name in layout.text_fields for text in held.get(name, ()))
-                yield Labelled(time_ms, _labels(held.get(field, ())), "\n".join(texts))
-            paging["search_after"] = page[-1].sort
+    def read(held: dict[str, list[Any]]) -> Labelled:
+        if layout.time_field not in held:
+            raise _no_source()
+        time_ms = min(int(time.partition(".")[0]) for time in held[layout.time_field])
+        texts = (str(text) for name in layout.text_fields for text in held.get(name, ()))
+        return Labelled(time_ms, _labels(held.get(field, ())), "\n".join(texts))
 
-    return count, read()
+    return count, map(read, _fields_of_each(pit, query, wanted))
+
+
+def _fields_of_each(
+    pit: PointInTime, query: Clause, wanted: list[Any]
+) -> Iterator[dict[str, list[Any]]]:
+    body: dict[str, Any] = {"query": query, "fields": wanted, "_source": False}
+    body |= {"sort": ["_shard_doc"], "size": _PAGE_SIZE}
+    shape, parts = answers.Listing[_WithFields], "hits.hits.sort,hits.hits.fields"
+    while True:
+        try:
+            page = pit.search(body, shape, parts, scored=False).hits.hits
+        except UsageError as error:  # OpenSearch refuses, where Elasticsearch gives no fields.
+            raise _no_source() if "_source is disabled" in str(error) else error from None
+        except ServerError as error:
+            if not is_over_a_limit(error) or body["size"] == 1:
+                raise
+            body["size"] //= 2
+            continue
+        if not page:
+            return
+        yield from (hit.fields for hit in page)
+        body["search_after"] = page[-1].sort
+
+
+def _no_source() -> UsageError:
+    return UsageError(
+        "The index does not keep the source of its documents.",
+        hint="Labels and their words can be read only from an index that does.",
+    )
 
 
 def _labels(values: Iterable[object]) -> frozenset[str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.model.arrays import Floats, Ints
+from burstline.model.arrays import Flags, Floats, Ints
 from burstline.model.cells import Cells, Observations, observe
 from burstline.model.clock import Clock
 from burstline.model.gaps import climb_cost
@@ -48,6 +48,9 @@ class Candidates(NamedTuple):
     start: Floats
     end: Floats
     state: Ints
+
+    def where(self, kept: Flags) -> "Candidates":
+        return Candidates(self.rung[kept], self.start[kept], self.end[kept], self.state[kept])
 
 
 def candidates_of(rungs: list[Rung], decoder: Decoder) -> Candidates:

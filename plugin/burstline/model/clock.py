@@ -25,6 +25,9 @@ class Clock:
     def share(self, times: Floats) -> Floats:
         return np.asarray(np.interp(times, self.times, self.shares))
 
+    def time_at(self, shares: Floats) -> Floats:
+        return np.asarray(np.interp(shares, self.shares, self.times))
+
     def between(self, start: float, end: float) -> float:
         return float(np.diff(self.share(np.array([start, end])))[0])
 

@@ -7,14 +7,15 @@ import numpy as np
 
 from burstline.model.clock import Clock
 from burstline.model.ladder import Rung
-from burstline.model.stories import Background, Story
+from burstline.model.stories import Story
+from burstline.model.background import Background
 
 
 def sharpened(
     stories: Sequence[Story], rungs: Sequence[Rung], clock: Clock, reach: float
 ) -> list[Story]:
     """No edge moves further than `reach`."""
-    background = Background(rungs, clock, [story.period for story in stories])
+    background = Background(clock, [story.period for story in stories])
     return [_sharpened(story, rungs[story.rung], background, reach) for story in stories]
 
 

@@ -26,9 +26,21 @@ class Rung:
     def total(self) -> float:
         return float(self._totals[-1])
 
+    @cached_property
+    def relevance(self) -> float:
+        """Of its typical hit: the geometric mean."""
+        return float(np.exp(-self.cells.weakness.sum() / self.cells.hits.sum()))
+
     def before(self, times: Floats) -> Floats:
         """How much of the rung lies in cells that start before each time."""
         return self._totals[np.searchsorted(self.cells.start, times)]
+
+    def spread_before(self, times: Floats) -> Floats:
+        """The same, with each cell spread evenly over its width."""
+        cells = self.cells
+        near = np.searchsorted(cells.end, times).clip(max=len(cells) - 1)
+        part = (times - cells.start[near]) / (cells.end[near] - cells.start[near])
+        return self._totals[near] + part.clip(0, 1) * cells.mass[near]
 
     def between(self, start: float, end: float) -> float:
         return float(np.diff(self.before(np.array([start, end])))[0])
@@ -46,7 +58,7 @@ def rung_floors(relevance: Floats, hit_count: int) -> list[float]:
         if held > 0.75 * hit_count or held == len(ranked):
             break
         floors.append(floor)
-        size = 2 * held
+        size = int(T.growth * held)
     return floors
 
 

@@ -1,0 +1,99 @@
+"""Terms per time slice from a cluster, with no fielddata, no script and no privilege but `read`.
+
+`significant_text` analyses the stored text on the shards. Its own ranking is not used, since it
+compares with the whole index, whatever the filters and the span.
+"""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import orjson
+
+from burstline.engines import dsl
+from burstline.engines.answers import COUNTED_PARTS, Counted
+from burstline.engines.base import EVERYTHING, Found, Query, Span
+from burstline.engines.cluster import ClusterSnapshot
+from burstline.engines.dsl import Clause
+from burstline.engines.fields import listed
+from burstline.engines.point_in_time import is_over_a_limit
+from burstline.engines.slices import MOST_TERMS, Slice, SliceTerms
+from burstline.options import Syntax
+from burstline_indexer import schema
+from burstline_indexer.connection import ServerError
+from burstline_indexer.errors import UsageError
+
+SAMPLE_DOCUMENTS = 1500  # Per slice: analysing text is the slow part.
+_WITH_A_DIGIT = ".*[0-9].*"
+
+
+class ClusterTerms:
+    def __init__(self, snapshot: ClusterSnapshot) -> None:
+        self.snapshot = snapshot
+        layout = snapshot.layout
+        texts = list(filter(snapshot.fields.is_text, layout.text_fields))
+        self._fields = [schema.STEMS] if layout.stemmed else texts
+        if not self._fields:
+            raise UsageError(
+                f"The index does not split {listed(layout.text_fields)} into words.",
+                hint="Give --text-field a field of type text, or load the documents with "
+                "`burstline index`.",
+            )
+
+    def count_terms(self, slices: Sequence[Slice]) -> Iterator[SliceTerms]:
+        pool = ThreadPoolExecutor(2)
+        try:
+            yield from pool.map(self._count_slice, slices)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def documents_with(self, term: str, span: Span, limit: int) -> list[Found]:
+        clause = dsl.any_of([{"term": {field: term}} for field in self._fields])
+        query = Query(orjson.dumps(clause).decode(), syntax=Syntax.DSL)
+        return self.snapshot.best_documents(query, [span], limit)
+
+    def _count_slice(self, part: Slice) -> SliceTerms:
+        query = self.snapshot.selecting(EVERYTHING, [part.span], scored=False)
+        if part.documents > SAMPLE_DOCUMENTS:
+            query = _sampled(query, SAMPLE_DOCUMENTS / part.documents)
+        answers = [self._count_field(query, field, MOST_TERMS) for field in self._fields]
+        counts: dict[str, int] = {}
+        for bucket in (bucket for answer in answers for bucket in answer.buckets):
+            # A word of the title is mostly in the body too, so a sum would count it twice.
+            counts[bucket.key] = max(bucket.doc_count, counts.get(bucket.key, 0))
+        return SliceTerms(answers[0].total, counts)
+
+    def _count_field(self, query: Clause, field: str, size: int) -> Counted:
+        counting = {"counts": self._aggregation(field, size)}
+        body = {"query": query, "size": 0, "track_total_hits": True, "aggs": counting}
+        try:
+            return self.snapshot.pit.search(body, Counted, COUNTED_PARTS, scored=False)
+        except ServerError as error:
+            if not is_over_a_limit(error) or size < 10:
+                raise
+            return self._count_field(query, field, size // 3)
+
+    def _aggregation(self, field: str, size: int) -> Clause:
+        parent = field.rpartition(".")[0]  # `title.en` is read from `title`.
+        return {
+            "significant_text": {
+                "field": field,
+                "source_fields": [parent if self.snapshot.fields.holds_values(parent) else field],
+                "size": size,
+                "shard_size": size,
+                "min_doc_count": 1,
+                "exclude": _WITH_A_DIGIT,
+                "percentage": {},  # The one ranking that keeps every term.
+            }
+        }
+
+
+def _sampled(query: Clause, share: float) -> Clause:
+    random = {"seed": 0, "field": "_seq_no"}
+    return {
+        "function_score": {
+            "query": query,
+            "random_score": random,
+            "boost_mode": "replace",
+            "min_score": 1 - share,
+        }
+    }

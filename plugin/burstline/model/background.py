@@ -1,0 +1,76 @@
+"""What a period is compared with: the clock and the hits that are left when bursts are cut out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from burstline.model.arrays import Floats, running_total
+from burstline.model.clock import Clock
+from burstline.model.ladder import Rung
+from burstline.model.significance import dispersion
+from burstline.model.tuning import T
+
+Period = tuple[float, float]  # The end is exclusive.
+
+_MOST_WINDOWS = 2000
+_NOTHING_LEFT = 1e-9
+
+
+class Background:
+    def __init__(self, clock: Clock, cut_out: Sequence[Period]) -> None:
+        self.clock = clock
+        self._periods = _union(cut_out)
+        self._shares = _union(list(zip(*clock.covering(*self._periods.T), strict=True)))
+        self.share = max(1 - float(np.diff(self._shares).sum()), _NOTHING_LEFT)
+
+    def without(self, period: Period) -> "Background":
+        return Background(self.clock, [*map(tuple, self._periods), period])
+
+    def total(self, rung: Rung) -> float:
+        return rung.total - float(np.diff(rung.before(self._periods)).sum())
+
+    def rate(self, rung: Rung) -> float:
+        """Hits per whole clock, at the pace of what is left. Never 0, so that ratios are finite."""
+        if self.share == _NOTHING_LEFT:
+            return rung.total
+        return min(max(self.total(rung), 1.0) / self.share, rung.total)
+
+    def hits(self, rung: Rung, starts: Floats, ends: Floats) -> Floats:
+        """In the parts of these periods that are left."""
+        cuts = rung.before(self._periods)
+        return _squeezed(rung.before(ends), cuts) - _squeezed(rung.before(starts), cuts)
+
+    def shares(self, starts: Floats, ends: Floats) -> Floats:
+        """Of the clock that is left."""
+        lower, upper = (_squeezed(s, self._shares) for s in self.clock.covering(starts, ends))
+        return (upper - lower) / self.share
+
+    def dispersion(self, rung: Rung, share: float) -> float:
+        """Of the rung's counts in windows about as long as `share` of the clock."""
+        most = min(self.total(rung) / T.disp_mean, len(rung.cells) / 2, _MOST_WINDOWS)
+        windows = int(min(max(1 / max(share, _NOTHING_LEFT), T.disp_windows), most))
+        edges = np.linspace(0, self.share, windows + 1)
+        # Put the cuts back, to find the windows' edges on the whole clock.
+        cut_at = _squeezed(self._shares[:, 0], self._shares)
+        edges += running_total(np.diff(self._shares)[:, 0])[np.searchsorted(cut_at, edges)]
+        passed = rung.spread_before(self.clock.time_at(edges))
+        return dispersion(np.diff(_squeezed(passed, rung.before(self._periods))))
+
+
+def _union(periods: Sequence[Period]) -> Floats:
+    """Sorted, disjoint rows of (from, to)."""
+    merged: list[Period] = []
+    for start, end in sorted(periods):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        elif start < end:
+            merged.append((start, end))
+    return np.array(merged, np.float64).reshape(-1, 2)
+
+
+def _squeezed(values: Floats, cuts: Floats) -> Floats:
+    """Positions on a line from which the sorted, disjoint (from, to) rows of `cuts` are removed."""
+    if not len(cuts):
+        return values
+    removed = np.repeat(running_total(cuts[:, 1] - cuts[:, 0]), 2)[1:-1]
+    return np.asarray(values - np.interp(values, cuts.ravel(), removed))
