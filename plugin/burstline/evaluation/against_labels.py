@@ -72,7 +72,7 @@ def evaluate_labels(stream: Stream, choice: LabelChoice) -> LabelEvaluation:
         if topic.keywords and stream.snapshot.count(Query(topic.query), stream.span)
     }
     _check(topics, choice.shown)
-    scores = []
+    scores: list[LabelScore] = []
     volume = np.zeros(0, np.int64)
     with progress("Evaluating labels", len(topics)) as advance:
         for label, topic in topics.items():
@@ -165,4 +165,4 @@ def _volume(stream: Stream, result: Result) -> Ints:
 
 def _is_busy(volume: Ints) -> NDArray[np.bool_]:
     """Leaving the quiet buckets out keeps a method from scoring by knowing the weekends."""
-    return volume >= _BUSY_SHARE * volume.mean()
+    return volume >= _BUSY_SHARE * float(volume.mean())

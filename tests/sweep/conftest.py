@@ -1,0 +1,3 @@
+from tests.keywords.conftest import labelled_index
+
+__all__ = ["labelled_index"]
