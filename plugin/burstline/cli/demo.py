@@ -26,7 +26,9 @@ def demo(
     from burstline.demo import tour
     from burstline.demo.loading import load_demo
     from burstline.demo.news import HARBOUR_STRIKE, generate_rows
+    from burstline.discover.stories import discover_stories
     from burstline.engines import open_engine
+    from burstline.report.stories import print_stories
     from burstline.report.terminal import open_console, print_text
 
     page = writable_file("--html", html, (".html", ".htm"))
@@ -36,10 +38,15 @@ def demo(
         load_demo(backend, index, rows)
         print_text(console, tour.introduction(len(rows), index), "cyan")
         console.print()
-        result = analyse(open_engine(backend), Search(index=index, query=HARBOUR_STRIKE.query))
+        engine = open_engine(backend)
+        result = analyse(engine, Search(index=index, query=HARBOUR_STRIKE.query))
         show_result(result, Output(html=page))
         console.print()
         print_text(console, tour.comparison(result), "cyan")
+        console.print()
+        print_text(console, tour.DISCOVERY, "cyan")
+        console.print()
+        print_stories(discover_stories(engine, Search(index=index))[0])
     console.print()
     for line in tour.next_steps(index, location, page):
         print(printable(line))

@@ -14,6 +14,8 @@ from burstline.location import Location
 from burstline.report.summary import clock_of
 from burstline.result import Result
 
+DISCOVERY = "And if you do not know what to ask? This is what burst here, with no query:"
+
 
 def introduction(articles: int, index: str) -> str:
     return (

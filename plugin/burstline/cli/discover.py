@@ -1,0 +1,71 @@
+"""`burstline discover`."""
+
+import time
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from burstline.cli.output import Output, OutputOpts, write_files
+from burstline.cli.shared import LocationOpts, PrefixOpt, SearchOpts
+from burstline.report.tables import Format, json_text, print_data
+from burstline_indexer.console import say
+from burstline_indexer.errors import Exit
+
+if TYPE_CHECKING:
+    from burstline.discover.records import Discovery
+
+
+def discover(
+    *,
+    search: SearchOpts,
+    top: Annotated[int, typer.Option(min=1, max=1000, help="How many stories to list.")] = 20,
+    alpha: Annotated[
+        float, typer.Option(help="Largest p-value reported, allowing for the terms tried.")
+    ] = 0.05,
+    output: OutputOpts,
+    save: Annotated[bool, typer.Option("--save", help="Save each story as a topic.")] = False,
+    prefix: PrefixOpt = "burstline",
+    location: LocationOpts,
+) -> None:
+    """Find what burst here, with no query."""
+    from burstline.discover.saving import save_stories
+    from burstline.discover.stories import discover_stories
+    from burstline.engines import open_engine
+    from burstline.store import open_store
+
+    started = time.monotonic()
+    with location.open() as backend:
+        store = open_store(backend, prefix) if save else None
+        discovery, results = discover_stories(open_engine(backend), search, top, alpha)
+        if store:
+            discovery = save_stories(store, discovery, results, time.monotonic() - started)
+            say(f"Saved as topics for `burstline report`: {len(discovery.bursts):,}.")
+    _show(discovery, output)
+    raise typer.Exit(Exit.DONE if discovery.complete else Exit.INCOMPLETE)
+
+
+def _show(discovery: "Discovery", output: Output) -> None:
+    try:
+        _print(discovery, output.format)
+    finally:  # A reader such as `head` may close the pipe early.
+        if output.html or output.plot:
+            from burstline.report.stories_page import stories_html, stories_svg
+
+            write_files(output, lambda: stories_html(discovery), lambda: stories_svg(discovery))
+
+
+def _print(discovery: "Discovery", output_format: Format) -> None:
+    from burstline.report import stories
+
+    if output_format is Format.TABLE:
+        stories.print_stories(discovery)
+    elif output_format is Format.MARKDOWN:
+        print_data(stories.stories_markdown(discovery))
+    elif output_format is Format.JSON:
+        print_data(json_text(discovery.to_dict()))
+    else:
+        print_data(stories.stories_csv(discovery))
+        if not discovery.bursts:
+            say(stories.answer(discovery))
+        for caution in stories.cautions(discovery):
+            say(f"Note: {caution}")

@@ -1,0 +1,47 @@
+"""The answer of `burstline discover`."""
+
+from datetime import UTC, datetime, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from burstline.options import Filters
+from burstline.result import Burst, Resolution, plain
+
+
+class Story(Burst, frozen=True, kw_only=True):
+    """The burst that `detect` finds for `query`, but for three fields.
+
+    `p_value` allows for the terms tried, `score` ranks among stories, and `terms` name the story.
+    """
+
+    query: str
+    topic: str | None = None  # Set once it is saved.
+
+
+class Discovery(msgspec.Struct, frozen=True, kw_only=True):
+    """`bursts` is ranked best first."""
+
+    index: str
+    documents: int
+    complete: bool
+    start: datetime = msgspec.field(name="from")
+    end: datetime = msgspec.field(name="to")
+    alpha: float
+    terms_tried: int
+    p_factor: float  # By which every p-value was multiplied.
+    more: bool  # Whether candidates were left untested.
+    bursts: tuple[Story, ...]
+    notes: tuple[str, ...] = ()
+    resolution: Resolution = Resolution.MILLISECOND
+    timezone: str = "UTC"
+    filters: Filters = ()
+
+    @property
+    def zone(self) -> tzinfo:
+        return UTC if self.resolution.is_calendar else ZoneInfo(self.timezone)
+
+    def to_dict(self) -> dict[str, Any]:
+        answer: dict[str, Any] = plain(self, self.zone)
+        return answer

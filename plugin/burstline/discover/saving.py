@@ -1,0 +1,66 @@
+"""Saves each story as a topic of its own, so that a rerun doubles nothing and leaves none stale."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from burstline.discover.records import Discovery, Story
+from burstline.result import Burst, Result
+from burstline.store import Store
+from burstline.store.records import SavedBurst
+
+
+def save_stories(
+    store: Store, discovery: Discovery, results: Sequence[Result], duration_s: float
+) -> Discovery:
+    """Returns the stories with their topics and stored ids."""
+    prefix = topic_prefix(discovery)
+    stored = [burst for burst in store.bursts() if burst.topic.startswith(prefix)]
+    # A story's own name is kept for it, even if an earlier story resembles what is stored there.
+    taken = {prefix + story.query for story in discovery.bursts}
+    stories, notes = [], list(discovery.notes)
+    for story, result in zip(discovery.bursts, results, strict=True):
+        topic = prefix + story.query
+        earlier = [old for old in stored if _is_same_story(story, old)]
+        earlier = [old for old in earlier if old.topic == topic] or [
+            old for old in earlier if old.topic not in taken
+        ]
+        if earlier:
+            topic = earlier[0].topic
+            taken.add(topic)
+            if not _lies_in(earlier[0], discovery):  # The store joins the parts of one query only.
+                result = structs.replace(result, query=earlier[0].query)
+        burst = Burst(**{name: getattr(story, name) for name in Burst.__struct_fields__})
+        saved = store.save(topic, structs.replace(result, bursts=(burst,)), duration_s)
+        notes += [f"{topic}: {note}" for note in saved.notes if note not in result.notes]
+        stories.append(structs.replace(story, id=saved.bursts[0].id, topic=topic))
+    kept = {story.topic for story in stories}
+    kept |= {old.topic for old in stored if not _is_disproved(old, discovery)}
+    for topic in sorted({old.topic for old in stored} - kept):
+        store.delete(topic)
+        notes.append(f"The topic {topic!r} was deleted, as its story is no longer found.")
+    return structs.replace(discovery, bursts=tuple(stories), notes=tuple(notes))
+
+
+def topic_prefix(discovery: Discovery) -> str:
+    filters = "".join(f", {field}={value}" for field, value in sorted(discovery.filters))
+    return f"[{discovery.index}{filters}] "
+
+
+def _is_same_story(story: Story, old: SavedBurst) -> bool:
+    """New documents change a story's best words."""
+    shared = len(set(story.terms) & set(old.terms))
+    in_time = story.start <= old.end and old.start <= story.end
+    return in_time and 2 * shared >= min(len(story.terms), len(old.terms))
+
+
+def _lies_in(old: SavedBurst, discovery: Discovery) -> bool:
+    ends_inside = old.end <= discovery.end or old.analysed_to <= discovery.end
+    return discovery.start <= old.start and ends_inside
+
+
+def _is_disproved(old: SavedBurst, discovery: Discovery) -> bool:
+    """Whether this run would have listed it. One that stopped at `--top` judged nothing weaker."""
+    is_reached = not discovery.more or any(story.score < old.score for story in discovery.bursts)
+    is_as_lenient = old.p_value <= discovery.alpha
+    return discovery.complete and is_reached and is_as_lenient and _lies_in(old, discovery)

@@ -1,0 +1,144 @@
+"""Finds the stories of a stream: each draft goes through the ordinary detection, best first."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from itertools import islice
+
+from msgspec import structs
+
+from burstline.analysis import result_of
+from burstline.discover.drafts import Draft, Drafter
+from burstline.discover.queue import DraftQueue
+from burstline.discover.records import Discovery, Story
+from burstline.discover.repeats import Listing, overlap
+from burstline.discover.seeds import find_seeds
+from burstline.discover.term_table import read_terms
+from burstline.engines.base import EVERYTHING, Engine, Query, Span
+from burstline.engines.slices import term_source
+from burstline.fetching import read_hits
+from burstline.grid import grain_of
+from burstline.options import ModelOptions, Search
+from burstline.result import Burst, Result
+from burstline.stream import Stream, open_stream
+from burstline.times import from_ms, to_ms
+from burstline_indexer.console import progress
+from burstline_indexer.errors import UsageError
+
+# These bound the work where thousands of terms burst and few of them make a story.
+_DRAFTS_PER_STORY, _SPARE_DRAFTS = 4, 400
+_TESTS_PER_STORY, _SPARE_TESTS = 2, 30
+_SAMPLED = (
+    "Terms were counted in a sample of the documents, so small stories may be missing. "
+    "Narrow the search with --from, --to or --filter to see them."
+)
+
+
+def discover_stories(
+    engine: Engine, search: Search, top: int = 20, alpha: float = 0.05, now: datetime | None = None
+) -> tuple[Discovery, list[Result]]:
+    """The best `top` stories and, for each, the detection of its query."""
+    model = ModelOptions(alpha=alpha)
+    # With a query, an index whose text field is in doubt is refused with the choices.
+    with open_stream(engine, replace(search, query="words"), now) as stream:
+        nothing = _without_stories(stream, alpha)
+        if not stream.size:
+            return nothing, []
+        source = term_source(stream.snapshot)
+        _check_text(stream)
+        table = read_terms(stream, source)
+        seeds, factor = find_seeds(table, alpha)
+        drafter = Drafter(stream, source, table)
+        queue = DraftQueue(seeds, drafter, _SPARE_DRAFTS + _DRAFTS_PER_STORY * top)
+        tested = _tested(queue, Listing(stream.snapshot, drafter.texts), stream, model, factor)
+        found = []
+        with progress("Testing stories", top) as advance:
+            for pair in filter(None, islice(tested, _SPARE_TESTS + _TESTS_PER_STORY * top)):
+                found.append(pair)
+                advance(1)
+                if len(found) == top:
+                    break
+    discovery = structs.replace(
+        nothing,
+        terms_tried=len(table.terms),
+        p_factor=round(factor, 2),
+        more=bool(queue),
+        bursts=tuple(story for story, _ in found),
+        notes=nothing.notes + (_SAMPLED,) * table.sampled,
+    )
+    return discovery, [result for _, result in found]
+
+
+def _tested(
+    queue: DraftQueue, listing: Listing, stream: Stream, model: ModelOptions, factor: float
+) -> Iterator[tuple[Story, Result] | None]:
+    """One item for each detection that was run: its story, or None if it gave none."""
+    queries = set()
+    for draft in queue:
+        words = frozenset(draft.query.split())
+        if words in queries or listing.absorbs(draft, draft.documents):
+            continue
+        if listing.absorbs_by_counts(draft):
+            continue
+        queries.add(words)
+        result = result_of(read_hits(stream, Query(draft.query), model), model)
+        story = _story(draft, result, factor)
+        if story:
+            best = stream.snapshot.documents(EVERYTHING, [item.id for item in story.documents])
+            if not listing.absorbs(draft, best):
+                listing.add(draft, span_of(story))
+                yield story, result
+                continue
+        yield None
+
+
+def _story(draft: Draft, result: Result, factor: float) -> Story | None:
+    """The query's best burst in the seed's time, if both pass once the terms tried are allowed for.
+
+    The query's words were chosen to suit that time, so its own p-value would flatter it.
+    """
+    for burst in result.bursts:
+        p_value = min(max(burst.p_value, draft.seed.p_value) * factor, 1)
+        in_time = burst.parent is None and overlap(span_of(burst), draft.span)
+        if in_time and p_value <= result.parameters.alpha:
+            own = {
+                "query": draft.query,
+                "terms": tuple(word.text for word in draft.words),
+                "score": float(f"{draft.score:.4g}"),
+                "p_value": float(f"{p_value:.4g}"),
+            }
+            return Story(**structs.asdict(burst) | own)
+    return None
+
+
+def span_of(burst: Burst) -> Span:
+    return Span(to_ms(burst.start), to_ms(burst.end) + 1)
+
+
+def _check_text(stream: Stream) -> None:
+    if not any(document.title or document.text for document in stream.sample):
+        fields = " or ".join(stream.snapshot.layout.text_fields)
+        raise UsageError(
+            f"The documents have no stored text in {fields}, so their words cannot be read.",
+            hint="Name another --text-field. Without `_source`, only `burstline detect` works.",
+        )
+
+
+def _without_stories(stream: Stream, alpha: float) -> Discovery:
+    search = stream.search
+    return Discovery(
+        index=search.index,
+        documents=stream.size,
+        complete=stream.snapshot.layout.complete,
+        start=from_ms(stream.span.start_ms),
+        end=from_ms(stream.span.end_ms - 1),
+        alpha=alpha,
+        terms_tried=0,
+        p_factor=1.0,
+        more=False,
+        bursts=(),
+        notes=stream.notes,
+        resolution=grain_of(stream.outermost_ms).resolution,
+        timezone=search.timezone,
+        filters=search.filters,
+    )

@@ -1,0 +1,76 @@
+"""What discovery reads from a fetched document: its words, its names and how much is figures."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from burstline.engines.base import Found
+from burstline.vocabulary import Vocabulary
+from burstline_indexer.stems import Analyzer
+
+_CHARS_READ = 200_000
+_CAPITALISED = re.compile(r"(?<=[^\W\d_]),?\s+([^\W\d_a-z][^\W\d_A-Z]+)")  # Inside a sentence.
+_PASSAGE_WORDS = 8
+_BOILERPLATE_SHARE = 0.7
+_FEWEST_FOR_BOILERPLATE = 4
+
+
+class Text(NamedTuple):
+    keys: list[str]  # Of the words, in order, the title's first.
+    forms: dict[str, str]  # From each key to its readable form, without numbers and ids.
+    in_title: frozenset[str]  # Keys.
+    names: frozenset[str]  # Readable forms that were written like a name.
+    figures: float  # Their share of all words.
+
+
+class Texts(Vocabulary):
+    """Reads documents to their end, since the engine counted terms wherever they stand."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        super().__init__(analyzer)
+        self._read: dict[tuple[str, int], Text] = {}
+
+    def of(self, document: Found) -> dict[str, str]:
+        return self.read(document).forms
+
+    def read(self, document: Found) -> Text:
+        identity = document.id, document.time_ms
+        if identity not in self._read:
+            body = document.text[:_CHARS_READ]
+            title = self.analyzer.words(document.title)
+            words = title + self.analyzer.words(body)
+            keys = [key for key, _ in words]
+            forms = {
+                key: word
+                for key, word in dict(reversed(words)).items()
+                if key.isalpha() or not any(map(str.isdigit, key))
+            }
+            names = filter(str.istitle, _CAPITALISED.findall(body))
+            self._read[identity] = Text(
+                keys,
+                forms,
+                frozenset(keys[: len(title)]),
+                frozenset(map(str.lower, names)),
+                1 - sum(map(forms.__contains__, keys)) / max(len(keys), 1),
+            )
+        return self._read[identity]
+
+
+def usual_form(key: str, texts: Sequence[Text]) -> str:
+    return Counter(text.forms[key] for text in texts if key in text.forms).most_common(1)[0][0]
+
+
+def is_boilerplate(key: str, texts: Sequence[Text]) -> bool:
+    """Whether a word comes from a passage, such as a footer, that different documents all carry."""
+    if len(texts) < _FEWEST_FOR_BOILERPLATE:
+        return False
+    passages: Counter[tuple[str, ...]] = Counter()
+    for text in texts:
+        if key in text.forms and key not in text.in_title:
+            place = text.keys.index(key)
+            # What a document opens with is its subject.
+            starts = range(max(place - _PASSAGE_WORDS + 1, _PASSAGE_WORDS), place + 1)
+            runs = {tuple(text.keys[start : start + _PASSAGE_WORDS]) for start in starts}
+            passages.update(run for run in runs if len(run) == _PASSAGE_WORDS)
+    return max(passages.values(), default=0) >= _BOILERPLATE_SHARE * len(texts)

@@ -1,0 +1,89 @@
+"""Discovered stories in sentences and rows, for the terminal, Markdown and CSV."""
+
+from burstline.discover.records import Discovery, Story
+from burstline.report import summary
+from burstline.report.summary import Ranked
+from burstline.report.tables import csv_text, markdown_table, markdown_text
+from burstline.report.wording import Clock, counted
+
+
+def clock_of(discovery: Discovery) -> Clock:
+    return Clock(discovery.zone, discovery.resolution)
+
+
+def rows_of(discovery: Discovery) -> list[Ranked[Story]]:
+    return summary.ranked(discovery.bursts)
+
+
+def answer(discovery: Discovery) -> str:
+    if not discovery.documents:
+        return f"No story in {discovery.index}: there are no documents to look at."
+    if not discovery.bursts:
+        return f"No story in {discovery.index}: no words burst more than chance explains."
+    best, count = discovery.bursts[0], len(discovery.bursts)
+    when = clock_of(discovery).during(best.start, best.end)
+    if count == 1 and not discovery.more:
+        return f"One story in {discovery.index}: “{best.query}”, {when}."
+    if count == 1:
+        return f"The top story in {discovery.index} is “{best.query}”, {when}."
+    kind = "stories" if discovery.alpha < 1 else "untested candidates"
+    return (
+        f"{'The top ' if discovery.more else ''}{count:,} {kind} in {discovery.index}. "
+        f"The strongest is “{best.query}”, {when}."
+    )
+
+
+def scope(discovery: Discovery) -> str:
+    clock = clock_of(discovery)
+    filters = ", ".join(f"{field}={value}" for field, value in discovery.filters)
+    parts = [counted(discovery.documents, "document") + (f" ({filters})" if filters else "")]
+    if discovery.start < discovery.end:
+        parts.append(clock.during(discovery.start, discovery.end))
+    zone = f" Times are in {clock.zone_name}." if clock.zone_name else ""
+    return f"{', '.join(parts)}; {counted(discovery.terms_tried, 'term')} tried.{zone}"
+
+
+def cautions(discovery: Discovery) -> list[str]:
+    return [*([] if discovery.complete else [summary.INCOMPLETE]), *discovery.notes]
+
+
+def print_stories(discovery: Discovery) -> None:
+    from rich.text import Text
+
+    from burstline.report.terminal import evidence, open_console, print_table, print_text
+    from burstline_indexer.console import printable
+
+    console, rows = open_console(), rows_of(discovery)
+    print_text(console, answer(discovery), "bold")
+    print_text(console, scope(discovery), "dim")
+    if rows:
+        console.print()
+        details = [
+            [Text(printable(f"Query: {row.burst.query}"), "green"), *evidence(row.burst, 1)]
+            for row in rows
+        ]
+        print_table(console, summary.burst_table(rows, clock_of(discovery)), details)
+    closing = [(note, "dim") for note in summary.counting_note(rows)]
+    closing += [(f"Note: {caution}", "yellow") for caution in cautions(discovery)]
+    if closing:
+        console.print()
+    for text, style in closing:
+        print_text(console, text, style)
+
+
+def stories_markdown(discovery: Discovery) -> str:
+    parts = [f"**{markdown_text(answer(discovery))}**", markdown_text(scope(discovery))]
+    if rows := rows_of(discovery):
+        table = summary.with_evidence(summary.burst_table(rows, clock_of(discovery)), rows)
+        parts.append(markdown_table(table.with_column("Query", [r.burst.query for r in rows])))
+    parts += map(markdown_text, summary.counting_note(rows))
+    return "\n\n".join(parts + [f"Note: {markdown_text(note)}" for note in cautions(discovery)])
+
+
+def stories_csv(discovery: Discovery) -> str:
+    clock = clock_of(discovery)
+    records = [
+        {"rank": row.label, "query": row.burst.query, **summary.burst_record(row.burst, clock)}
+        for row in rows_of(discovery)
+    ]
+    return csv_text(("rank", "query", *summary.BURST_FIELDS), records)

@@ -1,0 +1,80 @@
+"""Discovered stories as a page to mail, or as a picture: a timeline with one lane per story."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from burstline.discover.records import Discovery
+from burstline.report.charts import Chart, Lane, burst_band
+from burstline.report.frame import Page, Pairs, Section, burst_card, page_html
+from burstline.report.stories import answer, cautions, clock_of, rows_of, scope
+from burstline.report.svg import standalone_svg
+from burstline.report.wording import figure
+from burstline.result import Status
+
+_TIMELINE_GUIDE = "One lane per story, oldest first, numbered by rank."
+_METHOD = (
+    "The search engine counted terms in slices of time. Terms that burst together in the same "
+    "documents became a query, and that query's hits were searched for a burst. Lift is a "
+    "story's hits divided by those expected with no burst. The score ranks stories: it favours "
+    "strong, brief bursts of prose over tables and routine reports."
+)
+
+
+def stories_html(discovery: Discovery) -> str:
+    clock, sections = clock_of(discovery), []
+    if chart := _timeline(discovery):
+        is_going = any(story.status is Status.ONGOING for story in discovery.bursts)
+        caption = _TIMELINE_GUIDE + " Orange stories are still going." * is_going
+        cards = [
+            replace(burst_card(row, clock), subject=row.burst.query, query=row.burst.query)
+            for row in rows_of(discovery)
+        ]
+        title = "Stories, strongest first" if len(cards) > 1 else "The story"
+        sections += [Section(chart=chart, caption=caption), Section(title, cards=cards)]
+    sections.append(Section("How this was computed", [_METHOD], facts=_facts(discovery)))
+    return page_html(
+        Page(
+            title=f"Stories in {discovery.index}",
+            answer=answer(discovery),
+            scope=scope(discovery),
+            notes=cautions(discovery),
+            sections=sections,
+        )
+    )
+
+
+def stories_svg(discovery: Discovery) -> str:
+    subtitle = " ".join([scope(discovery), *cautions(discovery)])
+    return standalone_svg(_timeline(discovery), answer(discovery), subtitle)
+
+
+def _timeline(discovery: Discovery) -> Chart | None:
+    clock, lanes = clock_of(discovery), []
+    for row in sorted(rows_of(discovery), key=lambda row: row.burst.start):
+        band = burst_band(row, clock)
+        if row.burst.status is Status.ONGOING:
+            band = replace(band, kind="ongoing")
+        lanes.append(Lane(f"{row.label}. {row.burst.query}", [band]))
+    if not lanes:
+        return None
+    start = min(story.start for story in discovery.bursts)
+    end = max(story.end for story in discovery.bursts)
+    # One stray date in the index must not squeeze every story into a corner.
+    room = max(end - start, (discovery.end - discovery.start) / 50) / 2
+    return Chart(
+        start=start - min(room, max(start - discovery.start, timedelta())),
+        end=end + min(room, max(discovery.end - end, timedelta())),
+        clock=clock,
+        lanes=lanes,
+    )
+
+
+def _facts(discovery: Discovery) -> Pairs:
+    return [
+        ("Terms tried", f"{discovery.terms_tried:,}"),
+        ("Allowance for them", f"Each p-value was multiplied by {figure(discovery.p_factor)}."),
+        (
+            "Significance test",
+            f"Reported if p is at most {discovery.alpha:g}." if discovery.alpha < 1 else "None.",
+        ),
+    ]
