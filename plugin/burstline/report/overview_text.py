@@ -33,7 +33,7 @@ def topic_table(topics: Sequence[TopicState], view: View) -> Table:
         [
             shortened(state.run.topic, 60),
             state.health,
-            view.clock.stamp(state.run.finished_at),
+            view.clock.moment(state.run.finished_at),
             state.problem,
         ]
         for state in topics

@@ -91,6 +91,8 @@ def _query_fact(result: Result) -> str:
 
 
 def _caption(result: Result) -> str:
+    if any(burst.min_relevance for burst in result.bursts):
+        return f"{ACTIVATION_GUIDE} Bursts are orange. The bars count every hit, weak ones too."
     if result.bursts:
         return f"{ACTIVATION_GUIDE} Bursts are orange and numbered."
     return f"{ACTIVATION_GUIDE} Chance makes peaks too: none of these passed the test."
