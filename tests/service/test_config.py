@@ -1,4 +1,5 @@
 import re
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -55,10 +56,10 @@ def test_topics_lie_over_the_defaults(load, tmp_path):
     config = load(FULL)
     floods, disks = config.topics
     assert config.location.access.password_file == tmp_path / "secrets" / "password"
-    assert floods.windowed_search.start == "now-0s-604800s"
+    assert floods.window == timedelta(days=7)
     assert (floods.search.index, len(floods.alert_sources)) == ("news", 1)
-    search = disks.windowed_search
-    assert (search.start, search.end) == ("2024-03-01", "now-120s")
+    search = disks.search
+    assert (search.start, disks.delay) == ("2024-03-01", timedelta(minutes=2))
     assert search.filters == (("level", "error"), ("level", "fatal"))
     assert (search.text_fields, disks.alert_sources) == (("message",), ())
     assert disks.model == ModelOptions(baseline=Baseline.VOLUME, beta=2, delta=float("inf"))

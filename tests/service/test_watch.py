@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import pytest
 
 from burstline.result import Status
-from burstline.service import loop, run
+from burstline.service import loop, window
 from burstline.store.records import Outcome
 from burstline.store.tables import Kind
 from tests.proxy import Proxy, refuse
-from tests.service.watching import FLOOD, PAST_FLOOD, articles, load
+from tests.service.watching import FLOOD, PAST_FLOOD, articles, load, news
 from tests.store.made_up import at, hour_of
 
 TWO_TOPICS = '[topics.broken]\nindex = "no-such-index"\n[topics.floods]\nquery = "flood"'
@@ -110,6 +110,23 @@ def test_an_index_younger_than_the_window_is_no_burst(watch, query):
     assert (watch.store.bursts(), watch.events()) == ([], [])
 
 
+def test_documents_that_retention_deleted_disprove_nothing(watch, tmp_path):
+    watch.once(230)
+    watch.index = watch.site.new_name()
+    recent = [row for row in news() if row["time"] > at(100).isoformat()]
+    load(recent, watch.index, tmp_path, *watch.site.args)
+    watch.configure()
+    watch.once(231)
+    assert len(watch.store.bursts()) == 2
+
+
+def test_a_delay_holds_the_window_back(watch):
+    watch.configure('[topics.floods]\nquery = "flood"\ndelay = "4h"', window="1d")
+    watch.once(203)
+    span = watch.store.latest_runs()[0].result
+    assert (span.start, span.end, watch.events()) == (at(175), at(199), [])
+
+
 def test_a_failed_delivery_is_retried_in_order_and_only_where_it_failed(watch):
     urls = [watch.alert_url, watch.alert_url + "/flaky"]
     watch.configure(f'[topics.floods]\nquery = "flood"\nalert = {json.dumps(urls)}')
@@ -152,7 +169,7 @@ def test_an_unforeseen_error_is_recorded_without_its_text(watch, monkeypatch):
     def fail(*_, **__):
         raise KeyError(secret)
 
-    monkeypatch.setattr(run, "analyse", fail)
+    monkeypatch.setattr(window, "analyse", fail)
     watch.once(203, code=1)
     assert watch.store.latest_runs()[0].error == "Unexpected KeyError."
 
@@ -216,7 +233,7 @@ def test_each_topic_runs_at_its_interval_and_a_failing_one_backs_off(watch, monk
         if clock[0] == 601:
             signal.raise_signal(signal.SIGTERM)
 
-    def run_topic(service, backend, topic, now):
+    def run_topic(service, store, windows, topic, now):
         runs[topic.name].append(clock[0])
         return loop.Exit.FAILED if topic.name == "failing" else loop.Exit.DONE
 

@@ -1,6 +1,7 @@
 """How successive results combine. The rules do not depend on the backend, so SQLite serves."""
 
 from datetime import UTC, datetime
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -95,7 +96,7 @@ def test_stored_buckets_never_overlap_and_saving_again_changes_nothing(runs):
     for start, length, width in runs:
         last = result(start / 2, (start + length) / 2, width=width)
         stored = sorted(merged_points("topic", last, stored), key=lambda point: point.time)
-    assert all(one.end <= other.time for one, other in zip(stored, stored[1:], strict=False))
+    assert all(one.end <= other.time for one, other in pairwise(stored))
     assert set(merged_points("topic", last, stored)) == set(stored)
 
 

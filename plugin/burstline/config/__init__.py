@@ -5,7 +5,7 @@ import json
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -39,13 +39,6 @@ class Topic:
     alert_alpha: float = 0.005
     alert_within: timedelta | None = None
     alert_sources: tuple[AlertSource, ...] = ()
-
-    @property
-    def windowed_search(self) -> Search:
-        """The span ends with the clock and not with the last document, so silence counts."""
-        end = f"now-{self.delay.total_seconds():.0f}s"
-        start = self.search.start or f"{end}-{self.window.total_seconds():.0f}s"
-        return dataclasses.replace(self.search, start=start, end=end)
 
 
 @dataclass(frozen=True, kw_only=True)

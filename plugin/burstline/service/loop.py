@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 
 from burstline.config import Topic
 from burstline.service.run import Service, run_topic
+from burstline.service.window import Windows
+from burstline.store import open_store
 from burstline_indexer.errors import BurstlineError, Exit
 
 FIRST_RETRY_S = 15.0
@@ -66,10 +68,11 @@ def _run_each(
     try:
         # Opened for each round, so that a changed password, key or CA file takes effect.
         with service.config.location.open() as backend:
+            store, windows = open_store(backend, service.config.prefix), Windows(backend)
             for topic in topics:
                 if service.stopping():
                     return
-                yield topic, run_topic(service, backend, topic, now or datetime.now(UTC))
+                yield topic, run_topic(service, store, windows, topic, now or datetime.now(UTC))
     except BurstlineError as error:
         service.log.failure("run-failed", error)
         yield from ((topic, Exit.FAILED) for topic in topics)

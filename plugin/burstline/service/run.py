@@ -6,26 +6,20 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from burstline.analysis import analyse
 from burstline.config import Config, Topic
-from burstline.engines import open_engine
 from burstline.result import Result, Status
 from burstline.service.log import Log
 from burstline.service.message import compose
 from burstline.service.outbox import deliver, read_ledger, write_ledger
 from burstline.service.stories import Alert, advance
 from burstline.service.targets import Target
-from burstline.store import Store, open_store
+from burstline.service.window import Windows
+from burstline.store import Store
 from burstline.store.lease import TopicBusyError
 from burstline.store.reconcile import with_stored_ids
 from burstline.store.tables import Kind
 from burstline_indexer.errors import BurstlineError, Exit
-
-if TYPE_CHECKING:
-    from burstline_indexer.connection import Connection
 
 
 @dataclass(frozen=True)
@@ -37,15 +31,16 @@ class Service:
     stopping: Callable[[], bool] = lambda: False
 
 
-def run_topic(service: Service, backend: "Connection | Path", topic: Topic, now: datetime) -> Exit:
+def run_topic(
+    service: Service, store: Store, windows: Windows, topic: Topic, now: datetime
+) -> Exit:
     """Never raises: whatever goes wrong is logged, so that the other topics go on."""
-    store = open_store(backend, service.config.prefix)
     try:
         if service.dry_run:
-            return _rehearse(service, backend, store, topic, now)
+            return _rehearse(service, store, windows, topic, now)
         with store.lease(topic.name, patience_s=0, cancelled=service.stopping):
             store.tables.prepare([Kind.ALERTS])
-            code = _update(service, backend, store, topic, now)
+            code = _update(service, store, windows, topic, now)
             # Alerts from earlier runs are due even if this one failed.
             targets, kibana_url = service.targets[topic.name], service.config.kibana_url
             if not deliver(store, topic.name, targets, kibana_url, now, service.log):
@@ -60,19 +55,19 @@ def run_topic(service: Service, backend: "Connection | Path", topic: Topic, now:
         return Exit.FAILED
 
 
-def _update(
-    service: Service, backend: "Connection | Path", store: Store, topic: Topic, now: datetime
-) -> Exit:
+def _update(service: Service, store: Store, windows: Windows, topic: Topic, now: datetime) -> Exit:
     began = time.monotonic()
     interval_s = topic.interval.total_seconds()
     try:
-        result = _analyse(backend, topic, now)
+        result = windows.analyse(topic, now)
         duration_s = time.monotonic() - began
         result = store.save(topic.name, result, duration_s, interval_s=interval_s, now=now)
         alerts: list[Alert] = []
         if result.complete or store.latest_runs(topic.name)[0].saved:
-            ledger, alerts = advance(read_ledger(store, topic.name), topic, result, now)
-            write_ledger(store, topic.name, ledger)
+            before = read_ledger(store, topic.name)
+            ledger, alerts = advance(before, topic, result, now)
+            if ledger != before:
+                write_ledger(store, topic.name, ledger)
     except TopicBusyError:
         raise
     except Exception as error:  # noqa: BLE001 - the failure is recorded, whatever it is
@@ -85,16 +80,12 @@ def _update(
 
 
 def _rehearse(
-    service: Service, backend: "Connection | Path", store: Store, topic: Topic, now: datetime
+    service: Service, store: Store, windows: Windows, topic: Topic, now: datetime
 ) -> Exit:
     began = time.monotonic()
-    result = with_stored_ids(topic.name, _analyse(backend, topic, now), store.bursts(topic.name))
+    result = with_stored_ids(topic.name, windows.analyse(topic, now), store.bursts(topic.name))
     _, alerts = advance(read_ledger(store, topic.name), topic, result, now)
     return _log_result(service, topic, result, alerts, time.monotonic() - began)
-
-
-def _analyse(backend: "Connection | Path", topic: Topic, now: datetime) -> Result:
-    return analyse(open_engine(backend), topic.windowed_search, topic.model, now=now)
 
 
 def _log_result(

@@ -64,7 +64,11 @@ def advance(
             stories.append(story)
 
     within = topic.alert_within or (result.end - result.start) * _NEWS_SHARE
-    news_from = ledger.analysed_to - within if ledger and ledger.settings == settings else None
+    analysed_to, news_from = result.end, None
+    if ledger and ledger.settings == settings:
+        news_from = ledger.analysed_to - within
+        if abs(result.end - ledger.analysed_to) < within / 10:
+            analysed_to = ledger.analysed_to  # So that most runs leave the ledger unwritten.
     for burst in sorted(bursts, key=lambda burst: burst.start):
         if any(_continues(story, burst) for story in stories):
             continue
@@ -86,7 +90,9 @@ def advance(
         for story, event, burst in events
     ]
     outbox = (*(ledger.outbox if ledger else ()), *alerts)
-    after = Ledger(settings=settings, analysed_to=result.end, stories=tuple(stories), outbox=outbox)
+    after = Ledger(
+        settings=settings, analysed_to=analysed_to, stories=tuple(stories), outbox=outbox
+    )
     return after, alerts
 
 

@@ -14,6 +14,7 @@ from burstline_indexer.errors import BurstlineError, UsageError
 
 _PAGE = 5000
 _BATCH = 2000
+_TRUST_S = 5.0  # A round of many topics need not check the mappings for each one.
 _TEMPLATE_PRIORITY = 731  # Above the built-in templates, and unlikely to tie with a user's own.
 
 
@@ -34,6 +35,7 @@ class IndexTables:
     def __init__(self, connection: Connection, prefix: str) -> None:
         self._connection = connection
         self._prefix = prefix
+        self._trusted_until: dict[Kind, float] = {}
 
     def name(self, kind: Kind) -> str:
         return f"{self._prefix}-{kind}"
@@ -120,6 +122,8 @@ class IndexTables:
         return True
 
     def _exists(self, kind: Kind) -> bool:
+        if time.monotonic() < self._trusted_until.get(kind, 0):
+            return True
         name = self.name(kind)
         try:
             answer = self._connection.request("GET", f"/{name}/_field_caps?fields=format")
@@ -138,6 +142,7 @@ class IndexTables:
         version = max(map(int, meta["burstline_format"]))
         if version > FORMAT_VERSION:
             raise NewerFormatError(f"The index {name!r}", version)
+        self._trusted_until[kind] = time.monotonic() + _TRUST_S
         return True
 
     def _create(self, kind: Kind) -> None:
