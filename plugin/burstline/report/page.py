@@ -1,7 +1,6 @@
 """One result as a page to mail, or as a picture."""
 
 import math
-from pathlib import Path
 
 from burstline.options import Baseline, Copies, Fetch, Match, Method, Relevance, Syntax
 from burstline.report import summary
@@ -54,10 +53,6 @@ def result_html(result: Result) -> str:
     )
 
 
-def write_page(result: Result, path: Path) -> None:
-    path.write_text(result_html(result), encoding="utf-8")
-
-
 def result_svg(result: Result) -> str:
     warning = "" if result.complete else f" {summary.INCOMPLETE}"
     subtitle = summary.scope(result) + warning
@@ -92,7 +87,7 @@ def _query_fact(result: Result) -> str:
 
 def _caption(result: Result) -> str:
     if any(burst.min_relevance for burst in result.bursts):
-        return f"{ACTIVATION_GUIDE} Bursts are orange. The bars count every hit, weak ones too."
+        return f"{ACTIVATION_GUIDE} Bursts are orange. Bars include weak hits."
     if result.bursts:
         return f"{ACTIVATION_GUIDE} Bursts are orange and numbered."
     return f"{ACTIVATION_GUIDE} Chance makes peaks too: none of these passed the test."
