@@ -18,6 +18,8 @@ from burstline_indexer.errors import UsageError
 
 PAPER_WORDS = 10
 MAX_LABELS = 10_000
+_SIZEABLE_DOCUMENTS = 30
+_ENOUGH_SIZEABLE_LABELS = 10
 _CANDIDATES = 2000  # The most frequent words of the examples. The index is asked about each.
 
 
@@ -75,6 +77,21 @@ def read_labels(stream: Stream, label_field: str) -> dict[str, JoinedText]:
     return dict(texts)
 
 
+def within_limits(
+    texts: Mapping[str, JoinedText], least: int, most: int | None
+) -> dict[str, JoinedText]:
+    """The labels that have this many documents. The others are no topics, for idf either."""
+    sizes = {label: len(text.times_ms) for label, text in texts.items()}
+    kept = {label: texts[label] for label, size in sizes.items() if least <= size <= (most or size)}
+    if not kept:
+        raise UsageError(
+            f"The labels have {min(sizes.values()):,} to {max(sizes.values()):,} documents, "
+            "and none is within the limits.",
+            hint="Change --min-documents or --max-documents.",
+        )
+    return kept
+
+
 def choose_labels(texts: Mapping[str, JoinedText], wanted: Sequence[str]) -> list[str]:
     """The labels that these names or patterns stand for, largest first. With none, all."""
     chosen = set() if wanted else set(texts)
@@ -84,7 +101,7 @@ def choose_labels(texts: Mapping[str, JoinedText], wanted: Sequence[str]) -> lis
             alike = [label for label in texts if name.casefold() in label.casefold()]
             choices = alike or get_close_matches(name, texts, 3) or texts
             raise UsageError(
-                f"No document has the label {name!r}.",
+                f"There is no label {name!r} among these documents, or not within the limits.",
                 hint=f"Give --label one of: {listed(choices)}.",
             )
         chosen.update(found)
@@ -94,15 +111,19 @@ def choose_labels(texts: Mapping[str, JoinedText], wanted: Sequence[str]) -> lis
 def topics_of_labels(
     snapshot: Snapshot, texts: Mapping[str, JoinedText], labels: Iterable[str], size: int
 ) -> list[Topic]:
-    """The paper's queries: idf is taken across all labels, whichever of them are asked for."""
+    """The paper's queries: idf is taken across the labels, whichever of them are asked for."""
     if len(texts) == 1:  # No other label to differ from, so it is set against the whole index.
         [(label, text)] = texts.items()
         return [_topic(label, len(text.times_ms), _against_index(snapshot, text, Counter()), size)]
-    holders = Counter(stem for text in texts.values() for stem in {s for s, _ in text.spellings})
+    # A short text lacks even ordinary words, so many small labels would make those look rare.
+    sizeable = {label for label in texts if len(texts[label].times_ms) >= _SIZEABLE_DOCUMENTS}
+    pool = sizeable if len(sizeable) >= _ENOUGH_SIZEABLE_LABELS else set(texts)
+    holders = Counter(stem for label in pool for stem in {s for s, _ in texts[label].spellings})
     topics = []
     for label in labels:
+        itself = label not in pool
         weights = {
-            word: count * math.log(len(texts) / holders[stem])
+            word: count * math.log((len(pool) + itself) / (holders[stem] + itself))
             for stem, (word, count) in texts[label].stems().items()
         }
         topics.append(_topic(label, len(texts[label].times_ms), weights, size))

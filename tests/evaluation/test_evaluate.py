@@ -92,7 +92,7 @@ def test_labels_may_end_before_the_events_do(run, events):
 
 def test_every_output_gives_the_same_figures(run, events, tmp_path, open_page):
     first, second, html = tmp_path / "1.svg", tmp_path / "2.svg", tmp_path / "e.html"
-    options = ("--events", events, "--figure-label=vote", "--max-documents=15")
+    options = ("--events", events, "--figure-label=vote", "--label=vote")
     files = ("--plot", first, "--parameters-plot", second, "--html", html)
     rows = list(csv.DictReader(io.StringIO(run(*options, *files, "--format=csv").out)))
     assert [row["method"] for row in rows if row["against"] == "events.json"] == [
@@ -128,10 +128,9 @@ def test_a_wrong_option_is_named(run, options, cause):
 
 
 def test_the_paper_is_reproduced_on_reuters(embedded, corpus, run):
-    """On the 34 labels of topics. docs/evaluation.md has the command for all 86."""
-    options = ("--to=1987-04-09", "--min-documents=30", "--max-documents=400", "--label=topics:*")
+    options = ("--to=1987-04-09", "--min-documents=30", "--max-documents=400")
     answer = run(*options, "--format=json", index=corpus(embedded, "reuters21578")).json()["labels"]
-    assert (len(answer["labels"]), answer["buckets"]) == (34, 43)
+    assert (len(answer["labels"]), answer["buckets"]) == (86, 43)
     means = answer["correlation"]
     assert means["corrected"] >= 0.65
     assert means["corrected"] >= means["kleinberg"] + 0.1

@@ -90,6 +90,26 @@ def test_asking_for_some_labels_changes_no_query(embedded, labelled_index, ask):
     assert queries(some) == {"flood": every["flood"], "vote": every["vote"]}
 
 
+def test_labels_outside_the_limits_are_no_topics(embedded, labelled_index, ask):
+    answer = ask(embedded, labelled_index(embedded), "--min-documents=20").json()
+    assert_as_in_the_paper(answer, [row for row in ROWS if row["labels"] != ["vote"]])
+
+
+def test_many_tiny_labels_do_not_make_an_ordinary_word_look_rare(embedded, ask, tmp_path):
+    crops = ["wheat", "corn", "rice", "cocoa", "coffee", "sugar", "tea", "cotton", "barley", "rye"]
+    pairs = [(crop, f"{crop} million million") for crop in crops * 30]
+    pairs += [(f"tiny {n}", "rye note") for n in range(40)]
+    rows = [row | {"time": "2024-03-01"} for row in tiny(*pairs)]
+    topics = {
+        it["label"]: it for it in ask(embedded, load(embedded, rows, tmp_path)).json()["topics"]
+    }
+    assert topics["wheat"]["keywords"] == [{"word": "wheat", "weight": round(30 * math.log(10), 3)}]
+    assert topics["tiny 7"]["keywords"] == [
+        {"word": "note", "weight": round(math.log(11), 3)},
+        {"word": "rye", "weight": round(math.log(11 / 2), 3)},
+    ]
+
+
 def test_a_foreign_index_gives_the_same_over_several_pages(server, ask, monkeypatch):
     monkeypatch.setattr("burstline.engines.labels._PAGE_SIZE", 16)
     rows = [
@@ -173,7 +193,7 @@ def test_a_label_stays_text_in_every_format(embedded, ask, tmp_path):
     ("options", "cause", "hint"),
     [
         (["--label-field", "lables"], "no field 'lables'", "labels"),
-        (["--label", "Flood"], "the label 'Flood'", "one of: flood."),
+        (["--label", "Flood"], "no label 'Flood'", "one of: flood."),
         (["--to", "2024-03-02"], "No document has a label", "--to"),
         (["--label", "flood", "--id", "n1"], "Both labels and examples", "--id"),
         (["--top", "0"], "--top", "--help"),

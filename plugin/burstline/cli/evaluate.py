@@ -6,7 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-from burstline.cli.keywords import LabelFieldOpt, LabelsOpt, for_words, topic_option
+from burstline.cli.keywords import (
+    LabelFieldOpt,
+    LabelsOpt,
+    MaxDocumentsOpt,
+    MinDocumentsOpt,
+    for_words,
+    topic_option,
+)
 from burstline.cli.output import Output, OutputOpts, writable_file, write_files
 from burstline.cli.shared import LocationOpts, SearchOpts
 from burstline.options import Fetch, ModelOptions
@@ -22,17 +29,14 @@ def evaluate(
     search: SearchOpts,
     label_field: LabelFieldOpt = None,
     labels: LabelsOpt = None,
-    min_documents: Annotated[
-        int, topic_option("--min-documents", "Leave smaller labels out.", "N", min=1)
-    ] = 10,
-    max_documents: Annotated[
-        int | None, topic_option("--max-documents", "Leave larger labels out.", "N", min=1)
-    ] = None,
+    min_documents: MinDocumentsOpt = 10,
+    max_documents: MaxDocumentsOpt = None,
     labels_to: Annotated[
         str | None, topic_option("--labels-to", "Like --to, but not for the events.", "WHEN")
     ] = None,
     figure_label: Annotated[
-        str | None, topic_option("--figure-label", "Default: of median correlation.", "LABEL")
+        str | None,
+        topic_option("--figure-label", "In the charts. Default: a typical one.", "LABEL"),
     ] = None,
     event_files: Annotated[
         list[Path] | None,

@@ -26,6 +26,12 @@ LabelsOpt = Annotated[
     list[str] | None,
     topic_option("--label", "A label or a pattern like 'topics:*'. Repeatable.", "LABEL"),
 ]
+MinDocumentsOpt = Annotated[
+    int, topic_option("--min-documents", "Leave smaller labels out.", "N", min=1)
+]
+MaxDocumentsOpt = Annotated[
+    int | None, topic_option("--max-documents", "Leave larger labels out.", "N", min=1)
+]
 
 
 def for_words(search: Search) -> Search:
@@ -38,6 +44,8 @@ def keywords(
     search: SearchOpts,
     label_field: LabelFieldOpt = None,
     labels: LabelsOpt = None,
+    min_documents: MinDocumentsOpt = 1,
+    max_documents: MaxDocumentsOpt = None,
     ids: Annotated[
         list[str] | None, topic_option("--id", "An example in the index. Repeatable.", "ID")
     ] = None,
@@ -57,11 +65,17 @@ def keywords(
     """Build a topic's query from labelled or example documents."""
     from burstline.engines import labels as label_fields
     from burstline.engines import open_engine
-    from burstline.keywords import choose_labels, read_labels, topic_of_examples, topics_of_labels
+    from burstline.keywords import (
+        choose_labels,
+        read_labels,
+        topic_of_examples,
+        topics_of_labels,
+        within_limits,
+    )
     from burstline.report.keywords import print_topics
     from burstline.stream import open_stream
 
-    if (ids or files) and (labels or label_field):
+    if (ids or files) and (labels or label_field or max_documents or min_documents > 1):
         raise UsageError(
             "Both labels and examples were given.",
             hint="Give --label and --label-field, or --id and --file.",
@@ -78,7 +92,7 @@ def keywords(
             field, topics = None, [topic_of_examples(snapshot, ids or [], examples, top)]
         else:
             field = label_fields.label_field(snapshot, label_field)
-            texts = read_labels(stream, field)
+            texts = within_limits(read_labels(stream, field), min_documents, max_documents)
             topics = topics_of_labels(snapshot, texts, choose_labels(texts, labels or []), top)
     complete = snapshot.layout.complete
     print_topics(topics, search.index, field, stream.notes, output_format, complete=complete)

@@ -21,7 +21,14 @@ from burstline.evaluation.records import (
     LabelScore,
 )
 from burstline.fetching import read_hits
-from burstline.keywords import PAPER_WORDS, Topic, choose_labels, read_labels, topics_of_labels
+from burstline.keywords import (
+    PAPER_WORDS,
+    Topic,
+    choose_labels,
+    read_labels,
+    topics_of_labels,
+    within_limits,
+)
 from burstline.model.arrays import Floats, Ints
 from burstline.options import Method, ModelOptions, Relevance
 from burstline.result import Result
@@ -44,7 +51,7 @@ class LabelChoice:
     labels: Sequence[str] = ()  # Names or patterns. With none, all.
     least_documents: int = 10
     most_documents: int | None = None
-    shown: str | None = None  # In the figures. Default: the one of median correlation.
+    shown: str | None = None  # In the figures. Default: the one of median gain over Kleinberg's.
 
 
 def correlation(one: Floats | Ints, other: Floats | Ints) -> float:
@@ -56,16 +63,8 @@ def correlation(one: Floats | Ints, other: Floats | Ints) -> float:
 
 def evaluate_labels(stream: Stream, choice: LabelChoice) -> LabelEvaluation:
     field = label_field(stream.snapshot, choice.field)
-    texts = read_labels(stream, field)
-    sizes = {label: len(texts[label].times_ms) for label in choose_labels(texts, choice.labels)}
-    most = choice.most_documents or max(sizes.values())
-    labels = [label for label, size in sizes.items() if choice.least_documents <= size <= most]
-    if not labels:
-        raise UsageError(
-            f"The labels have {min(sizes.values()):,} to {max(sizes.values()):,} documents, "
-            "and none is within the limits.",
-            hint="Change --min-documents or --max-documents.",
-        )
+    texts = within_limits(read_labels(stream, field), choice.least_documents, choice.most_documents)
+    labels = choose_labels(texts, choice.labels)
     topics = {
         topic.label: topic
         for topic in topics_of_labels(stream.snapshot, texts, labels, PAPER_WORDS)
@@ -81,7 +80,9 @@ def evaluate_labels(stream: Stream, choice: LabelChoice) -> LabelEvaluation:
                 volume = _volume(stream, results[Method.CORRECTED])
             scores.append(_score(topic, texts[label].times_ms, results, volume))
             advance(1)
-    ranked = sorted(scores, key=lambda score: score.correlation[Method.CORRECTED])
+    ranked = sorted(
+        scores, key=lambda it: it.correlation[Method.CORRECTED] - it.correlation[Method.KLEINBERG]
+    )
     shown = choice.shown or ranked[len(ranked) // 2].label
     figures = _figures(stream, topics[shown], texts[shown].times_ms)
     busy = int(_is_busy(volume).sum())
