@@ -1,7 +1,7 @@
 """Writes articles to the embedded engine."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -63,11 +63,12 @@ class EmbeddedTarget:
 
     def write(self, articles: Sequence[Article], *, overwrite: bool) -> list[Refusal]:
         taken = {} if overwrite else self._find([article.id for article in articles])
-        for article in articles:
-            if overwrite:
-                self._writer.delete_documents_by_term(layout.ID, article.id)
-            if article.id not in taken:
-                self._writer.add_document(_document(article))
+        with self._writing():
+            for article in articles:
+                if overwrite:
+                    self._writer.delete_documents_by_term(layout.ID, article.id)
+                if article.id not in taken:
+                    self._writer.add_document(_document(article))
         return [Refusal(each, "", id_is_taken=True) for each in articles if each.id in taken]
 
     def stored(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -75,10 +76,22 @@ class EmbeddedTarget:
 
     def finish(self, columns: Iterable[str]) -> None:
         layout.write_meta(self._folder, self._description, columns)
-        self._writer.commit()
+        with self._writing():
+            self._writer.commit()
 
     def close(self) -> None:
-        self._cleanup.close()
+        with self._writing():
+            self._cleanup.close()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:  # tantivy's one kind of error
+            raise BurstlineError(
+                f"Writing to {self._folder} failed: {error}",
+                hint="Check the free space there, then run the same command again.",
+            ) from error
 
     def _find(self, ids: Sequence[str]) -> dict[str, bytes]:
         if not ids or not self._earlier.num_docs:

@@ -3,7 +3,8 @@
 import hashlib
 import sqlite3
 
-from burstline_indexer.schema import Article
+from burstline_indexer.errors import BurstlineError
+from burstline_indexer.schema import BODY, TITLE, Article
 
 # One id over 512 bytes would make a server refuse its whole request. This leaves room to derive.
 _MAX_ID_BYTES = 480
@@ -18,7 +19,7 @@ class IdLedger:
             """
             PRAGMA journal_mode = OFF;
             PRAGMA cache_size = -16000;
-            CREATE TABLE ids (id TEXT PRIMARY KEY, row_hash TEXT) WITHOUT ROWID;
+            CREATE TABLE ids (id TEXT PRIMARY KEY, content INTEGER) WITHOUT ROWID;
             CREATE TABLE equal_rows (
                 row_hash TEXT PRIMARY KEY, last_table INTEGER, in_last INTEGER, most INTEGER
             ) WITHOUT ROWID;
@@ -30,18 +31,29 @@ class IdLedger:
 
     def identify(self, article: Article, table_number: int) -> Article | None:
         """The article under its final id, or None if this load has had it already."""
-        if not article.id:
-            return self._by_content(article, table_number)
+        try:
+            return self._by_id(article) if article.id else self._by_content(article, table_number)
+        except sqlite3.OperationalError as error:
+            raise BurstlineError(
+                f"The temporary file of ids cannot be written: {error}",
+                hint="Free some space, or point TMPDIR at a larger disk.",
+            ) from error
+
+    def _by_id(self, article: Article) -> Article | None:
         if len(article.id.encode()) > _MAX_ID_BYTES:
             article = article._replace(id=hashlib.sha256(article.id.encode()).hexdigest())
-        while not self._db.execute(
-            "INSERT OR IGNORE INTO ids VALUES (?, ?)", (article.id, article.row_hash)
-        ).rowcount:
-            first = self._db.execute("SELECT row_hash FROM ids WHERE id = ?", (article.id,))
-            if first.fetchone()[0] == article.row_hash:
-                return None
-            article = set_beside(article)
-        return article
+        # Overlapping exports hold one article twice, often with a newer count in some column.
+        content = hash((article.time_ms, article.source.get(TITLE), article.source.get(BODY)))
+        if self._is_new(article.id, content):
+            return article
+        first = self._db.execute("SELECT content FROM ids WHERE id = ?", (article.id,)).fetchone()
+        if first[0] != content and self._is_new(f"{article.id}\n{content}", content):
+            return set_beside(article)
+        return None
+
+    def _is_new(self, key: str, content: int) -> bool:
+        added = self._db.execute("INSERT OR IGNORE INTO ids VALUES (?, ?)", (key, content))
+        return added.rowcount > 0
 
     def _by_content(self, article: Article, table_number: int) -> Article | None:
         """Equal rows in one file all count. In two files they are an overlap of two exports."""

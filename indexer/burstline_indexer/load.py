@@ -4,7 +4,7 @@ import os
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -14,7 +14,7 @@ from burstline_indexer.articles import article_of
 from burstline_indexer.batches import Fate, Outcome, write_batch
 from burstline_indexer.console import progress
 from burstline_indexer.dates import EPOCH
-from burstline_indexer.errors import UsageError
+from burstline_indexer.errors import BurstlineError, UsageError
 from burstline_indexer.ids import IdLedger, is_beside
 from burstline_indexer.kept_columns import KeptColumns
 from burstline_indexer.layout import Layout
@@ -99,7 +99,7 @@ def _load(backend: "Connection | Path", index: str, plan: Plan, options: LoadOpt
             stack.enter_context(closing(IdLedger())),
             stack.enter_context(closing(RejectsFile(index, options.rejects))),
         )
-        with progress(f"Loading {index}", plan.total_bytes) as advance:
+        with _resumable(), progress(f"Loading {index}", plan.total_bytes) as advance:
             pool = stack.enter_context(ThreadPoolExecutor(target.senders))
             pending: deque[tuple[str, Future[list[Outcome]]]] = deque()
             for number, part in enumerate(plan.parts):
@@ -113,6 +113,15 @@ def _load(backend: "Connection | Path", index: str, plan: Plan, options: LoadOpt
                 run.count(*pending.popleft())
             target.finish(run.kept.names)
         return run.summary(index, plan)
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except BurstlineError as error:
+        error.hint += " The load is unfinished; running it again doubles nothing."
+        raise
 
 
 def _target(backend: "Connection | Path", index: str) -> Target:

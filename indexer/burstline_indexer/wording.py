@@ -48,7 +48,7 @@ def summary_lines(summary: Summary) -> list[str]:
         "replaced, having changed since an earlier load": summary.replaced,
         "kept beside a different article with the same id": summary.shared_ids,
         "with no text": summary.without_text,
-        "more left out as exact repeats of an article in this load": summary.duplicates,
+        "more left out: an earlier row has the same id, time and text": summary.duplicates,
     }
     lines += [f"  {count:,} {what}" for what, count in counts.items() if count]
     lines += _plan_lines(summary.plan, summary.language)

@@ -122,7 +122,9 @@ def test_an_error_inside_a_200_answer_is_a_rejected_row(load_on_server, server, 
 def test_a_write_block_fails_the_load(load_on_server, server, write):
     load_on_server(write(ROWS[:1]))
     server.backend.request("PUT", f"/{load_on_server.name}/_settings", {"blocks.write": True})
-    assert "blocked" in load_on_server.refusal(write(ROWS), code=1)
+    message = load_on_server.refusal(write(ROWS), code=1)
+    assert "blocked" in message
+    assert "unfinished" in message
 
 
 def test_three_privileges_are_enough_and_articles_are_searchable_at_once(

@@ -12,6 +12,7 @@ from datetime import datetime, time
 import openpyxl
 import pytest
 
+BURSTLINE = [sys.executable, "-c", "from burstline.cli import main; main()"]
 NAMES = ["date", "title", "text"]
 ROWS = [
     ["2024-03-01 09:30:00", "Café owners strike", 'They said "no", then left; prices rose.'],
@@ -105,10 +106,16 @@ def test_every_way_of_saving_gives_the_same_articles(load, write, way):
 
 @pytest.mark.parametrize("way", ["windows", "gzip", "xlsx"])
 def test_standard_input(load, way):
-    command = [sys.executable, "-c", "from burstline.cli import main; main()", "index", "-"]
+    command = [*BURSTLINE, "index", "-"]
     options = ["--index", load.name, "--timezone", "Europe/Berlin", *load.site.args]
     subprocess.run([*command, *options], input=SAVED[way], check=True, capture_output=True)
     assert_holds_the_articles(load.stored)
+
+
+def test_a_dry_run_prints_to_an_output_that_lacks_its_letters(write):
+    command = [*BURSTLINE, "index", write(SAVED["csv"]), "--dry-run"]
+    ascii_only = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    assert b"Caf? owners" in subprocess.check_output(command, env=ascii_only)
 
 
 def test_a_folder_is_read_through_and_says_what_it_skips(load, write):
@@ -218,6 +225,7 @@ def test_an_array_is_read_across_its_blocks(load, write):
         (bytes(range(256)) * 20, [], "neither text nor"),
         (SAVED["gzip"][:-20], [], "incomplete gzip"),
         (SAVED["xlsx"][:-200], [], "xlsx"),
+        (SAVED["xlsx"][:100] + SAVED["xlsx"][140:], [], "xlsx"),
         (SAVED["array"][:-30], [], "ends too early"),
         ('[\n{"date": "2024-01-01",\n"text" "a"}, {"date": "2024-01-02"}]', [], "line 3"),
         (SAVED["windows"], ["--encoding", "utf-8"], "--encoding"),
@@ -227,7 +235,7 @@ def test_an_array_is_read_across_its_blocks(load, write):
         (SAVED["csv"], ["missing.csv"], "no file 'missing.csv'"),
         (SAVED["csv"], ["--rejects", "input"], "overwrite"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(load, write, content, options, cause):
     assert cause in load.refusal(write(content), *options)

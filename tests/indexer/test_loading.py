@@ -62,6 +62,11 @@ def test_one_id_twice_in_a_file_loses_nothing(load_anywhere, write):
     assert load_anywhere.stored.values("body") == [STRIKE["body"], BRIDGE["body"]]
 
 
+def test_an_article_in_two_exports_counts_once_though_a_column_has_changed(load, write):
+    rows = [{**row, "likes": likes} for likes in (1, 2) for row in (STRIKE, BRIDGE)]
+    assert counts(load(write(rows[:2], "a"), write(rows[2:], "b"))) == {"added": 2, "duplicates": 2}
+
+
 def test_a_corrected_article_replaces_the_stored_one(load_anywhere, write):
     load_anywhere(write([STRIKE]))
     corrected = {**STRIKE, "body": "Dockers strike at the south port"}

@@ -99,7 +99,9 @@ def _check_sizes(file: InputFile) -> None:
                 with archive.open(member) as content:
                     if _extent(content) > MAX_SHEET_CELLS:
                         raise _too_large(file, f"{MAX_SHEET_CELLS:,} cells from A1 to the last")
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except UsageError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise _damaged(file, str(error)) from error
 
 
