@@ -1,5 +1,6 @@
 """Private Elasticsearch nodes, for tests that stop a server or need a secured one."""
 
+import json
 import os
 import socket
 import subprocess
@@ -10,8 +11,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from shutil import rmtree
-
-import yaml
 
 from tests.conftest import ROOT, unavailable
 
@@ -65,7 +64,8 @@ def secured_node(roles):
     def secure(node):
         config = node.folder / "config"
         _make_certificates(config)
-        (config / "roles.yml").write_text(yaml.safe_dump(roles))
+        lines = [f"{name}: {json.dumps(role)}\n" for name, role in roles.items()]
+        (config / "roles.yml").write_text("".join(lines))
         (config / "users").write_text("")
         _servers("tool", node.name, "elasticsearch-users", "useradd", "seed", "-p", PASSWORD)
         password_hash = (config / "users").read_text().strip().partition(":")[2]

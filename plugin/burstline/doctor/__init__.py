@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from burstline.config import Config, Topic
 from burstline.doctor.cluster import check_access, check_privileges, check_version
@@ -15,10 +14,8 @@ from burstline.service.message import Message
 from burstline.service.targets import targets_by_topic
 from burstline.store import Store, open_store
 from burstline.store.records import Outcome
+from burstline_indexer.connection import Connection, ServerError
 from burstline_indexer.errors import BurstlineError
-
-if TYPE_CHECKING:
-    from burstline_indexer.connection import Connection
 
 _TEST_ALERT = Message(
     "Test from burstline", "`burstline doctor` sent this to try the target.", {"event": "test"}
@@ -54,7 +51,7 @@ def _check_folder(folder: Path) -> Finding:
     return Finding(Verdict.FAILED, "Engine", message, "Give another --data-dir.")
 
 
-def _check_search(backend: "Connection | Path", check: str, search: Search) -> Iterator[Finding]:
+def _check_search(backend: Connection | Path, check: str, search: Search) -> Iterator[Finding]:
     try:
         with open_engine(backend).open(search) as snapshot:
             count = snapshot.count(Query(search.query, search.match, search.syntax), ALL_TIME)
@@ -79,10 +76,11 @@ def _check_results(store: Store) -> Finding:
     try:
         runs = store.latest_runs()
     except BurstlineError as error:
-        # Someone who only runs `detect` has no need to see them.
-        verdict = Verdict.WARNING if getattr(error, "status", None) == 403 else Verdict.FAILED
-        hint = error.hint if verdict is Verdict.FAILED else "Grant `read` on the result indices."
-        return Finding(verdict, "Results", str(error), hint)
+        if isinstance(error, ServerError) and error.status == 403:
+            # Someone who only runs `detect` has no need to see them.
+            hint = "For `report`, grant `read` on the result indices."
+            return Finding(Verdict.WARNING, "Results", "They may not be read.", hint)
+        return failed("Results", error)
     if not runs:
         return ok("Results", "None are saved yet.")
     message = f"Saved topics: {len(runs):,}."

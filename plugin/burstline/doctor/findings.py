@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from burstline_indexer.connection import ServerError
 from burstline_indexer.errors import BurstlineError
 
 
@@ -25,4 +26,9 @@ def ok(check: str, message: str) -> Finding:
 
 
 def failed(check: str, error: BurstlineError) -> Finding:
-    return Finding(Verdict.FAILED, check, str(error), error.hint)
+    hint = error.hint
+    if isinstance(error, ServerError) and "doctor" in hint:  # Its own hint would lead back here.
+        hint = (
+            "Grant a privilege that it names." if error.status == 403 else "See the cluster's log."
+        )
+    return Finding(Verdict.FAILED, check, str(error), hint)

@@ -1,0 +1,229 @@
+"""A corpus replayed through the service: how late alerts come, and how many are false.
+
+python -m benchmarks.replay events|neutral CORPUS.jsonl.gz EVENTS.json FROM TO [MINUTES [URL]]
+"""
+
+import gzip
+import json
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, time, timedelta
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from benchmarks.soak import scratch_name
+from burstline.analysis import analyse, result_of
+from burstline.config import Config, Topic
+from burstline.engines import open_engine
+from burstline.engines.base import Query, Span
+from burstline.evaluation.events import Event, is_found, read_events
+from burstline.fetching import read_hits
+from burstline.location import Location
+from burstline.options import ModelOptions, Search
+from burstline.result import Burst
+from burstline.service.log import Log
+from burstline.service.loop import run_once
+from burstline.service.run import Service
+from burstline.service.stories import Ledger, advance
+from burstline.store import open_store
+from burstline.stream import open_stream
+from burstline.times import from_ms, parse_when, to_ms
+from burstline_indexer.access import ClusterAccess
+from burstline_indexer.connection import Connection
+from burstline_indexer.errors import Exit
+from burstline_indexer.load import load_files
+
+Rows = Sequence[dict[str, Any]]  # Oldest first, each with a `time`.
+
+_TOPICS = 10
+_BEST_HITS = 12
+_HOUR = timedelta(hours=1)
+_STEPS = (timedelta(minutes=5), _HOUR, timedelta(hours=6), timedelta(days=1))
+
+
+@dataclass(frozen=True)
+class _AlertLog(Log):
+    alerts: list[dict[str, Any]] = field(default_factory=list)
+
+    def write(self, level: str, event: str, message: str, **fields: Any) -> None:
+        if event == "alert":
+            self.alerts.append(fields["alert"])
+        if event != "run":
+            super().write(level, event, message, topic=fields.get("topic", ""))
+
+
+@dataclass
+class _Feed:
+    """An index that holds only what had been published by the replay's time."""
+
+    location: Location
+    backend: Connection | Path
+    name: str
+    rows: Rows
+    file: Path
+    loaded: int = 0
+
+    def catch_up(self, now: datetime) -> bool:
+        first = self.loaded
+        while self.loaded < len(self.rows) and _time_of(self.rows[self.loaded]) <= now:
+            self.loaded += 1
+        if arrived := self.rows[first : self.loaded]:
+            self.file.write_text("".join(json.dumps(row) + "\n" for row in arrived))
+            load_files(self.backend, self.name, [self.file])
+        return bool(arrived)
+
+    def topic(self, query: str) -> Topic:
+        return Topic(name=query, search=Search(index=self.name, query=query))
+
+    def window(self, now: datetime) -> Search:
+        return Search(
+            index=self.name, start=max(now - Topic.window, _time_of(self.rows[0])), end=now
+        )
+
+
+def replay_events(
+    rows: Rows, events: Sequence[Event], times: Sequence[datetime], url: str | None = None
+) -> dict[str, Any]:
+    """Run the whole service, with its defaults, on one topic per event."""
+    log = _AlertLog(as_json=False)
+    with _feed(rows, url) as feed:
+        topics = tuple(feed.topic(event.query) for event in events)
+        config = Config(topics=topics, location=feed.location, prefix=feed.name)
+        service = Service(config, {topic.name: () for topic in topics}, log)
+        failed = 0
+        for now in times:
+            feed.catch_up(now)
+            failed += run_once(service, now) is not Exit.DONE
+            for alert in log.alerts:
+                alert.setdefault("at", now)
+        outcomes = {event.query: _outcome(feed, event, log.alerts, times[-1]) for event in events}
+    delays = [item["delay_h"] for item in outcomes.values() if item["delay_h"] is not None]
+    return {
+        "runs": len(times) * len(events),
+        "failed_rounds": failed,
+        "equal_to_detect": sum(item["equal_to_detect"] for item in outcomes.values()),
+        "alerted_twice": sum(item["alerted_twice"] for item in outcomes.values()),
+        "events_alerted": len(delays),
+        "median_delay_h": median(delays) if delays else None,
+        "topics": outcomes,
+    }
+
+
+def replay_neutral(
+    rows: Rows, words: Sequence[str], times: Sequence[datetime], url: str | None = None
+) -> dict[str, Any]:
+    """Count alerts for words that never burst, at several intervals and levels at once.
+
+    Only the analysis and the alert rules run, and only when a document has arrived.
+    """
+    steps = [step for step in _STEPS if step >= times[1] - times[0]]
+    ledgers: dict[tuple[str, timedelta, float], Ledger] = {}
+    alerts: dict[tuple[timedelta, float], list[str]] = {
+        (step, level): [] for step in steps for level in (0.05, Topic.alert_alpha)
+    }
+    with _feed(rows, url) as feed:
+        due: set[timedelta] = set()
+        for now in times:
+            due |= set(steps) if feed.catch_up(now) else set()
+            running = {step for step in due if not (now - times[0]) % step}
+            if not running:
+                continue
+            due -= running
+            with open_stream(open_engine(feed.backend), feed.window(now), now) as stream:
+                results = [result_of(read_hits(stream, Query(w), ModelOptions())) for w in words]
+            for step, level in (key for key in alerts if key[0] in running):
+                for result in results:
+                    topic = replace(feed.topic(result.query), alert_alpha=level)
+                    key = (result.query, step, level)
+                    ledgers[key], raised = advance(ledgers.get(key), topic, result, now)
+                    alerts[step, level] += [result.query for a in raised if "began" in a.event]
+    topic_weeks = len(words) * (times[-1] - times[0]) / timedelta(weeks=1)
+    return {
+        "topic_weeks": round(topic_weeks, 1),
+        "false_alerts": [
+            {
+                "interval": str(step),
+                "alert_alpha": level,
+                "per_topic_and_week": round(len(found) / topic_weeks, 4),
+                "words": found,
+            }
+            for (step, level), found in alerts.items()
+        ],
+    }
+
+
+def every(step: timedelta, start: datetime, end: datetime) -> list[datetime]:
+    return [start + step * number for number in range((end - start) // step + 1)]
+
+
+@contextmanager
+def _feed(rows: Rows, url: str | None) -> Iterator[_Feed]:
+    with tempfile.TemporaryDirectory() as folder:
+        location = Location(ClusterAccess(url=url), Path(folder))
+        with location.open() as backend, scratch_name(backend) as name:
+            yield _Feed(location, backend, name, rows, Path(folder, "arrived.jsonl"))
+
+
+def _outcome(
+    feed: _Feed, event: Event, alerts: list[dict[str, Any]], end: datetime
+) -> dict[str, Any]:
+    engine, search = open_engine(feed.backend), replace(feed.window(end), query=event.query)
+    detected = analyse(engine, search, now=end)
+    saved = open_store(feed.backend, feed.name).bursts(event.query)
+    own = [alert for alert in alerts if alert["topic"] == event.query]
+    openings = [(alert["at"], *_period(alert)) for alert in own if "began" in alert["event"]]
+    # The event's first story: the earliest of the query's best hits on the event's days.
+    first, last = (datetime.combine(day, time(), UTC) for day in (event.start, event.end))
+    with engine.open(search) as snapshot:
+        days = Span(to_ms(first), to_ms(min(last + timedelta(days=1), end)))
+        broke = from_ms(snapshot.best_hits(Query(event.query), [days], _BEST_HITS).times_ms.min())
+    timely = [at for at, start, stop in openings if is_found(event, start, stop)]
+    stories = [burst for burst in saved if burst.parent is None]
+    return {
+        "equal_to_detect": _figures(detected.bursts)
+        == _figures([burst for burst in saved if burst.start >= detected.start]),
+        "alerted_twice": sum(
+            sum(start <= story.end and story.start <= stop for _, start, stop in openings) > 1
+            for story in stories
+        ),
+        "delay_h": round((timely[0] - broke) / _HOUR, 1) if timely else None,
+        "alerts": dict(Counter(alert["event"] for alert in own)),
+    }
+
+
+def _figures(bursts: Sequence[Burst]) -> list[tuple[Any, ...]]:
+    return sorted((item.start, item.end, item.status, item.score, item.hits) for item in bursts)
+
+
+def _period(alert: dict[str, Any]) -> tuple[datetime, datetime]:
+    burst = alert["burst"]
+    return datetime.fromisoformat(burst["start"]), datetime.fromisoformat(burst["end"])
+
+
+def _time_of(row: dict[str, Any]) -> datetime:
+    return datetime.fromisoformat(row["time"])
+
+
+def main(
+    kind: str, corpus: str, events: str, start: str, end: str, minutes: str = "60", url: str = ""
+) -> None:
+    with gzip.open(corpus, "rt", encoding="utf-8") as lines:
+        rows = [json.loads(line) for line in lines]
+    listed = read_events(Path(events))
+    first, last = (parse_when(text, UTC, datetime.now(UTC)) for text in (start, end))
+    times = every(timedelta(minutes=int(minutes)), first, last)
+    if kind == "events":
+        inside = [event for event in listed.events if first.date() <= event.start < last.date()]
+        figures = replay_events(rows, inside[:_TOPICS], times, url or None)
+    else:
+        figures = replay_neutral(rows, listed.neutral_words, times, url or None)
+    print(json.dumps(figures, indent=2))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
