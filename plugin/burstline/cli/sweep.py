@@ -29,8 +29,8 @@ def _several(name: str, help_text: str) -> Any:
     return typer.Option(f"--{name}", help=help_text, metavar="VALUES", rich_help_panel=panel)
 
 
-def _one(help_text: str) -> Any:
-    return typer.Option(help=help_text, rich_help_panel="For every setting")
+def _one(name: str, help_text: str) -> Any:
+    return typer.Option(f"--{name}", help=help_text, rich_help_panel="For every setting")
 
 
 def _choices(
@@ -79,10 +79,10 @@ def sweep(
     match: MatchOpt = Match.ANY,
     syntax: SyntaxOpt = Syntax.PLAIN,
     choices: Annotated[dict[str, list[Any]], Group(_choices)],
-    relevance: Annotated[Relevance | None, _one("Default: bm25.")] = None,
-    paper: Annotated[bool, _one("Start from the paper's settings.")] = False,
+    relevance: Annotated[Relevance | None, _one("relevance", "Default: bm25.")] = None,
+    paper: Annotated[bool, _one("paper", "Start from the paper's settings.")] = False,
     fetch: Annotated[
-        Fetch, _one("Page through every hit, or aggregate in the engine.")
+        Fetch, _one("fetch", "Page through every hit, or aggregate in the engine.")
     ] = Fetch.AUTO,
     output: OutputOpts,
     location: LocationOpts,
