@@ -11,8 +11,8 @@ from burstline.engines.base import Engine, Query
 from burstline.fetching import read_hits
 from burstline.hits_file import write_hits
 from burstline.judgement import MOST_BURSTS, Judgement, judge
-from burstline.model.stories import USUAL_ALPHA
 from burstline.model.background import Background
+from burstline.model.stories import USUAL_ALPHA
 from burstline.options import Baseline, Copies, ModelOptions, Search
 from burstline.reading import Reading
 from burstline.result import Parameters, Result
@@ -70,8 +70,8 @@ def _without_findings(reading: Reading, parameters: Parameters) -> Result:
     notes = stream.notes
     if undated := stream.snapshot.count_undated(query):
         notes += (f"Hits with no {layout.time_field} were left out: {undated:,}.",)
-    if reading.count < 3:
-        notes += ("There is too little data: a burst takes at least 3 hits.",)
+    if reading.count < 2:
+        notes += ("There is too little data: the model needs the gap between two hits.",)
     return Result(
         query=query.text,
         index=stream.search.index,

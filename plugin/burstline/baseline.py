@@ -8,13 +8,13 @@ import numpy as np
 
 from burstline.grid import local_times
 from burstline.model.arrays import Floats
+from burstline.model.background import Background
 from burstline.model.candidates import Decoder, candidates_of
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, traffic_clock, wall_clock
 from burstline.model.ladder import Rung
 from burstline.model.rhythm import usual_counts
 from burstline.model.stories import Contest
-from burstline.model.background import Background
 from burstline.options import Baseline
 from burstline.reading import Reading
 from burstline.times import DAY_MS, HOUR_MS, MINUTE_MS

@@ -6,11 +6,12 @@ import numpy as np
 
 from burstline.engines.base import Found
 from burstline.model.arrays import Flags
-from burstline.model.tuning import T
 from burstline.reading import Reading
 from burstline.times import DAY_MS
 from burstline.vocabulary import Vocabulary
 
+_COPY_COSINE = 0.6
+_RESENT_WITHIN_MS = 3 * DAY_MS
 _ROUTINE_SHARE = 0.5
 _MONOTONOUS_SHARE = 0.9
 
@@ -27,7 +28,7 @@ def near_copies(documents: Sequence[Found], vocabulary: Vocabulary) -> Flags:
         row[held] = 1
     sizes = holds.sum(axis=1)
     holds = holds[:, holds.sum(axis=0) > 1]
-    alike: Flags = holds @ holds.T > T.copy_cos * np.sqrt(np.outer(sizes, sizes))
+    alike: Flags = holds @ holds.T > _COPY_COSINE * np.sqrt(np.outer(sizes, sizes))
     np.fill_diagonal(alike, False)
     return alike
 
@@ -68,8 +69,7 @@ def places_of_copies(
     reading: Reading, documents: Sequence[Found], vocabulary: Vocabulary
 ) -> set[int]:
     """Where in `reading.exact` the copies among these documents, given best first, stand."""
-    within_ms = max(T.copy_days * DAY_MS, 0)
-    originals, copies = split_copies(documents, vocabulary, within_ms)
+    originals, copies = split_copies(documents, vocabulary, _RESENT_WITHIN_MS)
     times_ms, scores = reading.exact
 
     def places(document: Found, start_ms: float, end_ms: float) -> list[int]:
@@ -89,7 +89,7 @@ def places_of_copies(
     # on from it with the very same score are that text too.
     tail = [copy for copy in copies if copy.score == documents[-1].score]
     if len(tail) >= 10 and len(tail) >= 0.9 * sum(d.score == tail[0].score for d in documents):
-        found |= set(places(tail[-1], tail[-1].time_ms, tail[0].time_ms + within_ms))
+        found |= set(places(tail[-1], tail[-1].time_ms, tail[0].time_ms + _RESENT_WITHIN_MS))
     return found - kept
 
 

@@ -11,11 +11,11 @@ from burstline.engines.base import Found
 from burstline.grid import chart_buckets
 from burstline.judgement import Judgement
 from burstline.model.activation import activation, state_steps
+from burstline.model.background import Background
 from burstline.model.course import has_fallen, has_gone_quiet, peak_time
 from burstline.model.ladder import Rung
 from burstline.model.significance import surprise
 from burstline.model.stories import Story
-from burstline.model.background import Background
 from burstline.result import ActivationPoint, Burst, Document, Status
 from burstline.times import DAY_MS, from_ms
 
@@ -82,7 +82,7 @@ def activation_of(
     levels = np.zeros(len(edges) - 1)
     if len(states):
         steps = state_steps(rung.cells, seen, start_ms)
-        levels = activation(steps, rung.cells.end[-1], states, edges)
+        levels = activation(clock.share(steps), states, clock.share(edges))
     hits = np.diff(Rung(0.0, reading.cells).before(edges))
     expected = np.diff(clock.share(edges)) * _usual_hits(rung, background)
     points = (

@@ -1,12 +1,18 @@
 """Tells a burst of the whole query from one that rests on some of its words."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 from burstline.engines.base import Found
-from burstline.model.tuning import T
 from burstline.options import Match, Syntax
 from burstline.reading import Reading
+
+_A_FEW = 2
+_SHARE_OF_HITS = 0.02
+# Of the query's weight. A few documents can miss a word by chance; a hundred cannot.
+_MAY_LACK, _LARGE_MAY_LACK = 0.4, 0.28
+_LARGE_BURST = 50
 
 
 def missing_words(reading: Reading, documents: Sequence[Found], hits: float) -> list[str]:
@@ -29,10 +35,17 @@ def missing_words(reading: Reading, documents: Sequence[Found], hits: float) -> 
     if len(weights) < 2:
         return []
     held = [document.words & weights.keys() for document in documents]
-    needed = min(max(2, T.whole * hits), len(documents) / 4 + 1)
-    together = [words for words in held if len(words) > 1]
-    absent = [n for n in weights if sum(n in words for words in together) < needed]
-    if sum(weights[number] for number in absent) <= (0.28 if hits >= 50 else 1 - T.cover) * sum(weights.values()):
+    together = Counter(number for words in held if len(words) > 1 for number in words)
+
+    def weight_below(count: float) -> float:
+        return sum(weights[n] for n in weights if together[n] < count) / sum(weights.values())
+
+    needed = min(max(_A_FEW, _SHARE_OF_HITS * hits), len(documents) / 4 + 1)
+    is_large = hits >= _LARGE_BURST
+    if weight_below(needed) <= _MAY_LACK and not (
+        is_large and weight_below(_A_FEW + 1) > _LARGE_MAY_LACK
+    ):
         return []
-    rare = [n for n in absent if sum(n in words for words in held) < needed]
+    absent = [number for number in weights if together[number] < needed]
+    rare = [number for number in absent if sum(number in words for words in held) < needed]
     return [reading.words[number].text for number in rare or absent]

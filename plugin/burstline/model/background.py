@@ -8,11 +8,11 @@ from burstline.model.arrays import Floats, running_total
 from burstline.model.clock import Clock
 from burstline.model.ladder import Rung
 from burstline.model.significance import dispersion
-from burstline.model.tuning import T
 
 Period = tuple[float, float]  # The end is exclusive.
 
-_MOST_WINDOWS = 2000
+_WANTED_WINDOWS, _MOST_WINDOWS = 16, 2000
+_LEAST_HITS_PER_WINDOW = 2
 _NOTHING_LEFT = 1e-9
 
 
@@ -47,8 +47,8 @@ class Background:
 
     def dispersion(self, rung: Rung, share: float) -> float:
         """Of the rung's counts in windows about as long as `share` of the clock."""
-        most = min(self.total(rung) / T.disp_mean, len(rung.cells) / 2, _MOST_WINDOWS)
-        windows = int(min(max(1 / max(share, _NOTHING_LEFT), T.disp_windows), most))
+        most = min(self.total(rung) / _LEAST_HITS_PER_WINDOW, len(rung.cells) / 2, _MOST_WINDOWS)
+        windows = int(min(max(1 / max(share, _NOTHING_LEFT), _WANTED_WINDOWS), most))
         edges = np.linspace(0, self.share, windows + 1)
         # Put the cuts back, to find the windows' edges on the whole clock.
         cut_at = _squeezed(self._shares[:, 0], self._shares)

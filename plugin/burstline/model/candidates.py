@@ -12,7 +12,6 @@ from burstline.model.gaps import climb_cost
 from burstline.model.intervals import nested_runs
 from burstline.model.ladder import Rung
 from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio
-from burstline.model.tuning import T
 from burstline.model.viterbi import cheapest_states
 
 _MOST_PER_PATH = 2000
@@ -60,13 +59,13 @@ def candidates_of(rungs: list[Rung], decoder: Decoder) -> Candidates:
     the rate costs ln n as in Kleinberg's usual settings, offers the same runs joined. A path with
     no correction keeps a storm of weakly matching hits from going unseen.
     """
-    stiff = [replace(decoder, gamma=max(decoder.gamma, g * np.log2(decoder.beta))) for g in T.stiff]
+    stiff = replace(decoder, gamma=max(decoder.gamma, np.log2(decoder.beta)))
     parts = []
     for number, rung in enumerate(rungs):
         seen = decoder.observe(rung.cells)
-        paths = [(seen, path.states(rung.cells, seen)) for path in (decoder, *stiff)]
+        paths = [(seen, path.states(rung.cells, seen)) for path in (decoder, stiff)]
         if rung is rungs[-1] and np.isfinite(decoder.delta) and rung.cells.weakness.any():
-            plain = replace(stiff[0], delta=np.inf)
+            plain = replace(stiff, delta=np.inf)
             seen = plain.observe(rung.cells)
             paths.append((seen, plain.states(rung.cells, seen)))
         parts += [_runs(number, rung, decoder.clock, *path) for path in paths]

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from burstline.model.background import Background
 from burstline.model.clock import Clock
 from burstline.model.ladder import Rung
 from burstline.model.stories import Story
-from burstline.model.background import Background
 
 
 def sharpened(

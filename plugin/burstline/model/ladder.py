@@ -1,4 +1,4 @@
-"""The best 10, 20, 40... hits, and all of them. A small story shows only on a high rung."""
+"""The best 7, 14, 28... hits, and all of them. A small story shows only on a high rung."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ import numpy as np
 
 from burstline.model.arrays import Floats, running_total
 from burstline.model.cells import Cells, cells_of
-from burstline.model.tuning import T
+
+_FIRST_RUNG = 7
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def rung_floors(relevance: Floats, hit_count: int) -> list[float]:
     """Falling floors under the best of `hit_count` hits. Equal hits are never parted."""
     ranked = np.sort(relevance)[::-1]
     floors: list[float] = []
-    size = T.first_rung
+    size = _FIRST_RUNG
     while size <= len(ranked):
         floor = float(ranked[size - 1])
         held = int(np.searchsorted(-ranked, -floor, side="right"))
@@ -58,7 +59,7 @@ def rung_floors(relevance: Floats, hit_count: int) -> list[float]:
         if held > 0.75 * hit_count or held == len(ranked):
             break
         floors.append(floor)
-        size = int(T.growth * held)
+        size = 2 * held
     return floors
 
 

@@ -12,9 +12,26 @@ import numpy as np
 
 from burstline.model.arrays import Floats
 from burstline.model.ladder import Rung
-from burstline.model.tuning import T
 
 FEWEST_HITS = 3
+
+# Documents on one subject often come in twos and threes, so every period is widened a little.
+_PADDING_SHARE = 0.01
+_MOST_PADDING_HITS = 2.0
+_LEAST_PADDING_HITS = 0.1
+# A slight rise is no burst however many hits prove it, so the test is against a raised rate.
+_TOLERATED_RISE = 0.25
+_HITS_FOR_FULL_TOLERANCE = 40
+# Windows of neighbouring sizes mostly hold the same hits. These were fitted on simulated streams.
+_SIZES_FACTOR, _SIZES_POWER = 0.8, 0.3
+_SMALL_LONE_RUNG = 12
+
+_RUNG_POWER = 1.5
+_LEAST_PART_FOR_ALL_HITS = 0.01
+_FULL_CONTRAST, _CONTRAST_POWER = 0.7, 4
+
+_FEWEST_WINDOWS = 8
+_OUTLIER_SPREADS = 4
 
 
 def log_likelihood_ratio(hits: Floats, total: Floats, share: Floats) -> Floats:
@@ -28,16 +45,15 @@ def log_likelihood_ratio(hits: Floats, total: Floats, share: Floats) -> Floats:
 
 def surprise(hits: Floats, total: Floats, share: Floats, dispersion: float = 1.0) -> Floats:
     """-ln of how many as unlikely periods a rung with no burst has. May be negative."""
-    padding = np.minimum(T.pad_share, T.pad_hits / total) + T.pad_min / total
+    padding = np.minimum(_PADDING_SHARE, _MOST_PADDING_HITS / total) + _LEAST_PADDING_HITS / total
     share = np.minimum(share + padding, 1)
-    # A slight rise is no burst however many hits prove it, so test against a raised rate.
-    tolerance = 1 + T.tolerance * np.minimum(hits / T.tol_hits, 1)
+    tolerance = 1 + _TOLERATED_RISE * np.minimum(hits / _HITS_FOR_FULL_TOLERANCE, 1)
     share = share * tolerance / (1 + share * (tolerance - 1))
     ratio = log_likelihood_ratio(hits, total, share) / dispersion
     with np.errstate(divide="ignore", invalid="ignore"):
         windows = np.maximum(hits / share - total, 1)
         spread = np.sqrt(2 * np.pi * hits * (1 - hits / total) + 1)
-        sizes = T.overlap * hits**T.size_power * (1 + (T.small / hits) ** 4)
+        sizes = _SIZES_FACTOR * hits**_SIZES_POWER
         value = ratio - np.log(windows / spread * sizes)
     return np.where((ratio > 0) & (hits >= FEWEST_HITS), value, -np.inf)
 
@@ -48,12 +64,14 @@ def rung_penalties(rungs: Sequence[Rung]) -> Floats:
     Most goes to the high rungs, which have no evidence to spare, but only as far as their hits are
     better than the rest: the best ten hits of a common word are much like any ten.
     """
-    parts = np.array([rung.total for rung in rungs]) ** -T.rung_power
-    parts[-1] = max(parts[-1], T.last_part * parts.sum())
+    if len(rungs) == 1:  # The fit counts on rungs that share their false alarms.
+        return np.log1p([_SMALL_LONE_RUNG / max(rungs[0].total, 1)])
+    parts = np.array([rung.total for rung in rungs]) ** -_RUNG_POWER
+    parts[-1] = max(parts[-1], _LEAST_PART_FOR_ALL_HITS * parts.sum())
     relevance = np.array([rung.relevance for rung in rungs])
-    contrast = ((1 - relevance[-1] / relevance) / T.full_contrast).clip(0.05, 1)
+    contrast = ((1 - relevance[-1] / relevance) / _FULL_CONTRAST).clip(0.05, 1)
     contrast[-1] = 1
-    return np.asarray(-np.log(parts / parts.sum() * contrast**T.contrast_power))
+    return np.asarray(-np.log(parts / parts.sum() * contrast**_CONTRAST_POWER))
 
 
 def p_value(surprise: float) -> float:
@@ -63,12 +81,14 @@ def p_value(surprise: float) -> float:
 
 def dispersion(counts: Floats) -> float:
     """How many times more the counts of equal windows vary than chance explains; at least 1."""
-    if len(counts) < T.disp_min_windows:
+    if len(counts) < _FEWEST_WINDOWS:
         return 1.0
     middle = np.median(counts)
     spread = max(1.48 * np.median(abs(counts - middle)), np.sqrt(middle + 1))
-    usual = counts[counts <= middle + T.disp_sigma * spread]  # The others may be bursts themselves.
+    usual = counts[
+        counts <= middle + _OUTLIER_SPREADS * spread
+    ]  # The others may be bursts themselves.
     if not usual.any():
         return 1.0
-    noise = 1 + T.disp_se * np.sqrt(2 / len(usual))
+    noise = 1 + np.sqrt(2 / len(usual)) / 4  # A quarter of the estimate's standard error.
     return max(1.0, float(usual.var(ddof=1) / usual.mean() / noise))

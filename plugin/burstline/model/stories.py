@@ -7,20 +7,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from burstline.model.arrays import Floats
+from burstline.model.arrays import Ints
 from burstline.model.background import Background, Period
 from burstline.model.candidates import Candidates
 from burstline.model.clock import Clock
 from burstline.model.ladder import Rung
+from burstline.model.relevance import WEIGHT_POWER
 from burstline.model.significance import p_value, rung_penalties, surprise
-from burstline.model.tuning import T
 
 USUAL_ALPHA = 0.05
 
 _LONGEST_SHARE = 0.5  # What lasts longer than this part of the span is its normal state.
 _MOST_VERIFIED_PER_RUNG = 25
 _FLARE_LIFT = 3.0
+_FLARE_LEAD = 0.05
 _MOST_FLARES = 5
+_SHORT_LULL = 0.25  # Of the two periods around it.
+_TAIL_FALL = 2.0  # What runs this many times slower than its story is a tail.
+_KINDRED_RELEVANCE = 0.5  # Hits weaker than this part of a story's are about something else.
 
 
 @dataclass(frozen=True)
@@ -47,18 +51,21 @@ class Contest:
         self.candidates = candidates.where(np.minimum(upper - lower, wall_share) <= _LONGEST_SHARE)
         self._penalties = rung_penalties(rungs)
         # Among significant periods, a few good hits outrank many that share one word.
-        self._weights = np.array([rung.relevance for rung in rungs]) ** T.rel_power
+        self._weights = np.array([rung.relevance / rungs[0].relevance for rung in rungs])
+        self._weights **= WEIGHT_POWER
 
     def stories(self, alpha: float, most: int) -> list[Story]:
         """Take the best candidate, cut it out, and judge the rest against what is left.
 
-        Best first. If none passes `alpha`, the best is given all the same.
+        One that touches a story is part of it. Best first. If none passes `alpha`, the best is given all the same.
         """
         stories: list[Story] = []
         background = Background(self.clock, [])
         real_alpha = min(alpha, USUAL_ALPHA)
         for _ in range(4 * most):
-            found = self._best(self.candidates, background, real_alpha, or_weaker=alpha > real_alpha or not stories)
+            found = self._best(
+                self.candidates, background, real_alpha, or_weaker=alpha > real_alpha or not stories
+            )
             if found is None or found.p_value > alpha:
                 return _ranked(stories or ([found] if found else []))
             background = background.without(found.period)
@@ -85,12 +92,10 @@ class Contest:
             if found is None:
                 return
             rung = self.rungs[found.rung]
-            hits = rung.between(*found.period)
-            if hits >= rung.between(*story.period) / 2:
+            if rung.between(*found.period) >= rung.between(*story.period) / 2:
                 return
             background = background.without(found.period)
-            usual = background.total(rung) / background.share * self.clock.between(*found.period)
-            if hits >= _FLARE_LIFT * usual and not any(self._touch(f, found) for f in flares):
+            if self._is_distinct(found, story) and not any(self._touch(f, found) for f in flares):
                 flares.append(found)
                 yield replace(found, score=min(found.score, story.score))
 
@@ -105,31 +110,34 @@ class Contest:
             on_rung = numbers == number
             hits[on_rung] = background.hits(rung, starts[on_rung], ends[on_rung])
         totals = np.array([max(background.total(rung), 1) for rung in self.rungs])[numbers]
-        bar = -math.log(-math.log1p(-alpha))
+        surprises = surprise(hits, totals, shares)
+        scores = np.logaddexp(0, surprises) * self._weights[numbers]
+        penalties = self._penalties[numbers]
 
-        def merit(surprises: Floats, weights: Floats) -> Floats:
-            """Any significant candidate beats any other."""
-            return np.where(surprises >= bar, surprises * weights, surprises - bar)
+        def story(i: int, chance: float) -> Story:
+            period = float(starts[i]), float(ends[i])
+            return Story(*period, int(numbers[i]), int(states[i]), chance, float(scores[i]))
 
-        # Clumping only lowers a candidate's merit, and is costly, so try the hopeful ones first.
-        weights = self._weights[numbers]
-        hopes = merit(surprise(hits, totals, shares) - self._penalties[numbers], weights)
-        best, best_merit = None, -math.inf if or_weaker else 0.0
-        verified: Counter[int] = Counter()
-        for i in np.argsort(-hopes, kind="stable"):
-            number, period = int(numbers[i]), (float(starts[i]), float(ends[i]))
-            if hopes[i] <= best_merit:
-                break
-            verified[number] += 1
-            if verified[number] > _MOST_VERIFIED_PER_RUNG:
-                continue
-            clumping = background.without(period).dispersion(self.rungs[number], shares[i])
-            evidence = surprise(hits[i], totals[i], shares[i], clumping) - self._penalties[number]
-            if (found_merit := float(merit(evidence, weights[i]))) > best_merit:
-                score = float(np.logaddexp(0, evidence) * weights[i])
-                best = Story(*period, number, int(states[i]), p_value(evidence), score)
-                best_merit = found_merit
-        return best
+        def chance_of(i: int) -> float:
+            rest = background.without((starts[i], ends[i]))
+            clumping = rest.dispersion(self.rungs[numbers[i]], shares[i])
+            return p_value(surprise(hits[i], totals[i], shares[i], clumping) - penalties[i])
+
+        # Clumping can only raise a p-value, and is costly to measure, so few candidates get there.
+        hopeful = np.flatnonzero(surprises - penalties >= -math.log(-math.log1p(-alpha)))
+        failed: dict[int, float] = {}
+        for i in _first_per_rung(hopeful[np.argsort(-scores[hopeful], kind="stable")], numbers):
+            if (chance := chance_of(i)) <= alpha:
+                # The heart of a burst can fail only because the rest of it counts as clumping.
+                hearts = (j for j in failed if starts[i] <= (starts[j] + ends[j]) / 2 <= ends[i])
+                return story(next(hearts, i), chance)
+            failed[i] = chance
+        if not or_weaker or not np.isfinite(surprises).any():
+            return None
+        others = np.setdiff1d(np.flatnonzero(np.isfinite(surprises)), hopeful)
+        for i in others[np.argsort((penalties - surprises)[others], kind="stable")][:3].tolist():
+            failed[i] = chance_of(i)
+        return story(*min(failed.items(), key=lambda item: item[1]))
 
     def _touch(self, one: Story, other: Story) -> bool:
         """Whether two periods overlap, or the lull between them is short beside them."""
@@ -139,18 +147,45 @@ class Contest:
         if ((early.end <= self.clock.holes) & (self.clock.holes <= late.start)).any():
             return False
         first, lull, second = np.diff(self.clock.share(np.array([*early.period, *late.period])))
-        return bool(lull <= T.join * (first + second))
+        return bool(lull <= _SHORT_LULL * (first + second))
+
+    def _is_distinct(self, flare: Story, story: Story) -> bool:
+        """A story's first rush is no flare: a flare rises out of a story that is under way."""
+        rung = self.rungs[flare.rung]
+        if rung.between(story.start, flare.start) < _FLARE_LEAD * rung.between(*story.period):
+            return False
+        wholes = story.period, (story.start, flare.end)
+        return all(min(self._pace_ratios(rung, [flare.period], w)) >= _FLARE_LIFT for w in wholes)
 
     def _carries_on(self, found: Story, touched: Sequence[Story]) -> bool:
         """Whether what a period adds to these stories is more of them, and no mere fading tail."""
         rung = self.rungs[found.rung]
-        if rung.relevance < T.ext_floor * max(self.rungs[s.rung].relevance for s in touched):
+        if rung.relevance < _KINDRED_RELEVANCE * max(self.rungs[s.rung].relevance for s in touched):
             return False
-        known = sum(rung.between(*story.period) for story in touched)
-        known_share = sum(self.clock.between(*story.period) for story in touched)
-        whole = _joined([*touched, found]).period
-        added, added_share = rung.between(*whole) - known, self.clock.between(*whole) - known_share
-        return added >= known or added * known_share >= T.ext_rate * known * added_share
+        periods, whole = [story.period for story in touched], _joined([*touched, found]).period
+        if rung.between(*whole) >= 2 * sum(rung.between(*period) for period in periods):
+            return True
+        return min(self._pace_ratios(rung, periods, whole)) <= _TAIL_FALL
+
+    def _pace_ratios(self, rung: Rung, parts: Sequence[Period], whole: Period) -> Iterator[float]:
+        """How many times faster hits come in the parts than in the rest of the whole.
+
+        Both by the clock and by wall time: a story that runs on evenly through a quiet night is
+        denser there on the clock alone.
+        """
+        hits = sum(rung.between(*part) for part in parts)
+        other_hits = max(rung.between(*whole) - hits, 1.0)
+        for length in (self.clock.between, lambda start, end: end - start):
+            inside = max(sum(length(*part) for part in parts), 1e-12)
+            yield hits / other_hits * (length(*whole) - inside) / inside
+
+
+def _first_per_rung(chosen: Ints, numbers: Ints) -> Iterator[int]:
+    tried: Counter[int] = Counter()
+    for i, number in zip(chosen.tolist(), numbers[chosen].tolist(), strict=True):
+        tried[number] += 1
+        if tried[number] <= _MOST_VERIFIED_PER_RUNG:
+            yield i
 
 
 def _joined(parts: Sequence[Story]) -> Story:
@@ -159,6 +194,7 @@ def _joined(parts: Sequence[Story]) -> Story:
         start=min(story.start for story in parts),
         end=max(story.end for story in parts),
         state=max(story.state for story in parts),
+        p_value=min(story.p_value for story in parts),
     )
 
 

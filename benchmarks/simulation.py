@@ -1,0 +1,75 @@
+"""Streams that exist only as arrays, so that thousands can be judged without indexing them."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from burstline.engines.base import Found, Histogram, Hits, Layout, Query, Span
+from burstline.engines.windows import histogram_of
+from burstline.model.arrays import Ints
+from burstline.options import Search
+from burstline.times import HOUR_MS
+from burstline_indexer.stems import Analyzer
+
+MONDAY_MS = 1_704_067_200_000  # 1 January 2024.
+_LAYOUT = Layout("time", (), Analyzer(), stemmed=True)
+
+
+def arrivals(random: np.random.Generator, count: int, days: int, *, rhythm: bool) -> Ints:
+    """Sorted times. With a rhythm, office hours are ten times as busy and weekends a third."""
+    hours = np.arange(days * 24)
+    busy = np.where((hours % 24 >= 8) & (hours % 24 < 18), 10, 1) * np.where(
+        hours % 168 < 120, 3, 1
+    )
+    chosen = random.choice(hours, count, p=busy / busy.sum() if rhythm else None)
+    return np.sort(MONDAY_MS + chosen * HOUR_MS + random.integers(0, HOUR_MS, count))
+
+
+@dataclass(frozen=True)
+class Simulated:
+    """An engine and its snapshot, for one query's hits among documents with no text."""
+
+    documents_ms: Ints
+    matches: Hits
+    layout: Layout = _LAYOUT
+
+    def open(self, search: Search) -> AbstractContextManager[Any]:
+        return nullcontext(self)
+
+    def outermost_times(self, span: Span) -> Ints:
+        return np.sort(np.concatenate((self.documents_ms[:30], self.documents_ms[-30:])))
+
+    def count(self, query: Query, span: Span) -> int:
+        return len(self._within(query, [span]).times_ms)
+
+    def count_undated(self, query: Query) -> int:
+        return 0
+
+    def histogram(
+        self, query: Query, spans: Sequence[Span], width_ms: int, min_score: float = 0.0
+    ) -> Histogram:
+        times_ms, scores = self._within(query, spans)
+        return histogram_of(times_ms[scores >= min_score], width_ms)
+
+    def hits(self, query: Query, span: Span, count: int) -> Hits:
+        return self._within(query, [span])
+
+    def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
+        times_ms, scores = self._within(query, spans)
+        best = np.argsort(-scores, kind="stable")[:limit]
+        return Hits(times_ms[best], scores[best])
+
+    def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Found]:
+        return []
+
+    def listing(self, query: Query, span: Span) -> list[Any]:
+        return []
+
+    def _within(self, query: Query, spans: Sequence[Span]) -> Hits:
+        every = Hits(self.documents_ms, np.ones(len(self.documents_ms)))
+        times_ms, scores = every if query.is_everything else self.matches
+        places = np.unique(np.concatenate([np.arange(*times_ms.searchsorted(s)) for s in spans]))
+        return Hits(times_ms[places], scores[places])
