@@ -70,6 +70,10 @@ def test_a_burst_that_left_the_window_ended_and_was_not_withdrawn():
     assert events(run(2, going(1, 2)), run(150)) == ["began", "ended"]
 
 
+def test_a_run_as_of_an_earlier_time_withdraws_nothing():
+    assert events(run(2, going(1, 2)), run(0), run(3, going(1, 3))) == ["began", "", ""]
+
+
 def test_pieces_and_flares_of_a_story_do_not_alert():
     pieces = run(11, burst(1, 4), going(6, 11), going(10, 11, parent="found-6-11"))
     assert events(run(10, going(1, 10)), pieces, run(20, burst(1, 12))) == ["began", "", "ended"]

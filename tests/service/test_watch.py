@@ -120,6 +120,18 @@ def test_documents_that_retention_deleted_disprove_nothing(watch, tmp_path):
     assert len(watch.store.bursts()) == 2
 
 
+def test_an_index_with_nothing_in_it_yet_is_no_failure(watch_on, elasticsearch):
+    watch = watch_on(elasticsearch)
+    watch.once(-5)
+    watch.index = elasticsearch.new_name()
+    fields = {"@timestamp": {"type": "date"}, "message": {"type": "text"}}
+    elasticsearch.backend.request("PUT", f"/{watch.index}", {"mappings": {"properties": fields}})
+    watch.configure()
+    watch.once(203)
+    [last] = watch.store.latest_runs()
+    assert (last.number, last.result.hits) == (2, 0)
+
+
 def test_a_delay_holds_the_window_back(watch):
     watch.configure('[topics.floods]\nquery = "flood"\ndelay = "4h"', window="1d")
     watch.once(203)

@@ -1,6 +1,7 @@
 """What every store promises, on SQLite, Elasticsearch and OpenSearch."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -220,3 +221,14 @@ def test_an_unusable_topic_is_refused(store, name):
 def test_an_unusable_prefix_is_refused(tmp_path, prefix):
     with pytest.raises(UsageError, match="prefix"):
         open_store(tmp_path, prefix)
+
+
+def test_first_writers_that_start_together_all_succeed(site):
+    prefix = site.new_name()
+
+    def save(topic):
+        return open_store(site.backend, prefix).save(topic, result(0, 3, burst(1, 2)))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(save, "aabc"))
+    assert [item.topic for item in open_store(site.backend, prefix).bursts()] == ["a", "b", "c"]

@@ -106,7 +106,7 @@ def _follow(
         start=min([story.start, *(part.start for part in parts)]),
         end=max([story.end, *(part.end for part in parts)]),
     )
-    if story.ongoing is None:
+    if story.ongoing is None or story.ongoing.start > result.end:
         return story, None
     if going := [part for part in parts if part.status is Status.ONGOING]:
         return replace(story, ongoing=going[0]), None
