@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from burstline.discover.seeds import Seed
 from burstline.discover.term_table import TermTable
@@ -12,8 +13,10 @@ from burstline.discover.words import foreign_stop_words, is_telling
 from burstline.engines.base import Layout
 
 _MOST_WORDS = 8
+_MOST_WEIGHED = 80
 _LEAST_SHARE = 0.35
 _LEAST_LIFT = 1.5
+_HEADLINE_SHARE = 0.4
 _GREATEST_RARITY = 6.0  # A still rarer word is no better a name for the story.
 _LONGEST_CODE = 4
 
@@ -25,6 +28,7 @@ class StoryWord:
     key: str
     text: str
     is_seed: bool
+    is_code: bool
     share: float
     headlined: float
     named: float
@@ -34,17 +38,17 @@ class StoryWord:
     @property
     def weight(self) -> float:
         """Ticker symbols and abbreviations make poor names, and a headline's words good ones."""
-        is_code = len(self.text) <= _LONGEST_CODE and self.text.isascii() and not self.named
-        return (self.share + 1.5 * self.headlined) * self.rarity * (0.6 if is_code else 1)
+        presence = self.share + 1.5 * self.headlined
+        return presence * math.sqrt(self.share * self.rarity) * (0.4 if self.is_code else 1)
 
 
 def story_words(
     seed: Seed, texts: Sequence[Text], table: TermTable, layout: Layout
 ) -> list[StoryWord]:
-    """Best first. Empty if the seed is a word that cannot name a story."""
-    held = Counter(key for text in texts for key in text.forms)
+    """The seed's word, then the others, best first. Empty if the seed cannot name a story."""
+    held = Counter(chain.from_iterable(text.forms for text in texts))
     own = _own_key(seed.term, held, layout)
-    small = foreign_stop_words(Counter(form for text in texts for form in text.forms.values()))
+    small = foreign_stop_words(Counter(chain.from_iterable(t.forms.values() for t in texts)))
 
     def can_name(key: str) -> bool:
         form = usual_form(key, texts)
@@ -54,9 +58,16 @@ def story_words(
         return []
     least = max(min(3, len(texts)), _LEAST_SHARE * len(texts))
     keys = [key for key, count in held.items() if count >= least or key == own]
-    words = filter(None, (_word(key, key == own, seed, texts, table, layout) for key in keys))
-    ranked = sorted(words, key=lambda word: (-word.weight, word.key))
-    return [word for word in ranked[: 3 * _MOST_WORDS] if can_name(word.key)][:_MOST_WORDS]
+    forms: dict[str, str] = {}
+    for text in texts:
+        forms |= text.forms
+    totals = {key: _counts(key, forms[key], seed, table, layout)[1] or math.inf for key in keys}
+    # Long documents share hundreds of words, and the rarest of those are the ones to weigh.
+    keys.sort(key=lambda key: (key != own, totals[key] / held[key], key))
+    weighed = (_word(key, key == own, seed, texts, table, layout) for key in keys[:_MOST_WEIGHED])
+    ranked = sorted(filter(None, weighed), key=lambda w: (not w.is_seed, -w.weight, w.key))
+    words = (word for word in ranked if can_name(word.key) and not _is_fragment(word, ranked))
+    return list(islice(words, _MOST_WORDS))
 
 
 def cohesion(words: Sequence[StoryWord]) -> float:
@@ -78,28 +89,47 @@ def _word(
 ) -> StoryWord | None:
     """None unless the word bursts in the seed's window too."""
     form = usual_form(key, texts)
-    counts = [table.count(term, seed.window) for term in _indexed_as(key, form, table, layout)]
-    unknown = (seed.hits, seed.total) if is_seed else (0, 1)
-    inside, total = min(counts, key=lambda count: count[1], default=unknown)
+    inside, total = _counts(key, form, seed, table, layout)
+    if not total:
+        if not is_seed:
+            return None
+        inside, total = seed.hits, seed.total
     size = table.size(seed.window)
     usual = (total - inside + 1) / (table.documents - size + 1)
     share = sum(key in text.forms for text in texts) / len(texts)
     rarity = min(math.log(share / usual), _GREATEST_RARITY)
-    if not is_seed and (rarity < 1 or inside / size < _LEAST_LIFT * usual):
+    headlined = sum(key in text.in_title for text in texts) / len(texts)
+    # A small story hardly moves a frequent word, and may still have it in most of its headlines.
+    bursts = inside / size >= _LEAST_LIFT * usual or headlined >= _HEADLINE_SHARE
+    if not is_seed and (rarity < 1 or not bursts):
         return None
+    is_short = len(form) <= _LONGEST_CODE and form.isascii()
     return StoryWord(
         key,
         form,
         is_seed,
-        share,
-        headlined=sum(key in text.in_title for text in texts) / len(texts),
-        named=sum(form in text.names for text in texts) / len(texts),
+        is_code=is_short and not any(form in text.written_out for text in texts),
+        share=share,
+        headlined=headlined,
+        named=1 if _is_caseless(form) else sum(form in text.names for text in texts) / len(texts),
         rarity=max(rarity, 1),
         belonging=inside / total,
     )
 
 
-def _indexed_as(key: str, form: str, table: TermTable, layout: Layout) -> list[str]:
-    """The word's term or, for a word indexed in parts, those parts. The rarest stands for it."""
+def _counts(key: str, form: str, seed: Seed, table: TermTable, layout: Layout) -> tuple[int, int]:
+    """In the seed's window and in all. A word indexed in parts has those of its rarest part."""
     whole = [term for term in ((key,) if layout.stemmed else (form, key)) if term in table.rows]
-    return whole[:1] or [part for part in layout.analyzer.stems(form) if part in table.rows]
+    terms = whole[:1] or [part for part in layout.analyzer.stems(form) if part in table.rows]
+    counts = (table.count(term, seed.window) for term in terms)
+    return min(counts, key=lambda count: count[1], default=(0, 0))
+
+
+def _is_fragment(word: StoryWord, words: Sequence[StoryWord]) -> bool:
+    """In a script without spaces, a piece of another word says nothing more."""
+    others = (other.text for other in words[:_MOST_WORDS] if other is not word)
+    return not word.is_seed and _is_caseless(word.text) and any(word.text in it for it in others)
+
+
+def _is_caseless(form: str) -> bool:
+    return form == form.upper()

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from statistics import median
 
 from burstline.copies import split_copies
 from burstline.discover.company import StoryWord, cohesion, story_words
+from burstline.discover.norms import norms_of
 from burstline.discover.ranking import likeness_to_a_story, promise
-from burstline.discover.seeds import Seed
+from burstline.discover.seeds import Seed, p_without
 from burstline.discover.term_table import TermTable
 from burstline.discover.texts import Texts
 from burstline.engines.base import Found, Span
@@ -27,6 +27,8 @@ class Draft:
     seed: Seed
     span: Span
     documents: Sequence[Found]
+    is_short: bool  # Its documents are posts, headlines or log lines.
+    seed_word: StoryWord
     words: Sequence[StoryWord]  # Best first.
     score: float  # At most the seed's `promise`.
 
@@ -40,27 +42,35 @@ class Draft:
 
 
 class Drafter:
-    def __init__(self, stream: Stream, source: TermSource, table: TermTable) -> None:
+    def __init__(
+        self, stream: Stream, source: TermSource, table: TermTable, largest_p: float
+    ) -> None:
         self.texts = Texts(stream.snapshot.layout.analyzer)
         self._stream, self._source, self._table = stream, source, table
-        sample = stream.sample
-        self._usual_figures = float(np.quantile([self.texts.read(d).figures for d in sample], 0.25))
-        # Where most documents repeat another, as in a log, the repeats are the signal.
-        self._copies_count = 2 * len(split_copies(sample, self.texts)[1]) > len(sample)
+        self.norms = norms_of(stream.sample, self.texts)
+        self._largest_p = largest_p
 
     def draft(self, seed: Seed) -> Draft | None:
-        """None if the seed is no story: a date, boilerplate, or a word that keeps no company."""
+        """None if the seed is no story: a date, boilerplate, a table or a lone word."""
         span = self._table.span(seed.window)
         found = self._source.documents_with(seed.term, span, DOCUMENTS_READ)
         originals = split_copies(found, self.texts)[0]
+        # Where most documents repeat another, as in a log, the repeats are the signal.
+        distinct = 1 if self.norms.copies > 0.5 else len(originals) / max(len(found), 1)
+        if len(found) == seed.hits and p_without(seed, distinct, self._table) > self._largest_p:
+            return None
         # Copies would make every word of the copied text look like a word of the story.
         texts = [self.texts.read(document) for document in originals]
         words = story_words(seed, texts, self._table, self._stream.snapshot.layout)
         if not words:
             return None
-        is_lone = cohesion(words) < _LEAST_COHESION and seed.evidence < _EVIDENCE_TO_STAND_ALONE
-        if is_lone and np.median([len(text.keys) for text in texts]) > _SHORT_TEXT_WORDS:
+        seed_word = words[0]
+        words.sort(key=lambda word: -word.weight)
+        is_short = median(len(text.keys) for text in texts) <= _SHORT_TEXT_WORDS
+        # A short text has little room for company, and overwhelming evidence needs none.
+        stands_alone = is_short or seed.evidence >= _EVIDENCE_TO_STAND_ALONE
+        if cohesion(words) < _LEAST_COHESION and not stands_alone:
             return None
-        distinct = 1 if self._copies_count else len(originals) / len(found)
-        likeness = likeness_to_a_story(words[:_QUERY_WORDS], texts, self._usual_figures)
-        return Draft(seed, span, originals, words, promise(seed) * distinct * likeness)
+        likeness = likeness_to_a_story(words[:_QUERY_WORDS], texts, self.norms)
+        score = promise(seed) * (distinct * likeness) ** 2
+        return Draft(seed, span, originals, is_short, seed_word, words, score) if score else None

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from statistics import median
 
 from burstline.discover.company import StoryWord, cohesion
+from burstline.discover.norms import Norms
 from burstline.discover.seeds import Seed
 from burstline.discover.texts import Text
 
 _BRIEF_SLICES = 8
 _FIGURES_TOLERATED = 0.05
+_LEAST_PROSE = 0.15
 _FULL_COHESION = 5.5
 
 
@@ -18,21 +20,21 @@ def promise(seed: Seed) -> float:
     A term that belongs to one brief period beats one that is only more usual for a long time.
     """
     belonging: float = (seed.hits / seed.total) ** 0.3
-    return seed.evidence * belonging * min(1, _BRIEF_SLICES / len(seed.window))
+    return seed.evidence * belonging * min(1, _BRIEF_SLICES / len(seed.window)) ** 2
 
 
-def likeness_to_a_story(
-    words: Sequence[StoryWord], texts: Sequence[Text], usual_figures: float
-) -> float:
+def likeness_to_a_story(words: Sequence[StoryWord], texts: Sequence[Text], norms: Norms) -> float:
     """From 0 to 1: a story is prose, and its words go together, name something and make headlines.
 
-    Where no document has capitals or titles, all stories lose alike.
+    A table gets 0.
     """
-    extra_figures = max(median(text.figures for text in texts) - usual_figures, 0)
-    prose = 1 / (1 + (extra_figures / max(usual_figures, _FIGURES_TOLERATED)) ** 2)
+    extra_figures = max(median(text.figures for text in texts) - norms.figures, 0)
+    prose = 1 / (1 + (extra_figures / max(norms.figures, _FIGURES_TOLERATED)) ** 2)
+    if prose < _LEAST_PROSE:
+        return 0
     together = _at_least(0.3, cohesion(words) / _FULL_COHESION)
-    named = _at_least(0.4, 2 * max(word.named for word in words))
-    headlined = _at_least(0.3, 3 * max(word.headlined for word in words))
+    named = _at_least(0.4, 2 * max(word.named for word in words)) if norms.has_names else 1
+    headlined = _at_least(0.3, 3 * max(word.headlined for word in words)) if norms.has_titles else 1
     return prose * together * named * headlined
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from burstline.discover.records import Discovery, Story
+from burstline.discover.spans import overlap, span_of
 from burstline.result import Burst, Result
 from burstline.store import Store
 from burstline.store.records import SavedBurst
@@ -50,7 +51,7 @@ def topic_prefix(discovery: Discovery) -> str:
 def _is_same_story(story: Story, old: SavedBurst) -> bool:
     """New documents change a story's best words."""
     shared = len(set(story.terms) & set(old.terms))
-    in_time = story.start <= old.end and old.start <= story.end
+    in_time = overlap(span_of(story), span_of(old))
     return in_time and 2 * shared >= min(len(story.terms), len(old.terms))
 
 

@@ -54,9 +54,15 @@ def find_seeds(table: TermTable, alpha: float) -> tuple[list[Seed], float]:
             evidence=float(evidence[row]),
             p_value=float(p_values[row]),
         )
-        for row in chosen
+        for row in chosen.tolist()
     ]
     return seeds, factor
+
+
+def p_without(seed: Seed, kept: float, table: TermTable) -> float:
+    """The seed's p-value if only this share of the documents in its window counts."""
+    hits, share = seed.hits * kept, seed.documents / table.documents
+    return p_value(float(surprise(*np.array([hits, seed.total - seed.hits + hits, share]))))
 
 
 def _best_windows(table: TermTable) -> tuple[Ints, Ints, Floats]:

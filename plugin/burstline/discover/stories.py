@@ -1,9 +1,11 @@
 """Finds the stories of a stream: each draft goes through the ordinary detection, best first."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from datetime import datetime
+from functools import cached_property
 from itertools import islice
+from typing import Any
 
 from msgspec import structs
 
@@ -11,23 +13,26 @@ from burstline.analysis import result_of
 from burstline.discover.drafts import Draft, Drafter
 from burstline.discover.queue import DraftQueue
 from burstline.discover.records import Discovery, Story
-from burstline.discover.repeats import Listing, overlap
+from burstline.discover.repeats import Listing
 from burstline.discover.seeds import find_seeds
+from burstline.discover.spans import overlap, span_of
 from burstline.discover.term_table import read_terms
-from burstline.engines.base import EVERYTHING, Engine, Query, Span
+from burstline.engines.base import EVERYTHING, Engine, Found, Query
 from burstline.engines.slices import term_source
 from burstline.fetching import read_hits
 from burstline.grid import grain_of
-from burstline.options import ModelOptions, Search
-from burstline.result import Burst, Result
+from burstline.options import Copies, ModelOptions, Search
+from burstline.reading import Reading
+from burstline.result import Result
 from burstline.stream import Stream, open_stream
-from burstline.times import from_ms, to_ms
+from burstline.times import from_ms
 from burstline_indexer.console import progress
 from burstline_indexer.errors import UsageError
 
 # These bound the work where thousands of terms burst and few of them make a story.
 _DRAFTS_PER_STORY, _SPARE_DRAFTS = 4, 400
 _TESTS_PER_STORY, _SPARE_TESTS = 2, 30
+_COPIES_IN_PROSE = 0.2
 _SAMPLED = (
     "Terms were counted in a sample of the documents, so small stories may be missing. "
     "Narrow the search with --from, --to or --filter to see them."
@@ -48,7 +53,9 @@ def discover_stories(
         _check_text(stream)
         table = read_terms(stream, source)
         seeds, factor = find_seeds(table, alpha)
-        drafter = Drafter(stream, source, table)
+        drafter = Drafter(stream, source, table, alpha / factor if alpha < 1 else 1)
+        if drafter.norms.copies < _COPIES_IN_PROSE:  # This halves the time of each detection.
+            model = replace(model, copies=Copies.ONCE)
         queue = DraftQueue(seeds, drafter, _SPARE_DRAFTS + _DRAFTS_PER_STORY * top)
         tested = _tested(queue, Listing(stream.snapshot, drafter.texts), stream, model, factor)
         found = []
@@ -76,20 +83,34 @@ def _tested(
     queries = set()
     for draft in queue:
         words = frozenset(draft.query.split())
-        if words in queries or listing.absorbs(draft, draft.documents):
-            continue
-        if listing.absorbs_by_counts(draft):
+        if words in queries or listing.holds(draft):
             continue
         queries.add(words)
-        result = result_of(read_hits(stream, Query(draft.query), model), model)
+        result = _detected(stream, draft.query, model)
         story = _story(draft, result, factor)
         if story:
             best = stream.snapshot.documents(EVERYTHING, [item.id for item in story.documents])
-            if not listing.absorbs(draft, best):
-                listing.add(draft, span_of(story))
+            if not listing.holds(replace(draft, span=span_of(story), documents=best)):
+                listing.add(draft, span_of(story), story.hits)
                 yield story, result
                 continue
         yield None
+
+
+class _ReadingWithoutSample(Reading):
+    """A sample of the hits would only go into a burst's terms, and a story has its own."""
+
+    @cached_property
+    def sample(self) -> list[Found]:
+        return self.best_documents
+
+
+def _detected(stream: Stream, query: str, model: ModelOptions) -> Result:
+    reading = read_hits(stream, Query(query), model)
+    if model.copies is Copies.ONCE:  # Otherwise the sample also tells prose from logs.
+        parts = {field.name: getattr(reading, field.name) for field in fields(reading)}
+        reading = _ReadingWithoutSample(**parts)
+    return result_of(reading, model)
 
 
 def _story(draft: Draft, result: Result, factor: float) -> Story | None:
@@ -101,7 +122,7 @@ def _story(draft: Draft, result: Result, factor: float) -> Story | None:
         p_value = min(max(burst.p_value, draft.seed.p_value) * factor, 1)
         in_time = burst.parent is None and overlap(span_of(burst), draft.span)
         if in_time and p_value <= result.parameters.alpha:
-            own = {
+            own: dict[str, Any] = {
                 "query": draft.query,
                 "terms": tuple(word.text for word in draft.words),
                 "score": float(f"{draft.score:.4g}"),
@@ -109,10 +130,6 @@ def _story(draft: Draft, result: Result, factor: float) -> Story | None:
             }
             return Story(**structs.asdict(burst) | own)
     return None
-
-
-def span_of(burst: Burst) -> Span:
-    return Span(to_ms(burst.start), to_ms(burst.end) + 1)
 
 
 def _check_text(stream: Stream) -> None:

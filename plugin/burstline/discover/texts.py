@@ -10,7 +10,9 @@ from burstline.vocabulary import Vocabulary
 from burstline_indexer.stems import Analyzer
 
 _CHARS_READ = 200_000
+_OPENING_WORDS = 300
 _CAPITALISED = re.compile(r"(?<=[^\W\d_]),?\s+([^\W\d_a-z][^\W\d_A-Z]+)")  # Inside a sentence.
+_SHORT_WORD = re.compile(r"\b[A-Za-z][a-z]{2,3}\b")
 _PASSAGE_WORDS = 8
 _BOILERPLATE_SHARE = 0.7
 _FEWEST_FOR_BOILERPLATE = 4
@@ -19,8 +21,11 @@ _FEWEST_FOR_BOILERPLATE = 4
 class Text(NamedTuple):
     keys: list[str]  # Of the words, in order, the title's first.
     forms: dict[str, str]  # From each key to its readable form, without numbers and ids.
+    opening: dict[str, str]  # Those of the first words.
     in_title: frozenset[str]  # Keys.
+    title_length: int  # In words.
     names: frozenset[str]  # Readable forms that were written like a name.
+    written_out: frozenset[str]  # Short words that the text has other than in capitals.
     figures: float  # Their share of all words.
 
 
@@ -32,7 +37,8 @@ class Texts(Vocabulary):
         self._read: dict[tuple[str, int], Text] = {}
 
     def of(self, document: Found) -> dict[str, str]:
-        return self.read(document).forms
+        """The opening is enough to tell a copy, and far quicker to compare."""
+        return self.read(document).opening
 
     def read(self, document: Found) -> Text:
         identity = document.id, document.time_ms
@@ -50,8 +56,11 @@ class Texts(Vocabulary):
             self._read[identity] = Text(
                 keys,
                 forms,
+                {key: forms[key] for key in keys[:_OPENING_WORDS] if key in forms},
                 frozenset(keys[: len(title)]),
+                len(title),
                 frozenset(map(str.lower, names)),
+                frozenset(map(str.lower, _SHORT_WORD.findall(f"{document.title} {body}"))),
                 1 - sum(map(forms.__contains__, keys)) / max(len(keys), 1),
             )
         return self._read[identity]

@@ -31,7 +31,10 @@ maandag dinsdag woensdag donderdag vrijdag zaterdag zondag januari februari maar
 今日 明日 昨日 本日 今月 来月 先月 今年 来年 去年 昨年
 """
 _NEVER = frozenset(f"{_NUMBERS} {_CALENDAR}".split())
-_EAST_ASIAN_DATE = re.compile(".曜日?|曜日|星期.?|.요일|[〇一二三四五六七八九十百千万年月日]+")
+# English contractions, and East Asian weekdays, dates and numbers.
+_NEVER_LIKE = re.compile(
+    ".+'(?:ve|re|ll|[dmt])|.曜日?|曜日|星期.?|.요일|[〇一二三四五六七八九十百千万年月日]+"
+)
 _HAN_CHARACTER = re.compile("[\u4e00-\u9fff]")
 _WITH_STOP_LISTS = ("dutch", "french", "german", "italian", "portuguese", "russian", "spanish")
 _LONGEST_STOP_WORD = 6
@@ -42,7 +45,7 @@ def is_telling(word: str) -> bool:
     """For a readable, lower-case word."""
     singular = word.removesuffix("s")
     dated = singular.endswith("day") and is_common(singular)
-    return not (is_common(word) or dated or word in _NEVER or _EAST_ASIAN_DATE.fullmatch(word))
+    return not (is_common(word) or dated or word in _NEVER or _NEVER_LIKE.fullmatch(word))
 
 
 def can_name_a_story(term: str, layout: Layout) -> bool:
