@@ -1,5 +1,6 @@
 """One query, from its hits to a result."""
 
+import math
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -41,6 +42,8 @@ def result_of(
     reading: Reading, model: ModelOptions = _DEFAULTS, hits_file: Path | None = None
 ) -> Result:
     """Judge hits that have been read. Their stream must still be open, for the evidence."""
+    if model.paper:
+        reading = replace(reading, most_hits_apart=math.inf)
     start_ms, end_ms = reading.span
     parameters = parameters_of(model, reading.count, (end_ms - start_ms) / DAY_MS, reading.fetch)
     judgement = judge(reading, parameters) if reading.count else None

@@ -33,9 +33,8 @@ def choose_clock(reading: Reading, wanted: Baseline) -> tuple[Baseline, Clock]:
     if wanted is Baseline.VOLUME or (wanted is Baseline.AUTO and not _is_most_of_index(reading)):
         return Baseline.VOLUME, _volume_clock(reading)
     hits = Rung(0.0, reading.cells)
-    cell_ms = max(reading.grain.cell_ms, reading.buckets.width_ms if reading.buckets else 0)
     if wanted is not Baseline.UNIFORM and (
-        clock := _rhythm_clock(hits, cell_ms, reading.span, reading.stream.zone)
+        clock := _rhythm_clock(hits, reading.blur_ms, reading.span, reading.stream.zone)
     ):
         return Baseline.RHYTHM, clock
     return Baseline.UNIFORM, wall_clock(reading.span)
@@ -43,9 +42,11 @@ def choose_clock(reading: Reading, wanted: Baseline) -> tuple[Baseline, Clock]:
 
 def _is_most_of_index(reading: Reading) -> bool:
     """Then the volume is the hits themselves, and would hide every burst."""
-    cells = reading.cells
-    telling = cells.hits[cells.weakness < -math.log(_TELLING_RELEVANCE) * cells.hits].sum()
-    return bool(telling >= _MOST_OF_THE_INDEX * reading.stream.size)
+    hits = float(reading.count)
+    if len(reading.query.text.split()) > 1:
+        cells = reading.cells
+        hits = cells.hits[cells.weakness < -math.log(_TELLING_RELEVANCE) * cells.hits].sum()
+    return hits >= _MOST_OF_THE_INDEX * reading.stream.size
 
 
 def _volume_clock(reading: Reading) -> Clock:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from burstline.engines.base import Found
-from burstline.model.arrays import Flags
+from burstline.model.arrays import Flags, Ints
 from burstline.reading import Reading
 from burstline.times import DAY_MS
 from burstline.vocabulary import Vocabulary
@@ -93,6 +93,6 @@ def places_of_copies(
     return found - kept
 
 
-def _distances_ms(documents: Sequence[Found]) -> np.ndarray:
+def _distances_ms(documents: Sequence[Found]) -> Ints:
     times_ms = np.array([document.time_ms for document in documents], np.int64)
-    return np.abs(times_ms[:, None] - times_ms)
+    return abs(times_ms[:, None] - times_ms)

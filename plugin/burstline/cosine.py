@@ -1,6 +1,7 @@
 """The paper's relevance: the cosine of the tf-idf vectors of query and document."""
 
 from array import array
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -29,7 +30,7 @@ class CosineHits:
         self._ids: list[str] = []
         with progress("Reading terms", count) as advance:
             for hit in snapshot.listing(query, span, with_terms=True):
-                held = hit.term_counts or {}
+                held = hit.term_counts or Counter[str]()
                 terms.extend([columns.setdefault(term, len(columns)) for term in held])
                 counts.extend(held.values())
                 sizes.append(len(held))

@@ -22,6 +22,7 @@ from burstline.times import DAY_MS, from_ms
 _SHOWN_DOCUMENTS = 5
 _TITLE_CHARS = 200
 _CHART_BUCKETS = 400
+_LEAST_EXPECTED = 1e-9
 _CLEAR_LIFT = 2.0
 _CLEAR_SURPRISE = math.log(1000)
 
@@ -32,8 +33,8 @@ def burst_of(
     reading, clock = judgement.reading, judgement.decoder.clock
     share = clock.between(*story.period)
     rung = _rung_to_count(judgement, story, background, share)
-    hits = float(rung.cells.within(*story.period).hits.sum())
-    expected = max(_usual_hits(rung, background) * share, 1e-9)
+    hits = rung.between(*story.period)
+    expected = max(background.rate(rung) * share, _LEAST_EXPECTED)
     cells = judgement.rungs[story.rung].cells.within(*story.period)
     documents = reading.documents_in(*story.period)
     distinct, _ = split_copies(documents, judgement.vocabulary)
@@ -51,7 +52,7 @@ def burst_of(
         hits=round(hits),
         expected=_rounded(expected),
         lift=_rounded(hits / expected),
-        min_relevance=rung.floor,
+        min_relevance=math.floor(rung.floor * 1e4) / 1e4,
         parent=parent,
         documents=tuple(
             Document(
@@ -84,7 +85,7 @@ def activation_of(
         steps = state_steps(rung.cells, seen, start_ms)
         levels = activation(clock.share(steps), states, clock.share(edges))
     hits = np.diff(Rung(0.0, reading.cells).before(edges))
-    expected = np.diff(clock.share(edges)) * _usual_hits(rung, background)
+    expected = np.diff(clock.share(edges)) * background.rate(judgement.unweighted_rungs[-1])
     points = (
         ActivationPoint(
             time=from_ms(time), activation=round(level, 2), hits=round(n), expected=_rounded(usual)
@@ -96,22 +97,19 @@ def activation_of(
     return tuple(points), width_ms / 1000
 
 
-def _usual_hits(rung: Rung, background: Background) -> float:
-    """Over the whole clock. A weighted rung's mass is not its hits."""
-    from dataclasses import replace
-
-    return background.rate(Rung(rung.floor, replace(rung.cells, mass=rung.cells.hits)))
-
-
 def _rung_to_count(
     judgement: Judgement, story: Story, background: Background, share: float
 ) -> Rung:
     """All hits if the burst is plain in them. A small story shows only among the best."""
-    every = judgement.rungs[-1]
-    hits = every.between(*story.period)
-    evidence = surprise(np.array(hits), np.array(every.total), np.array(share))
-    is_plain = evidence >= _CLEAR_SURPRISE and hits >= _CLEAR_LIFT * background.rate(every) * share
-    return every if is_plain else judgement.rungs[story.rung]
+
+    def evidence(rung: Rung) -> float:
+        return float(surprise(*np.array([rung.between(*story.period), rung.total, share])))
+
+    every = judgement.unweighted_rungs[-1]
+    lift = every.between(*story.period) / max(background.rate(every) * share, _LEAST_EXPECTED)
+    if evidence(every) >= _CLEAR_SURPRISE and lift >= _CLEAR_LIFT:
+        return every
+    return max(reversed(judgement.unweighted_rungs), key=evidence)
 
 
 def _status(judgement: Judgement, story: Story, background: Background, share: float) -> Status:

@@ -42,14 +42,14 @@ class Grain:
     def cell_end(self, starts_ms: Floats) -> Floats:
         if self.resolution in _CALENDAR_TYPES:
             periods = starts_ms.astype("datetime64[ms]").astype(_CALENDAR_TYPES[self.resolution])
-            return (periods + 1).astype("datetime64[ms]").astype(np.float64)
+            return np.asarray((periods + 1).astype("datetime64[ms]"), np.float64)
         return starts_ms + self.cell_ms
 
     def bucket_end(self, starts_ms: Floats, width_ms: int) -> Floats:
         """A bucket narrower than a cell stands for the cell."""
         if width_ms >= self.cell_ms:
             return starts_ms + width_ms
-        return np.minimum(self.cell_end(starts_ms), np.append(starts_ms[1:], np.inf))
+        return np.asarray(np.minimum(self.cell_end(starts_ms), np.append(starts_ms[1:], np.inf)))
 
     def last_instant(self, end_ms: float) -> float:
         """The inclusive end of a period of cells: its last time, where a date counts whole."""

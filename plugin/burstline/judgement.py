@@ -14,7 +14,7 @@ from burstline.model.edges import sharpened
 from burstline.model.kernels import expect_steps
 from burstline.model.ladder import Rung
 from burstline.model.stories import Contest, Story
-from burstline.options import Copies
+from burstline.options import Copies, Method
 from burstline.reading import Reading
 from burstline.result import Parameters
 from burstline.times import DAY_MS
@@ -33,6 +33,7 @@ class Judgement:
     parameters: Parameters
     vocabulary: Vocabulary
     decoder: Decoder
+    left_out: list[int]  # The places of copies in `reading.exact`.
     rungs: list[Rung]
     contest: Contest
     stories: list[Story]  # Best first. If none is significant, the best is here all the same.
@@ -43,6 +44,13 @@ class Judgement:
         seen = self.decoder.observe(self.rungs[-1].cells)
         return seen, self.decoder.states(self.rungs[-1].cells, seen)
 
+    @cached_property
+    def unweighted_rungs(self) -> list[Rung]:
+        """Rungs in which every hit counts as one."""
+        if self.parameters.method is Method.WEIGHTED:
+            return self.reading.ladder(Method.CORRECTED, self.left_out)
+        return self.rungs
+
     def missing_words(self, story: Story) -> list[str]:
         if self.parameters.paper:
             return []
@@ -52,36 +60,36 @@ class Judgement:
 
 def judge(reading: Reading, parameters: Parameters) -> Judgement:
     """Settle the baseline and the copies. The reading must hold a hit."""
-    expect_steps(_STEPS_PER_CELL * (len(reading.cells) + len(reading.exact.scores)) / 2)
+    expect_steps(_STEPS_PER_CELL * max(len(reading.cells), len(reading.exact.scores)))
     vocabulary = Vocabulary(reading.stream.snapshot.layout.analyzer)
     baseline, clock = choose_clock(reading, parameters.baseline)
     copies = parameters.copies
     if copies is Copies.AUTO:
         copies = Copies.ALL if repeats_are_routine(reading, vocabulary) else Copies.ONCE
     parameters = structs.replace(parameters, baseline=baseline, copies=copies)
+    alpha = parameters.alpha
     delta_per_ms = parameters.delta / DAY_MS
     decoder = Decoder(parameters.beta, parameters.gamma, delta_per_ms, clock, not parameters.paper)
 
-    def without(left_out: set[int]) -> Judgement:
-        rungs = reading.ladder(parameters.method, sorted(left_out))
+    def without(left_out: list[int]) -> Judgement:
+        rungs = reading.ladder(parameters.method, left_out)
         contest = Contest(rungs, clock, candidates_of(rungs, decoder))
-        most = MOST_BURSTS if parameters.alpha < 1 else MOST_UNTESTED
-        stories = contest.stories(parameters.alpha, most)
-        return Judgement(reading, parameters, vocabulary, decoder, rungs, contest, stories)
+        stories = contest.stories(alpha, MOST_BURSTS if alpha < 1 else MOST_UNTESTED)
+        return Judgement(
+            reading, parameters, vocabulary, decoder, left_out, rungs, contest, stories
+        )
 
     if copies is Copies.ALL:
-        return _with_sharp_edges(without(set()), set())
-    left_out = places_of_copies(reading, reading.best_documents, vocabulary)
-    judgement = without(left_out)
-    if misleading := _misleading_copies(judgement, left_out):
-        left_out |= misleading
-        judgement = without(left_out)
-    return _with_sharp_edges(judgement, left_out)
+        return _with_sharp_edges(without([]))
+    judgement = without(sorted(places_of_copies(reading, reading.best_documents, vocabulary)))
+    if misleading := _misleading_copies(judgement):
+        judgement = without(sorted([*judgement.left_out, *misleading]))
+    return _with_sharp_edges(judgement)
 
 
-def _misleading_copies(judgement: Judgement, known: set[int]) -> set[int]:
+def _misleading_copies(judgement: Judgement) -> set[int]:
     """A weakly matching story can be re-sent too. Its text is seen once it looks like a burst."""
-    reading = judgement.reading
+    reading, known = judgement.reading, set(judgement.left_out)
     misleading: set[int] = set()
     for story in judgement.stories:
         documents = reading.documents_in(*story.period)
@@ -91,15 +99,13 @@ def _misleading_copies(judgement: Judgement, known: set[int]) -> set[int]:
     return misleading
 
 
-def _with_sharp_edges(judgement: Judgement, left_out: set[int]) -> Judgement:
+def _with_sharp_edges(judgement: Judgement) -> Judgement:
     """The test sees whole buckets, of the volume or of the hits. Find each edge inside its own."""
     reading, rungs, clock = judgement.reading, judgement.rungs, judgement.decoder.clock
-    reach_ms = reading.stream.volume.width_ms if clock.counted else 0
-    if reading.buckets and judgement.stories:
-        edges_ms = [edge for story in judgement.stories for edge in story.period]
-        reach_ms = max(reach_ms, reading.buckets.width_ms)
-        finer = replace(reading, buckets=reading.buckets.finer_around(edges_ms))
-        rungs = finer.ladder(judgement.parameters.method, sorted(left_out))
+    reach_ms = max(reading.blur_ms, reading.stream.volume.width_ms if clock.counted else 0)
+    if reading.blur_ms > reading.grain.cell_ms and judgement.stories:
+        finer = reading.finer_around([edge for story in judgement.stories for edge in story.period])
+        rungs = finer.ladder(judgement.parameters.method, judgement.left_out)
     if reach_ms <= reading.grain.cell_ms:
         return judgement
     return replace(

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from itertools import chain
 
 from burstline_indexer.errors import UsageError
 
@@ -67,6 +68,15 @@ class Search:
     timezone: str = "UTC"
     time_field: str | None = None
     text_fields: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        try:
+            "".join([self.index, self.query, *self.text_fields, *chain(*self.filters)]).encode()
+        except UnicodeEncodeError as error:
+            raise UsageError(
+                "The query, the index or a field is not valid UTF-8.",
+                hint="Check the encoding of the terminal or the script.",
+            ) from error
 
 
 @dataclass(frozen=True, kw_only=True)

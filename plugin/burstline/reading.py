@@ -1,7 +1,7 @@
 """One read of a query's hits, which any number of model settings can then judge."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from burstline.buckets import Buckets
 from burstline.engines.base import Found, Hits, Listed, Query, Span, Word
 from burstline.grid import Grain
 from burstline.model.arrays import Floats
-from burstline.model.cells import Cells, cells_of
+from burstline.model.cells import Cells, Grouping
 from burstline.model.ladder import Rung, upper_rungs
 from burstline.model.relevance import WEIGHT_POWER, relevance_of
 from burstline.options import Fetch, Method
@@ -18,6 +18,7 @@ from burstline.stream import SAMPLE_SIZE, Stream, spread_slices
 
 BEST_DOCUMENTS = 150
 EVIDENCE_DOCUMENTS = 40
+_CELLS_OF_A_SPAN = 5000
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Reading:
     best_in: Callable[[Sequence[Span], int], list[Found]]  # By the scores in `exact`.
     listing: Callable[[], Iterable[Listed]]  # Every hit with its id, scored likewise.
     buckets: Buckets | None = None
+    most_hits_apart: float = 50_000
+    sharp_times_ms: tuple[float, ...] = ()
     _fetched: dict[Span, list[Found]] = field(default_factory=dict)
 
     @property
@@ -46,6 +49,14 @@ class Reading:
         start_ms, end_ms = self.stream.span
         return float(start_ms), float(max([end_ms, *self.grain.cell_end(last_ms)]))
 
+    @property
+    def blur_ms(self) -> float:
+        """The longest that one of its cells can be."""
+        if self.buckets:
+            return max(self.grain.cell_ms, self.buckets.width_ms)
+        is_many = self.count > self.most_hits_apart
+        return max(self.grain.cell_ms, self._grouping.longest if is_many else 0)
+
     @cached_property
     def relevance(self) -> Floats:
         return relevance_of(self.exact.scores, self.top_score)
@@ -55,7 +66,7 @@ class Reading:
         """Of every hit."""
         if self.buckets:
             return self.buckets.rungs()[-1].cells
-        return cells_of(self.exact.times_ms.astype(np.float64), self.relevance, self.grain.cell_end)
+        return self._grouping.cells(self._times_ms, self.relevance)
 
     @cached_property
     def best_documents(self) -> list[Found]:
@@ -92,21 +103,35 @@ class Reading:
 
     def ladder(self, method: Method, left_out: Sequence[int] = ()) -> list[Rung]:
         """The rungs that a method looks at, without the `exact` hits at these places."""
-        kept = np.ones(len(self.relevance), bool)
-        kept[list(left_out)] = False
-        times_ms, relevance = self.exact.times_ms[kept].astype(np.float64), self.relevance[kept]
-        cell_end = self.grain.cell_end
-        if self.buckets:
-            gone = self.exact.times_ms[~kept], self.relevance[~kept]
-            if method is Method.WEIGHTED:
-                return [self.buckets.weighted(*gone)]
-            lower = self.buckets.rungs(*gone)
-        elif method is Method.WEIGHTED:
+        times_ms, relevance = self._times_ms, self.relevance
+        gone = self.exact.times_ms[list(left_out)], relevance[list(left_out)]
+        if left_out:
+            times_ms, relevance = np.delete(times_ms, left_out), np.delete(relevance, left_out)
+        if method is Method.WEIGHTED and self.buckets:
+            return [self.buckets.weighted(*gone)]
+        if method is Method.WEIGHTED:
             weights = relevance**WEIGHT_POWER
             mass = weights * weights.sum() / (weights**2).sum()
-            return [Rung(0.0, cells_of(times_ms, relevance, cell_end, mass))]
+            return [Rung(0.0, self._grouping.cells(times_ms, relevance, mass))]
+        if self.buckets:
+            lower = self.buckets.rungs(*gone)
         else:
-            lower = [Rung(0.0, cells_of(times_ms, relevance, cell_end) if left_out else self.cells)]
+            cells = self._grouping.cells(times_ms, relevance) if left_out else self.cells
+            lower = [Rung(0.0, cells)]
         if method is Method.KLEINBERG:
             return lower[-1:]
-        return upper_rungs(times_ms, relevance, lower[0].total, cell_end) + lower
+        return upper_rungs(times_ms, relevance, lower[0].total, self._grouping) + lower
+
+    def finer_around(self, edges_ms: Sequence[float]) -> "Reading":
+        """The same hits, told apart as finely as can be near these times."""
+        buckets = self.buckets and self.buckets.finer_around(edges_ms)
+        return replace(self, buckets=buckets, sharp_times_ms=tuple(edges_ms))
+
+    @property
+    def _times_ms(self) -> Floats:
+        return self.exact.times_ms.astype(np.float64)
+
+    @property
+    def _grouping(self) -> Grouping:
+        longest_ms = (self.span[1] - self.span[0]) / _CELLS_OF_A_SPAN
+        return Grouping(self.grain.cell_end, self.most_hits_apart, longest_ms, self.sharp_times_ms)

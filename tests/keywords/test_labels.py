@@ -111,7 +111,7 @@ def test_many_tiny_labels_do_not_make_an_ordinary_word_look_rare(embedded, ask, 
 
 
 def test_a_foreign_index_gives_the_same_over_several_pages(server, ask, monkeypatch):
-    monkeypatch.setattr("burstline.engines.labels._PAGE_SIZE", 16)
+    monkeypatch.setattr("burstline.engines.point_in_time._DOCUMENTS_PAGE_SIZE", 16)
     rows = [
         {"id": r["id"], "published": r["time"], "headline": r["title"], "content": [r["body"]]}
         | {"meta": {"Category": r["labels"]}}

@@ -8,9 +8,21 @@ import numpy as np
 
 from burstline.engines.base import Found, Hits
 from burstline.engines.fields import TITLE_NAMES
-from burstline.engines.point_in_time import Answer
 
 _T = TypeVar("_T")
+
+
+class Shards(msgspec.Struct):
+    total: int
+    successful: int
+
+
+class Answer(msgspec.Struct, kw_only=True):
+    """What every search answers with. Subclasses add the parts that their search asks for."""
+
+    shards: Shards = msgspec.field(name="_shards")
+    timed_out: bool
+    pit_id: str | None = None
 
 
 class ByTime(msgspec.Struct, gc=False):
@@ -26,7 +38,7 @@ class WithText(Ranked):
     index: str = msgspec.field(name="_index")
     routing: str | None = msgspec.field(name="_routing", default=None)
     source: dict[str, Any] = msgspec.field(name="_source", default={})
-    matched_queries: list[str] = []
+    matched_queries: tuple[str, ...] = ()
 
 
 class Total(msgspec.Struct):

@@ -44,8 +44,6 @@ class Query:
                 f"The query is over {MAX_QUERY_WORDS} words or {MAX_QUERY_CHARS:,} characters.",
                 hint="Shorten it. `burstline keywords` makes a short query from example texts.",
             )
-        if any("\ud800" <= character <= "\udfff" for character in self.text):
-            raise UsageError("The query is not valid UTF-8.", hint="Check the terminal's encoding.")
 
     @property
     def is_everything(self) -> bool:

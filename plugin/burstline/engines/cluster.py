@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from burstline.engines import answers, dsl, term_vectors
-from burstline.engines.answers import ByTime, Counted, Listing, Ranked, WithText
+from burstline.engines.answers import ByTime, Counted, Ranked, WithText
 from burstline.engines.base import (
     ALL_TIME,
     EVERYTHING,
@@ -23,7 +24,12 @@ from burstline.engines.base import (
 )
 from burstline.engines.dsl import Clause
 from burstline.engines.fields import Fields, choose_layout, read_fields
-from burstline.engines.point_in_time import PointInTime, is_over_a_limit, point_in_time
+from burstline.engines.point_in_time import (
+    SOURCE_IS_OFF,
+    PointInTime,
+    is_over_a_limit,
+    point_in_time,
+)
 from burstline.engines.windows import histogram_of, joined, plan_windows, read_windows
 from burstline.grid import round_width
 from burstline.model.arrays import Ints
@@ -32,11 +38,7 @@ from burstline_indexer import schema
 from burstline_indexer.connection import Connection, ServerError
 from burstline_indexer.errors import UsageError
 
-_T = TypeVar("_T", ByTime, Ranked, WithText)
-
-_PAGE_SIZE = 10_000
 _OUTERMOST = 30
-_LISTING_PAGE_SIZE = 2000
 _COUNTS_PER_REQUEST = 500
 _NANOSECOND_DATES = Span(0, 9_223_372_036_854)  # `date_nanos` rejects any bound outside these.
 
@@ -63,7 +65,6 @@ class ClusterSnapshot:
         self._filters = dsl.filter_clauses(fields, search.filters)
         self._time = self.layout.time_field
         self._has_nanoseconds = "date_nanos" in fields.types(self._time)
-        self._page_size = _PAGE_SIZE
         self._multi_valued = False
 
     def selecting(self, query: Query, spans: Sequence[Span], *, scored: bool) -> Clause:
@@ -79,7 +80,10 @@ class ClusterSnapshot:
         times_ms = [
             hit.sort[0]
             for order in ("asc", "desc")
-            for hit in self._listed(query, [self._by_time(order)], _OUTERMOST, Ranked, scored=False)
+            for page in self.pit.pages(
+                query, [self._by_time(order)], Ranked, _OUTERMOST, scored=False
+            )
+            for hit in page
         ]
         if times_ms and not span.start_ms <= min(times_ms) <= max(times_ms) < span.end_ms:
             if self._has_nanoseconds and min(times_ms) < 0:
@@ -128,13 +132,13 @@ class ClusterSnapshot:
 
     def hits(self, query: Query, span: Span, count: int) -> Hits:
         # A window a little under a page shows by its short page that it has ended.
-        size = count if self._multi_valued else self._page_size - 1
+        size = count if self._multi_valued else self.pit.page_size - 1
         windows = list(plan_windows(self, query, span, count, size))
         return read_windows(windows, count, lambda window: self._window(query, window))
 
     def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
         selection = self.selecting(query, spans, scored=True)
-        best = self._listed(selection, self._by_score(), limit, Ranked, scored=True)
+        best = list(chain(*self.pit.pages(selection, self._by_score(), Ranked, limit)))
         return answers.hits_of([hit.sort[1] for hit in best], [hit.sort[0] for hit in best])
 
     def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Found]:
@@ -149,7 +153,9 @@ class ClusterSnapshot:
         stemmed = self.layout.stemmed
         source = [schema.STEMS] if with_terms and stemmed else []
         selection = self.selecting(query, [span], scored=True)
-        for page in self._pages(selection, self._in_time_order(), None, WithText, True, source):
+        for page in self.pit.pages(
+            selection, self._in_time_order(), WithText, _source=source or False
+        ):
             terms: Sequence[Counter[str] | None] = [None] * len(page)
             if source:
                 terms = [Counter(hit.source.get(schema.STEMS, "").split()) for hit in page]
@@ -210,7 +216,7 @@ class ClusterSnapshot:
         selection = self.selecting(query, [window], scored=True)
         pages = [
             answers.hits_of([hit.sort[0] for hit in page], [hit.sort[1] for hit in page])
-            for page in self._pages(selection, self._in_time_order(), None, ByTime, scored=True)
+            for page in self.pit.pages(selection, self._in_time_order(), ByTime)
         ]
         times_ms, scores = joined(pages)
         # A document with several times also matches the windows of its later ones.
@@ -227,51 +233,20 @@ class ClusterSnapshot:
         fields = self.layout.text_fields
         parents = {field.rpartition(".")[0] for field in fields}  # `title.en` is read from `title`.
         source = [*fields, *sorted(filter(self.fields.holds_values, parents))]
-        found = [
-            answers.found_of(hit, fields, query.syntax is Syntax.PLAIN)
-            for page in self._pages(selection, self._by_score(), limit, WithText, True, source)
-            for hit in page
-        ]
+        try:
+            pages = list(
+                self.pit.pages(
+                    selection, self._by_score(), WithText, limit, _source=source or False
+                )
+            )
+        except UsageError as error:
+            if SOURCE_IS_OFF not in str(error):
+                raise
+            # Asking for part of a source that is off is an error. Asking for all of it is not.
+            pages = list(self.pit.pages(selection, self._by_score(), WithText, limit, _source=True))
+        is_plain = query.syntax is Syntax.PLAIN
+        found = [answers.found_of(hit, fields, is_plain) for page in pages for hit in page]
         return sorted(found, key=lambda item: (-item.score, item.time_ms, item.id))
-
-    def _listed(
-        self, query: Clause, sort: list[Any], limit: int, kind: type[_T], *, scored: bool
-    ) -> list[_T]:
-        pages = self._pages(query, sort, limit, kind, scored=scored)
-        return [hit for page in pages for hit in page]
-
-    def _pages(
-        self,
-        query: Clause,
-        sort: list[Any],
-        limit: int | None,
-        kind: type[_T],
-        scored: bool,
-        source: Sequence[str] = (),
-    ) -> Iterator[list[_T]]:
-        body: dict[str, Any] = {"query": query, "sort": sort}
-        parts = "hits.hits.sort"
-        if kind is WithText:
-            body["_source"] = list(source) or False
-            parts = "hits.hits"
-        else:
-            body["stored_fields"] = "_none_"  # Five times as fast as `_source: false`.
-        while limit != 0:
-            wanted = limit or (_LISTING_PAGE_SIZE if kind is WithText else _PAGE_SIZE)
-            body["size"] = size = min(self._page_size, wanted)
-            try:
-                shape = Listing[kind]  # type: ignore[valid-type]  # msgspec reads it at run time.
-                page = self.pit.search(body, shape, parts, scored=scored).hits.hits
-            except ServerError as error:
-                if not is_over_a_limit(error) or size == 1:
-                    raise
-                self._page_size = size // 2
-                continue
-            yield page
-            if len(page) < size:
-                return
-            body["search_after"] = page[-1].sort
-            limit = limit and limit - size
 
     def _counted(self, query: Clause, by: Clause | None = None, min_score: float = 0.0) -> Counted:
         body: dict[str, Any] = {"query": query, "size": 0, "track_total_hits": True}

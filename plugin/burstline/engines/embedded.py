@@ -71,6 +71,7 @@ class EmbeddedSnapshot:
             )
         self.searcher = index.searcher()
         self.schema = index.schema
+        self.columns = meta.columns
         self.layout = Layout(schema.TIME, _TEXT_FIELDS, Analyzer(meta.language), stemmed=True)
         self._filters = []
         for field, values in filter_values(search.filters).items():

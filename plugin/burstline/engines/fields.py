@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
-from burstline.engines.base import Layout
+from burstline.engines.base import Layout, PartialReadError
 from burstline.options import Search, Syntax
 from burstline_indexer import schema
 from burstline_indexer.connection import Connection, ServerError, path_of
@@ -80,6 +80,8 @@ def read_fields(connection: Connection, index: str) -> Fields:
         if "index_closed_exception" in error.kinds:
             raise _closed_error(index) from error
         raise
+    if not answer["indices"] and len(resolved["indices"]) > len(closed):
+        raise PartialReadError("no shard of the index is available")
     if not answer["indices"]:
         raise _closed_error(index) if closed else MissingIndexError(index)
     return Fields(tuple(answer["indices"]), answer["fields"], tuple(closed))

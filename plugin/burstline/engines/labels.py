@@ -12,9 +12,8 @@ from burstline.engines.base import EVERYTHING, PartialReadError, Snapshot, Span
 from burstline.engines.dsl import Clause
 from burstline.engines.embedded import EmbeddedSnapshot
 from burstline.engines.fields import listed, unknown_field
-from burstline.engines.point_in_time import PointInTime, is_over_a_limit
+from burstline.engines.point_in_time import SOURCE_IS_OFF, PointInTime
 from burstline_indexer import schema
-from burstline_indexer.connection import ServerError
 from burstline_indexer.console import progress
 from burstline_indexer.embedded_index import COLUMNS, SOURCE, TIME_MS, column_term
 from burstline_indexer.errors import UsageError
@@ -27,7 +26,6 @@ _USUAL_NAMES = (
     ("label", "labels"),
     ("topic", "topics", "category", "categories", "class", "tag", "tags", "section"),
 )
-_PAGE_SIZE = 1000
 _SEPARATOR = column_term("", "")
 
 
@@ -86,8 +84,7 @@ def labelled_documents(snapshot: Snapshot, field: str, span: Span) -> Iterator[L
 
 def _columns(snapshot: Snapshot) -> list[str]:
     if isinstance(snapshot, EmbeddedSnapshot):
-        terms = snapshot.searcher.terms_with_prefix(COLUMNS, "")
-        return sorted({term.partition(_SEPARATOR)[0] for term, _ in terms})
+        return sorted(snapshot.columns)
     layout = snapshot.layout
     taken = (layout.time_field, *layout.text_fields, schema.STEMS)
     fields = cast("ClusterSnapshot", snapshot).fields
@@ -138,23 +135,13 @@ def _from_cluster(
 def _fields_of_each(
     pit: PointInTime, query: Clause, wanted: list[Any]
 ) -> Iterator[dict[str, list[Any]]]:
-    body: dict[str, Any] = {"query": query, "fields": wanted, "_source": False}
-    body |= {"sort": ["_shard_doc"], "size": _PAGE_SIZE}
-    shape, parts = answers.Listing[_WithFields], "hits.hits.sort,hits.hits.fields"
-    while True:
-        try:
-            page = pit.search(body, shape, parts, scored=False).hits.hits
-        except UsageError as error:  # OpenSearch refuses, where Elasticsearch gives no fields.
-            raise _no_source() if "_source is disabled" in str(error) else error from None
-        except ServerError as error:
-            if not is_over_a_limit(error) or body["size"] == 1:
-                raise
-            body["size"] //= 2
-            continue
-        if not page:
-            return
-        yield from (hit.fields for hit in page)
-        body["search_after"] = page[-1].sort
+    pages = pit.pages(
+        query, ["_shard_doc"], _WithFields, scored=False, fields=wanted, _source=False
+    )
+    try:
+        yield from (hit.fields for page in pages for hit in page)
+    except UsageError as error:  # OpenSearch refuses, where Elasticsearch gives no fields.
+        raise _no_source() if SOURCE_IS_OFF in str(error) else error from None
 
 
 def _no_source() -> UsageError:

@@ -6,28 +6,21 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from burstline.engines.answers import Answer, ByTime, Listing, Ranked
 from burstline.engines.base import PartialReadError
 from burstline_indexer.connection import Connection, ServerError, path_of
 from burstline_indexer.errors import BurstlineError, UsageError
 
+SOURCE_IS_OFF = "_source is disabled"
+
+_PAGE_SIZE = 10_000
+_DOCUMENTS_PAGE_SIZE = 1000
 _KEEP_ALIVE = "5m"
 _MISSING_SHARDS = {"no_shard_available_action_exception", "search_phase_execution_exception"}
 
 
-class Shards(msgspec.Struct):
-    total: int
-    successful: int
-
-
-class Answer(msgspec.Struct, kw_only=True):
-    """What every search answers with. Subclasses add the parts that their search asks for."""
-
-    shards: Shards = msgspec.field(name="_shards")
-    timed_out: bool
-    pit_id: str | None = None
-
-
 _A = TypeVar("_A", bound=Answer)
+_Hit = TypeVar("_Hit", bound=ByTime | Ranked)
 
 
 class PointInTime:
@@ -35,6 +28,37 @@ class PointInTime:
         self.connection = connection
         self.id = pit_id
         self.missing_shards = missing_shards
+        self.page_size = _PAGE_SIZE  # Shrinks to fit an index's `max_result_window`.
+
+    def pages(
+        self,
+        query: dict[str, Any],
+        sort: list[Any],
+        kind: type[_Hit],
+        limit: int | None = None,
+        *,
+        scored: bool = True,
+        **fetching: Any,
+    ) -> Iterator[list[_Hit]]:
+        """The hits, page by page. With nothing in `fetching`, they hold only their sort keys."""
+        # Five times as fast as `_source: false`.
+        body = {"query": query, "sort": sort, **(fetching or {"stored_fields": "_none_"})}
+        parts = "hits.hits" if fetching else "hits.hits.sort"
+        shape: type[Listing[_Hit]] = Listing[kind]  # type: ignore[valid-type]  # Read at run time.
+        while limit != 0:
+            size = min(self.page_size, limit or (_DOCUMENTS_PAGE_SIZE if fetching else _PAGE_SIZE))
+            try:
+                page = self.search({**body, "size": size}, shape, parts, scored=scored).hits.hits
+            except ServerError as error:
+                if not is_over_a_limit(error) or size == 1:
+                    raise
+                self.page_size = size // 2
+                continue
+            yield page
+            if len(page) < size:
+                return
+            body["search_after"] = page[-1].sort
+            limit = limit and limit - size
 
     def search(self, body: dict[str, Any], shape: type[_A], parts: str, *, scored: bool) -> _A:
         """Ask for only the `parts` of the answer that `shape` reads."""

@@ -4,7 +4,8 @@ A time is known only to its resolution, so hits occupy cells. A bucket counted b
 cell too, which lets one decoder serve single hits, ties and aggregates.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -47,22 +48,44 @@ class Observations(NamedTuple):
     last: Ints
 
 
-def cells_of(
-    times: Floats,
-    relevance: Floats,
-    cell_end: Callable[[Floats], Floats],
-    mass: Floats | None = None,
-) -> Cells:
-    """Group hits that are sorted by time."""
-    starts = group_starts(times)
+@dataclass(frozen=True)
+class Grouping:
+    """How hits, sorted by time, become cells.
 
-    def total(values: Floats) -> Floats:
-        return values if len(starts) == len(times) else np.add.reduceat(values, starts)
+    Past `most_hits`, neighbours share a cell, which bounds the time and memory that a million hits
+    take. A cell then lasts no longer than `longest`, and near `sharp_times` none is shared.
+    """
 
-    start = times if len(starts) == len(times) else times[starts]
-    hits = total(np.ones(len(times)))
-    weakness = total(-np.log(relevance))
-    return Cells(start, cell_end(start), hits, weakness, hits if mass is None else total(mass))
+    cell_end: Callable[[Floats], Floats]
+    most_hits: float = math.inf
+    longest: float = 0.0
+    sharp_times: Sequence[float] = ()
+
+    def cells(self, times: Floats, relevance: Floats, mass: Floats | None = None) -> Cells:
+        is_many = len(times) > self.most_hits
+        starts = self._shared_starts(times) if is_many else group_starts(times)
+
+        def total(values: Floats) -> Floats:
+            return values if len(starts) == len(times) else np.add.reduceat(values, starts)
+
+        start = times if len(starts) == len(times) else times[starts]
+        hits = np.diff(starts, append=len(times)).astype(np.float64)
+        end = self.cell_end(times[np.append(starts[1:], len(times)) - 1] if is_many else start)
+        if is_many:  # A gap belongs to the hit that opens it, unless it is a long silence.
+            end[:-1] = np.where(start[1:] - start[:-1] < 2 * self.longest, start[1:], end[:-1])
+        return Cells(
+            start, end, hits, -total(np.log(relevance)), hits if mass is None else total(mass)
+        )
+
+    def _shared_starts(self, times: Floats) -> Ints:
+        breaks = [
+            times[:: math.ceil(4 * len(times) / self.most_hits)],
+            np.arange(times[0], times[-1], self.longest),
+        ]
+        for time in self.sharp_times:
+            near = np.searchsorted(times, (time - 2 * self.longest, time + 2 * self.longest))
+            breaks.append(times[slice(*near)])
+        return np.unique(np.searchsorted(times, np.concatenate(breaks)))
 
 
 def observe(
@@ -96,8 +119,7 @@ def observe(
         places = np.append(0, places)
         silences = np.append(edges[0] - position(np.array(span[:1])), silences)
     kept = slice(None if span or cells.hits[-1] > 1 else -1)
-    added = (silences, 0, places, places - 1)
-    columns = zip((widths, counts, first, last), added, strict=True)
-    return Observations(
-        *(np.insert(old, places, new)[kept] if len(places) else old[kept] for old, new in columns)
-    )
+    if len(places):
+        widths, counts = np.insert(widths, places, silences), np.insert(counts, places, 0)
+        first, last = np.insert(first, places, places), np.insert(last, places, places - 1)
+    return Observations(widths[kept], counts[kept], first[kept], last[kept])

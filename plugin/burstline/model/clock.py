@@ -33,7 +33,7 @@ class Clock:
 
     def position(self, times: Floats) -> Floats:
         """The reading in units of time: the clock is rescaled to the length of the span."""
-        return self.share(times) * (self.times[-1] - self.times[0])
+        return self.share(times) * (self.span[1] - self.span[0])
 
     def covering(self, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
         """The shares between which all traffic of each period certainly lies."""

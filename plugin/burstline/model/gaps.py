@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from burstline.model.arrays import Floats, Ints
-from burstline.model.cells import Observations, cells_of, observe
+from burstline.model.cells import Grouping, Observations, observe
 from burstline.model.intervals import nested_runs
 from burstline.model.viterbi import cheapest_states
 
@@ -33,7 +33,7 @@ def states_of_gaps(
         if relevance is not None:
             gaps -= np.log(relevance[:-1]) / delta
         return cheapest_states(gaps, np.ones(len(gaps)), beta, climb)
-    cells = cells_of(times, np.ones(len(times)) if relevance is None else relevance, cell_end)
+    cells = Grouping(cell_end).cells(times, np.ones(len(times)) if relevance is None else relevance)
     seen = observe(cells, delta)
     states = cheapest_states(seen.widths, seen.counts, beta, climb)
     per_gap = np.repeat(states_of_cells(len(cells), seen, states), cells.hits.astype(np.int64))

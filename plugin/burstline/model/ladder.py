@@ -1,13 +1,12 @@
 """The best 7, 14, 28... hits, and all of them. A small story shows only on a high rung."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from burstline.model.arrays import Floats, running_total
-from burstline.model.cells import Cells, cells_of
+from burstline.model.cells import Cells, Grouping
 
 _FIRST_RUNG = 7
 
@@ -41,13 +40,13 @@ class Rung:
         cells = self.cells
         near = np.searchsorted(cells.end, times).clip(max=len(cells) - 1)
         part = (times - cells.start[near]) / (cells.end[near] - cells.start[near])
-        return self._totals[near] + part.clip(0, 1) * cells.mass[near]
+        return np.asarray(self._totals[near] + part.clip(0, 1) * cells.mass[near])
 
     def between(self, start: float, end: float) -> float:
         return float(np.diff(self.before(np.array([start, end])))[0])
 
 
-def rung_floors(relevance: Floats, hit_count: int) -> list[float]:
+def rung_floors(relevance: Floats, hit_count: float) -> list[float]:
     """Falling floors under the best of `hit_count` hits. Equal hits are never parted."""
     ranked = np.sort(relevance)[::-1]
     floors: list[float] = []
@@ -64,12 +63,12 @@ def rung_floors(relevance: Floats, hit_count: int) -> list[float]:
 
 
 def upper_rungs(
-    times: Floats, relevance: Floats, hit_count: int, cell_end: Callable[[Floats], Floats]
+    times: Floats, relevance: Floats, hit_count: float, grouping: Grouping
 ) -> list[Rung]:
     """The rungs above the one of all hits, highest first, from the best hits in time order."""
     rungs = []
     for floor in reversed(rung_floors(relevance, hit_count)):
         kept = relevance >= floor
         times, relevance = times[kept], relevance[kept]
-        rungs.append(Rung(floor, cells_of(times, relevance, cell_end)))
+        rungs.append(Rung(floor, grouping.cells(times, relevance)))
     return rungs[::-1]

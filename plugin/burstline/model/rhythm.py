@@ -21,7 +21,7 @@ def usual_counts(counts: Floats, exposure: Floats, day: Ints, slot_of_day: Ints)
         groupings += [day % 7, slot_of_day]
     if days >= 7 * _WEEKS_FOR_THEIR_SHAPES - 1:
         groupings += [slot_of_day * 7 + day % 7]
-    usual = exposure * counts.sum() / exposure.sum()
+    usual: Floats = exposure * counts.sum() / exposure.sum()
     for number, groups in enumerate(groupings):
         # The first factor must follow a sharp rhythm closely; the later ones only correct it.
         usual = usual * _robust_factors(counts, usual, groups, 4.0 if number else 0.5)[groups]
@@ -35,7 +35,7 @@ def _robust_factors(counts: Floats, expected: Floats, groups: Ints, prior: float
     order = np.lexsort((ratios, groups))
     members = np.bincount(groups, minlength=size)
     lower_middle = np.cumsum(members) - members + (members - 1) // 2
-    factors = ratios[order][lower_middle.clip(0)]
+    factors: Floats = ratios[order][lower_middle.clip(0)]
     totals = np.bincount(groups, expected, size)
     for _ in range(_ROUNDS):
         usual = expected * factors[groups]

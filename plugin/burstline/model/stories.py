@@ -57,15 +57,15 @@ class Contest:
     def stories(self, alpha: float, most: int) -> list[Story]:
         """Take the best candidate, cut it out, and judge the rest against what is left.
 
-        One that touches a story is part of it. Best first. If none passes `alpha`, the best is given all the same.
+        One that touches a story is part of it. The stories come best first, and if none passes
+        `alpha`, the likeliest is given all the same.
         """
         stories: list[Story] = []
         background = Background(self.clock, [])
         real_alpha = min(alpha, USUAL_ALPHA)
         for _ in range(4 * most):
-            found = self._best(
-                self.candidates, background, real_alpha, or_weaker=alpha > real_alpha or not stories
-            )
+            or_weaker = alpha > real_alpha or not stories
+            found = self._best(self.candidates, background, real_alpha, or_weaker=or_weaker)
             if found is None or found.p_value > alpha:
                 return _ranked(stories or ([found] if found else []))
             background = background.without(found.period)
