@@ -14,8 +14,8 @@ from burstline.engines.base import Layout
 
 _MOST_WORDS = 8
 _MOST_WEIGHED = 80
-_LEAST_SHARE = 0.35
 _LEAST_LIFT = 1.5
+_LEAST_EVIDENCE = 9.0
 _HEADLINE_SHARE = 0.4
 _GREATEST_RARITY = 6.0  # A still rarer word is no better a name for the story.
 _LONGEST_CODE = 4
@@ -43,7 +43,7 @@ class StoryWord:
 
 
 def story_words(
-    seed: Seed, texts: Sequence[Text], table: TermTable, layout: Layout
+    seed: Seed, texts: Sequence[Text], table: TermTable, layout: Layout, least_share: float
 ) -> list[StoryWord]:
     """The seed's word, then the others, best first. Empty if the seed cannot name a story."""
     held = Counter(chain.from_iterable(text.forms for text in texts))
@@ -56,7 +56,7 @@ def story_words(
 
     if own is None or not can_name(own):
         return []
-    least = max(min(3, len(texts)), _LEAST_SHARE * len(texts))
+    least = max(min(3, len(texts)), least_share * len(texts))
     keys = [key for key, count in held.items() if count >= least or key == own]
     forms: dict[str, str] = {}
     for text in texts:
@@ -101,7 +101,11 @@ def _word(
     headlined = sum(key in text.in_title for text in texts) / len(texts)
     # A small story hardly moves a frequent word, and may still have it in most of its headlines.
     bursts = inside / size >= _LEAST_LIFT * usual or headlined >= _HEADLINE_SHARE
-    if not is_seed and (rarity < 1 or not bursts):
+    # Where copies have left few documents, each stands for several.
+    is_no_accident = max(len(texts), 6) * share * rarity >= _LEAST_EVIDENCE
+    # Someone else's index may split the text otherwise, and hold "example.com" but not "example".
+    is_searchable = inside >= 0.1 * share * seed.hits
+    if not is_seed and not (rarity >= 1 and bursts and is_no_accident and is_searchable):
         return None
     is_short = len(form) <= _LONGEST_CODE and form.isascii()
     return StoryWord(

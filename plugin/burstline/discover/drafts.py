@@ -1,8 +1,7 @@
 """A seed with its documents and words: a story before its test."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import median
+from dataclasses import dataclass, replace
 
 from burstline.copies import split_copies
 from burstline.discover.company import StoryWord, cohesion, story_words
@@ -10,16 +9,18 @@ from burstline.discover.norms import norms_of
 from burstline.discover.ranking import likeness_to_a_story, promise
 from burstline.discover.seeds import Seed, p_without
 from burstline.discover.term_table import TermTable
-from burstline.discover.texts import Texts
-from burstline.engines.base import Found, Span
+from burstline.discover.texts import Texts, are_short
+from burstline.engines.base import Found, Query, Span
 from burstline.engines.slices import TermSource
+from burstline.fetching import read_hits
+from burstline.options import ModelOptions
 from burstline.stream import Stream
 
 DOCUMENTS_READ = 16
 _QUERY_WORDS = 4
+_LEAST_SHARE, _LEAST_SHARE_OF_POSTS = 0.35, 0.12  # Of the documents, that hold a story's word.
 _LEAST_COHESION = 2.0
 _EVIDENCE_TO_STAND_ALONE = 35.0
-_SHORT_TEXT_WORDS = 30
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Draft:
     seed: Seed
     span: Span
     documents: Sequence[Found]
-    is_short: bool  # Its documents are posts, headlines or log lines.
+    is_short: bool  # Of its documents.
     seed_word: StoryWord
     words: Sequence[StoryWord]  # Best first.
     score: float  # At most the seed's `promise`.
@@ -48,6 +49,7 @@ class Drafter:
         self.texts = Texts(stream.snapshot.layout.analyzer)
         self._stream, self._source, self._table = stream, source, table
         self.norms = norms_of(stream.sample, self.texts)
+        self.counted_share = table.documents / stream.size  # Below 1 if terms were sampled.
         self._largest_p = largest_p
 
     def draft(self, seed: Seed) -> Draft | None:
@@ -61,12 +63,12 @@ class Drafter:
             return None
         # Copies would make every word of the copied text look like a word of the story.
         texts = [self.texts.read(document) for document in originals]
-        words = story_words(seed, texts, self._table, self._stream.snapshot.layout)
+        words = story_words(seed, texts, self._table, self._stream.snapshot.layout, _LEAST_SHARE)
         if not words:
             return None
         seed_word = words[0]
-        words.sort(key=lambda word: -word.weight)
-        is_short = median(len(text.keys) for text in texts) <= _SHORT_TEXT_WORDS
+        words = _best_first(words)
+        is_short = are_short(texts)
         # A short text has little room for company, and overwhelming evidence needs none.
         stands_alone = is_short or seed.evidence >= _EVIDENCE_TO_STAND_ALONE
         if cohesion(words) < _LEAST_COHESION and not stands_alone:
@@ -74,3 +76,21 @@ class Drafter:
         likeness = likeness_to_a_story(words[:_QUERY_WORDS], texts, self.norms)
         score = promise(seed) * (distinct * likeness) ** 2
         return Draft(seed, span, originals, is_short, seed_word, words, score) if score else None
+
+    def filled_out(self, draft: Draft) -> Draft:
+        """The best matches among posts are the shortest, which say least. Read typical ones."""
+        if not draft.is_short or draft.seed.hits <= 2 * DOCUMENTS_READ:
+            return draft
+        hits = read_hits(self._stream, Query(draft.seed_word.text), ModelOptions()).sample
+        inside = [hit for hit in hits if draft.span.start_ms <= hit.time_ms < draft.span.end_ms]
+        texts = list(map(self.texts.read, split_copies(inside, self.texts)[0]))
+        layout = self._stream.snapshot.layout
+        if len(texts) > DOCUMENTS_READ and (
+            words := story_words(draft.seed, texts, self._table, layout, _LEAST_SHARE_OF_POSTS)
+        ):
+            return replace(draft, words=_best_first(words))
+        return draft
+
+
+def _best_first(words: Sequence[StoryWord]) -> list[StoryWord]:
+    return sorted(words, key=lambda word: -word.weight)

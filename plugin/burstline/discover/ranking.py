@@ -6,7 +6,7 @@ from statistics import median
 from burstline.discover.company import StoryWord, cohesion
 from burstline.discover.norms import Norms
 from burstline.discover.seeds import Seed
-from burstline.discover.texts import Text
+from burstline.discover.texts import Text, are_short
 
 _BRIEF_SLICES = 8
 _FIGURES_TOLERATED = 0.05
@@ -32,6 +32,8 @@ def likeness_to_a_story(words: Sequence[StoryWord], texts: Sequence[Text], norms
     prose = 1 / (1 + (extra_figures / max(norms.figures, _FIGURES_TOLERATED)) ** 2)
     if prose < _LEAST_PROSE:
         return 0
+    if are_short(texts):  # One word, such as a hashtag, may be all that such a story has.
+        return prose
     together = _at_least(0.3, cohesion(words) / _FULL_COHESION)
     named = _at_least(0.4, 2 * max(word.named for word in words)) if norms.has_names else 1
     headlined = _at_least(0.3, 3 * max(word.headlined for word in words)) if norms.has_titles else 1

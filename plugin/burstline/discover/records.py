@@ -30,7 +30,7 @@ class Discovery(msgspec.Struct, frozen=True, kw_only=True):
     end: datetime = msgspec.field(name="to")
     alpha: float
     terms_tried: int
-    p_factor: float  # By which every p-value was multiplied.
+    p_factor: float  # Every p-value was multiplied by at least this.
     more: bool  # Whether candidates were left untested.
     bursts: tuple[Story, ...]
     notes: tuple[str, ...] = ()

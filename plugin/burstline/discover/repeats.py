@@ -14,11 +14,12 @@ from burstline.engines.base import Found, Snapshot, Span
 _HELD_IN_ITS_TIME = 0.3
 _HELD_AT_ANY_TIME = 0.6
 
-_MARK_BELONGING = 0.6
-_LEARNT_BELONGING = 0.8
+_MARK_BELONGING = 0.8
+_MARK_SHARE = 0.4
+_SURE_BELONGING = 0.97
 _NEARLY_ALL = 0.8
 _LARGE_HITS = 40
-_LARGE_SHARE = 0.12
+_LARGE_SHARE = 0.1
 _BRIEF_SLICES = 8
 
 
@@ -30,7 +31,9 @@ class _Listed:
     marks: dict[str, str]  # Words hardly seen at other times, by key. Its repeats add theirs.
 
     def learn(self, draft: Draft) -> None:
-        if self.is_large and draft.seed_word.belonging >= _LEARNT_BELONGING:
+        own, other = self.draft.seed.window, draft.seed.window
+        is_inside = own.start - 1 <= other.start and other.stop <= own.stop + 1
+        if self.is_large and is_inside and draft.seed_word.belonging >= _MARK_BELONGING:
             self.marks[draft.seed_word.key] = draft.seed_word.text
 
 
@@ -41,14 +44,19 @@ class Listing:
         self._snapshot, self._texts = snapshot, texts
         self._stories: list[_Listed] = []
 
-    def add(self, draft: Draft, span: Span, hits: int) -> None:
+    def __len__(self) -> int:
+        return len(self._stories)
+
+    def add(self, draft: Draft, span: Span, hits: float) -> None:
+        """`span` and `hits` are those of the story's burst."""
         seed = draft.seed
         least = max(_LARGE_HITS, _LARGE_SHARE * seed.documents)
         is_large = max(hits, seed.hits) >= least and len(seed.window) <= _BRIEF_SLICES
         if is_large:  # Its burst may be only its peak, and its aftermath is no new story.
-            span = hull(span, draft.span)
-        own = [word for word in draft.query_words if word.belonging >= _MARK_BELONGING]
-        marks = {word.key: word.text for word in own or [draft.seed_word]}
+            reach_ms = 2 * (span.end_ms - span.start_ms)
+            span = hull(span, Span(span.start_ms, min(draft.span.end_ms, span.end_ms + reach_ms)))
+        marks = {word.key: word.text for word in draft.query_words if _is_mark(word)}
+        marks[draft.seed_word.key] = draft.seed_word.text
         self._stories.append(_Listed(draft, span, is_large, marks))
 
     def holds(self, draft: Draft) -> bool:
@@ -88,6 +96,11 @@ class Listing:
             )
             return is_marked or part >= _HELD_IN_ITS_TIME
         return part >= _HELD_AT_ANY_TIME and len(held) > 1
+
+
+def _is_mark(word: StoryWord) -> bool:
+    """A word that few of the story's documents hold may belong to another story of its week."""
+    return word.belonging >= (_MARK_BELONGING if word.share >= _MARK_SHARE else _SURE_BELONGING)
 
 
 def _weight(words: Sequence[StoryWord]) -> float:

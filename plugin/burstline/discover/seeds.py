@@ -10,6 +10,7 @@ from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio, p_va
 
 FALSE_DISCOVERY_RATE = 0.05
 LEAST_LIFT = 3.0
+_TERMS_PER_STORY = 20
 _WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32)  # In slices.
 
 
@@ -26,14 +27,26 @@ class Seed:
     p_value: float
 
 
-def find_seeds(table: TermTable, alpha: float) -> tuple[list[Seed], float]:
-    """The seeds, and the factor by which a p-value must grow for the number of terms tried.
+@dataclass(frozen=True)
+class Tried:
+    """How many terms were tried, and how many of them burst by Benjamini and Hochberg's rule."""
 
-    The factor is Benjamini and Hochberg's: terms tried over terms that pass. Where nothing bursts
-    it is the number of terms, so that at most `alpha` of such streams show any story.
-    """
+    terms: int
+    bursting: int
+
+    @property
+    def least_factor(self) -> float:
+        """By which a p-value must grow. Where nothing bursts, it is the number of terms."""
+        return max(self.terms, 1) / max(self.bursting, 1)
+
+    def factor(self, rank: int) -> float:
+        """For the story of this rank. One story's hundred terms must not let accidents through."""
+        return max(self.least_factor, self.terms / (_TERMS_PER_STORY * rank))
+
+
+def find_seeds(table: TermTable, alpha: float) -> tuple[list[Seed], Tried]:
     if not table.terms:
-        return [], 1.0
+        return [], Tried(0, 0)
     totals = table.before[:, -1].astype(np.float64)
     first, beyond, evidence = _best_windows(table)
     rows = np.arange(len(totals))
@@ -42,8 +55,10 @@ def find_seeds(table: TermTable, alpha: float) -> tuple[list[Seed], float]:
     p_values = np.array([p_value(value) for value in surprise(hits, totals, shares).tolist()])
     ranks = rows + 1
     passing = ranks[np.sort(p_values) <= FALSE_DISCOVERY_RATE * ranks / len(rows)]
-    factor = len(rows) / int(passing.max(initial=1))
-    chosen = np.flatnonzero((evidence > 0) & (np.minimum(p_values * factor, 1) <= alpha))
+    tried = Tried(len(rows), int(passing.max(initial=0)))
+    chosen = np.flatnonzero(
+        (evidence > 0) & (np.minimum(p_values * tried.least_factor, 1) <= alpha)
+    )
     seeds = [
         Seed(
             table.terms[row],
@@ -56,7 +71,7 @@ def find_seeds(table: TermTable, alpha: float) -> tuple[list[Seed], float]:
         )
         for row in chosen.tolist()
     ]
-    return seeds, factor
+    return seeds, tried
 
 
 def p_without(seed: Seed, kept: float, table: TermTable) -> float:

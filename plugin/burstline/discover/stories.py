@@ -14,7 +14,7 @@ from burstline.discover.drafts import Draft, Drafter
 from burstline.discover.queue import DraftQueue
 from burstline.discover.records import Discovery, Story
 from burstline.discover.repeats import Listing
-from burstline.discover.seeds import find_seeds
+from burstline.discover.seeds import Tried, find_seeds
 from burstline.discover.spans import overlap, span_of
 from burstline.discover.term_table import read_terms
 from burstline.engines.base import EVERYTHING, Engine, Found, Query
@@ -52,12 +52,12 @@ def discover_stories(
         source = term_source(stream.snapshot)
         _check_text(stream)
         table = read_terms(stream, source)
-        seeds, factor = find_seeds(table, alpha)
-        drafter = Drafter(stream, source, table, alpha / factor if alpha < 1 else 1)
+        seeds, tried = find_seeds(table, alpha)
+        drafter = Drafter(stream, source, table, alpha / tried.least_factor if alpha < 1 else 1)
         if drafter.norms.copies < _COPIES_IN_PROSE:  # This halves the time of each detection.
             model = replace(model, copies=Copies.ONCE)
         queue = DraftQueue(seeds, drafter, _SPARE_DRAFTS + _DRAFTS_PER_STORY * top)
-        tested = _tested(queue, Listing(stream.snapshot, drafter.texts), stream, model, factor)
+        tested = _tested(queue, drafter, stream, model, tried)
         found = []
         with progress("Testing stories", top) as advance:
             for pair in filter(None, islice(tested, _SPARE_TESTS + _TESTS_PER_STORY * top)):
@@ -68,7 +68,7 @@ def discover_stories(
     discovery = structs.replace(
         nothing,
         terms_tried=len(table.terms),
-        p_factor=round(factor, 2),
+        p_factor=round(tried.least_factor, 2),
         more=bool(queue),
         bursts=tuple(story for story, _ in found),
         notes=nothing.notes + (_SAMPLED,) * table.sampled,
@@ -77,21 +77,25 @@ def discover_stories(
 
 
 def _tested(
-    queue: DraftQueue, listing: Listing, stream: Stream, model: ModelOptions, factor: float
+    queue: DraftQueue, drafter: Drafter, stream: Stream, model: ModelOptions, tried: Tried
 ) -> Iterator[tuple[Story, Result] | None]:
     """One item for each detection that was run: its story, or None if it gave none."""
+    listing = Listing(stream.snapshot, drafter.texts)
     queries = set()
-    for draft in queue:
-        words = frozenset(draft.query.split())
-        if words in queries or listing.holds(draft):
+    for sketch in queue:
+        seed_p = min(sketch.seed.p_value * tried.factor(rank=len(listing) + 1), 1)
+        if seed_p > (model.alpha or 1) or listing.holds(sketch):
+            continue
+        draft = drafter.filled_out(sketch)
+        if (words := frozenset(draft.query.split())) in queries:
             continue
         queries.add(words)
         result = _detected(stream, draft.query, model)
-        story = _story(draft, result, factor)
+        story = _story(draft, result, seed_p, tried.least_factor)
         if story:
             best = stream.snapshot.documents(EVERYTHING, [item.id for item in story.documents])
             if not listing.holds(replace(draft, span=span_of(story), documents=best)):
-                listing.add(draft, span_of(story), story.hits)
+                listing.add(draft, span_of(story), story.hits * drafter.counted_share)
                 yield story, result
                 continue
         yield None
@@ -113,13 +117,13 @@ def _detected(stream: Stream, query: str, model: ModelOptions) -> Result:
     return result_of(reading, model)
 
 
-def _story(draft: Draft, result: Result, factor: float) -> Story | None:
+def _story(draft: Draft, result: Result, seed_p: float, factor: float) -> Story | None:
     """The query's best burst in the seed's time, if both pass once the terms tried are allowed for.
 
     The query's words were chosen to suit that time, so its own p-value would flatter it.
     """
     for burst in result.bursts:
-        p_value = min(max(burst.p_value, draft.seed.p_value) * factor, 1)
+        p_value = min(max(burst.p_value * factor, seed_p), 1)
         in_time = burst.parent is None and overlap(span_of(burst), draft.span)
         if in_time and p_value <= result.parameters.alpha:
             own: dict[str, Any] = {

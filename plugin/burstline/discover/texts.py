@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from statistics import median
 from typing import NamedTuple
 
 from burstline.engines.base import Found
@@ -11,6 +12,7 @@ from burstline_indexer.stems import Analyzer
 
 _CHARS_READ = 200_000
 _OPENING_WORDS = 300
+_SHORT_TEXT_WORDS = 30
 _CAPITALISED = re.compile(r"(?<=[^\W\d_]),?\s+([^\W\d_a-z][^\W\d_A-Z]+)")  # Inside a sentence.
 _SHORT_WORD = re.compile(r"\b[A-Za-z][a-z]{2,3}\b")
 _PASSAGE_WORDS = 8
@@ -66,6 +68,11 @@ class Texts(Vocabulary):
         return self._read[identity]
 
 
+def are_short(texts: Sequence[Text]) -> bool:
+    """Whether these are posts, headlines or log lines."""
+    return median(len(text.keys) for text in texts) <= _SHORT_TEXT_WORDS
+
+
 def usual_form(key: str, texts: Sequence[Text]) -> str:
     return Counter(text.forms[key] for text in texts if key in text.forms).most_common(1)[0][0]
 
@@ -77,9 +84,9 @@ def is_boilerplate(key: str, texts: Sequence[Text]) -> bool:
     passages: Counter[tuple[str, ...]] = Counter()
     for text in texts:
         if key in text.forms and key not in text.in_title:
-            place = text.keys.index(key)
-            # What a document opens with is its subject.
-            starts = range(max(place - _PASSAGE_WORDS + 1, _PASSAGE_WORDS), place + 1)
+            places = text.keys.index(key), len(text.keys) - 1 - text.keys[::-1].index(key)
+            starts = {place - back for place in places for back in range(_PASSAGE_WORDS)}
+            starts -= set(range(-_PASSAGE_WORDS, _PASSAGE_WORDS))  # It opens with its subject.
             runs = {tuple(text.keys[start : start + _PASSAGE_WORDS]) for start in starts}
             passages.update(run for run in runs if len(run) == _PASSAGE_WORDS)
     return max(passages.values(), default=0) >= _BOILERPLATE_SHARE * len(texts)

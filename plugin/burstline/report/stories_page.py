@@ -72,7 +72,10 @@ def _timeline(discovery: Discovery) -> Chart | None:
 def _facts(discovery: Discovery) -> Pairs:
     return [
         ("Terms tried", f"{discovery.terms_tried:,}"),
-        ("Allowance for them", f"Each p-value was multiplied by {figure(discovery.p_factor)}."),
+        (
+            "Allowance for them",
+            f"Each p-value was multiplied by at least {figure(discovery.p_factor)}.",
+        ),
         (
             "Significance test",
             f"Reported if p is at most {discovery.alpha:g}." if discovery.alpha < 1 else "None.",
