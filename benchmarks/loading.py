@@ -1,7 +1,6 @@
 """Loading articles from a file, stemming included, beside `helpers.bulk` on their raw text."""
 
 import json
-import sys
 import tempfile
 import time
 import uuid
@@ -9,11 +8,11 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from elasticsearch import Elasticsearch, helpers
 
+from benchmarks.plain_client import ClientForServer8
 from burstline_indexer.access import ClusterAccess, build_client
 from burstline_indexer.connection import Connection
 from burstline_indexer.load import load_files
@@ -24,21 +23,12 @@ _COMMONEST = ("the", "of", "to", "and", "in", "a", "said", "for", "it", "on", "i
 _WARM_UP_ARTICLES = 10_000
 
 
-class _ClientForServer8(Elasticsearch):
-    """Client 9 asks for a media type that server 8 rejects. Both accept this one."""
-
-    def perform_request(self, method: str, path: str, **request: Any) -> Any:
-        media = "application/vnd.elasticsearch+{}; compatible-with=8"
-        headers = {"accept": media.format("json"), "content-type": media.format("x-ndjson")}
-        return super().perform_request(method, path, **{**request, "headers": headers})
-
-
 def run(url: str, articles: int = 200_000) -> dict[str, float]:
     """Time both loads on an Elasticsearch server, each until its articles can be searched."""
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(Connection(build_client(ClusterAccess(url=url)))) as connection,
-        _ClientForServer8(url, request_timeout=120) as client,
+        ClientForServer8(url, request_timeout=120) as client,
     ):
         file = Path(folder, "articles.jsonl")
 
@@ -106,7 +96,3 @@ def _articles(count: int) -> Iterator[dict[str, str]]:
             "title": " ".join(text[:8]),
             "body": " ".join(text[8:]),
         }
-
-
-if __name__ == "__main__":
-    print(json.dumps(run(sys.argv[1], *map(int, sys.argv[2:]))))

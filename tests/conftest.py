@@ -129,6 +129,9 @@ def _server_site(engine, request):
         for index in found["indices"]:
             if index["name"].startswith(tuple(site.names)):
                 connection.request("DELETE", f"/{index['name']}")
+        for template in connection.request("GET", "/_index_template")["index_templates"]:
+            if template["name"].startswith(tuple(site.names)):
+                connection.request("DELETE", f"/_index_template/{template['name']}")
 
 
 @pytest.fixture(scope="session")

@@ -19,7 +19,7 @@ from burstline.reading import Reading
 from burstline.result import Parameters, Result
 from burstline.settings import parameters_of
 from burstline.stream import open_stream
-from burstline.times import DAY_MS, from_ms
+from burstline.times import from_ms
 
 _DEFAULTS = ModelOptions()
 _FLARE_ALPHA = 0.001
@@ -44,8 +44,7 @@ def result_of(
     """Judge hits that have been read. Their stream must still be open, for the evidence."""
     if model.paper:
         reading = replace(reading, most_hits_apart=math.inf)
-    start_ms, end_ms = reading.span
-    parameters = parameters_of(model, reading.count, (end_ms - start_ms) / DAY_MS, reading.fetch)
+    parameters = parameters_of(model, reading)
     judgement = judge(reading, parameters) if reading.count else None
     if hits_file:
         write_hits(hits_file, judgement)
@@ -92,6 +91,7 @@ def _without_findings(reading: Reading, parameters: Parameters) -> Result:
         filters=stream.search.filters,
         time_field=layout.time_field,
         text_fields=layout.text_fields,
+        language=layout.analyzer.language if layout.stemmed else None,
     )
 
 

@@ -20,9 +20,9 @@ from burstline.model.ladder import Rung
 from burstline.model.relevance import WEIGHT_POWER, relevance_of
 from burstline.stream import Stream, spread_slices
 
-EXACT_HITS = 2600
-_SAMPLE_SCORES = 3000
-_SHARES_ABOVE_THRESHOLDS = (0.03, 0.15, 0.5)
+EXACT_HITS = 2000
+_SAMPLE_SCORES = 1200
+_SHARES_ABOVE_THRESHOLDS = (0.1, 0.5)
 _FINER = 60
 _MOST_FINER_BUCKETS = 20_000
 _NO_TIMES, _NO_RELEVANCE = np.zeros(0, np.int64), np.zeros(0)

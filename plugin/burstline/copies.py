@@ -1,6 +1,7 @@
 """Re-sent stories, which count once, and repeated log lines, which all count."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from burstline.vocabulary import Vocabulary
 
 _COPY_COSINE = 0.6
 _RESENT_WITHIN_MS = 3 * DAY_MS
+_FLOOD_COPIES = 10
 _ROUTINE_SHARE = 0.5
 _MONOTONOUS_SHARE = 0.9
 
@@ -70,26 +72,33 @@ def places_of_copies(
 ) -> set[int]:
     """Where in `reading.exact` the copies among these documents, given best first, stand."""
     originals, copies = split_copies(documents, vocabulary, _RESENT_WITHIN_MS)
+    if not copies:
+        return set()
     times_ms, scores = reading.exact
 
-    def places(document: Found, start_ms: float, end_ms: float) -> list[int]:
-        first, beyond = np.searchsorted(times_ms, (start_ms, end_ms))
-        same = np.isclose(scores[first:beyond], document.score, rtol=1e-6, atol=0)
-        return list(first + np.flatnonzero(same))
+    def places(document: Found, end_ms: int) -> list[int]:
+        first, beyond = times_ms.searchsorted(np.array([document.time_ms, end_ms]))
+        same = abs(scores[first:beyond] - document.score) <= 1e-6 * document.score
+        return list(map(int, first + np.flatnonzero(same)))
 
-    def take(chosen: Sequence[Found], taken: set[int]) -> set[int]:
+    taken: set[int] = set()
+
+    def take(chosen: Sequence[Found]) -> set[int]:
+        """Documents of one time and score are interchangeable, so each takes any free place."""
+        before = set(taken)
         for document in chosen:
-            free = (p for p in places(document, document.time_ms, document.time_ms + 1))
-            taken |= set([place for place in free if place not in taken][:1])
-        return taken
+            free = (place for place in places(document, document.time_ms + 1) if place not in taken)
+            taken.update(islice(free, 1))
+        return taken - before
 
-    kept = take(originals, set())
-    found = take(copies, set(kept))
+    kept, found = take(originals), take(copies)
     # Text is read only for the best hits. If those end in a flood of one text, the hits that go
     # on from it with the very same score are that text too.
     tail = [copy for copy in copies if copy.score == documents[-1].score]
-    if len(tail) >= 10 and len(tail) >= 0.9 * sum(d.score == tail[0].score for d in documents):
-        found |= set(places(tail[-1], tail[-1].time_ms, tail[0].time_ms + _RESENT_WITHIN_MS))
+    if len(tail) >= _FLOOD_COPIES and len(tail) >= _MONOTONOUS_SHARE * sum(
+        d.score == tail[0].score for d in documents
+    ):
+        found |= set(places(tail[-1], tail[0].time_ms + _RESENT_WITHIN_MS))
     return found - kept
 
 

@@ -1,5 +1,6 @@
 """Reads a query's hits one by one or, where that would be slow, in the engine's own buckets."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -26,11 +27,16 @@ def read_hits(stream: Stream, query: Query, options: ModelOptions) -> Reading:
     too_many = options.fetch is Fetch.AUTO and count > MOST_HITS_TO_PAGE
     buckets = None
     if count and (too_many or options.fetch is Fetch.BUCKETS):
-        times_ms, scores = snapshot.best_hits(query, [span], EXACT_HITS)
-        order = np.argsort(times_ms, kind="stable")
-        hits = Hits(times_ms[order], scores[order])
-        grain = _grain(stream, hits)
-        buckets = count_buckets(stream, query, grain, hits, stream.histogram(query, count, grain))
+        with ThreadPoolExecutor(1) as meanwhile:
+            # Nearly every analysis wants the sample, and with it the volume.
+            sample = meanwhile.submit(lambda: stream.sample)
+            times_ms, scores = snapshot.best_hits(query, [span], EXACT_HITS)
+            order = np.argsort(times_ms, kind="stable")
+            hits = Hits(times_ms[order], scores[order])
+            grain = _grain(stream, hits)
+            every = stream.volume if query.is_everything else stream.histogram(query, count, grain)
+            buckets = count_buckets(stream, query, grain, hits, every)
+            sample.result()
     else:
         hits = snapshot.hits(query, span, count)
         grain = _grain(stream, hits)

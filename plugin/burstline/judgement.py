@@ -75,16 +75,16 @@ def judge(reading: Reading, parameters: Parameters) -> Judgement:
         rungs = reading.ladder(parameters.method, left_out)
         contest = Contest(rungs, clock, candidates_of(rungs, decoder))
         stories = contest.stories(alpha, MOST_BURSTS if alpha < 1 else MOST_UNTESTED)
-        return Judgement(
-            reading, parameters, vocabulary, decoder, left_out, rungs, contest, stories
+        return _with_sharp_edges(
+            Judgement(reading, parameters, vocabulary, decoder, left_out, rungs, contest, stories)
         )
 
     if copies is Copies.ALL:
-        return _with_sharp_edges(without([]))
-    judgement = without(sorted(places_of_copies(reading, reading.best_documents, vocabulary)))
-    if misleading := _misleading_copies(judgement):
-        judgement = without(sorted([*judgement.left_out, *misleading]))
-    return _with_sharp_edges(judgement)
+        return without([])
+    left_out = places_of_copies(reading, reading.best_documents, vocabulary)
+    judgement = without(sorted(left_out))
+    misleading = _misleading_copies(judgement)
+    return without(sorted(left_out | misleading)) if misleading else judgement
 
 
 def _misleading_copies(judgement: Judgement) -> set[int]:

@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit, urlunsplit
 from burstline.options import Filters, Match, Syntax, filter_values
 from burstline.result import Burst, Result
 from burstline_indexer.errors import UsageError
-from burstline_indexer.schema import BODY, STEMS, TIME, TITLE
+from burstline_indexer.schema import STEMS
 from burstline_indexer.stems import Analyzer
 
 _LUCENE_SPECIAL = re.compile(r'[-+=&|!(){}\[\]^"~*?:\\/<>\s]')
@@ -93,7 +93,7 @@ def _lucene_query(result: Result) -> str:
     if result.syntax is not Syntax.PLAIN:
         return ""
     words = result.query.split()
-    stems = {word: _stems(word) for word in words} if _may_have_stems(result) else {}
+    stems = {word: _stems(word, result.language) for word in words} if result.language else {}
     if any(stems.values()):
         words = [word for word in words if stems[word]]  # A stop word would match everything.
 
@@ -107,18 +107,13 @@ def _lucene_query(result: Result) -> str:
     return any_of(words) if words else ""
 
 
-def _may_have_stems(result: Result) -> bool:
-    return result.time_field == TIME and set(result.text_fields) == {TITLE, BODY}
-
-
-def _stems(word: str) -> list[str]:
-    """As an English index holds them. In another language the word as written still matches."""
-    return [" ".join(phrase) for phrase in _analyzer().query_terms(word)]
+def _stems(word: str, language: str) -> list[str]:
+    return [" ".join(phrase) for phrase in _analyzer(language).query_terms(word)]
 
 
 @cache
-def _analyzer() -> Analyzer:
-    return Analyzer()
+def _analyzer(language: str = "english") -> Analyzer:
+    return Analyzer(language)
 
 
 def _as_text(word: str) -> str:

@@ -113,6 +113,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     filters: Filters = ()
     time_field: str = "@timestamp"
     text_fields: tuple[str, ...] = ()  # As a person would search them, such as title and body.
+    language: str | None = None  # Of the stems that were searched, if burstline made the index.
 
     @property
     def zone(self) -> tzinfo:

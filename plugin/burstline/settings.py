@@ -2,8 +2,10 @@
 
 import math
 
-from burstline.options import Baseline, Copies, Fetch, Method, ModelOptions, Relevance
+from burstline.options import Baseline, Copies, Method, ModelOptions, Relevance
+from burstline.reading import Reading
 from burstline.result import Parameters
+from burstline.times import DAY_MS
 
 DELTA_PER_HIT_RATE = 0.1
 
@@ -12,9 +14,10 @@ def relevance_kind(options: ModelOptions) -> Relevance:
     return options.relevance or (Relevance.COSINE if options.paper else Relevance.BM25)
 
 
-def parameters_of(options: ModelOptions, hits: int, span_days: float, fetch: Fetch) -> Parameters:
+def parameters_of(options: ModelOptions, reading: Reading) -> Parameters:
     """Fill in every default. The baseline and the copies may still be `auto`."""
-    paper = options.paper
+    paper, hits = options.paper, reading.count
+    span_days = (reading.span[1] - reading.span[0]) / DAY_MS
     if options.method is not Method.CORRECTED:
         delta = math.inf
     elif options.delta:
@@ -32,6 +35,6 @@ def parameters_of(options: ModelOptions, hits: int, span_days: float, fetch: Fet
         delta=delta,
         copies=options.copies or (Copies.ALL if paper else Copies.AUTO),
         alpha=options.alpha or (1.0 if paper else 0.05),
-        fetch=fetch,
+        fetch=reading.fetch,
         paper=paper,
     )

@@ -11,7 +11,6 @@ from burstline.options import Method, ModelOptions
 from burstline.reading import Reading
 from burstline.result import Parameters, Result
 from burstline.settings import parameters_of
-from burstline.times import DAY_MS
 from burstline_indexer.console import progress
 from burstline_indexer.errors import UsageError
 
@@ -57,15 +56,10 @@ def compare(reading: Reading, settings: Sequence[ModelOptions]) -> list[Result]:
     """One result per distinct setting: a delta changes nothing for kleinberg, for instance."""
     distinct: dict[Parameters, ModelOptions] = {}
     for options in settings:
-        distinct.setdefault(_parameters(reading, options), options)
+        distinct.setdefault(parameters_of(options, reading), options)
     results = []
     with progress("Comparing settings", len(distinct)) as advance:
         for options in distinct.values():
             results.append(result_of(reading, options))
             advance(1)
     return results
-
-
-def _parameters(reading: Reading, options: ModelOptions) -> Parameters:
-    start_ms, end_ms = reading.span
-    return parameters_of(options, reading.count, (end_ms - start_ms) / DAY_MS, reading.fetch)

@@ -1,12 +1,26 @@
 """The `burstline` command. Each command's module imports its heavy parts only when it runs."""
 
+import io
 import sys
-from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
+from collections.abc import Callable, Sequence
 
 import typer
 
+from burstline.cli import (
+    delete,
+    demo,
+    detect,
+    discover,
+    doctor,
+    evaluate,
+    health,
+    index,
+    keywords,
+    kibana,
+    report,
+    sweep,
+    watch,
+)
 from burstline.cli.groups import expand_groups
 from burstline_indexer.console import say
 from burstline_indexer.errors import BurstlineError, Exit
@@ -17,22 +31,29 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for name in "demo index detect report watch discover keywords sweep evaluate kibana doctor health delete".split():
-    if find_spec(f"burstline.cli.{name}"):
-        module = import_module(f"burstline.cli.{name}")
-        if hasattr(module, "app"):
-            app.add_typer(module.app, name=name)
-        else:
-            app.command()(expand_groups(getattr(module, name)))
-
-
-@app.callback()
-def _root() -> None:
-    pass
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    demo.demo,
+    index.index,
+    detect.detect,
+    report.report,
+    watch.watch,
+    discover.discover,
+    keywords.keywords,
+    sweep.sweep,
+    evaluate.evaluate,
+    doctor.doctor,
+    health.health,
+    delete.delete,
+)
+for command in _COMMANDS:
+    app.command()(expand_groups(command))
+app.add_typer(kibana.app, name="kibana")
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal can show every headline.
+        sys.stdout.reconfigure(errors="replace")
     try:
         return int(app(arguments or ["--help"], prog_name="burstline", standalone_mode=False) or 0)
     except BurstlineError as error:

@@ -1,7 +1,6 @@
 """`burstline index`: load and stem articles."""
 
 import json
-import sys
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
@@ -123,5 +122,4 @@ def _show(output: SummaryFormat, data: dict[str, Any], lines: Iterable[str]) -> 
     if output is SummaryFormat.JSON:
         print(json.dumps(data, indent=2))
     else:
-        encoding = sys.stdout.encoding or "utf-8"  # A Windows pipe cannot take every headline.
-        print("\n".join(map(printable, lines)).encode(encoding, "replace").decode(encoding))
+        print("\n".join(map(printable, lines)))

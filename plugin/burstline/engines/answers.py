@@ -61,6 +61,7 @@ class Bucket(msgspec.Struct, gc=False):
 
 class Buckets(msgspec.Struct):
     buckets: list[Bucket] = []
+    value: float = 0.0
 
 
 class Counted(Answer, kw_only=True):
@@ -76,7 +77,12 @@ class Counted(Answer, kw_only=True):
         return self.aggregations.get("counts", Buckets()).buckets
 
 
-COUNTED_PARTS = "hits.total.value,aggregations.*.buckets.key,aggregations.*.buckets.doc_count"
+COUNTED_PARTS = ",".join(
+    [
+        "hits.total.value",
+        *(f"aggregations.*.{p}" for p in ("value", "buckets.key", "buckets.doc_count")),
+    ]
+)
 
 
 def hits_of(times_ms: Sequence[int], scores: Sequence[float]) -> Hits:

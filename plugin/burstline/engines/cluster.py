@@ -65,42 +65,44 @@ class ClusterSnapshot:
         self._filters = dsl.filter_clauses(fields, search.filters)
         self._time = self.layout.time_field
         self._has_nanoseconds = "date_nanos" in fields.types(self._time)
+        # Learnt from the answers as they come.
         self._multi_valued = False
+        self._has_unreachable_dates = False
+        self._extent: Span | None = None  # Set if all documents have a time, and pass the filters.
 
     def selecting(self, query: Query, spans: Sequence[Span], *, scored: bool) -> Clause:
         """The matches in these spans that pass the filters."""
-        narrowing = {"bool": {"filter": [*self._filters, dsl.any_of(list(map(self._in, spans)))]}}
         matching = dsl.matching(self.layout, query)
+        if self._holds_every_document(spans):
+            return matching if scored else {"constant_score": {"filter": matching}}
+        narrowing = {"bool": {"filter": [*self._filters, dsl.any_of(list(map(self._in, spans)))]}}
         if scored:
             return {"bool": {"must": matching, "filter": dsl.on_every_shard(narrowing)}}
         return {"bool": {"filter": [matching, narrowing]}}
 
     def outermost_times(self, span: Span) -> Ints:
         query = self.selecting(EVERYTHING, [span], scored=False)
-        times_ms = [
-            hit.sort[0]
-            for order in ("asc", "desc")
-            for page in self.pit.pages(
-                query, [self._by_time(order)], Ranked, _OUTERMOST, scored=False
-            )
-            for hit in page
-        ]
-        if times_ms and not span.start_ms <= min(times_ms) <= max(times_ms) < span.end_ms:
-            if self._has_nanoseconds and min(times_ms) < 0:
-                raise UsageError(
-                    "The indices mix date_nanos with dates before 1970.",
-                    hint="Search them apart, or give --from 1970.",
-                )
-            if not self._multi_valued:
-                self._multi_valued = True
-                return self.outermost_times(span)
+        times_ms = self._outermost(query, "asc")
+        if times_ms and span == ALL_TIME and not self._filters:
+            # The index knows its latest time, where a sort would pass every document.
+            latest = self._counted({"match_all": {}}, {"max": {"field": self._time}})
+            times_ms.append(int(latest.aggregations["counts"].value))
+            if self._counted(query).total == latest.total:
+                self._extent = Span(times_ms[0], times_ms[-1] + 1)
+        else:
+            times_ms += self._outermost(query, "desc")
+        if times_ms and min(times_ms) < 0 and self._has_nanoseconds and span == ALL_TIME:
+            self._has_unreachable_dates = True
+        if times_ms and min(times_ms) < span.start_ms and not self._multi_valued:
+            self._multi_valued = True
+            return self.outermost_times(span)
         return np.sort(np.array(times_ms, np.int64))
 
     def count(self, query: Query, span: Span) -> int:
         return self._counted(self.selecting(query, [span], scored=False)).total
 
     def count_undated(self, query: Query) -> int:
-        if self.layout.stemmed:
+        if self.layout.stemmed or self._extent:
             return 0
         matching = [dsl.matching(self.layout, query), *self._filters]
         undated = {"bool": {"filter": matching, "must_not": {"exists": {"field": self._time}}}}
@@ -196,11 +198,25 @@ class ClusterSnapshot:
             total = answer.total
         return counts, total
 
+    def _holds_every_document(self, spans: Sequence[Span]) -> bool:
+        """Then no filter is needed, and the server is much faster without one."""
+        extent = self._extent
+        return extent is not None and any(a <= extent[0] and extent[1] <= b for a, b in spans)
+
+    def _outermost(self, query: Clause, order: str) -> list[int]:
+        pages = self.pit.pages(query, [self._by_time(order)], Ranked, _OUTERMOST, scored=False)
+        return [hit.sort[0] for hit in chain(*pages)]
+
     def _in(self, span: Span) -> Clause:
         limits = _NANOSECOND_DATES if self._has_nanoseconds else ALL_TIME
         start_ms, end_ms = (min(max(bound, limits.start_ms), limits.end_ms) for bound in span)
         if span == ALL_TIME:
             return {"exists": {"field": self._time}}
+        if span.start_ms < 0 and self._has_unreachable_dates:
+            raise UsageError(
+                "The indices mix date_nanos with dates before 1970.",
+                hint="Search them apart, or give --from 1970.",
+            )
         inside = dsl.time_range(self._time, Span(start_ms, end_ms))
         if not self._multi_valued:
             return inside

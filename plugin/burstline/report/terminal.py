@@ -1,8 +1,6 @@
 """Tables and a chart for the terminal. Outside text never reaches it as markup or escapes."""
 
-import io
 import math
-import sys
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -27,8 +25,6 @@ _BURST_STYLE = "dark_orange"
 
 
 def open_console() -> Console:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.width = _PIPE_WIDTH

@@ -1,0 +1,109 @@
+"""Paging, buckets and the significance test on the large corpus."""
+
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+
+from elasticsearch import helpers
+
+import burstline
+from benchmarks.corpus import PLANTED, WORDS
+from benchmarks.plain_client import ClientForServer8
+from benchmarks.timing import medians, seconds
+from burstline.engines import open_engine
+from burstline.engines.base import Query
+from burstline.fetching import read_hits
+from burstline.judgement import judge
+from burstline.model.candidates import candidates_of
+from burstline.model.stories import USUAL_ALPHA, Contest
+from burstline.options import Fetch, ModelOptions, Search
+from burstline.settings import parameters_of
+from burstline.stream import open_stream
+from burstline.times import to_ms
+from burstline_indexer.connection import Connection
+
+_MANY, _A_TENTH = list(WORDS)[:2]
+
+
+def paging(client: ClientForServer8, index: str) -> dict[str, float]:
+    def page(word: str) -> None:
+        with open_stream(open_engine(Connection(client)), Search(index=index)) as stream:
+            read_hits(stream, Query(word), ModelOptions(fetch=Fetch.HITS))
+
+    def scan() -> None:
+        search = {"query": {"match": {"message": _MANY}}, "sort": ["@timestamp"]}
+        search |= {"track_scores": True, "_source": False}
+        hits = helpers.scan(client, search, index=index, preserve_order=True, size=10_000)
+        read = [(hit["sort"][0], hit["_score"]) for hit in hits]
+        if len(read) != known.hits:
+            raise RuntimeError("the scan and burstline read different numbers of hits")
+
+    detect = partial(burstline.detect, client, index, _MANY)
+    known = detect(fetch="buckets")
+
+    page_s, tenth_s, detect_s = medians(
+        partial(page, _MANY),
+        partial(page, _A_TENTH),
+        partial(detect, fetch="hits"),
+        rounds=5,
+        warm_ups=2,
+    )
+    scan_s = seconds(scan)
+    return {
+        "hits": known.hits,
+        "scan_s": scan_s,
+        "paging_s": page_s,
+        "speed_up": scan_s / page_s,
+        "whole_detect_s": detect_s,
+        "whole_detect_speed_up": scan_s / detect_s,
+        "growth": page_s / tenth_s,
+        "whole_detect_mb": _peak_mb(partial(detect, fetch="hits")),
+    }
+
+
+def buckets(client: ClientForServer8, index: str) -> dict[str, float]:
+    connection = Connection(client)
+    hourly = {"date_histogram": {"field": "@timestamp", "fixed_interval": "1h"}}
+    search = {"size": 0, "query": {"match": {"message": _MANY}}, "aggs": {"hours": hourly}}
+    histogram = partial(connection.request, "POST", f"/{index}/_search", search)
+    detect = partial(burstline.detect, client, index, fetch="buckets")
+    histogram_s, detect_s = medians(histogram, partial(detect, _MANY), rounds=21, warm_ups=10)
+    found = sorted((to_ms(burst.start), to_ms(burst.end)) for burst in detect(_MANY).bursts)
+    errors_ms = [
+        max(abs(start - start_ms), abs(end - start_ms - length_ms))
+        for (start, end), (start_ms, length_ms) in zip(found, PLANTED, strict=True)
+    ]
+    return {
+        "histogram_s": histogram_s,
+        "detect_s": detect_s,
+        "ratio": detect_s / histogram_s,
+        "worst_edge_error_s": max(errors_ms) / 1000,
+        "mb": _peak_mb(partial(detect, _MANY)),
+        "mb_for_a_tenth": _peak_mb(partial(detect, _A_TENTH)),
+    }
+
+
+def significance(client: ClientForServer8, index: str) -> dict[str, float]:
+    """The time to test all candidates, as a share of the time to fetch the hits."""
+    shares = {}
+    with open_stream(open_engine(Connection(client)), Search(index=index)) as stream:
+        for word in reversed(WORDS):
+            fetch = partial(read_hits, stream, Query(word), ModelOptions())
+            reading = fetch()
+            judged = judge(reading, parameters_of(ModelOptions(), reading))
+            candidates = candidates_of(judged.rungs, judged.decoder)
+            contest = Contest(judged.rungs, judged.decoder.clock, candidates)
+            test = partial(contest.stories, USUAL_ALPHA, 200)
+            fetch_s, test_s = medians(fetch, test, rounds=7)
+            shares[f"{reading.count}_hits"] = test_s / fetch_s
+    return shares
+
+
+def _peak_mb(task: Callable[[], object]) -> float:
+    """The most that Python and NumPy hold at once beyond what they held before."""
+    tracemalloc.start()
+    try:
+        task()
+        return tracemalloc.get_traced_memory()[1] / 1e6
+    finally:
+        tracemalloc.stop()

@@ -1,0 +1,5 @@
+"""`python -m burstline`."""
+
+from burstline.cli import main
+
+main()
