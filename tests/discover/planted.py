@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from burstline.demo.news import PLANTED, generate_rows
 
+DAY = timedelta(days=1)
 LABELS = {story.label for story in PLANTED}
 
 
@@ -12,12 +13,14 @@ def period(story):
 
 
 def labels_found(answer):
-    """For each story, the planted one that has its time and a word of it, or None."""
+    """For each story, the planted one that has its time and its best article, or None."""
+    labels = {row["id"]: row["labels"] for row in generate_rows()}
 
     def is_same(story, planted):
         start, end = period(story)
-        in_time = abs(start - planted.start) < timedelta(hours=30) > abs(end - planted.end)
-        return in_time and not set(planted.query.split()).isdisjoint(story["terms"])
+        in_time = abs(start - planted.start) < DAY and end < planted.end + DAY
+        is_most_of_it = end - start > (planted.end - planted.start) / 2
+        return in_time and is_most_of_it and planted.label in labels[story["documents"][0]["id"]]
 
     return [
         next((planted.label for planted in PLANTED if is_same(story, planted)), None)

@@ -7,7 +7,7 @@ import pytest
 from burstline.demo.news import HARBOUR_STRIKE, generate_rows
 from burstline.result import Burst
 from tests.discover.planted import LABELS, labels_found, period, routine_rows
-from tests.proxy import Proxy, edit, lose_shard
+from tests.proxy import Proxy, lose_shard
 
 HOSTILE = '=1+1 <img src=x onerror="alert(1)"> [/x] \x1b[31m|'
 
@@ -99,7 +99,7 @@ def test_wrong_options_are_named(burstline_cli, embedded, news, options, cause):
 
 def test_a_shard_lost_while_counting_terms_is_a_failure(burstline_cli, server, news):
     with Proxy(server.url) as proxy:
-        proxy.on("/_search", edit(lose_shard), body=b"significant_text", skip=5)
+        proxy.on("/_search", lose_shard, body=b"significant_text", skip=5)
         outcome = burstline_cli("discover", "--index", news(server), "--url", proxy.url)
     assert (outcome.code, outcome.out) == (1, "")
     assert "did not answer" in outcome.err

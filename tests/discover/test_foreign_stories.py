@@ -33,7 +33,7 @@ def foreign_index(server, title, body, rows=None, **mapping):
 
 
 def test_it_finds_the_stories_of_an_index_that_it_did_not_make(discover, server):
-    index = foreign_index(server, ("headline", TEXT), ("article.content", TEXT))
+    index = foreign_index(server, ("article.headline", TEXT), ("article.content", TEXT))
     with Proxy(server.url) as proxy:
         answer = discover(server, index, "--url", proxy.url)
     assert sorted(labels_found(answer), key=str) == sorted(LABELS)

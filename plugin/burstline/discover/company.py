@@ -104,7 +104,7 @@ def _word(
     # Where copies have left few documents, each stands for several.
     is_no_accident = max(len(texts), 6) * share * rarity >= _LEAST_EVIDENCE
     # Someone else's index may split the text otherwise, and hold "example.com" but not "example".
-    is_searchable = inside >= 0.1 * share * seed.hits
+    is_searchable = inside >= share * max(0.1 * seed.hits, 0.6 * min(seed.hits, len(texts)))
     if not is_seed and not (rarity >= 1 and bursts and is_no_accident and is_searchable):
         return None
     is_short = len(form) <= _LONGEST_CODE and form.isascii()

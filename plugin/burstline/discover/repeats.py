@@ -60,7 +60,15 @@ class Listing:
         self._stories.append(_Listed(draft, span, is_large, marks))
 
     def holds(self, draft: Draft) -> bool:
-        return self._has_documents(draft) or self._has_kin(draft)
+        return self._has_words(draft) or self._has_documents(draft) or self._has_kin(draft)
+
+    def _has_words(self, draft: Draft) -> bool:
+        """Whether a story of the same time has every word of a draft's query."""
+        keys = {word.key for word in draft.query_words}
+        return any(
+            overlap(story.span, draft.span) and keys <= {word.key for word in story.draft.words}
+            for story in self._stories
+        )
 
     def _has_documents(self, draft: Draft) -> bool:
         """Whether half of a draft's documents tell listed stories."""

@@ -10,7 +10,6 @@ from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio, p_va
 
 FALSE_DISCOVERY_RATE = 0.05
 LEAST_LIFT = 3.0
-_TERMS_PER_STORY = 20
 _WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32)  # In slices.
 
 
@@ -40,8 +39,11 @@ class Tried:
         return max(self.terms, 1) / max(self.bursting, 1)
 
     def factor(self, rank: int) -> float:
-        """For the story of this rank. One story's hundred terms must not let accidents through."""
-        return max(self.least_factor, self.terms / (_TERMS_PER_STORY * rank))
+        """For the story of this rank. The hundreds of terms of a few stories excuse no accident.
+
+        So the first story must stand out among all terms, and the rule eases as more are found.
+        """
+        return max(self.least_factor, self.terms / rank**2)
 
 
 def find_seeds(table: TermTable, alpha: float) -> tuple[list[Seed], Tried]:
