@@ -48,7 +48,7 @@ def test_the_examples_run(page, elasticsearch, news, burstline_cli, tmp_path, mo
     monkeypatch.setenv("BURSTLINE_URL", elasticsearch.url)
     (tmp_path / "news.jsonl").write_text("".join(f"{json.dumps(r)}\n" for r in generate_rows()))
     for language, text in fences(page):
-        text = re.sub(r'(?<=index[ =])"?news\b"?|(?<=index = )"news"', f'"{news}"', text)
+        text = re.sub(r'(--index |index ?= ?")news\b', rf"\g<1>{news}", text)
         text = text.replace("--index articles", f"--index {own}-articles")
         if language == "toml":
             (tmp_path / text.split()[1]).write_text(text)

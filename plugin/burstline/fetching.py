@@ -24,7 +24,8 @@ def read_hits(stream: Stream, query: Query, options: ModelOptions) -> Reading:
     count = snapshot.count(query, span)
     if relevance_kind(options) is Relevance.COSINE and not query.is_everything:
         return _by_cosine(stream, query, count, options)
-    too_many = options.fetch is Fetch.AUTO and count > MOST_HITS_TO_PAGE
+    buckets_help = snapshot.layout.counts_by_score or query.is_everything
+    too_many = options.fetch is Fetch.AUTO and count > MOST_HITS_TO_PAGE and buckets_help
     buckets = None
     if count and (too_many or options.fetch is Fetch.BUCKETS):
         with ThreadPoolExecutor(1) as meanwhile:

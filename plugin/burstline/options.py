@@ -1,12 +1,13 @@
 """What a user asks for: which documents (`Search`) and how to judge them (`ModelOptions`)."""
 
-import math
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from itertools import chain
 
 from burstline_indexer.errors import UsageError
+
+_HUGE = 1e100  # Past this the costs leave the range of a float.
 
 
 class Match(StrEnum):
@@ -96,9 +97,9 @@ class ModelOptions:
 
     def __post_init__(self) -> None:
         rules = (
-            ("beta", self.beta is None or 1 < self.beta < math.inf, "above 1, such as 1.1"),
-            ("gamma", self.gamma is None or 0 <= self.gamma < math.inf, "from 0 up, such as 0.01"),
-            ("delta", self.delta is None or self.delta > 0, "above 0 (per day), or inf"),
+            ("beta", self.beta is None or 1 < self.beta < _HUGE, "above 1, such as 1.1"),
+            ("gamma", self.gamma is None or 0 <= self.gamma < _HUGE, "from 0 up, such as 0.01"),
+            ("delta", self.delta is None or self.delta > 1 / _HUGE, "above 0 (per day), or inf"),
             ("alpha", self.alpha is None or 0 < self.alpha <= 1, "above 0 and at most 1"),
         )
         for name, holds, wanted in rules:

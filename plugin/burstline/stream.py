@@ -115,6 +115,9 @@ def open_stream(engine: Engine, search: Search, now: datetime | None = None) -> 
             future = snapshot.count(EVERYTHING, Span(horizon_ms, ALL_TIME.end_ms))
             notes += (f"Documents dated in the future were left out: {future:,}.",)
             asked = Span(asked.start_ms, horizon_ms)
+        if search.start is None and first_ms == ALL_TIME.start_ms:
+            notes += ("Documents dated at the very start of the year 1 were left out.",)
+            asked = Span(ALL_TIME.start_ms + 1, asked.end_ms)
         if asked != ALL_TIME:
             times_ms = snapshot.outermost_times(asked)
         span = _closed(asked, search, times_ms, to_ms(now))

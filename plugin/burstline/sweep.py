@@ -41,7 +41,7 @@ def one_at_a_time(
 
     With the paper's settings, these are the values of its second experiment.
     """
-    usual = _parameters(reading, base)
+    usual = parameters_of(base, reading)
     changes: Choices = {
         "method": list(Method),
         "beta": [1.5],

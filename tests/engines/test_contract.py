@@ -66,7 +66,7 @@ def test_filters_and_spans_narrow_the_hits_and_leave_their_scores(opened):
     span = Span(to_ms(at(7 * HOUR)), to_ms(at(20 * HOUR)))
     with opened() as snapshot:
         every = {hit.id: hit.score for hit in snapshot.listing(FLOOD, WHOLE)}
-    with opened(filters=(("desk", "desk 1"), ("desk", "desk 2"), ("page", "1"))) as snapshot:
+    with opened(filters=(("desk", "desk 1"), ("DESK", "desk 2"), ("page", "1"))) as snapshot:
         some = {hit.id: hit.score for hit in snapshot.listing(FLOOD, span)}
     kept = FLOODS & (span[0] <= TIMES_MS) & (span[1] > TIMES_MS) & (np.arange(len(TIMES)) % 4 == 1)
     assert some == pytest.approx({f"d{n}": every[f"d{n}"] for n in np.flatnonzero(kept)})

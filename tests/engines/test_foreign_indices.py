@@ -185,3 +185,10 @@ def test_too_many_buckets_make_them_wider(server):
     with open_engine(server.backend).open(Search(index=index)) as snapshot:
         histogram = snapshot.histogram(Query("flood"), [ALL_TIME], 1000)
     assert (histogram.width_ms, histogram.counts.sum()) == (5000, 70_000)
+
+
+def test_placeholder_dates_are_left_out(server):
+    ends = [{"@timestamp": time, "message": "flood"} for time in ("0001-01-01", "9999-12-31")]
+    result = detect(server, foreign(server, logged(TIMES) + ends), timezone="America/Lima")
+    assert (result.hits, periods(result), len(result.notes)) == (88, BURSTS, 2)
+    assert result.to_dict()["from"] == "2023-12-31T19:00:00-05:00"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from burstline.store import open_store
 from tests import field_reports, proxy
 from tests.proxy import Proxy
 from tests.streams import add, foreign, logged
@@ -69,3 +70,15 @@ def test_a_closed_index_in_a_pattern_gives_an_incomplete_result(server, burstlin
     assert f"{name}-b" in outcome.out + outcome.err
     alone = burstline_cli("detect", "flood", "--index", f"{name}-b", *server.args)
     assert (alone.code, "is closed" in alone.err) == (2, True)
+
+
+def test_a_failed_run_is_recorded_and_replaces_nothing(server, index, burstline_cli):
+    prefix = server.new_name()
+    saving = ("detect", "flood", "--index", index, "--save", "--prefix", prefix)
+    assert burstline_cli(*saving, *server.args).code == 0
+    with Proxy(server.url) as between:
+        between.on(r"POST /_search\?", proxy.time_out, body=PAGE, times=1)
+        assert burstline_cli(*saving, "--url", between.url).code == 1
+    store = open_store(server.backend, prefix)
+    assert [run.outcome for run in store.latest_runs()] == ["failed"]
+    assert len(store.bursts("flood")) == 2

@@ -53,7 +53,7 @@ def index(burstline_cli, elasticsearch, tmp_path):
 
 
 def test_a_link_holds_the_times_the_query_and_the_data_view():
-    result = replace(samples.one(), timezone="Asia/Tokyo", text_fields=("message",))
+    result = replace(samples.one(), timezone="Asia/Tokyo", text_fields=("message",), language=None)
     picker, state = decoded(result)
     assert picker == {
         "time": {"from": "2024-03-11T10:00:00.000Z", "to": "2024-03-13T14:00:00.000Z"}

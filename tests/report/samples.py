@@ -90,6 +90,7 @@ def result(bursts=(), *, bucket=HOUR, buckets=720, **changes):
         "bucket_s": bucket.total_seconds(),
         "resolution": Resolution.SECOND,
         "text_fields": ("title", "body"),
+        "language": "english",
     }
     return Result(**fields | changes)
 

@@ -1,9 +1,12 @@
 """`burstline detect`."""
 
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -19,7 +22,11 @@ from burstline.cli.shared import (
     SyntaxOpt,
 )
 from burstline.options import Match, Syntax
-from burstline_indexer.errors import Exit
+from burstline_indexer.errors import BurstlineError, Exit, UsageError
+
+if TYPE_CHECKING:
+    from burstline.result import Result
+    from burstline.store.base import Store
 
 
 def detect(
@@ -51,13 +58,27 @@ def detect(
 
     search = replace(search, query=query, match=match, syntax=syntax)
     hits_file = hits_file and writable_file("--hits-file", hits_file, (hits_file.suffix.lower(),))
-    started = time.monotonic()
     with location.open() as backend:
-        result = analyse(open_engine(backend), search, model, hits_file=hits_file)
+        run = partial(analyse, open_engine(backend), search, model, hits_file=hits_file)
         if save:
             from burstline.store import open_store
 
-            store = open_store(backend, prefix)
-            result = store.save(topic or query or search.index, result, time.monotonic() - started)
+            name = (query.strip() or search.index) if topic is None else topic
+            result = _saved(run, open_store(backend, prefix), name)
+        else:
+            result = run()
     show_result(result, output)
     raise typer.Exit(Exit.DONE if result.complete else Exit.INCOMPLETE)
+
+
+def _saved(run: Callable[[], "Result"], store: "Store", topic: str) -> "Result":
+    """A failure is recorded too, so that `report` can tell of it. A typing mistake is not."""
+    started = time.monotonic()
+    try:
+        result = run()
+    except BurstlineError as error:
+        if not isinstance(error, UsageError):
+            with suppress(BurstlineError):
+                store.record_failure(topic, str(error), time.monotonic() - started)
+        raise
+    return store.save(topic, result, time.monotonic() - started)

@@ -98,6 +98,7 @@ class Layout:
     stemmed: bool
     notes: tuple[str, ...] = ()
     complete: bool = True
+    counts_by_score: bool = True  # Whether a histogram with `min_score` is faster than paging.
 
 
 class Snapshot(Protocol):

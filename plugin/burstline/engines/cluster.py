@@ -93,7 +93,12 @@ class ClusterSnapshot:
             times_ms += self._outermost(query, "desc")
         if times_ms and min(times_ms) < 0 and self._has_nanoseconds and span == ALL_TIME:
             self._has_unreachable_dates = True
-        if times_ms and min(times_ms) < span.start_ms and not self._multi_valued:
+        # Only a document with several times can match a span that starts after its earliest.
+        if (
+            span != ALL_TIME
+            and min(times_ms, default=span.end_ms) < span.start_ms
+            and not self._multi_valued
+        ):
             self._multi_valued = True
             return self.outermost_times(span)
         return np.sort(np.array(times_ms, np.int64))

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from burstline.engines.base import Layout, Query, Span, plain_terms
-from burstline.engines.fields import Fields
+from burstline.engines.fields import Fields, as_spelt
 from burstline.options import Filters, Match, Syntax, filter_values
 from burstline_indexer import schema
 from burstline_indexer.errors import UsageError
@@ -53,7 +53,8 @@ def word_clauses(
 
 def filter_clauses(fields: Fields, filters: Filters) -> list[Clause]:
     clauses: list[Clause] = []
-    for field, values in filter_values(filters).items():
+    spelt = tuple((as_spelt(field, fields.capabilities), value) for field, value in filters)
+    for field, values in filter_values(spelt).items():
         if field not in ("_index", "_id"):
             fields.check(field, "--filter")
         exact = f"{field}.keyword"

@@ -23,7 +23,7 @@ from burstline.engines.base import (
     Word,
     plain_terms,
 )
-from burstline.engines.fields import listed, unknown_field
+from burstline.engines.fields import as_spelt, listed, unknown_field
 from burstline.engines.windows import histogram_of, joined, plan_windows, read_windows
 from burstline.grid import round_width
 from burstline.model.arrays import Floats, Ints
@@ -72,9 +72,12 @@ class EmbeddedSnapshot:
         self.searcher = index.searcher()
         self.schema = index.schema
         self.columns = meta.columns
-        self.layout = Layout(schema.TIME, _TEXT_FIELDS, Analyzer(meta.language), stemmed=True)
+        self.layout = Layout(
+            schema.TIME, _TEXT_FIELDS, Analyzer(meta.language), stemmed=True, counts_by_score=False
+        )
         self._filters = []
-        for field, values in filter_values(search.filters).items():
+        spelt = tuple((as_spelt(field, meta.columns), value) for field, value in search.filters)
+        for field, values in filter_values(spelt).items():
             if field not in meta.columns:
                 raise unknown_field(field, "--filter", meta.columns)
             terms = [embedded_index.column_term(field, value) for value in values]

@@ -113,6 +113,12 @@ def unknown_field(field: str, flag: str, known: Sequence[str]) -> UsageError:
     return UsageError(f"The index has no field {field!r}.", hint=hint)
 
 
+def as_spelt(field: str, known: Iterable[str]) -> str:
+    """The known field that differs from this one only in letter case, if there is just one."""
+    alike = [name for name in known if name.casefold() == field.casefold()]
+    return alike[0] if len(alike) == 1 else field
+
+
 def listed(names: Iterable[str]) -> str:
     ordered = sorted(names)
     rest = f" and {len(ordered) - _MOST_LISTED} more" if len(ordered) > _MOST_LISTED else ""
