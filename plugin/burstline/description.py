@@ -127,11 +127,13 @@ def _terms(judgement: Judgement, story: Story, documents: Sequence[Found]) -> tu
     reading, vocabulary = judgement.reading, judgement.vocabulary
     floor = judgement.rungs[story.rung].floor
     inside = [item for item in documents if reading.relevance_of(item) >= floor]
-    others = {item.id: item for item in (*reading.best_documents, *reading.sample)}
-    outside = [item for item in others.values() if not story.start <= item.time_ms < story.end]
-    if len(outside) < 50:  # Too few to tell which words are ordinary.
-        outside += [d for d in reading.stream.sample if not story.start <= d.time_ms < story.end]
-    return vocabulary.telling_terms(inside, outside, reading.query.text)
+    topic = {item.id: item for item in (*reading.best_documents, *reading.sample)}.values()
+    # The topic's other hits tell what is new, and the whole stream which words are ordinary.
+    backgrounds = (
+        [item for item in others if not story.start <= item.time_ms < story.end]
+        for others in (topic, reading.stream.sample)
+    )
+    return vocabulary.telling_terms(inside, reading.query.text, *backgrounds)
 
 
 def _title(document: Found) -> str:

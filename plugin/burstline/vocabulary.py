@@ -30,14 +30,16 @@ class Vocabulary:
         return self._known[texts]
 
     def telling_terms(
-        self, inside: Sequence[Found], outside: Sequence[Found], query: str
+        self, inside: Sequence[Found], query: str, *backgrounds: Sequence[Found]
     ) -> tuple[str, ...]:
-        """Words that far more documents hold inside than outside, the query's own aside."""
+        """Words that far more documents hold inside than in any background, but the query's."""
         asked = {key for key, _ in self.analyzer.words(query)}
-        held, elsewhere = self._counts(inside), self._counts(outside)
+        elsewhere = [(self._counts(others), len(others)) for others in backgrounds if others]
+        unseen = 1 / (2 + sum(size for _, size in elsewhere))
         weights = {}
-        for key, count in held.items():
-            share, usual = count / len(inside), (elsewhere[key] + 0.5) / (len(outside) + 1)
+        for key, count in self._counts(inside).items():
+            share = count / len(inside)
+            usual = max((counts[key] / size for counts, size in elsewhere), default=0) + unseen
             if count >= min(2, len(inside)) and share >= 2 * usual and key not in asked:
                 weights[key] = (count - 0.5) * math.log(share / usual)
         terms = []

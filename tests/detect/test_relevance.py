@@ -78,6 +78,14 @@ def test_a_story_sent_again_and_again_counts_once(embedded, copies, length, fetc
     assert burst.hits >= copies
 
 
+def test_a_short_storm_of_ordinary_hits_shows_though_the_best_hits_lie_elsewhere(embedded):
+    random = np.random.default_rng(4)
+    times = [*random.integers(60 * DAY, size=500), *STORY + random.integers(3 * HOUR, size=18)]
+    hits = [(time, prose(random, "harbour", length=random.integers(10, 60))) for time in times]
+    result = detect(embedded, load(embedded, hits), "harbour")
+    assert periods(result) == [pytest.approx((STORY, STORY + 3 * HOUR), abs=2 * HOUR)]
+
+
 def test_a_burst_of_one_word_is_no_burst_of_the_whole_query(site):
     random = np.random.default_rng(3)
     floods = [(STORY + number * 600, prose(random, "floods valley")) for number in range(80)]

@@ -28,6 +28,7 @@ _SMALL_LONE_RUNG = 12
 
 _RUNG_POWER = 1.5
 _LEAST_PART_FOR_ALL_HITS = 0.01
+_UNUSED_PART_FOR_ALL_HITS = 0.3
 _FULL_CONTRAST, _CONTRAST_POWER = 0.7, 4
 
 _FEWEST_WINDOWS = 8
@@ -71,7 +72,9 @@ def rung_penalties(rungs: Sequence[Rung]) -> Floats:
     relevance = np.array([rung.relevance for rung in rungs])
     contrast = ((1 - relevance[-1] / relevance) / _FULL_CONTRAST).clip(0.05, 1)
     contrast[-1] = 1
-    return np.asarray(-np.log(parts / parts.sum() * contrast**_CONTRAST_POWER))
+    parts *= contrast**_CONTRAST_POWER / parts.sum()
+    parts[-1] += _UNUSED_PART_FOR_ALL_HITS * (1 - parts.sum())
+    return np.asarray(-np.log(parts))
 
 
 def p_value(surprise: float) -> float:

@@ -73,6 +73,8 @@ def answer(result: Result) -> str:
         return f"No burst of {topic}: no period stands out."
     best = rows[0].burst
     when = clock_of(result).during(best.start, best.end)
+    if not result.bursts and not best.score:
+        return f"No burst of {topic}. The strongest period, {when}, rests on part of the query."
     if not result.bursts:
         return (
             f"No significant burst of {topic}. The strongest period, {when}, "
