@@ -119,7 +119,8 @@ def replay_neutral(
 ) -> dict[str, Any]:
     """Count alerts for words that never burst, at several intervals and levels at once.
 
-    Only the analysis and the alert rules run, and only when a document has arrived.
+    Only the analysis and the alert rules run, and only when a document has arrived. Between
+    the hours a word is tested only when it has a new hit, which is when its p-value drops.
     """
     steps = [step for step in _STEPS if step >= times[1] - times[0]]
     ledgers: dict[tuple[str, timedelta, float], Ledger] = {}
@@ -135,8 +136,12 @@ def replay_neutral(
                 continue
             due -= running
             with open_stream(open_engine(feed.backend), feed.window(now), now) as stream:
-                results = [result_of(read_hits(stream, Query(w), ModelOptions())) for w in words]
-            for step, level in (key for key in alerts if key[0] in running):
+                queries = [Query(word) for word in words]
+                if max(running) < _HOUR:
+                    fresh = Span(to_ms(now - max(running)), stream.span.end_ms)
+                    queries = [query for query in queries if stream.snapshot.count(query, fresh)]
+                results = [result_of(read_hits(stream, query, ModelOptions())) for query in queries]
+            for step, level in (key for key in alerts if key[0] <= max(running)):
                 for result in results:
                     topic = replace(feed.topic(result.query), alert_alpha=level)
                     key = (result.query, step, level)

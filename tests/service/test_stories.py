@@ -86,6 +86,11 @@ def test_a_second_story_alerts_by_itself():
     ]
 
 
+def test_a_new_event_alerts_though_its_first_hits_were_joined_to_an_old_story():
+    runs = [run(2, going(1, 2)), run(9, burst(1, 2)), run(30, going(1, 30))]
+    assert events(*runs, run(31, going(29, 31))) == ["began", "ended", "", "began"]
+
+
 def test_the_ledger_does_not_grow_for_ever():
     ledger = None
     for hour in range(0, 3000, 50):

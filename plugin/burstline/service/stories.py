@@ -4,7 +4,7 @@ Bursts grow, split, merge, vanish and return as documents arrive, so their ids c
 has been announced. The ledger keeps the stretches of time that have: its stories.
 """
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from enum import StrEnum
 
 import msgspec
@@ -99,28 +99,32 @@ def advance(
 def _follow(
     story: Story, bursts: list[Burst], result: Result
 ) -> tuple[Story, tuple[Event, Burst] | None]:
-    """Grow a story by the bursts that continue it, and say if it has just closed."""
+    """Grow an open story by the bursts that continue it, and say if it has just closed.
+
+    A closed one stays as it is. The first hits of a new event are often joined to the last story
+    for a run or two, and growing with them would silence that event.
+    """
+    if story.ongoing is None or story.ongoing.start > result.end:
+        return story, None
+    last_seen = story.ongoing
     parts = [burst for burst in bursts if _continues(story, burst)]
     story = replace(
         story,
         start=min([story.start, *(part.start for part in parts)]),
         end=max([story.end, *(part.end for part in parts)]),
     )
-    if story.ongoing is None or story.ongoing.start > result.end:
-        return story, None
     if going := [part for part in parts if part.status is Status.ONGOING]:
         return replace(story, ongoing=going[0]), None
     closed = replace(story, ongoing=None)
     if parts:
         return closed, (Event.ENDED, parts[0])
     # A run cannot disprove a burst that began before its span.
-    event = Event.ENDED if story.ongoing.start < result.start else Event.WITHDRAWN
-    return closed, (event, replace(story.ongoing, status=Status.ENDED))
+    event = Event.ENDED if last_seen.start < result.start else Event.WITHDRAWN
+    return closed, (event, replace(last_seen, status=Status.ENDED))
 
 
 def _continues(story: Story, burst: Burst) -> bool:
-    gap = max(story.start, burst.start) - min(story.end, burst.end)
-    return gap <= timedelta(0)
+    return story.start <= burst.end and burst.start <= story.end
 
 
 def _settings(topic: Topic, result: Result) -> str:
