@@ -95,7 +95,7 @@ def test_a_word_that_the_server_indexes_otherwise_stays_out_of_a_query(discover,
         return row | {"body": row["body"] + link}
 
     rows = [linked(row) for row in generate_rows()[-900:]]
-    rows[:6] = [row | {"title": "An example of a gallery"} for row in rows[:6]]
+    rows[::100] = [row | {"title": "An example of a gallery"} for row in rows[::100]]
     index = foreign_index(server, ("title", TEXT), ("body", TEXT), rows)
     (story,) = [it for it in discover(server, index)["bursts"] if "comet" in it["terms"]]
     assert "pictures" in story["terms"]

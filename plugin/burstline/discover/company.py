@@ -89,6 +89,8 @@ def _word(
 ) -> StoryWord | None:
     """None unless the word bursts in the seed's window too."""
     form = usual_form(key, texts)
+    if is_seed and not layout.stemmed and len(layout.analyzer.words(seed.term)) > 1:
+        form = seed.term  # Such as java.io.ioexception, which that index finds only whole.
     inside, total = _counts(key, form, seed, table, layout)
     if not total:
         if not is_seed:

@@ -85,11 +85,12 @@ class Drafter:
         inside = [hit for hit in hits if draft.span.start_ms <= hit.time_ms < draft.span.end_ms]
         texts = list(map(self.texts.read, split_copies(inside, self.texts)[0]))
         layout = self._stream.snapshot.layout
-        if len(texts) > DOCUMENTS_READ and (
-            words := story_words(draft.seed, texts, self._table, layout, _LEAST_SHARE_OF_POSTS)
-        ):
-            return replace(draft, words=_best_first(words))
-        return draft
+        if len(texts) <= DOCUMENTS_READ:
+            return draft
+        words = story_words(draft.seed, texts, self._table, layout, _LEAST_SHARE_OF_POSTS)
+        # A word of few posts that is mostly used at other times would draw other stories in.
+        words = [word for word in words if word.share >= _LEAST_SHARE or word.belonging >= 0.5]
+        return replace(draft, words=_best_first(words or draft.words))
 
 
 def _best_first(words: Sequence[StoryWord]) -> list[StoryWord]:

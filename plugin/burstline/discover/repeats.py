@@ -73,7 +73,9 @@ class Listing:
     def _has_documents(self, draft: Draft) -> bool:
         """Whether half of a draft's documents tell listed stories."""
         documents = draft.documents
-        owners = [[self._tells(item, story) for item in documents] for story in self._stories]
+        owners = [
+            [self._tells(item, story, draft) for item in documents] for story in self._stories
+        ]
         if 2 * sum(map(any, zip(*owners, strict=True))) < max(len(documents), 1):
             return False
         tellers = [s for s, told in zip(self._stories, owners, strict=True) if any(told)]
@@ -93,7 +95,7 @@ class Listing:
             story.learn(draft)
         return degree >= 1
 
-    def _tells(self, document: Found, story: _Listed) -> bool:
+    def _tells(self, document: Found, story: _Listed, draft: Draft) -> bool:
         forms = self._texts.read(document).forms
         held = [word for word in story.draft.query_words if word.key in forms]
         part = _weight(held) / _weight(story.draft.query_words) if held else 0
@@ -103,7 +105,8 @@ class Listing:
                 or any(w.share >= _NEARLY_ALL for w in held)
             )
             return is_marked or part >= _HELD_IN_ITS_TIME
-        return part >= _HELD_AT_ANY_TIME and len(held) > 1
+        is_mutual = any(word.key == story.draft.seed_word.key for word in draft.words)
+        return is_mutual and part >= _HELD_AT_ANY_TIME and len(held) > 1
 
 
 def _is_mark(word: StoryWord) -> bool:

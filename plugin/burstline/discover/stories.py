@@ -23,7 +23,7 @@ from burstline.fetching import read_hits
 from burstline.grid import grain_of
 from burstline.options import Copies, ModelOptions, Search
 from burstline.reading import Reading
-from burstline.result import Result
+from burstline.result import Burst, Result
 from burstline.stream import Stream, open_stream
 from burstline.times import from_ms
 from burstline_indexer.console import progress
@@ -118,11 +118,16 @@ def _detected(stream: Stream, query: str, model: ModelOptions) -> Result:
 
 
 def _story(draft: Draft, result: Result, seed_p: float, factor: float) -> Story | None:
-    """The query's best burst in the seed's time, if both pass once the terms tried are allowed for.
+    """The burst with most of the draft's documents, if it and the seed both pass.
 
     The query's words were chosen to suit that time, so its own p-value would flatter it.
     """
-    for burst in result.bursts:
+
+    def held(burst: Burst) -> int:
+        start_ms, end_ms = span_of(burst)
+        return sum(start_ms <= document.time_ms < end_ms for document in draft.documents)
+
+    for burst in sorted(result.bursts, key=held, reverse=True):
         p_value = min(max(burst.p_value * factor, seed_p), 1)
         in_time = burst.parent is None and overlap(span_of(burst), draft.span)
         if in_time and p_value <= result.parameters.alpha:
