@@ -7,7 +7,7 @@ import typer
 
 from burstline.cli.output import Output, OutputOpts, write_files
 from burstline.cli.shared import LocationOpts, PrefixOpt, SearchOpts
-from burstline.report.tables import Format, json_text, print_data
+from burstline.report.tables import Format, print_data
 from burstline_indexer.console import say
 from burstline_indexer.errors import Exit
 
@@ -62,7 +62,7 @@ def _print(discovery: "Discovery", output_format: Format) -> None:
     elif output_format is Format.MARKDOWN:
         print_data(stories.stories_markdown(discovery))
     elif output_format is Format.JSON:
-        print_data(json_text(discovery.to_dict()))
+        print_data(stories.stories_json(discovery))
     else:
         print_data(stories.stories_csv(discovery))
         if not discovery.bursts:

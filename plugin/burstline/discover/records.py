@@ -1,13 +1,11 @@
 """The answer of `burstline discover`."""
 
-from datetime import UTC, datetime, tzinfo
-from typing import Any
-from zoneinfo import ZoneInfo
+from datetime import datetime
 
 import msgspec
 
 from burstline.options import Filters
-from burstline.result import Burst, Resolution, plain
+from burstline.result import Burst, Resolution
 
 
 class Story(Burst, frozen=True, kw_only=True):
@@ -37,11 +35,3 @@ class Discovery(msgspec.Struct, frozen=True, kw_only=True):
     resolution: Resolution = Resolution.MILLISECOND
     timezone: str = "UTC"
     filters: Filters = ()
-
-    @property
-    def zone(self) -> tzinfo:
-        return UTC if self.resolution.is_calendar else ZoneInfo(self.timezone)
-
-    def to_dict(self) -> dict[str, Any]:
-        answer: dict[str, Any] = plain(self, self.zone)
-        return answer

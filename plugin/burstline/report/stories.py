@@ -1,14 +1,17 @@
-"""Discovered stories in sentences and rows, for the terminal, Markdown and CSV."""
+"""Discovered stories in sentences and rows, for the terminal, Markdown, JSON and CSV."""
+
+from zoneinfo import ZoneInfo
 
 from burstline.discover.records import Discovery, Story
 from burstline.report import summary
 from burstline.report.summary import Ranked
-from burstline.report.tables import csv_text, markdown_table, markdown_text
+from burstline.report.tables import csv_text, json_text, markdown_table, markdown_text
 from burstline.report.wording import Clock, counted
+from burstline.result import plain
 
 
 def clock_of(discovery: Discovery) -> Clock:
-    return Clock(discovery.zone, discovery.resolution)
+    return Clock(ZoneInfo(discovery.timezone), discovery.resolution)
 
 
 def rows_of(discovery: Discovery) -> list[Ranked[Story]]:
@@ -78,6 +81,10 @@ def stories_markdown(discovery: Discovery) -> str:
         parts.append(markdown_table(table.with_column("Query", [r.burst.query for r in rows])))
     parts += map(markdown_text, summary.counting_note(rows))
     return "\n\n".join(parts + [f"Note: {markdown_text(note)}" for note in cautions(discovery)])
+
+
+def stories_json(discovery: Discovery) -> str:
+    return json_text(plain(discovery, clock_of(discovery).zone))
 
 
 def stories_csv(discovery: Discovery) -> str:
