@@ -111,9 +111,10 @@ def _with_findings(result: Result, judgement: Judgement) -> Result:
         for flare in judgement.contest.flares(story, min(alpha, _FLARE_ALPHA)):
             bursts.append(burst_of(judgement, flare, background, parent.id))
     notes = result.notes
-    if not passed and (partial := [missing[story] for story in real if missing[story]]):
+    best_score = max((story.score for story in passed), default=0)
+    if partial := [missing[story] for story in real if missing[story] and story.score > best_score]:
         words = " and ".join(map(repr, partial[0]))
-        notes += (f"Only part of the query bursts, without {words}. Try fewer words.",)
+        notes += (f"Part of the query bursts without {words}. Search for that part to see it.",)
     if len(judgement.stories) == MOST_BURSTS:
         notes += (f"Only the best {MOST_BURSTS} bursts are listed. Narrow the span to see more.",)
     points, bucket_s = activation_of(judgement, background)

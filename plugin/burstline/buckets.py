@@ -87,10 +87,7 @@ class Buckets:
             return self
         near = {int(edge // width_ms + step) * width_ms for edge in edges_ms for step in (-1, 0)}
         recounted = np.isin(self.counts.starts_ms, list(near))
-        spans = [
-            Span(max(start, whole.start_ms), min(start + width_ms, whole.end_ms))
-            for start in map(int, self.counts.starts_ms[recounted])
-        ]
+        spans = [whole.cut_to(ms, ms + width_ms) for ms in self.counts.starts_ms[recounted]]
         least_ms = width_ms / min(_FINER, _MOST_FINER_BUCKETS / len(near))
         fine_ms = round_width(least_ms) if least_ms > self.grain.cell_ms else 1
         if not spans or width_ms % fine_ms:

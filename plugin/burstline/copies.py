@@ -35,9 +35,10 @@ def near_copies(documents: Sequence[Found], vocabulary: Vocabulary) -> Flags:
     return alike
 
 
-def repeats_are_routine(reading: Reading, vocabulary: Vocabulary) -> bool:
+def repeats_are_routine(reading: Reading) -> bool:
     """Whether this is a log: the same lines come back all through the span."""
     start_ms, end_ms = reading.stream.span
+    vocabulary = reading.stream.vocabulary
 
     def recurring_share(sample: Sequence[Found], alike: Flags) -> float:
         far_apart = _distances_ms(sample) > (end_ms - start_ms) / 20
@@ -67,11 +68,9 @@ def split_copies(
     return parts
 
 
-def places_of_copies(
-    reading: Reading, documents: Sequence[Found], vocabulary: Vocabulary
-) -> set[int]:
+def places_of_copies(reading: Reading, documents: Sequence[Found]) -> set[int]:
     """Where in `reading.exact` the copies among these documents, given best first, stand."""
-    originals, copies = split_copies(documents, vocabulary, _RESENT_WITHIN_MS)
+    originals, copies = split_copies(documents, reading.stream.vocabulary, _RESENT_WITHIN_MS)
     if not copies:
         return set()
     times_ms, scores = reading.exact

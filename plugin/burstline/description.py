@@ -37,7 +37,7 @@ def burst_of(
     expected = max(background.rate(rung) * share, _LEAST_EXPECTED)
     cells = judgement.rungs[story.rung].cells.within(*story.period)
     documents = reading.documents_in(*story.period)
-    distinct, _ = split_copies(documents, judgement.vocabulary)
+    distinct, _ = split_copies(documents, reading.stream.vocabulary)
     search = reading.stream.search
     name = f"{reading.query.text}\n{search.index}\n{story.start}\n{parent}"
     return Burst(
@@ -124,7 +124,7 @@ def _status(judgement: Judgement, story: Story, background: Background, share: f
 
 
 def _terms(judgement: Judgement, story: Story, documents: Sequence[Found]) -> tuple[str, ...]:
-    reading, vocabulary = judgement.reading, judgement.vocabulary
+    reading = judgement.reading
     floor = judgement.rungs[story.rung].floor
     inside = [item for item in documents if reading.relevance_of(item) >= floor]
     topic = {item.id: item for item in (*reading.best_documents, *reading.sample)}.values()
@@ -133,7 +133,7 @@ def _terms(judgement: Judgement, story: Story, documents: Sequence[Found]) -> tu
         [item for item in others if not story.start <= item.time_ms < story.end]
         for others in (topic, reading.stream.sample)
     )
-    return vocabulary.telling_terms(inside, reading.query.text, *backgrounds)
+    return reading.stream.vocabulary.telling_terms(inside, reading.query.text, *backgrounds)
 
 
 def _title(document: Found) -> str:

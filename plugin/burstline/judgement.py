@@ -18,7 +18,6 @@ from burstline.options import Copies, Method
 from burstline.reading import Reading
 from burstline.result import Parameters
 from burstline.times import DAY_MS
-from burstline.vocabulary import Vocabulary
 from burstline.whole_query import missing_words
 
 MOST_BURSTS = 200
@@ -31,7 +30,6 @@ _MISLEADING_SHARE = 0.2
 class Judgement:
     reading: Reading
     parameters: Parameters
-    vocabulary: Vocabulary
     decoder: Decoder
     left_out: list[int]  # The places of copies in `reading.exact`.
     rungs: list[Rung]
@@ -55,17 +53,16 @@ class Judgement:
         if self.parameters.paper:
             return []
         hits = self.rungs[story.rung].cells.within(*story.period).hits.sum()
-        return missing_words(self.reading, self.reading.documents_in(*story.period), hits)
+        return missing_words(self.reading, story.period, hits)
 
 
 def judge(reading: Reading, parameters: Parameters) -> Judgement:
     """Settle the baseline and the copies. The reading must hold a hit."""
     expect_steps(_STEPS_PER_CELL * max(len(reading.cells), len(reading.exact.scores)))
-    vocabulary = Vocabulary(reading.stream.snapshot.layout.analyzer)
     baseline, clock = choose_clock(reading, parameters.baseline)
     copies = parameters.copies
     if copies is Copies.AUTO:
-        copies = Copies.ALL if repeats_are_routine(reading, vocabulary) else Copies.ONCE
+        copies = Copies.ALL if repeats_are_routine(reading) else Copies.ONCE
     parameters = structs.replace(parameters, baseline=baseline, copies=copies)
     alpha = parameters.alpha
     delta_per_ms = parameters.delta / DAY_MS
@@ -76,12 +73,12 @@ def judge(reading: Reading, parameters: Parameters) -> Judgement:
         contest = Contest(rungs, clock, candidates_of(rungs, decoder))
         stories = contest.stories(alpha, MOST_BURSTS if alpha < 1 else MOST_UNTESTED)
         return _with_sharp_edges(
-            Judgement(reading, parameters, vocabulary, decoder, left_out, rungs, contest, stories)
+            Judgement(reading, parameters, decoder, left_out, rungs, contest, stories)
         )
 
     if copies is Copies.ALL:
         return without([])
-    left_out = places_of_copies(reading, reading.best_documents, vocabulary)
+    left_out = places_of_copies(reading, reading.best_documents)
     judgement = without(sorted(left_out))
     misleading = _misleading_copies(judgement)
     return without(sorted(left_out | misleading)) if misleading else judgement
@@ -93,7 +90,7 @@ def _misleading_copies(judgement: Judgement) -> set[int]:
     misleading: set[int] = set()
     for story in judgement.stories:
         documents = reading.documents_in(*story.period)
-        unseen = places_of_copies(reading, documents, judgement.vocabulary) - known
+        unseen = places_of_copies(reading, documents) - known
         if len(unseen) >= _MISLEADING_SHARE * judgement.rungs[story.rung].between(*story.period):
             misleading |= unseen
     return misleading

@@ -92,8 +92,7 @@ class Reading:
 
     def documents_in(self, start_ms: float, end_ms: float) -> list[Found]:
         """The best hits of a period."""
-        whole = self.stream.span
-        span = Span(max(int(start_ms), whole.start_ms), min(int(end_ms), whole.end_ms))
+        span = self.stream.span.cut_to(start_ms, end_ms)
         known = [item for item in self.best_documents if span[0] <= item.time_ms < span[1]]
         if len(known) >= EVIDENCE_DOCUMENTS or self.count <= BEST_DOCUMENTS:
             return known[:EVIDENCE_DOCUMENTS]

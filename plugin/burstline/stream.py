@@ -22,6 +22,7 @@ from burstline.grid import Grain, grain_of, round_width
 from burstline.model.arrays import Floats, Ints, running_total
 from burstline.options import Search
 from burstline.times import DAY_MS, MINUTE_MS, from_ms, parse_when, to_ms, zone_named
+from burstline.vocabulary import Vocabulary
 from burstline_indexer.errors import UsageError
 
 MOST_BUCKETS = 6000
@@ -50,6 +51,10 @@ class Stream:
     def volume(self) -> Histogram:
         """All documents over time."""
         return self.histogram(EVERYTHING, self.size, grain_of(self.outermost_ms))
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.snapshot.layout.analyzer)
 
     @cached_property
     def sample(self) -> list[Found]:
@@ -88,11 +93,8 @@ def spread_slices(
     # Times may sit on the very start of their bucket, so each slice begins there.
     part = np.minimum((size / _SAMPLE_SLICES) / counts[first], 1)
     ends = starts_ms[last] + np.ceil(part * (ends_ms[last] - starts_ms[last]))
-    slices = {
-        max(int(start), span.start_ms): min(int(end), span.end_ms)
-        for start, end in zip(starts_ms[first], ends, strict=True)
-    }
-    return [Span(start, end) for start, end in slices.items() if start < end] or [span]
+    slices = map(span.cut_to, starts_ms[first], ends)
+    return sorted({part for part in slices if part.start_ms < part.end_ms}) or [span]
 
 
 @contextmanager

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from burstline.cli.output import Output, OutputOpts, write_files
+from burstline.cli.output import Output, OutputOpts, print_as, write_files
 from burstline.cli.shared import LocationOpts, PrefixOpt, SearchOpts
-from burstline.report.tables import Format, print_data
 from burstline_indexer.console import say
 from burstline_indexer.errors import Exit
 
@@ -45,27 +44,20 @@ def discover(
 
 
 def _show(discovery: "Discovery", output: Output) -> None:
+    from burstline.report import stories
+
     try:
-        _print(discovery, output.format)
+        print_as(
+            output.format,
+            table=lambda: stories.print_stories(discovery),
+            markdown=lambda: stories.stories_markdown(discovery),
+            json=lambda: stories.stories_json(discovery),
+            csv=lambda: stories.stories_csv(discovery),
+            answer=None if discovery.bursts else stories.answer(discovery),
+            notes=stories.cautions(discovery),
+        )
     finally:  # A reader such as `head` may close the pipe early.
         if output.html or output.plot:
             from burstline.report.stories_page import stories_html, stories_svg
 
             write_files(output, lambda: stories_html(discovery), lambda: stories_svg(discovery))
-
-
-def _print(discovery: "Discovery", output_format: Format) -> None:
-    from burstline.report import stories
-
-    if output_format is Format.TABLE:
-        stories.print_stories(discovery)
-    elif output_format is Format.MARKDOWN:
-        print_data(stories.stories_markdown(discovery))
-    elif output_format is Format.JSON:
-        print_data(stories.stories_json(discovery))
-    else:
-        print_data(stories.stories_csv(discovery))
-        if not discovery.bursts:
-            say(stories.answer(discovery))
-        for caution in stories.cautions(discovery):
-            say(f"Note: {caution}")

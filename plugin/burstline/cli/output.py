@@ -1,7 +1,7 @@
 """Where and how a result is shown."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -68,13 +68,49 @@ KibanaUrlOpt = Annotated[
 
 def show_result(result: "Result", output: Output) -> None:
     """Print the result with its notes, and write the files that were asked for."""
+    from burstline.report import summary, text
+
+    def table() -> None:
+        from burstline.report.terminal import print_result
+
+        print_result(result)
+
     try:
-        _print(result, output.format)
+        print_as(
+            output.format,
+            table=table,
+            markdown=lambda: text.result_markdown(result),
+            json=lambda: json_text(result.to_dict()),
+            csv=lambda: text.result_csv(result),
+            answer=None if result.bursts else summary.answer(result),
+            notes=summary.cautions(result),
+        )
     finally:  # A reader such as `head` may close the pipe early.
         if output.html or output.plot:
             from burstline.report.page import result_html, result_svg
 
             write_files(output, lambda: result_html(result), lambda: result_svg(result))
+
+
+def print_as(
+    output_format: Format,
+    *,
+    table: Callable[[], None],
+    markdown: Callable[[], str],
+    json: Callable[[], str],
+    csv: Callable[[], str],
+    answer: str | None = None,
+    notes: Iterable[str] = (),
+) -> None:
+    """CSV has no room for the `answer` and the `notes`, so they go to standard error."""
+    if output_format is Format.TABLE:
+        table()
+        return
+    texts = {Format.MARKDOWN: markdown, Format.JSON: json, Format.CSV: csv}
+    print_data(texts[output_format]())
+    if output_format is Format.CSV:
+        for line in filter(None, (answer, *(f"Note: {note}" for note in notes))):
+            say(line)
 
 
 def write_files(output: Output, html: Callable[[], str], svg: Callable[[], str]) -> None:
@@ -87,22 +123,3 @@ def write_files(output: Output, html: Callable[[], str], svg: Callable[[], str])
 
         write_plot(svg(), output.plot)
         say(f"Wrote {output.plot}")
-
-
-def _print(result: "Result", output_format: Format) -> None:
-    from burstline.report import summary, text
-
-    if output_format is Format.TABLE:
-        from burstline.report.terminal import print_result
-
-        print_result(result)
-    elif output_format is Format.MARKDOWN:
-        print_data(text.result_markdown(result))
-    elif output_format is Format.JSON:
-        print_data(json_text(result.to_dict()))
-    else:
-        print_data(text.result_csv(result))
-        if not result.bursts:
-            say(summary.answer(result))
-        for caution in summary.cautions(result):
-            say(f"Note: {caution}")

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from burstline.cli.output import KibanaUrlOpt, OutputOpts, write_files
+from burstline.cli.output import KibanaUrlOpt, OutputOpts, print_as, write_files
 from burstline.cli.shared import LocationOpts, PrefixOpt
-from burstline.report.tables import Format, json_text, print_data
-from burstline_indexer.console import say
+from burstline.report.tables import Format, json_text
 from burstline_indexer.errors import Exit, UsageError
 
 if TYPE_CHECKING:
@@ -108,13 +107,11 @@ def _no_such_topic(topic: str, store: "Store") -> UsageError:
 def _print(overview: "Overview", output_format: Format) -> None:
     from burstline.report import overview_text
 
-    if output_format is Format.TABLE:
-        overview_text.print_overview(overview)
-    elif output_format is Format.MARKDOWN:
-        print_data(overview_text.overview_markdown(overview))
-    elif output_format is Format.JSON:
-        print_data(json_text(overview_text.overview_dict(overview)))
-    else:
-        print_data(overview_text.overview_csv(overview))
-        for state in overview.troubled:
-            say(f"Note: the topic {state.run.topic!r} is {state.health}. {state.problem}")
+    print_as(
+        output_format,
+        table=lambda: overview_text.print_overview(overview),
+        markdown=lambda: overview_text.overview_markdown(overview),
+        json=lambda: json_text(overview_text.overview_dict(overview)),
+        csv=lambda: overview_text.overview_csv(overview),
+        notes=(f"the topic {s.run.topic!r} is {s.health}. {s.problem}" for s in overview.troubled),
+    )

@@ -92,7 +92,7 @@ def hits_of(times_ms: Sequence[int], scores: Sequence[float]) -> Hits:
 
 def found_of(hit: WithText, text_fields: Sequence[str], numbered_words: bool) -> Found:
     texts = {field: " ".join(_texts_at(hit.source, field)) for field in text_fields}
-    titles = [field for field in texts if field.rpartition(".")[2].lower() in TITLE_NAMES]
+    titles = [field for field in texts if set(field.lower().split(".")) & set(TITLE_NAMES)]
     title = next((texts.pop(field) for field in titles if texts[field]), "")
     words = frozenset(map(int, hit.matched_queries if numbered_words else ()))
     score, time_ms = hit.sort[:2]

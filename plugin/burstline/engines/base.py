@@ -27,6 +27,9 @@ class Span(NamedTuple):
     start_ms: int
     end_ms: int  # Exclusive.
 
+    def cut_to(self, start_ms: float, end_ms: float) -> "Span":
+        return Span(max(int(start_ms), self.start_ms), min(int(end_ms), self.end_ms))
+
 
 ALL_TIME = Span(-62_135_424_000_000, 253_402_128_000_000)  # What a datetime can hold, in any zone.
 

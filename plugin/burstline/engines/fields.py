@@ -166,7 +166,8 @@ def _text_fields(fields: Fields, search: Search) -> tuple[str, ...]:
     usual = TITLE_NAMES + _BODY_NAMES
     at_top = [field for field in choices if field.lower() in usual]
     anywhere = [field for field in choices if field.rpartition(".")[2].lower() in usual]
-    if found := at_top or anywhere or (choices if len(choices) == 1 else []):
+    has_body = any(field.lower() in _BODY_NAMES for field in at_top)
+    if found := (at_top if has_body else anywhere) or (choices if len(choices) == 1 else []):
         return tuple(found)
     if search.query.strip() and search.syntax is Syntax.PLAIN:
         raise UsageError(

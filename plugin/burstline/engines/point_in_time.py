@@ -83,7 +83,9 @@ class PointInTime:
             if error.status == 400 and not is_over_a_limit(error):
                 raise UsageError(
                     f"The cluster refused the search: {error.reason}",
-                    hint="Check the query, its --syntax and the values of --filter.",
+                    hint="Without `_source`, only `burstline detect` works."
+                    if SOURCE_IS_OFF in error.reason
+                    else "Check the query, its --syntax and the values of --filter.",
                 ) from error
             raise
         if answer.timed_out:

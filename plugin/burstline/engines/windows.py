@@ -28,7 +28,7 @@ def plan_windows(
     )
     opened_ms, held = span.start_ms, 0
     for bucket_ms, bucket_count in zip(starts_ms.tolist(), counts.tolist(), strict=True):
-        bucket = Span(max(bucket_ms, span.start_ms), min(bucket_ms + width_ms, span.end_ms))
+        bucket = span.cut_to(bucket_ms, bucket_ms + width_ms)
         if held and held + bucket_count > size:
             yield Span(opened_ms, bucket.start_ms)
             opened_ms, held = bucket.start_ms, 0

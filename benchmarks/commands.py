@@ -1,0 +1,37 @@
+"""Whole `burstline` commands, run as a user runs them."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from burstline.location import Location
+from burstline_indexer.access import ClusterAccess
+from burstline_indexer.load import load_files
+
+
+def command(*arguments: str) -> Any:
+    program = [sys.executable, "-m", "burstline"]
+    return json.loads(subprocess.check_output([*program, *arguments, "--format", "json"]))
+
+
+@contextmanager
+def loaded(url: str | None, corpus: Path) -> Iterator[list[str]]:
+    """Load a corpus, into the embedded engine if there is no URL, and give the options to it."""
+    index = f"benchmark-articles-{uuid.uuid4().hex[:10]}"
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Location(ClusterAccess(url=url), Path(folder)).open() as backend,
+    ):
+        try:
+            load_files(backend, index, [corpus])
+            # An empty --url overrides BURSTLINE_URL.
+            yield ["--index", index, "--url", url or "", "--data-dir", folder]
+        finally:
+            if not isinstance(backend, Path):
+                backend.request("DELETE", f"/{index}", params={"ignore_unavailable": "true"})
