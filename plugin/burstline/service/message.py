@@ -37,8 +37,10 @@ def compose(alert: Alert, kibana_url: str | None, escape: Callable[[str], str] =
 
     start, end = burst.show(burst.start), burst.show(burst.end)
     when = f"since {start}" if alert.event is Event.BEGAN else f"from {start} to {end}"
+    hits = "strong hits" if burst.min_relevance else "hits"
+    expected = f"{burst.expected:,.1f}" if burst.expected >= 1 else f"{burst.expected:.2g}"
     lines = [
-        f"{burst.hits:,} hits {when}, where {burst.expected:,.1f} were expected: "
+        f"{burst.hits:,} {hits} {when}, where {expected} were expected: "
         f"lift {burst.lift:,.1f}, p-value {burst.p_value:.1g}."
     ]
     if alert.event is Event.WITHDRAWN:
