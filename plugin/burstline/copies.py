@@ -11,7 +11,7 @@ from burstline.reading import Reading
 from burstline.times import DAY_MS
 from burstline.vocabulary import Vocabulary
 
-_COPY_COSINE = 0.6
+_COPY_COSINE = 0.7
 _RESENT_WITHIN_MS = 3 * DAY_MS
 _FLOOD_COPIES = 10
 _ROUTINE_SHARE = 0.5

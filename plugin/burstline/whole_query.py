@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import product
 
 from burstline.engines.base import Query
 from burstline.model.background import Period
@@ -14,6 +15,7 @@ _SHARE_OF_HITS = 0.02
 _MAY_LACK, _LARGE_MAY_LACK = 0.4, 0.28
 _LARGE_BURST = 50
 _PLENTY = 10
+_MOST_PARTNERS = 2
 
 
 def missing_words(reading: Reading, period: Period, hits: float) -> list[str]:
@@ -39,13 +41,12 @@ def missing_words(reading: Reading, period: Period, hits: float) -> list[str]:
         )
 
     absent = [number for number in weights if together[number] < needed]
-    has_anchor = len(absent) < len(weights)
-    if has_anchor and len(held) == EVIDENCE_DOCUMENTS and lacks_too_much():
+    if len(held) == EVIDENCE_DOCUMENTS and lacks_too_much():
         # The best documents may all be of one kind, such as one language, so ask about the rest.
-        anchor = reading.words[max(together, key=lambda n: (together[n], weights[n]))].text
+        present = sorted(weights.keys() - absent, key=lambda n: (-together[n], weights[n], n))
         span = reading.stream.span.cut_to(*period)
-        for number in absent:
-            pair = Query(f"{anchor} {reading.words[number].text}", Match.ALL)
+        for number, other in product(absent, present[:_MOST_PARTNERS]):
+            pair = Query(f"{reading.words[number].text} {reading.words[other].text}", Match.ALL)
             count = reading.stream.snapshot.count(pair, span)
             if count >= max(_PLENTY, _SHARE_OF_HITS * hits):
                 together[number] = count

@@ -95,3 +95,12 @@ def test_a_burst_of_one_word_is_no_burst_of_the_whole_query(site):
         assert result.bursts == ()
         assert repr(lacking) in result.notes[0]
     assert len(detect(site, index, "valley floods").bursts) == 1
+
+
+def test_a_word_counts_even_if_the_best_documents_all_lack_it(embedded):
+    random = np.random.default_rng(5)
+    texts = [prose(random, "valley crecida inundacion") for _ in range(90)]
+    texts += [prose(random, "valley floods") for _ in range(40)]
+    times = STORY + random.integers(DAY, size=len(texts))
+    index = load(embedded, [*wire(random), *zip(times, texts, strict=True)])
+    assert len(detect(embedded, index, "valley crecida inundacion floods").bursts) == 1

@@ -1,6 +1,7 @@
 import gzip
 import json
 from collections import Counter
+from itertools import combinations
 from random import Random
 
 from burstline.engines import open_engine
@@ -19,7 +20,7 @@ def rows_of(shared, name):
 def test_reuters_events_are_among_the_top_100(discover, embedded, corpus, shared):
     index = corpus(embedded, "reuters21578")
     stories = discover(embedded, index, "--top", 100)["bursts"]
-    matched = close = 0
+    matched = close = shared_out = 0
     with open_engine(embedded.backend).open(Search(index=index)) as snapshot:
 
         def best(query, count):
@@ -31,9 +32,14 @@ def test_reuters_events_are_among_the_top_100(discover, embedded, corpus, shared
             matched += any(len(snapshot.documents(Query(it), list(ids))) >= 3 for it in queries)
             # A query's common words can match by chance, so also ask for its own best hits.
             own = sum(len(ids & best(query, 30)) >= 3 for query in queries)
-            assert own <= 1, event
-            close += own
+            close += own > 0
+            shared_out += own > 1
+        # No story twice: none has a third of its 12 best hits in common with another of its time.
+        tops = [(story["query"], period(story), best(story["query"], 12)) for story in stories]
+        for (one, (start, end), ids), (other, (since, until), others) in combinations(tops, 2):
+            assert end < since or until < start or len(ids & others) < 4, (one, other)
     print(f"{len(stories)} stories; {matched} events matched, {close} among a story's best hits")
+    print(f"{shared_out} events have three of their best hits in a second story too")
     assert matched >= 25
     assert close >= 18
     shown = Counter(item["id"] for story in stories for item in story["documents"][:1])
@@ -52,7 +58,7 @@ def test_crisis_events_come_once_each(discover, embedded, corpus, shared):
             best = snapshot.best_documents(Query(story["query"]), [Span(start, end + 1)], 100)
             votes = Counter(label for item in best for label in labels[item.id])
             events += [label for label, _ in votes.most_common(1)]
-    print(f"{len(stories)} stories; {len(set(events))} events")
+    print(f"{len(stories)} stories; {len(set(events))} events; {len(events)} about an event")
     assert len(set(events)) >= 24
     assert len(events) - len(set(events)) <= 5
 

@@ -1,7 +1,7 @@
 """Tells a new story from another side of one that is already listed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from burstline.discover.company import StoryWord
 from burstline.discover.courses import kinship
@@ -27,6 +27,7 @@ _BRIEF_SLICES = 8
 class _Listed:
     draft: Draft
     span: Span
+    headline_id: str
     is_large: bool  # Much of all that was written in a brief time.
     marks: dict[str, str]  # Words hardly seen at other times, by key. Its repeats add theirs.
 
@@ -47,8 +48,8 @@ class Listing:
     def __len__(self) -> int:
         return len(self._stories)
 
-    def add(self, draft: Draft, span: Span, hits: float) -> None:
-        """`span` and `hits` are those of the story's burst."""
+    def add(self, draft: Draft, span: Span, hits: float, headline_id: str) -> None:
+        """`span`, `hits` and the headline are those of the story's burst."""
         seed = draft.seed
         least = max(_LARGE_HITS, _LARGE_SHARE * seed.documents)
         is_large = max(hits, seed.hits) >= least and len(seed.window) <= _BRIEF_SLICES
@@ -57,7 +58,7 @@ class Listing:
             span = hull(span, Span(span.start_ms, min(draft.span.end_ms, span.end_ms + reach_ms)))
         marks = {word.key: word.text for word in draft.query_words if _is_mark(word)}
         marks[draft.seed_word.key] = draft.seed_word.text
-        self._stories.append(_Listed(draft, span, is_large, marks))
+        self._stories.append(_Listed(draft, span, headline_id, is_large, marks))
 
     def holds(self, draft: Draft) -> bool:
         return self._has_words(draft) or self._has_documents(draft) or self._has_kin(draft)
@@ -69,6 +70,17 @@ class Listing:
             overlap(story.span, draft.span) and keys <= {word.key for word in story.draft.words}
             for story in self._stories
         )
+
+    def retells(self, draft: Draft, span: Span, best: list[Found], headline_id: str) -> bool:
+        """After its detection: whether a draft's burst and `best` documents are a listed story's."""
+        keys = {word.key for word in draft.query_words}
+        for story in self._stories:
+            shared = keys & {word.key for word in story.draft.query_words}
+            is_inside = story.span.start_ms <= (span.start_ms + span.end_ms) / 2 < story.span.end_ms
+            is_around = span.start_ms <= story.span.start_ms and story.span.end_ms <= span.end_ms
+            if headline_id == story.headline_id or (len(shared) > 1 and (is_inside or is_around)):
+                return True
+        return self.holds(replace(draft, span=span, documents=best))
 
     def _has_documents(self, draft: Draft) -> bool:
         """Whether half of a draft's documents tell listed stories."""

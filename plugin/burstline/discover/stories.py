@@ -94,8 +94,9 @@ def _tested(
         story = _story(draft, result, seed_p, tried.least_factor)
         if story:
             best = stream.snapshot.documents(EVERYTHING, [item.id for item in story.documents])
-            if not listing.holds(replace(draft, span=span_of(story), documents=best)):
-                listing.add(draft, span_of(story), story.hits * drafter.counted_share)
+            span, headline_id = span_of(story), story.documents[0].id
+            if not listing.retells(draft, span, best, headline_id):
+                listing.add(draft, span, story.hits * drafter.counted_share, headline_id)
                 yield story, result
                 continue
         yield None

@@ -1,4 +1,4 @@
-"""The best 7, 14, 28... hits, and all of them. A small story shows only on a high rung."""
+"""The best 5, 7, 10, 14, 20, 28, 56... hits, and all of them. A small story shows on a high rung."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,8 @@ import numpy as np
 from burstline.model.arrays import Floats, running_total
 from burstline.model.cells import Cells, Grouping
 
-_FIRST_RUNG = 7
+_FIRST_RUNG = 5
+_CLOSE_RUNGS_BELOW = 28  # Where one hit more or less decides a story.
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def rung_floors(relevance: Floats, hit_count: float) -> list[float]:
         if held > 0.75 * hit_count or held == len(ranked):
             break
         floors.append(floor)
-        size = 2 * held
+        size = round(held * (1.4 if held < _CLOSE_RUNGS_BELOW else 2))
     return floors
 
 

@@ -16,17 +16,16 @@ from burstline.model.ladder import Rung
 FEWEST_HITS = 3
 
 # Documents on one subject often come in twos and threes, so every period is widened a little.
-_PADDING_SHARE = 0.01
+_PADDING_SHARE = 0.005
 _MOST_PADDING_HITS = 2.0
-_LEAST_PADDING_HITS = 0.1
+_LEAST_PADDING_HITS = 0.07
 # A slight rise is no burst however many hits prove it, so the test is against a raised rate.
 _TOLERATED_RISE = 0.25
 _HITS_FOR_FULL_TOLERANCE = 40
 # Windows of neighbouring sizes mostly hold the same hits. These were fitted on simulated streams.
-_SIZES_FACTOR, _SIZES_POWER = 0.8, 0.3
-_SMALL_LONE_RUNG = 12
+_SIZES_FACTOR, _SIZES_POWER = 0.72, 0.3
+_SMALL_LONE_RUNG = 20
 
-_RUNG_POWER = 1.5
 _LEAST_PART_FOR_ALL_HITS = 0.01
 _UNUSED_PART_FOR_ALL_HITS = 0.3
 _FULL_CONTRAST, _CONTRAST_POWER = 0.7, 4
@@ -67,7 +66,7 @@ def rung_penalties(rungs: Sequence[Rung]) -> Floats:
     """
     if len(rungs) == 1:  # The fit counts on rungs that share their false alarms.
         return np.log1p([_SMALL_LONE_RUNG / max(rungs[0].total, 1)])
-    parts = np.array([rung.total for rung in rungs]) ** -_RUNG_POWER
+    parts = 1 / np.array([rung.total for rung in rungs])
     parts[-1] = max(parts[-1], _LEAST_PART_FOR_ALL_HITS * parts.sum())
     relevance = np.array([rung.relevance for rung in rungs])
     contrast = ((1 - relevance[-1] / relevance) / _FULL_CONTRAST).clip(0.05, 1)

@@ -61,6 +61,7 @@ class Contest:
         `alpha`, the likeliest is given all the same.
         """
         stories: list[Story] = []
+        tails: list[Story] = []
         background = Background(self.clock, [])
         real_alpha = min(alpha, USUAL_ALPHA)
         for _ in range(4 * most):
@@ -70,12 +71,18 @@ class Contest:
                 return _ranked(stories or ([found] if found else []))
             background = background.without(found.period)
             touched = [story for story in stories if self._touch(story, found)]
-            if not touched:
-                stories.append(found)
-            elif found.p_value <= real_alpha and self._carries_on(found, touched):
+            if touched and found.p_value <= real_alpha and self._carries_on(found, touched):
                 stories = [story for story in stories if story not in touched]
                 stories.append(_joined([*touched, found]))
                 background = background.without(stories[-1].period)
+            elif touched or any(self._fades_on(found, tail) for tail in tails):
+                tails.append(found)
+                # It may link a story to a later stretch of its tail that was found first.
+                faded = [story for story in _ranked(touched)[1:] if self._fades_on(story, found)]
+                stories = [story for story in stories if story not in faded]
+                tails += faded
+            else:
+                stories.append(found)
             if len(stories) == most:
                 break
         return _ranked(stories)
@@ -129,8 +136,10 @@ class Contest:
         for i in _first_per_rung(hopeful[np.argsort(-scores[hopeful], kind="stable")], numbers):
             if (chance := chance_of(i)) <= alpha:
                 # The heart of a burst can fail only because the rest of it counts as clumping.
-                hearts = (j for j in failed if starts[i] <= (starts[j] + ends[j]) / 2 <= ends[i])
-                return story(next(hearts, i), chance)
+                within = (starts[i] <= (starts + ends) / 2) & ((starts + ends) / 2 <= ends[i])
+                heart = next((j for j in failed if within[j]), i)
+                surest = int(np.where(within, surprises - penalties, -np.inf).argmax())
+                return story(heart, chance if surest == i else min(chance, chance_of(surest)))
             failed[i] = chance
         if not or_weaker or not np.isfinite(surprises).any():
             return None
@@ -140,14 +149,15 @@ class Contest:
         return story(*min(failed.items(), key=lambda item: item[1]))
 
     def _touch(self, one: Story, other: Story) -> bool:
-        """Whether two periods overlap, or the lull between them is short beside them."""
+        """Whether two periods overlap, or the lull between them is short, on either clock."""
         early, late = sorted((one, other), key=lambda story: story.start)
         if late.start <= early.end:
             return True
         if ((early.end <= self.clock.holes) & (self.clock.holes <= late.start)).any():
             return False
-        first, lull, second = np.diff(self.clock.share(np.array([*early.period, *late.period])))
-        return bool(lull <= _SHORT_LULL * (first + second))
+        edges = np.array([*early.period, *late.period])
+        first, lull, second = np.diff([edges, self.clock.share(edges)]).T
+        return bool((lull <= _SHORT_LULL * (first + second)).any())
 
     def _is_distinct(self, flare: Story, story: Story) -> bool:
         """A story's first rush is no flare: a flare rises out of a story that is under way."""
@@ -166,6 +176,13 @@ class Contest:
         if rung.between(*whole) >= 2 * sum(rung.between(*period) for period in periods):
             return True
         return min(self._pace_ratios(rung, periods, whole)) <= _TAIL_FALL
+
+    def _fades_on(self, found: Story, tail: Story) -> bool:
+        """Whether a period is a further stretch of a tail, and not a new rise beside it."""
+        if not self._touch(tail, found):
+            return False
+        rung, whole = self.rungs[found.rung], _joined([tail, found]).period
+        return min(self._pace_ratios(rung, [found.period], whole)) <= _TAIL_FALL
 
     def _pace_ratios(self, rung: Rung, parts: Sequence[Period], whole: Period) -> Iterator[float]:
         """How many times faster hits come in the parts than in the rest of the whole.
