@@ -1,5 +1,6 @@
 """Text to stems, for articles and queries alike. Any change here needs a new format version."""
 
+import functools
 import html
 import operator
 import re
@@ -177,6 +178,12 @@ class Analyzer:
 
 def _chunks(text: str) -> list[str]:
     return (_MARKUP.sub(" ", text) if "<" in text or "\x1b" in text else text).split()
+
+
+@functools.cache
+def shared_analyzer(language: str = "english") -> Analyzer:
+    """One per language, so that a service's runs share what it remembers."""
+    return Analyzer(language)
 
 
 def _pairs(run: str) -> list[str]:

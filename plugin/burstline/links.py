@@ -4,7 +4,6 @@ import hashlib
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
 from typing import Any
 from urllib.parse import quote, urlsplit, urlunsplit
 
@@ -12,7 +11,7 @@ from burstline.options import Filters, Match, Syntax, filter_values
 from burstline.result import Burst, Result
 from burstline_indexer.errors import UsageError
 from burstline_indexer.schema import STEMS
-from burstline_indexer.stems import Analyzer
+from burstline_indexer.stems import shared_analyzer
 
 _LUCENE_SPECIAL = re.compile(r'[-+=&|!(){}\[\]^"~*?:\\/<>\s]')
 
@@ -108,12 +107,7 @@ def _lucene_query(result: Result) -> str:
 
 
 def _stems(word: str, language: str) -> list[str]:
-    return [" ".join(phrase) for phrase in _analyzer(language).query_terms(word)]
-
-
-@cache
-def _analyzer(language: str = "english") -> Analyzer:
-    return Analyzer(language)
+    return [" ".join(phrase) for phrase in shared_analyzer(language).query_terms(word)]
 
 
 def _as_text(word: str) -> str:
@@ -133,7 +127,7 @@ def _query_pill(result: Result) -> dict[str, Any]:
     from burstline.engines.base import Layout, Query
     from burstline.engines.dsl import matching
 
-    layout = Layout(result.time_field, result.text_fields, _analyzer(), stemmed=False)
+    layout = Layout(result.time_field, result.text_fields, shared_analyzer(), stemmed=False)
     query = Query(text=result.query, match=result.match, syntax=result.syntax)
     return _pill(result.query, matching(layout, query))
 

@@ -25,7 +25,9 @@ class Vocabulary:
         if texts not in self._known:
             words = self.analyzer.words(f"{document.title}\n{document.text[:_CHARS_READ]}")
             self._known[texts] = {
-                key: word for key, word in dict(words).items() if not any(map(str.isdigit, key))
+                key: word
+                for key, word in dict(words).items()
+                if key.isalpha() or not any(map(str.isdigit, key))
             }
         return self._known[texts]
 

@@ -31,7 +31,7 @@ from burstline.options import Match, Search, Syntax, filter_values
 from burstline_indexer import embedded_index, schema
 from burstline_indexer.embedded_index import COLUMNS, ID, SOURCE, STEMS, TIME_MS
 from burstline_indexer.errors import MissingIndexError, UsageError
-from burstline_indexer.stems import Analyzer
+from burstline_indexer.stems import shared_analyzer
 
 _WINDOW_HITS = 50_000
 _OUTERMOST = 30
@@ -73,7 +73,11 @@ class EmbeddedSnapshot:
         self.schema = index.schema
         self.columns = meta.columns
         self.layout = Layout(
-            schema.TIME, _TEXT_FIELDS, Analyzer(meta.language), stemmed=True, counts_by_score=False
+            schema.TIME,
+            _TEXT_FIELDS,
+            shared_analyzer(meta.language),
+            stemmed=True,
+            counts_by_score=False,
         )
         self._filters = []
         spelt = tuple((as_spelt(field, meta.columns), value) for field, value in search.filters)

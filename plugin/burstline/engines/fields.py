@@ -10,7 +10,7 @@ from burstline.options import Search, Syntax
 from burstline_indexer import schema
 from burstline_indexer.connection import Connection, ServerError, path_of
 from burstline_indexer.errors import MissingIndexError, UsageError
-from burstline_indexer.stems import Analyzer
+from burstline_indexer.stems import shared_analyzer
 
 TITLE_NAMES = ("title", "headline", "subject")
 _BODY_NAMES = ("body", "content", "text", "message", "abstract", "summary", "description", "msg")
@@ -103,7 +103,7 @@ def choose_layout(fields: Fields, search: Search) -> Layout:
         )
         if lacking:
             notes.append(f"These indices have no {' or '.join(text_fields)}: {listed(lacking)}.")
-    analyzer = Analyzer(language) if language else Analyzer()
+    analyzer = shared_analyzer(language) if language else shared_analyzer()
     return Layout(time_field, text_fields, analyzer, stemmed, tuple(notes), not fields.closed)
 
 
