@@ -23,6 +23,7 @@ from burstline.times import to_ms
 from burstline_indexer.connection import Connection
 
 _MANY, _A_TENTH = list(WORDS)[:2]
+_SCAN_DEFAULT_SIZE = 1000
 
 
 def paging(client: ClientForServer8, index: str) -> dict[str, float]:
@@ -30,12 +31,12 @@ def paging(client: ClientForServer8, index: str) -> dict[str, float]:
         with open_stream(open_engine(Connection(client)), Search(index=index)) as stream:
             read_hits(stream, Query(word), ModelOptions(fetch=Fetch.HITS))
 
-    def scan() -> None:
-        search = {"query": {"match": {"message": _MANY}}, "sort": ["@timestamp"]}
-        search |= {"track_scores": True, "_source": False}
-        hits = helpers.scan(client, search, index=index, preserve_order=True, size=10_000)
-        read = [(hit["sort"][0], hit["_score"]) for hit in hits]
-        if len(read) != known.hits:
+    def scan(size: int, **lean: bool) -> None:
+        search = {"query": {"match": {"message": _MANY}}, "sort": ["@timestamp"], **lean}
+        hits = helpers.scan(
+            client, search, index=index, preserve_order=True, size=size, track_scores=True
+        )
+        if len([(hit["sort"][0], hit["_score"]) for hit in hits]) != known.hits:
             raise RuntimeError("the scan and burstline read different numbers of hits")
 
     detect = partial(burstline.detect, client, index, _MANY)
@@ -48,12 +49,15 @@ def paging(client: ClientForServer8, index: str) -> dict[str, float]:
         rounds=5,
         warm_ups=2,
     )
-    scan_s = seconds(scan)
+    scan_s = seconds(partial(scan, _SCAN_DEFAULT_SIZE))
+    tuned_scan_s = seconds(partial(scan, 10_000, _source=False))
     return {
         "hits": known.hits,
         "scan_s": scan_s,
         "paging_s": page_s,
         "speed_up": scan_s / page_s,
+        "tuned_scan_s": tuned_scan_s,
+        "speed_up_over_tuned_scan": tuned_scan_s / page_s,
         "whole_detect_s": detect_s,
         "whole_detect_speed_up": scan_s / detect_s,
         "growth": page_s / tenth_s,

@@ -25,8 +25,16 @@ class Answer(msgspec.Struct, kw_only=True):
     pit_id: str | None = None
 
 
+class TimeKey(msgspec.Struct, gc=False, array_like=True):
+    """Unlike a tuple, a million of these give the garbage collector no work."""
+
+    time_ms: int
+    score: float  # A null score fails to decode.
+    tiebreak: int
+
+
 class ByTime(msgspec.Struct, gc=False):
-    sort: tuple[int, float, int]  # Time, score and tiebreak. A null score fails to decode.
+    sort: TimeKey
 
 
 class Ranked(msgspec.Struct, gc=False):

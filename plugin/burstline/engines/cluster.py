@@ -236,7 +236,7 @@ class ClusterSnapshot:
     def _window(self, query: Query, window: Span) -> Hits:
         selection = self.selecting(query, [window], scored=True)
         pages = [
-            answers.hits_of([hit.sort[0] for hit in page], [hit.sort[1] for hit in page])
+            answers.hits_of([hit.sort.time_ms for hit in page], [hit.sort.score for hit in page])
             for page in self.pit.pages(selection, self._in_time_order(), ByTime)
         ]
         times_ms, scores = joined(pages)

@@ -57,7 +57,7 @@ class PointInTime:
             yield page
             if len(page) < size:
                 return
-            body["search_after"] = page[-1].sort
+            body["search_after"] = msgspec.to_builtins(page[-1].sort)
             limit = limit and limit - size
 
     def search(self, body: dict[str, Any], shape: type[_A], parts: str, *, scored: bool) -> _A:

@@ -10,7 +10,7 @@ from burstline.grid import round_width
 from burstline.model.arrays import Ints, group_starts
 from burstline_indexer.console import progress
 
-_READERS = 3
+_READERS = 4
 _PLANNING_BUCKETS_PER_WINDOW = 20
 
 
