@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 from elasticsearch import Elasticsearch, helpers
@@ -38,17 +39,25 @@ def run(url: str, articles: int = 200_000) -> dict[str, float]:
         def plain(index: str) -> None:
             _bulk_raw_text(connection, client, index, file)
 
-        # The first round only warms the server up, so that neither side pays for that.
-        for count in (min(articles, _WARM_UP_ARTICLES), articles):
+        def write(count: int) -> None:
             with file.open("w", encoding="utf-8") as lines:
                 lines.writelines(json.dumps(article) + "\n" for article in _articles(count))
-            burstline_s = _seconds(connection, ours, count)
-            bulk_s = _seconds(connection, plain, count)
+
+        write(_WARM_UP_ARTICLES)  # So that neither side pays for a cold server.
+        for load in (ours, plain):
+            _seconds(connection, load, _WARM_UP_ARTICLES)
+        write(articles)
+        rounds = [
+            [_seconds(connection, load, articles) for load in (ours, plain)] for _ in range(3)
+        ]
+    burstline_s, bulk_s = map(median, zip(*rounds, strict=True))
+    ratios = [ours_s / plain_s for ours_s, plain_s in rounds]
     return {
-        "articles": articles,
         "burstline_s": burstline_s,
         "helpers_bulk_s": bulk_s,
         "ratio": burstline_s / bulk_s,
+        "best_ratio": min(ratios),
+        "worst_ratio": max(ratios),
     }
 
 

@@ -48,8 +48,12 @@ def index_definition(analyzer: Analyzer) -> dict[str, Any]:
     # As keywords, all columns filter exactly, and no mix of types can make a row fail.
     column = {"type": "keyword", "ignore_above": MAX_FILTER_CHARS}
     return {
-        # Each part of a dotted name counts as a field.
-        "settings": {"index.mapping.total_fields.limit": 20 * MAX_COLUMNS},
+        "settings": {
+            # Each part of a dotted name counts as a field.
+            "index.mapping.total_fields.limit": 20 * MAX_COLUMNS,
+            # No refreshes while nobody searches. Unlike switching them off, this needs no undoing.
+            "index.search.idle.after": "1s",
+        },
         "mappings": {
             "_meta": meta,
             "date_detection": False,

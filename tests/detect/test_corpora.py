@@ -79,6 +79,7 @@ def test_buckets_and_hits_agree_on_the_best_burst(elasticsearch, corpus, shared)
                 for bursts in (ask(event.query, fetch=f) for f in (Fetch.HITS, Fetch.BUCKETS))
             ]
             agreed += ends[0] == pytest.approx(ends[1], abs=3600)
+    print(f"{agreed} events agree")
     assert agreed >= 32
 
 
@@ -118,6 +119,7 @@ def test_each_disaster_is_one_row_and_invented_ones_are_none(embedded, corpus, s
             overlapping = [share for share in shares if share > 0]
             whole += len(overlapping) == 1 and overlapping[0] >= 0.5
         assert [query for query in INVENTED if ask(query)] == []
+    print(f"{whole} events are one row")
     assert whole >= 23
 
 
