@@ -114,8 +114,8 @@ def open_stream(engine: Engine, search: Search, now: datetime | None = None) -> 
         horizon_ms = to_ms(now) + (DAY_MS if is_dated else _CLOCK_SKEW_MS)
         first_ms = max(asked.start_ms, times_ms[0]) if len(times_ms) else horizon_ms
         if search.end is None and first_ms < horizon_ms <= times_ms[-1]:
-            future = snapshot.count(EVERYTHING, Span(horizon_ms, ALL_TIME.end_ms))
-            notes += (f"Documents dated in the future were left out: {future:,}.",)
+            if future := snapshot.count(EVERYTHING, Span(horizon_ms, ALL_TIME.end_ms)):
+                notes += (f"Documents dated in the future were left out: {future:,}.",)
             asked = Span(asked.start_ms, horizon_ms)
         if search.start is None and first_ms == ALL_TIME.start_ms:
             notes += ("Documents dated at the very start of the year 1 were left out.",)
@@ -148,12 +148,15 @@ def _asked_span(search: Search, zone: tzinfo, now: datetime) -> Span:
 
 
 def _closed(asked: Span, search: Search, times_ms: Ints, now_ms: int) -> Span:
-    """Close the open ends of a span at its first and last document."""
+    """Close the open ends of a span at its first and last document.
+
+    Time that has not yet come is no silence, so an end in the future is brought forward.
+    """
     if len(times_ms):
         first_ms, last_ms = int(times_ms[0]), int(times_ms[-1])
     else:
         first_ms = last_ms = min(max(now_ms, asked.start_ms), asked.end_ms - 1)
     return Span(
         first_ms if search.start is None else asked.start_ms,
-        last_ms + 1 if search.end is None else asked.end_ms,
+        last_ms + 1 if search.end is None else min(asked.end_ms, max(last_ms, now_ms) + 1),
     )

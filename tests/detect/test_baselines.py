@@ -130,6 +130,20 @@ def test_the_silence_in_the_span_asked_for_is_evidence(embedded):
     ]
 
 
+def test_a_filter_does_not_shorten_the_span(site):
+    week = [(time, "flood", {"desk": "a"}) for time in range(100 * DAY, 107 * DAY, HOUR)]
+    index = load(site, [(0, "calm", {"desk": "b"}), *week, (365 * DAY, "calm", {"desk": "b"})])
+    result = detect(site, index, "", filters=(("desk", "a"),))
+    assert periods(result) == [(100 * DAY, 107 * DAY - HOUR)]
+    assert detect(site, index, "", filters=(("desk", "none"),)).hits == 0
+
+
+def test_the_rest_of_today_is_no_silence(embedded):
+    index = load(embedded, [(time, "flood") for time in range(1, 6 * HOUR, 60)])
+    result = detect(embedded, index, start="2024-01-01", end="2024-01-01", now=at(6 * HOUR))
+    assert (result.bursts, result.end) == ((), at(6 * HOUR))
+
+
 def test_the_rhythm_follows_local_time_across_a_change_of_clocks(embedded):
     # A job at 09:00 in New York runs at 14:00 UTC until 10 March, and at 13:00 after it.
     jobs = [

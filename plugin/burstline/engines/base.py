@@ -115,7 +115,7 @@ class Snapshot(Protocol):
     def layout(self) -> Layout: ...
 
     def outermost_times(self, span: Span) -> Ints:
-        """The times of the first few and the last few documents, sorted."""
+        """The sorted times of the first few documents and the last, whatever the filters."""
 
     def count(self, query: Query, span: Span) -> int: ...
 

@@ -13,7 +13,6 @@ from burstline.engines import answers, dsl, term_vectors
 from burstline.engines.answers import ByTime, Counted, Ranked, WithText
 from burstline.engines.base import (
     ALL_TIME,
-    EVERYTHING,
     Found,
     Histogram,
     Hits,
@@ -81,13 +80,13 @@ class ClusterSnapshot:
         return {"bool": {"filter": [matching, narrowing]}}
 
     def outermost_times(self, span: Span) -> Ints:
-        query = self.selecting(EVERYTHING, [span], scored=False)
+        query = self._in(span)
         times_ms = self._outermost(query, "asc")
-        if times_ms and span == ALL_TIME and not self._filters:
+        if times_ms and span == ALL_TIME:
             # The index knows its latest time, where a sort would pass every document.
             latest = self._counted({"match_all": {}}, {"max": {"field": self._time}})
             times_ms.append(int(latest.aggregations["counts"].value))
-            if self._counted(query).total == latest.total:
+            if not self._filters and self._counted(query).total == latest.total:
                 self._extent = Span(times_ms[0], times_ms[-1] + 1)
         else:
             times_ms += self._outermost(query, "desc")

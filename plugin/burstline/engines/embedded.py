@@ -89,19 +89,12 @@ class EmbeddedSnapshot:
 
     def selecting(self, query: Query, spans: Sequence[Span]) -> tantivy.Query:
         """The matches in these spans that pass the filters."""
-        ranges = [
-            tantivy.Query.range_query(
-                self.schema, TIME_MS, tantivy.FieldType.Integer, *span, include_upper=False
-            )
-            for span in spans
-        ]
-        narrowing = _all_of([*self._filters, _any_of(ranges)])
+        narrowing = _all_of([*self._filters, _any_of(list(map(self._in, spans)))])
         return _all_of([self._matching(query), tantivy.Query.const_score_query(narrowing, 0.0)])
 
     def outermost_times(self, span: Span) -> Ints:
-        everything = self.selecting(Query(), [span])
         orders = (tantivy.Order.Asc, tantivy.Order.Desc)
-        ends = [self._by_time(everything, _OUTERMOST, order) for order in orders]
+        ends = [self._by_time(self._in(span), _OUTERMOST, order) for order in orders]
         return np.sort(self._times(ends[0] + ends[1]))
 
     def count(self, query: Query, span: Span) -> int:
@@ -198,6 +191,10 @@ class EmbeddedSnapshot:
         if len(stems) == 1:
             return tantivy.Query.term_query(self.schema, STEMS, stems[0])
         return tantivy.Query.phrase_query(self.schema, STEMS, list(stems))
+
+    def _in(self, span: Span) -> tantivy.Query:
+        kind = tantivy.FieldType.Integer
+        return tantivy.Query.range_query(self.schema, TIME_MS, kind, *span, include_upper=False)
 
     def _matching(self, query: Query) -> tantivy.Query:
         if query.is_everything:
