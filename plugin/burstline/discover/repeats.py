@@ -72,7 +72,7 @@ class Listing:
         )
 
     def retells(self, draft: Draft, span: Span, best: list[Found], headline_id: str) -> bool:
-        """After its detection: whether a draft's burst and `best` documents are a listed story's."""
+        """Whether a draft's detected burst and `best` documents are a listed story's."""
         keys = {word.key for word in draft.query_words}
         for story in self._stories:
             shared = keys & {word.key for word in story.draft.query_words}

@@ -1,4 +1,4 @@
-"""The best 5, 7, 10, 14, 20, 28, 56... hits, and all of them. A small story shows on a high rung."""
+"""The best 5, 7, 10... hits, and all of them. A small story shows only on a high rung."""
 
 from dataclasses import dataclass
 from functools import cached_property
