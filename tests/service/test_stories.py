@@ -79,6 +79,12 @@ def test_pieces_and_flares_of_a_story_do_not_alert():
     assert events(run(10, going(1, 10)), pieces, run(20, burst(1, 12))) == ["began", "", "ended"]
 
 
+def test_a_story_that_resumes_after_a_short_lull_does_not_alert_again():
+    first = [run(3, going(1, 3)), run(5, burst(1, 3))]
+    assert events(*first, run(8, burst(1, 3), going(7, 8))) == ["began", "ended", ""]
+    assert events(*first, run(10, burst(1, 3), going(9, 10))) == ["began", "ended", "began"]
+
+
 def test_a_second_story_alerts_by_itself():
     assert events(run(2, going(1, 2)), run(31, burst(1, 2), going(30, 31))) == [
         "began",

@@ -17,6 +17,9 @@ from burstline.store.records import SavedBurst, key_of, stream_of
 
 # Where the file sets no `alert-within`: the share of the span in which an ended burst is news.
 _NEWS_SHARE = 0.25
+# News pauses for a night or a weekend. A lull may last this many times as long as the story so
+# far, and this share of the span, before what follows is a new story.
+_LULL_LENGTHS, _LULL_SHARE = 2.5, 0.1
 
 
 class Event(StrEnum):
@@ -38,6 +41,7 @@ class Story(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     start: datetime
     end: datetime
+    announced: bool = False
     ongoing: Burst | None = None  # As last seen, while the alert of its end is still to come.
 
 
@@ -70,14 +74,14 @@ def advance(
         if abs(result.end - ledger.analysed_to) < within / 10:
             analysed_to = ledger.analysed_to  # So that most runs leave the ledger unwritten.
     for burst in sorted(bursts, key=lambda burst: burst.start):
-        if any(_continues(story, burst) for story in stories):
+        if any(_continues(story, burst, result) for story in stories):
             continue
         story = Story(id=key_of(burst.id, burst.start), start=burst.start, end=burst.end)
         ongoing = burst.status is Status.ONGOING
         if not ongoing and (news_from is None or burst.end < news_from):
             stories.append(story)  # History.
         elif burst.p_value <= topic.alert_alpha:
-            stories.append(replace(story, ongoing=burst if ongoing else None))
+            stories.append(replace(story, announced=True, ongoing=burst if ongoing else None))
             events.append((story, Event.BEGAN if ongoing else Event.BEGAN_AND_ENDED, burst))
 
     alerts = [
@@ -107,7 +111,7 @@ def _follow(
     if story.ongoing is None or story.ongoing.start > result.end:
         return story, None
     last_seen = story.ongoing
-    parts = [burst for burst in bursts if _continues(story, burst)]
+    parts = [burst for burst in bursts if _continues(story, burst, result)]
     story = replace(
         story,
         start=min([story.start, *(part.start for part in parts)]),
@@ -123,8 +127,9 @@ def _follow(
     return closed, (event, replace(last_seen, status=Status.ENDED))
 
 
-def _continues(story: Story, burst: Burst) -> bool:
-    return story.start <= burst.end and burst.start <= story.end
+def _continues(story: Story, burst: Burst, result: Result) -> bool:
+    lull = min((story.end - story.start) * _LULL_LENGTHS, (result.end - result.start) * _LULL_SHARE)
+    return story.start <= burst.end and burst.start <= story.end + lull * story.announced
 
 
 def _settings(topic: Topic, result: Result) -> str:
