@@ -17,9 +17,10 @@ from burstline.report.wording import Clock, duration_text
 from burstline.result import Resolution, Status
 from burstline_indexer.console import printable
 from burstline_indexer.errors import UsageError
-from tests.conftest import ROOT
+from tests.field_reports import WEAK_THEN_STRONG
 from tests.report import samples
 from tests.report.samples import DAY, HOSTILE, START
+from tests.streams import load
 
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 
@@ -178,21 +179,16 @@ def test_csv_disarms_formulas_and_leaves_numbers(text):
     assert row == {"text": "'" + printable(text), "number": "-1.5"}
 
 
-def test_a_terminal_without_unicode_gets_a_table_and_a_file_gets_utf8():
-    program = (
-        "from burstline.cli.output import *; from tests.report.samples import *\n"
-        "for kind in Format.TABLE, Format.CSV:\n"
-        "    show_result(replace(one(), query='五輪'), Output(kind))"
+def test_a_terminal_without_unicode_gets_a_table_and_a_file_gets_utf8(embedded):
+    index = load(embedded, [(time, "五輪") for time in WEAK_THEN_STRONG])
+    command = [sys.executable, "-m", "burstline", "detect", "五輪", "--index", index]
+    command += embedded.args
+    table, csv_file = (
+        subprocess.check_output([*command, "--format", kind], env={"PYTHONIOENCODING": "ascii"})
+        for kind in ("table", "csv")
     )
-    done = subprocess.run(
-        [sys.executable, "-c", program],
-        cwd=ROOT,
-        env={"PYTHONIOENCODING": "ascii"},
-        capture_output=True,
-    )
-    assert done.returncode == 0, done.stderr
-    assert re.search(rb"100 \| +#+\n", done.stdout)
-    assert '"五輪"'.encode() in done.stdout
+    assert re.search(rb"100 \| +#+\n", table)
+    assert '"五輪"'.encode() in csv_file
 
 
 @pytest.mark.parametrize(
