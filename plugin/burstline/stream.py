@@ -114,8 +114,7 @@ def open_stream(engine: Engine, search: Search, now: datetime | None = None) -> 
         horizon_ms = to_ms(now) + (DAY_MS if is_dated else _CLOCK_SKEW_MS)
         first_ms = max(asked.start_ms, times_ms[0]) if len(times_ms) else horizon_ms
         if search.end is None and first_ms < horizon_ms <= times_ms[-1]:
-            if future := snapshot.count(EVERYTHING, Span(horizon_ms, ALL_TIME.end_ms)):
-                notes += (f"Documents dated in the future were left out: {future:,}.",)
+            notes += ("Documents dated in the future were left out.",)
             asked = Span(asked.start_ms, horizon_ms)
         if search.start is None and first_ms == ALL_TIME.start_ms:
             notes += ("Documents dated at the very start of the year 1 were left out.",)
