@@ -4,6 +4,7 @@ python -m benchmarks.soak URL [TOPICS [CYCLES]]
 """
 
 import json
+import math
 import random
 import sys
 import tempfile
@@ -18,6 +19,7 @@ from typing import Any
 
 from burstline.config import Config, Topic
 from burstline.location import Location
+from burstline.model.kernels import expect_steps
 from burstline.options import Search
 from burstline.service.log import Log
 from burstline.service.loop import run_once
@@ -65,6 +67,7 @@ def run(url: str, topics: int = 200, cycles: int = 100) -> dict[str, Any]:
         ]
         config = Config(topics=tuple(watched), location=location, prefix=name)
         service = Service(config, dict.fromkeys(words, ()), Log(as_json=True))
+        expect_steps(math.inf)  # As `run_forever` does.
         began = time.monotonic()
         failed, samples = 0, []
         for cycle in range(cycles):

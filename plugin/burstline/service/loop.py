@@ -1,5 +1,6 @@
 """When each topic runs, and how the service stops."""
 
+import math
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from burstline.config import Topic
+from burstline.model.kernels import expect_steps
 from burstline.service.run import Service, run_topic
 from burstline.service.window import Windows
 from burstline.store import open_store
@@ -24,6 +26,7 @@ def run_once(service: Service, now: datetime | None = None) -> Exit:
 
 def run_forever(service: Service) -> None:
     """Run each topic at its interval until told to stop. Missed runs are not made up."""
+    expect_steps(math.inf)  # Take numba's memory now, and not as a surprise some day later.
     topics = service.config.topics
     due_at = {topic.name: time.monotonic() for topic in topics}
     retry_s: dict[str, float] = {}
