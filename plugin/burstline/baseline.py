@@ -21,7 +21,7 @@ from burstline.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 _MOST_OF_THE_INDEX = 0.8
 _TELLING_RELEVANCE = 0.2  # Below this a hit holds only a word that nearly every document has.
-_SLOTS_MS = (5 * MINUTE_MS, 15 * MINUTE_MS, HOUR_MS)
+_SLOTS_MS = (5 * MINUTE_MS, 15 * MINUTE_MS, *(hours * HOUR_MS for hours in (1, 3, 6, 12, 24)))
 _HITS_PER_TIME_OF_DAY = 50
 _MOST_SLOTS = 200_000
 _SURGE_LIFT = 2.5
@@ -72,10 +72,9 @@ def _rhythm_clock(
 ) -> Clock | None:
     """None where the span is too short, or the times too coarse, to show a rhythm."""
     length_ms = span[1] - span[0]
-    widths_ms = (*_SLOTS_MS, 3 * HOUR_MS, 6 * HOUR_MS, 12 * HOUR_MS, DAY_MS)
     fine_enough = min(HOUR_MS, DAY_MS * _HITS_PER_TIME_OF_DAY / traffic.total)
     least_ms = max(cell_ms, fine_enough, length_ms / _MOST_SLOTS)
-    slot_ms = next((width for width in widths_ms if width >= least_ms), None)
+    slot_ms = next((width for width in _SLOTS_MS if width >= least_ms), None)
     if slot_ms is None or length_ms < (13 if slot_ms == DAY_MS else 1.9) * DAY_MS:
         return None
     starts = np.arange(span[0] // slot_ms * slot_ms, span[1], slot_ms)

@@ -47,11 +47,11 @@ def burst_of(
         peak=from_ms(peak_time(cells)),
         status=_status(judgement, story, background, share),
         level=story.state + 1,
-        score=_rounded(story.score),
-        p_value=_rounded(story.p_value),
+        score=rounded(story.score),
+        p_value=rounded(story.p_value),
         hits=round(hits),
-        expected=_rounded(expected),
-        lift=_rounded(hits / expected),
+        expected=rounded(expected),
+        lift=rounded(hits / expected),
         min_relevance=math.floor(rung.floor * 1e4) / 1e4,
         parent=parent,
         documents=tuple(
@@ -88,7 +88,7 @@ def activation_of(
     expected = np.diff(clock.share(edges)) * background.rate(judgement.unweighted_rungs[-1])
     points = (
         ActivationPoint(
-            time=from_ms(time), activation=round(level, 2), hits=round(n), expected=_rounded(usual)
+            time=from_ms(time), activation=round(level, 2), hits=round(n), expected=rounded(usual)
         )
         for time, level, n, usual in zip(
             *(column.tolist() for column in (edges[:-1], levels, hits, expected)), strict=True
@@ -141,5 +141,5 @@ def _title(document: Found) -> str:
     return title if len(title) <= _TITLE_CHARS else title[: _TITLE_CHARS - 1] + "…"
 
 
-def _rounded(value: float) -> float:
+def rounded(value: float) -> float:
     return float(f"{value:.4g}")

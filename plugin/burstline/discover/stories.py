@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import structs
 
 from burstline.analysis import result_of
+from burstline.description import rounded
 from burstline.discover.drafts import Draft, Drafter
 from burstline.discover.queue import DraftQueue
 from burstline.discover.records import Discovery, Story
@@ -135,8 +136,8 @@ def _story(draft: Draft, result: Result, seed_p: float, factor: float) -> Story 
             own: dict[str, Any] = {
                 "query": draft.query,
                 "terms": tuple(word.text for word in draft.words),
-                "score": float(f"{draft.score:.4g}"),
-                "p_value": float(f"{p_value:.4g}"),
+                "score": rounded(draft.score),
+                "p_value": rounded(p_value),
             }
             return Story(**structs.asdict(burst) | own)
     return None
