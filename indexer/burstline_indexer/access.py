@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from burstline_indexer.errors import UsageError
+from burstline_indexer.paths import expanded
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
@@ -25,6 +26,8 @@ class ClusterAccess:
     api_key_file: Path | None = None
     ca_certs: Path | None = None
     ca_fingerprint: str | None = None
+    aws_region: str | None = None  # Set to sign requests for Amazon OpenSearch Service.
+    timeout: float | None = None  # Seconds to wait for each answer.
 
     @property
     def names_a_cluster(self) -> bool:
@@ -32,11 +35,11 @@ class ClusterAccess:
 
     def api_key(self) -> str | None:
         """The key in its encoded form. Beats and Logstash write it as `id:key`, so both do."""
-        key = _secret(self.api_key_file, "BURSTLINE_API_KEY")
+        key = _secret(self.api_key_file, "API key")
         if key is None:
             return None
         if re.fullmatch(r"[\w-]+:[\w-]+", key, re.ASCII):
-            return _base64(key)
+            return base64_of(key)
         if not re.fullmatch(r"[\w+/=-]+", key, re.ASCII):
             raise UsageError(
                 "The API key is not one line of base64, nor id:key.",
@@ -44,19 +47,34 @@ class ClusterAccess:
             )
         return key
 
+    @property
+    def user_name(self) -> str:
+        return self.user or self._in_url()[0]
+
     def basic_auth(self) -> tuple[str, str] | None:
-        address = _split(self.url) if self.url else urlsplit("")
-        user = self.user or unquote(address.username or "")
-        if not user:
+        """A password in the URL belongs to the user beside it, and wins over the environment."""
+        if not (user := self.user_name):
             return None
-        password = _secret(self.password_file, "BURSTLINE_PASSWORD")
-        password = password or unquote(address.password or "")
-        if not password:
-            raise UsageError(
-                f"The user {user!r} has no password.",
-                hint="Set BURSTLINE_PASSWORD, or give --password-file.",
-            )
-        return user, password
+        url_user, url_password = self._in_url()
+        if url_password and url_user == user and not self.password_file:
+            return user, url_password
+        if password := _secret(self.password_file, "password"):
+            return user, password
+        # The name is not repeated: people put a token, or `user:password`, in its place.
+        raise UsageError(
+            "The user has no password.",
+            hint="Set BURSTLINE_PASSWORD, or give --password-file. "
+            "An API key goes in BURSTLINE_API_KEY, and not in the URL.",
+        )
+
+    def _in_url(self) -> tuple[str, str]:
+        return credentials_in(_split(self.url).geturl() if self.url else "")
+
+
+def credentials_in(url: str) -> tuple[str, str]:
+    """The user and password of a URL; empty where it has none."""
+    address = urlsplit(url.strip())
+    return unquote(address.username or ""), unquote(address.password or "")
 
 
 def build_client(access: ClusterAccess) -> "Elasticsearch":
@@ -66,6 +84,8 @@ def build_client(access: ClusterAccess) -> "Elasticsearch":
     if access.url and access.cloud_id:
         raise UsageError("Both a URL and a Cloud ID are set.", hint="Keep --url or --cloud-id.")
     settings = _credentials(access) | _trust(access)
+    if access.timeout:
+        settings["request_timeout"] = access.timeout
     if access.url:
         return Elasticsearch(_address(access.url), **settings)
     try:
@@ -84,9 +104,14 @@ def _credentials(access: ClusterAccess) -> dict[str, Any]:
             "Both an API key and a user are set.",
             hint="Keep BURSTLINE_API_KEY (or --api-key-file) or --user, not both.",
         )
+    if access.aws_region and (api_key or basic_auth):
+        raise UsageError(
+            "Both an AWS region and a user or API key are set.",
+            hint="Keep --aws-region to sign in with AWS credentials, or leave it out.",
+        )
     if basic_auth:
         # The client would encode the pair as ASCII, where the server reads UTF-8.
-        return {"basic_auth": _base64(":".join(basic_auth))}
+        return {"basic_auth": base64_of(":".join(basic_auth))}
     return {"api_key": api_key} if api_key else {}
 
 
@@ -102,7 +127,7 @@ def _trust(access: ClusterAccess) -> dict[str, Any]:
             "Both a CA file and a fingerprint are set.", hint="Keep --ca-certs or --ca-fingerprint."
         )
     if access.ca_certs:
-        return {"ca_certs": _checked_ca(access.ca_certs.expanduser())}
+        return {"ca_certs": _checked_ca(expanded(access.ca_certs))}
     # `openssl x509 -fingerprint` puts a label before it.
     digits = re.sub(r"^.*=|[:\s]", "", access.ca_fingerprint or "")
     if not re.fullmatch(r"[0-9a-fA-F]{64}", digits):
@@ -153,19 +178,24 @@ def _address(url: str) -> str:
     return f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}"
 
 
-def _base64(text: str) -> str:
+def base64_of(text: str) -> str:
     return b64encode(text.encode(errors="surrogateescape")).decode()
 
 
-def _secret(file: Path | None, variable: str) -> str | None:
+def _secret(file: Path | None, kind: str) -> str | None:
+    """No message names the file, as people give the secret itself in its place."""
+    name = kind.replace(" ", "_")
+    variable = f"BURSTLINE_{name.upper()}"
     if file is None:
         return os.environ.get(variable, "").strip() or None
-    hint = f"Check that it is a readable UTF-8 file that holds the secret, or set {variable}."
+    flag = f"--{name.lower().replace('_', '-')}-file"
+    hint = f"Give {flag} the path of a UTF-8 file that holds the {kind}, or set {variable}."
     try:
-        secret = file.expanduser().read_text(encoding="utf-8-sig").strip()
-    except (OSError, UnicodeDecodeError):
-        # No cause is attached: a decoding error carries the file's bytes.
-        raise UsageError(f"The secret in {file} cannot be read.", hint=hint) from None
+        secret = expanded(file).read_text(encoding="utf-8-sig").strip()
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "It is not UTF-8"
+        # The error is not attached: it carries the path, or the file's bytes.
+        raise UsageError(f"The {kind} file cannot be read: {cause}.", hint=hint) from None
     if not secret:
-        raise UsageError(f"The file {file} is empty.", hint=hint)
+        raise UsageError(f"The {kind} file is empty.", hint=hint)
     return secret

@@ -1,13 +1,13 @@
 """A row to the document that is stored for it."""
 
 import hashlib
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import msgspec
 
 from burstline_indexer import vocabulary
-from burstline_indexer.dates import EPOCH, instant_of
+from burstline_indexer.dates import EPOCH, in_utc, moment_of
 from burstline_indexer.kept_columns import KeptColumns
 from burstline_indexer.layout import Layout
 from burstline_indexer.rows import Fields, Rejected, Row, spelling_in, text_of
@@ -30,7 +30,8 @@ def article_of(
     if written is None:
         return Rejected(row.line, f"it has no time in {layout.time[0]!r}", fields)
     try:
-        time = instant_of(written, layout.dates)
+        moment = moment_of(written, layout.dates)
+        time = in_utc(moment, layout.dates.zone, layout.dates.days_only)
     except ValueError as error:
         return Rejected(row.line, f"the time {str(written)[:80]!r} is unusable: {error}", fields)
 
@@ -47,14 +48,21 @@ def article_of(
     used = (layout.time[0], title_column, *body_columns, "_id" if layout.id == "_id" else None)
     kept.add_to(source, {name: value for name, value in fields.items() if name not in used})
     canonical = _CANONICAL.encode(fields)
-    return Article(
-        id=text_of(fields[id_column]) if id_column else "",
-        time_ms=(time - EPOCH) // _MS,
-        source=source,
-        line=row.line,
-        row_hash=hashlib.sha256(canonical).hexdigest()[:24],
-        size=len(canonical),
-    )
+    row_hash = numbered_hash = _hash(canonical)
+    if layout.row_numbers:
+        cells = {name: value for name, value in fields.items() if name not in layout.row_numbers}
+        row_hash = _hash(_CANONICAL.encode(cells))
+    time_ms = written_ms = (time - EPOCH) // _MS
+    if isinstance(moment, datetime) and moment.tzinfo is None:
+        written_ms = (moment.replace(tzinfo=UTC) - EPOCH) // _MS
+    own_id = text_of(fields[id_column]) if id_column else ""
+    text_hash = own_id and _hash(_CANONICAL.encode((own_id, title, body)))
+    hashes = row_hash, numbered_hash, text_hash
+    return Article(own_id, time_ms, source, row.line, len(canonical), *hashes, written_ms)
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
 
 
 def _text_columns(fields: Fields, layout: Layout) -> tuple[str | None, list[str]]:

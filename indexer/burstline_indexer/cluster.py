@@ -8,7 +8,13 @@ from typing import Any
 import msgspec
 
 from burstline_indexer import schema
-from burstline_indexer.connection import BUSY_PAUSES_S, Connection, ServerError, path_of
+from burstline_indexer.connection import (
+    BUSY_PAUSES_S,
+    Connection,
+    ServerError,
+    path_of,
+    put_settings,
+)
 from burstline_indexer.errors import BurstlineError
 from burstline_indexer.schema import Article
 from burstline_indexer.stems import Analyzer
@@ -31,7 +37,8 @@ class ClusterTarget:
 
     def inspect(self) -> Existing | None:
         try:
-            found = self._request("GET", "_field_caps", fields="*", include_unmapped="true")
+            everything = {"fields": "*", "include_unmapped": "true"}
+            found = self._request("GET", "_field_caps", expect="indices fields", **everything)
         except ServerError as error:
             if error.status == 404:
                 return None
@@ -43,7 +50,7 @@ class ClusterTarget:
         }
         # An index made ahead, say for its number of shards, belongs to nobody yet.
         if not fields and found["indices"] == [self._name]:
-            self._is_blank = self._request("GET", "_count")["count"] == 0
+            self._is_blank = self._request("GET", "_count", expect="count")["count"] == 0
             if self._is_blank:
                 return None
         stems = fields.get(schema.STEMS, {})
@@ -57,12 +64,18 @@ class ClusterTarget:
 
     def begin(self, analyzer: Analyzer) -> None:
         definition = schema.index_definition(analyzer)
+        settings = definition["settings"]
         if self._is_blank:
             self._request("PUT", "_mapping", definition["mappings"])
-            self._request("PUT", "_settings", definition["settings"])
+            put_settings(self._connection, path_of(self._name, "_settings"), settings, dict)
         elif not self._is_made:
             try:
-                self._connection.request("PUT", path_of(self._name), definition)
+                put_settings(
+                    self._connection,
+                    path_of(self._name),
+                    settings,
+                    lambda allowed: definition | {"settings": allowed},
+                )
             except ServerError as error:
                 # Another load may have come first, or this request may have been sent twice.
                 rival = "resource_already_exists_exception" in error.kinds and self.inspect()
@@ -79,7 +92,7 @@ class ClusterTarget:
                 if status < 300 or status == 409:
                     self._latest.append(article)
                 if status in (400, 409):
-                    reason = item["error"].get("reason", "")
+                    reason = f"the cluster refused it: {item['error'].get('reason', '')}"
                     refusals.append(Refusal(article, reason, id_is_taken=status == 409))
                 elif status in (429, 503):
                     busy.append(article)
@@ -99,11 +112,28 @@ class ClusterTarget:
         return refusals
 
     def stored(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
+        if not ids:
+            return {}
         answer = self._connection.request_bytes("POST", path_of(self._name, "_mget"), {"ids": ids})
         documents = msgspec.json.decode(answer)["docs"]  # orjson would round very long integers.
         if failed := next((document for document in documents if "error" in document), None):
             raise ServerError(503, msgspec.json.encode(failed))
         return {document["_id"]: document["_source"] for document in documents if document["found"]}
+
+    def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, dict[str, Any]]:
+        if not fingerprints:
+            return {}
+        query = {"terms": {schema.FINGERPRINTS: fingerprints}}
+        body = {"query": query, "size": len(fingerprints), "_source": False}
+        whole = {"allow_partial_search_results": "false"}
+        answer = self._request("POST", "_search", body, expect="hits", **whole)
+        return self.stored([hit["_id"] for hit in answer["hits"]["hits"]])
+
+    def delete(self, ids: Sequence[str]) -> None:
+        body = msgspec.json.Encoder().encode_lines([{"delete": {"_id": each}} for each in ids])
+        for item in self._request("POST", "_bulk", body, expect="items", refresh="true")["items"]:
+            if "error" in item["delete"]:
+                raise ServerError(item["delete"]["status"], msgspec.json.encode(item["delete"]))
 
     def finish(self, columns: Iterable[str]) -> None:
         try:
@@ -125,7 +155,9 @@ class ClusterTarget:
         lines = [line for each in articles for line in ({action: {"_id": each.id}}, each.source)]
         body = msgspec.json.Encoder().encode_lines(lines)
         try:
-            answer = self._request("POST", "_bulk", body, filter_path=_BULK_ANSWER, **params)
+            answer = self._request(
+                "POST", "_bulk", body, expect="items", filter_path=_BULK_ANSWER, **params
+            )
         except ServerError as error:
             if error.status != 413:
                 raise
@@ -135,5 +167,8 @@ class ClusterTarget:
             return [item for half in halves for item in self._bulk(half, overwrite, **params)]
         return [item[action] for item in answer["items"]]
 
-    def _request(self, method: str, endpoint: str, body: Any = None, **params: str) -> Any:
-        return self._connection.request(method, path_of(self._name, endpoint), body, params)
+    def _request(
+        self, method: str, endpoint: str, body: Any = None, expect: str = "", **params: str
+    ) -> Any:
+        path = path_of(self._name, endpoint)
+        return self._connection.request(method, path, body, params, expect=expect)

@@ -1,8 +1,9 @@
 """One REST connection for Elasticsearch and OpenSearch: requests, retries and errors."""
 
 import copy
+import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
@@ -17,9 +18,15 @@ if TYPE_CHECKING:
 
 CONNECT_TIMEOUT_S = 10.0
 REQUEST_TIMEOUT_S = 120.0
+CLEAN_UP_TIMEOUT_S = 1.0
 # A busy cluster gets about a minute; one that does not answer at all fails soon.
 BUSY_PAUSES_S = (0.1, 0.2, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0)
 UNAVAILABLE_PAUSES_S = (0.1, 0.3, 0.8)
+
+_GATEWAY = "gateway"  # Stands for the type of an error that did not come from the cluster itself.
+
+# From a request's method, URL and body to the headers that sign it.
+Signer = Callable[[str, str, bytes | None], Mapping[str, str]]
 
 
 class UnreachableError(BurstlineError):
@@ -28,6 +35,15 @@ class UnreachableError(BurstlineError):
 
 class SlowAnswerError(UnreachableError):
     """Time ran out. Sending the request again would only add to the cluster's load."""
+
+
+class NotAClusterError(BurstlineError):
+    def __init__(self, address: str) -> None:
+        super().__init__(
+            f"This is not a search cluster: {address} does not answer like Elasticsearch or "
+            "OpenSearch.",
+            hint="--url takes the cluster's own address (often port 9200), not Kibana's.",
+        )
 
 
 class ServerError(BurstlineError):
@@ -43,6 +59,8 @@ class ServerError(BurstlineError):
             403: "Run `burstline doctor` to see which privileges are missing.",
             429: "The cluster is busy. Try again later.",
         }
+        if status in (401, 403) and _GATEWAY in self.kinds:
+            hints[status] += " Amazon OpenSearch Service needs --aws-region and an access policy."
         super().__init__(
             f"The cluster answered {status}: {self.reason}",
             hint=hints.get(status, "Run `burstline doctor`, and look at the cluster's log."),
@@ -66,53 +84,101 @@ class Connection:
     server 8 rejects. Plain JSON suits them all. Safe to share between threads.
     """
 
-    def __init__(self, client: "Elasticsearch") -> None:
+    def __init__(self, client: "Elasticsearch", sign: Signer | None = None) -> None:
         self._transport = copy.copy(client.transport)
         self._transport.serializers = _RawBodies()
-        # The client keeps its credentials here and offers no public way to read them.
+        # The client keeps its credentials and time-out here, with no public way to read them.
         self._headers = {key.lower(): value for key, value in client._headers.items()}
+        own_s = client._request_timeout
+        self._timeout_s = own_s if isinstance(own_s, int | float) else REQUEST_TIMEOUT_S
+        self._sign = sign
         node = self._transport.node_pool.all()[0]
         self.address = node.base_url
-        self._timeout: Any = REQUEST_TIMEOUT_S
-        pinned = node.config.ssl_assert_fingerprint  # That check takes only a plain number.
-        if isinstance(node, elastic_transport.Urllib3HttpNode) and not pinned:
-            # A firewall that drops packets should not cost the patience meant for a long search.
-            self._timeout = urllib3.Timeout(connect=CONNECT_TIMEOUT_S, read=REQUEST_TIMEOUT_S)
-        self.is_opensearch = False  # Known after the first answer.
+        # The check of a fingerprint takes only a plain number as its time-out.
+        self._has_connect_timeout = (
+            isinstance(node, elastic_transport.Urllib3HttpNode)
+            and not node.config.ssl_assert_fingerprint
+        )
+        self._is_opensearch: bool | None = None
+
+    @property
+    def is_opensearch(self) -> bool:
+        """As the headers of an earlier answer said or, if a proxy strips those, by asking."""
+        if self._is_opensearch is None:
+            try:
+                # Elasticsearch has no such route, and says so before it checks privileges.
+                self.request("GET", "/_search/point_in_time/_all")
+                has_route = True
+            except ServerError as error:
+                if error.status not in (400, 403, 404, 405, 410):
+                    raise
+                has_route = error.status == 403
+            if self._is_opensearch is None:
+                self._is_opensearch = has_route
+        return self._is_opensearch
 
     def close(self) -> None:
         self._transport.close()
 
     def request(
-        self, method: str, path: str, body: Any = None, params: Mapping[str, Any] | None = None
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        params: Mapping[str, Any] | None = None,
+        *,
+        expect: str = "",
     ) -> Any:
-        """Send `body` as JSON, or as NDJSON if it is bytes, and return the decoded answer."""
-        answer = self.request_bytes(method, path, body, params)
-        return orjson.loads(answer) if answer else None
+        """Send `body` as JSON, or as NDJSON if it is bytes, and return the decoded answer.
+
+        `expect` lists, between spaces, the keys that a cluster's answer has.
+        """
+        try:
+            answer = orjson.loads(self.request_bytes(method, path, body, params))
+        except orjson.JSONDecodeError:
+            answer = None
+        if not isinstance(answer, dict) or not answer.keys() >= set(expect.split()):
+            raise NotAClusterError(self.address)
+        return answer
 
     def request_bytes(
         self, method: str, path: str, body: Any = None, params: Mapping[str, Any] | None = None
     ) -> bytes:
         """Like `request`, undecoded. A request may be sent twice, so it must be safe to repeat."""
-        target = f"{path}?{urlencode(params)}" if params else path
+        target = f"{path}?{urlencode(params, quote_via=quote)}" if params else path
         headers = {**self._headers, "accept": "application/json"}
         if isinstance(body, bytes):
             headers["content-type"] = "application/x-ndjson"
         elif body is not None:
             headers["content-type"] = "application/json"
             body = orjson.dumps(body, option=orjson.OPT_SERIALIZE_NUMPY)
+        cleaning_up = _is_giving_up()
+        timeout_s = min(self._timeout_s, CLEAN_UP_TIMEOUT_S) if cleaning_up else self._timeout_s
         attempt = 0
         while True:
             try:
-                return self._send(method, target, headers, body)
+                return self._send(method, target, headers, body, timeout_s)
             except (ServerError, UnreachableError) as error:
-                pauses_s = _pauses_before_retries(error)
+                pauses_s = () if cleaning_up else _pauses_before_retries(error)
                 if attempt >= len(pauses_s):
                     raise
                 time.sleep(pauses_s[attempt])
                 attempt += 1
 
-    def _send(self, method: str, target: str, headers: dict[str, str], body: bytes | None) -> bytes:
+    def _send(
+        self,
+        method: str,
+        target: str,
+        headers: dict[str, str],
+        body: bytes | None,
+        timeout_s: float,
+    ) -> bytes:
+        if self._sign:
+            headers = {**headers, **self._sign(method, self.address + target, body)}
+        timeout: Any = timeout_s
+        if self._has_connect_timeout:
+            # A firewall that drops packets should not cost the patience meant for a long search.
+            timeout = urllib3.Timeout(connect=min(CONNECT_TIMEOUT_S, timeout_s), read=timeout_s)
         try:
             meta, answer = self._transport.perform_request(
                 method,
@@ -121,7 +187,7 @@ class Connection:
                 body=body,
                 max_retries=0,
                 retry_on_status=(),
-                request_timeout=self._timeout,
+                request_timeout=timeout,
             )
         except elastic_transport.TlsError as error:
             raise BurstlineError(
@@ -132,27 +198,52 @@ class Connection:
         except elastic_transport.ConnectionTimeout as error:
             raise SlowAnswerError(
                 f"No answer from {self.address} in time.",
-                hint="Check the host and port in --url, any firewall, and the cluster's load.",
+                hint="Check the host and port in --url, any firewall, and the cluster's load. "
+                f"--timeout allows each answer {timeout_s:g} s.",
             ) from error
         except elastic_transport.TransportError as error:
             raise UnreachableError(
                 f"No answer from {self.address}.",
                 hint="Check that the cluster is running, and the scheme, host and port in --url.",
             ) from error
+        if "x-elastic-product" in meta.headers or "x-opensearch-version" in meta.headers:
+            self._is_opensearch = "x-elastic-product" not in meta.headers
         if meta.status >= 300:
             raise ServerError(meta.status, answer or b"")
-        if answer and "json" not in (meta.mimetype or ""):
-            raise BurstlineError(
-                f"{self.address} does not answer like Elasticsearch or OpenSearch.",
-                hint="--url takes the cluster's own address (often port 9200), not Kibana's.",
-            )
-        self.is_opensearch = "x-elastic-product" not in meta.headers
-        return bytes(answer or b"")
+        if not answer or "json" not in (meta.mimetype or ""):
+            raise NotAClusterError(self.address)
+        return bytes(answer)
 
 
 def path_of(name: str, *endpoint: str) -> str:
     """A request path in which a user's index name or id stays one segment."""
     return "/".join(["", quote(name, safe=",*"), *endpoint])
+
+
+def put_settings(
+    connection: Connection,
+    path: str,
+    settings: Mapping[str, Any],
+    body_with: Callable[[Mapping[str, Any]], Any],
+) -> None:
+    """Send a body that holds index settings, less any that a serverless cluster keeps to itself."""
+    try:
+        connection.request("PUT", path, body_with(settings), expect="acknowledged")
+    except ServerError as error:
+        if error.status != 400 or "serverless" not in error.reason or not settings:
+            raise
+        allowed = {name: value for name, value in settings.items() if name not in error.reason}
+        allowed = allowed if len(allowed) < len(settings) else {}
+        if body_with(allowed):
+            put_settings(connection, path, allowed, body_with)
+
+
+def _is_giving_up() -> bool:
+    """Whether a time-out or Ctrl-C is on its way up the stack.
+
+    Requests made meanwhile only release what the run held, and must not wait all over again.
+    """
+    return isinstance(sys.exception(), SlowAnswerError | KeyboardInterrupt | SystemExit)
 
 
 def _pauses_before_retries(error: BurstlineError) -> tuple[float, ...]:
@@ -171,8 +262,12 @@ def _pauses_before_retries(error: BurstlineError) -> tuple[float, ...]:
 def _causes(answer: bytes) -> list[tuple[str, str]]:
     """The type and reason of each exception in an error answer, the most specific first."""
     try:
-        error = orjson.loads(answer)["error"]
-    except (orjson.JSONDecodeError, KeyError, TypeError):
+        fields = orjson.loads(answer)
+        if message := fields.get("Message") or fields.get("message"):
+            # After its first line, AWS repeats the signed headers, which may hold a token.
+            return [(_GATEWAY, str(message).partition("\n")[0])]
+        error = fields["error"]
+    except (orjson.JSONDecodeError, KeyError, AttributeError):
         return []
     if not isinstance(error, dict):
         return [("", str(error))]

@@ -65,12 +65,16 @@ class DateStyle:
 
 def instant_of(value: object, style: DateStyle) -> datetime:
     """The value in UTC; a date alone is its midnight UTC in every zone. Raises ValueError."""
-    moment = moment_of(value, style)
+    return in_utc(moment_of(value, style), style.zone, style.days_only)
+
+
+def in_utc(moment: date, zone: tzinfo, days_only: bool) -> datetime:
+    """`zone` is for a moment that names none."""
     if not isinstance(moment, datetime):
         return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
     if moment.tzinfo is None:
-        is_date = style.days_only and is_midnight(moment)
-        moment = moment.replace(tzinfo=UTC if is_date else style.zone)
+        is_date = days_only and is_midnight(moment)
+        moment = moment.replace(tzinfo=UTC if is_date else zone)
     try:
         return moment.astimezone(UTC)
     except OverflowError:

@@ -1,5 +1,6 @@
 """How the embedded engine keeps an article index on disk, for its loader and its searches."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ COLUMNS = "columns"  # One `column_term` per value.
 SOURCE = "source"  # The JSON that a server would hold as `_source`.
 
 _META_FILE = "burstline.json"
+_SEGMENT_FILE = re.compile(r"([0-9a-f]{32})\..+")
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,21 @@ def create_index(folder: Path) -> tantivy.Index:
     fields.add_text_field(COLUMNS, tokenizer_name="raw", index_option="basic")
     fields.add_bytes_field(SOURCE, stored=True)
     return tantivy.Index(fields.build(), str(folder))
+
+
+def remove_unused_segments(folder: Path) -> bool:
+    """Delete what an unfinished load wrote, and say if any segment is left.
+
+    Only the holder of the index's lock may. tantivy's own clean-up comes with a commit, which a
+    full disk has no room for.
+    """
+    listing = folder / "meta.json"
+    committed = orjson.loads(listing.read_bytes())["segments"] if listing.exists() else []
+    used = {segment["segment_id"].replace("-", "") for segment in committed}
+    for file in folder.iterdir():
+        if (named := _SEGMENT_FILE.fullmatch(file.name)) and named[1] not in used:
+            file.unlink(missing_ok=True)
+    return bool(used)
 
 
 def write_meta(folder: Path, description: dict[str, str], columns: Iterable[str]) -> None:

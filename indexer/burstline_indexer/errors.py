@@ -1,7 +1,7 @@
 """Exit codes and the errors that a user can act on, shared by the indexer and the plugin."""
 
 from enum import IntEnum
-from typing import ClassVar
+from typing import Any, ClassVar
 
 
 class Exit(IntEnum):
@@ -20,6 +20,10 @@ class BurstlineError(Exception):
     def __init__(self, message: str, *, hint: str) -> None:
         super().__init__(message)
         self.hint = hint
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Subclasses take other arguments than their message, so unpickling must skip __init__.
+        return type(self).__new__, (type(self), *self.args), vars(self)
 
 
 class UsageError(BurstlineError, ValueError):

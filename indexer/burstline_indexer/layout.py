@@ -1,5 +1,6 @@
 """Which columns of a table are the time, the title, the text and the id."""
 
+import re
 from dataclasses import dataclass, replace
 
 from burstline_indexer import vocabulary
@@ -11,6 +12,8 @@ from burstline_indexer.text_choice import choose_body, choose_title
 from burstline_indexer.time_choice import choose_time, time_value
 
 _HIT_METADATA = ("_id", "_index", "_type", "_score", "_ignored")
+# What pandas and R call the column in which they number a table's rows. See also `_row_numbers`.
+_ROW_NUMBER = re.compile(r"Unnamed: \d+(\.\d+)?|index|level_0|\.\.\.1|#")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Layout:
     body: tuple[str, ...]
     id: str | None
     id_is_guessed: bool
+    row_numbers: tuple[str, ...]  # They differ between exports, so they tell no rows apart.
     sampled: frozenset[str] | None  # The columns that the text was chosen from, unless named.
 
 
@@ -47,6 +51,7 @@ def choose_layout(sample: Sample, given: LoadOptions) -> Layout:
         body=tuple(column for column in texts if column != title),
         id=id_column,
         id_is_guessed=not given.id_field,
+        row_numbers=tuple(name for name in _row_numbers(sample) if name not in (*time, id_column)),
         sampled=None if options.text_fields else frozenset(sample.columns),
     )
 
@@ -64,6 +69,17 @@ def _with_known_export(sample: Sample, options: LoadOptions) -> LoadOptions:
         id_field=options.id_field or tags["id"],
         no_id=options.no_id or not (options.id_field or tags["id"]),
     )
+
+
+def _row_numbers(sample: Sample) -> list[str]:
+    has_header = not all(re.fullmatch(r"column_\d+", name) for name in sample.columns)
+    unnamed = ("column_1", "") if has_header else ()
+    return [
+        name
+        for name, values in sample.columns.items()
+        if (name in unnamed or _ROW_NUMBER.fullmatch(name))
+        and all(str(value).isdecimal() for value in values)
+    ]
 
 
 def _choose_id(sample: Sample, options: LoadOptions) -> str | None:

@@ -6,8 +6,13 @@ MAX_RECORD_CHARS = 10_000_000
 MAX_NESTING = 64
 MAX_EXPANSION = 500  # Unpacked bytes per packed byte,
 FREE_EXPANSION_BYTES = 32 * 2**20  # once this much has been unpacked.
-MAX_WORKBOOK_BYTES = 2**30  # Unpacked.
-MAX_SHEET_CELLS = 50_000_000
+MAX_RECORDS_PER_BYTE = 5  # Of a packed file,
+FREE_RECORDS = 500_000  # once it has this many. Real logs have less than one.
+MAX_TABLE_WIDTH = 20_000  # A spreadsheet ends at 16,384 columns.
+MAX_WORKBOOK_BYTES = 2**30  # Unpacked, with each shared string written out wherever it is used.
+MAX_SHEET_CELLS = 50_000_000  # From A1 to the last row and column.
+MAX_CELLS_PER_VALUE = 100  # Likewise counted,
+FREE_SHEET_CELLS = 2_000_000  # once there are this many.
 
 TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep"
 
@@ -23,5 +28,13 @@ def check_expansion(name: str, packed_bytes: int, unpacked_bytes: int) -> None:
     if unpacked_bytes > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed_bytes):
         raise UsageError(
             f"{name} unpacks to more than the limit of {MAX_EXPANSION} times its size.",
+            hint="If you trust the file, unpack it and load the result.",
+        )
+
+
+def check_records(name: str, packed_bytes: int, records: int) -> None:
+    if records > max(FREE_RECORDS, MAX_RECORDS_PER_BYTE * packed_bytes):
+        raise UsageError(
+            f"{name} unpacks to more than the limit of {MAX_RECORDS_PER_BYTE} rows for each byte.",
             hint="If you trust the file, unpack it and load the result.",
         )

@@ -1,9 +1,9 @@
 """Loads files, or rows from Python, into an index on any engine."""
 
 import os
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -11,30 +11,33 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from burstline_indexer.articles import article_of
-from burstline_indexer.batches import Fate, Outcome, write_batch
 from burstline_indexer.console import progress
 from burstline_indexer.dates import EPOCH
 from burstline_indexer.errors import BurstlineError, UsageError
-from burstline_indexer.ids import IdLedger, is_beside
 from burstline_indexer.kept_columns import KeptColumns
-from burstline_indexer.layout import Layout
+from burstline_indexer.ledger import Ledger, open_ledger
+from burstline_indexer.merging import Merger
 from burstline_indexer.options import LoadOptions
-from burstline_indexer.plan import Plan, plan_files, plan_table
+from burstline_indexer.paths import data_folder
+from burstline_indexer.plan import Part, Plan, plan_files, plan_table
 from burstline_indexer.readers.python_rows import table_of
 from burstline_indexer.rejects import RejectsFile
-from burstline_indexer.rows import Rejected, Rows
-from burstline_indexer.schema import BODY, TITLE, Article, check_index_name
+from burstline_indexer.rows import Advance, Rejected
+from burstline_indexer.schema import Article, check_index_name
 from burstline_indexer.stems import Analyzer
-from burstline_indexer.target import Existing, Target
+from burstline_indexer.target import Existing, Refusal, Target
+from burstline_indexer.threads import Pool
 
 if TYPE_CHECKING:
     from burstline_indexer.connection import Connection
+
+    Backend = Connection | str | os.PathLike[str]  # A cluster, or the embedded engine's folder.
 
 __all__ = ["LoadOptions", "Summary", "load_files", "load_rows"]
 
 _BATCH_ROWS = 2000
 _BATCH_BYTES = 3_000_000
-_RESULT_INDICES = ("burstline-bursts", "burstline-activation", "burstline-runs")
+_RESULT_INDICES = [f"burstline-{kind}" for kind in ("bursts", "activation", "runs", "alerts")]
 _DEFAULTS = LoadOptions()
 
 
@@ -66,18 +69,19 @@ class Summary:
 
 
 def load_files(
-    backend: "Connection | Path",
+    backend: "Backend",
     index: str,
     files: Sequence[str | os.PathLike[str]],
     options: LoadOptions = _DEFAULTS,
 ) -> Summary:
     """Load files and folders. "-" is standard input."""
-    with plan_files(files, options) as plan:
+    paths = [files] if isinstance(files, str | os.PathLike) else files
+    with plan_files(paths, options) as plan:
         return _load(backend, index, plan, options)
 
 
 def load_rows(
-    backend: "Connection | Path",
+    backend: "Backend",
     index: str,
     rows: Iterable[Mapping[str, Any]],
     options: LoadOptions = _DEFAULTS,
@@ -87,30 +91,22 @@ def load_rows(
         return _load(backend, index, plan_table(table, options), options)
 
 
-def _load(backend: "Connection | Path", index: str, plan: Plan, options: LoadOptions) -> Summary:
+def _load(backend: "Backend", index: str, plan: Plan, options: LoadOptions) -> Summary:
     with ExitStack() as stack:
         target = stack.enter_context(closing(_target(backend, index)))
         existing = target.inspect()
         analyzer = _analyzer(index, options.language, existing)
         target.begin(analyzer)
+        ledger = stack.enter_context(open_ledger())
         run = _Run(
             analyzer,
             KeptColumns(existing.columns if existing else ()),
-            stack.enter_context(closing(IdLedger())),
+            ledger,
+            Merger(target, ledger, index_is_new=existing is None),
             stack.enter_context(closing(RejectsFile(index, options.rejects))),
         )
         with _resumable(), progress(f"Loading {index}", plan.total_bytes) as advance:
-            pool = stack.enter_context(ThreadPoolExecutor(target.senders))
-            pending: deque[tuple[str, Future[list[Outcome]]]] = deque()
-            for number, part in enumerate(plan.parts):
-                rows = stack.enter_context(closing(part.table.read(advance)))
-                for batch in run.batches(part.table.name, number, rows, part.layout):
-                    while len(pending) > target.senders:
-                        run.count(*pending.popleft())
-                    sent = pool.submit(write_batch, target, batch, part.layout.id_is_guessed)
-                    pending.append((part.table.name, sent))
-            while pending:
-                run.count(*pending.popleft())
+            run.write(plan, target.senders, advance)
             target.finish(run.kept.names)
         return run.summary(index, plan)
 
@@ -124,14 +120,14 @@ def _resumable() -> Iterator[None]:
         raise
 
 
-def _target(backend: "Connection | Path", index: str) -> Target:
+def _target(backend: "Backend", index: str) -> Target:
     check_index_name(index)
     if index in _RESULT_INDICES:
         raise UsageError(f"{index!r} is where results are saved.", hint="Choose another --index.")
-    if isinstance(backend, Path):
+    if isinstance(backend, str | os.PathLike):
         from burstline_indexer.embedded import EmbeddedTarget
 
-        return EmbeddedTarget(backend, index)
+        return EmbeddedTarget(data_folder(backend), index)
     from burstline_indexer.cluster import ClusterTarget
 
     return ClusterTarget(backend, index)
@@ -148,32 +144,67 @@ def _analyzer(index: str, language: str | None, existing: Existing | None) -> An
     return analyzer
 
 
+@dataclass(frozen=True)
 class _Run:
-    """Turns rows into batches, and keeps count of what became of each."""
+    """Turns rows into batches, sends them, and reports what became of them."""
 
-    def __init__(
-        self, analyzer: Analyzer, kept: KeptColumns, ledger: IdLedger, rejects: RejectsFile
-    ) -> None:
-        self.kept = kept
-        self._analyzer = analyzer
-        self._ledger = ledger
-        self._rejects = rejects
-        self._fates: Counter[Fate] = Counter()
-        self._duplicates = self._shared_ids = self._without_text = 0
-        self._span_ms: list[int] = []
+    analyzer: Analyzer
+    kept: KeptColumns
+    ledger: Ledger
+    merger: Merger
+    rejects: RejectsFile
 
-    def batches(
-        self, name: str, number: int, rows: Rows, layout: Layout
-    ) -> Iterator[list[Article]]:
+    def write(self, plan: Plan, senders: int, advance: Advance) -> None:
+        pending: deque[tuple[str, Future[list[Refusal]]]] = deque()
+
+        def wait_until(most_pending: int) -> None:
+            while len(pending) > most_pending:
+                name, sent = pending.popleft()
+                for refusal in sent.result():
+                    self._reject(name, refusal)
+
+        with Pool(senders) as pool:
+            for part in plan.parts:
+                self.ledger.start_table()
+                for batch in self._batches(part, advance):
+                    new = self.merger.admit(part.table.name, batch, part.layout)
+                    wait_until(senders)
+                    pending.append((part.table.name, pool.submit(self.merger.create, new)))
+            wait_until(0)
+        for name, refusal in self.merger.finish():
+            self._reject(name, refusal)
+
+    def summary(self, index: str, plan: Plan) -> Summary:
+        totals = self.ledger.totals()
+        span = [EPOCH + timedelta(milliseconds=time_ms) for time_ms in totals.span_ms]
+        return Summary(
+            index=index,
+            language=self.analyzer.language,
+            plan=plan,
+            added=totals.fates["added"],
+            unchanged=totals.fates["unchanged"],
+            replaced=totals.fates["replaced"],
+            duplicates=self.merger.duplicates,
+            rejected=self.rejects.count,
+            shared_ids=totals.shared_ids,
+            without_text=totals.without_text,
+            first=min(span, default=None),
+            last=max(span, default=None),
+            first_rejection=self.rejects.first,
+            rejects_file=self.rejects.path,
+            renamed_columns=self.kept.renamed,
+            has_unindexed_columns=self.kept.overflowed,
+        )
+
+    def _batches(self, part: Part, advance: Advance) -> Iterator[list[Article]]:
         batch: list[Article] = []
         size = 0
-        for row in rows:
-            made = article_of(row, layout, self._analyzer, self.kept)
-            if isinstance(made, Rejected):
-                self._rejects.add(name, made)
-            elif (article := self._ledger.identify(made, number)) is None:
-                self._duplicates += 1
-            else:
+        with closing(part.table.read(advance)) as rows:
+            for row in rows:
+                article = article_of(row, part.layout, self.analyzer, self.kept)
+                if isinstance(article, Rejected):
+                    self.rejects.add(part.table.name, article)
+                    continue
                 batch.append(article)
                 size += article.size
                 if len(batch) >= _BATCH_ROWS or size >= _BATCH_BYTES:
@@ -182,35 +213,7 @@ class _Run:
         if batch:
             yield batch
 
-    def count(self, name: str, sent: Future[list[Outcome]]) -> None:
-        times_ms = self._span_ms
-        for article, fate, reason in sent.result():
-            if fate is Fate.REJECTED:
-                self._rejects.add(name, Rejected(article.line, reason, article.source))
-                continue
-            self._fates[fate] += 1
-            self._shared_ids += is_beside(article)
-            self._without_text += TITLE not in article.source and BODY not in article.source
-            times_ms.append(article.time_ms)
-        self._span_ms = [min(times_ms), max(times_ms)] if times_ms else []
-
-    def summary(self, index: str, plan: Plan) -> Summary:
-        span = [EPOCH + timedelta(milliseconds=time_ms) for time_ms in self._span_ms]
-        return Summary(
-            index=index,
-            language=self._analyzer.language,
-            plan=plan,
-            added=self._fates[Fate.ADDED],
-            unchanged=self._fates[Fate.UNCHANGED],
-            replaced=self._fates[Fate.REPLACED],
-            duplicates=self._duplicates,
-            rejected=self._rejects.count,
-            shared_ids=self._shared_ids,
-            without_text=self._without_text,
-            first=min(span, default=None),
-            last=max(span, default=None),
-            first_rejection=self._rejects.first,
-            rejects_file=self._rejects.path,
-            renamed_columns=self.kept.renamed,
-            has_unindexed_columns=self.kept.overflowed,
-        )
+    def _reject(self, input_name: str, refusal: Refusal) -> None:
+        article = refusal.article
+        self.ledger.change_fate([article.id], "rejected")
+        self.rejects.add(input_name, Rejected(article.line, refusal.reason, article.source))

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from pathlib import Path
 
+from burstline_indexer.paths import expanded
+
 
 @dataclass(frozen=True)
 class LoadOptions:
@@ -19,3 +21,7 @@ class LoadOptions:
     separator: str | None = None
     sheet: str | None = None
     rejects: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.rejects is not None:
+            object.__setattr__(self, "rejects", expanded(self.rejects))

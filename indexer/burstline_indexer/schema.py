@@ -14,7 +14,8 @@ TITLE = "title"
 BODY = "body"
 STEMS = "stems"
 UNINDEXED = "unindexed_columns"  # Holds the columns past MAX_COLUMNS: stored, but not filterable.
-OWN_FIELDS = (TIME, TITLE, BODY, STEMS, UNINDEXED)
+FINGERPRINTS = "_fingerprints"  # By which a later load knows an article that has an id column.
+OWN_FIELDS = (TIME, TITLE, BODY, STEMS, UNINDEXED, FINGERPRINTS)
 
 MAX_COLUMNS = 1000
 MAX_FILTER_CHARS = 8191  # Lucene's longest term, at four bytes a character.
@@ -28,8 +29,11 @@ class Article(NamedTuple):
     time_ms: int
     source: dict[str, Any]  # The stored document.
     line: int  # Where its row starts in the input.
-    row_hash: str
     size: int  # Of its row, in bytes.
+    row_hash: str  # Of every cell but a row number.
+    numbered_hash: str  # Of every cell.
+    text_hash: str  # Of its id, title and body; empty if it has no id.
+    written_ms: int  # Its time before --timezone is applied.
 
 
 def describe(analyzer: Analyzer) -> dict[str, str]:
@@ -68,6 +72,7 @@ def index_definition(analyzer: Analyzer) -> dict[str, Any]:
                 # Unlike `_meta`, a field's meta reaches a user who may only read.
                 STEMS: {"type": "text", "analyzer": "whitespace", "meta": meta},
                 UNINDEXED: {"type": "object", "enabled": False},
+                FINGERPRINTS: {"type": "keyword", "doc_values": False},
             },
         },
     }

@@ -41,10 +41,16 @@ class Target(Protocol):
     def stored(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
         """The documents that earlier loads stored under any of these ids."""
 
+    def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, dict[str, Any]]:
+        """The documents of earlier loads that have any of these fingerprints, by id."""
+
+    def delete(self, ids: Sequence[str]) -> None: ...
+
     def finish(self, columns: Iterable[str]) -> None:
         """Make everything written searchable."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release the index. An engine that can drop an unfinished load does so."""
 
 
 def foreign_index_error(name: str) -> UsageError:

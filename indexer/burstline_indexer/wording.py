@@ -48,7 +48,7 @@ def summary_lines(summary: Summary) -> list[str]:
         "replaced, having changed since an earlier load": summary.replaced,
         "kept beside a different article with the same id": summary.shared_ids,
         "with no text": summary.without_text,
-        "more left out: an earlier row has the same id, time and text": summary.duplicates,
+        "more left out: another row of this load is the same article": summary.duplicates,
     }
     lines += [f"  {count:,} {what}" for what, count in counts.items() if count]
     lines += _plan_lines(summary.plan, summary.language)
@@ -64,6 +64,11 @@ def warning_lines(summary: Summary) -> list[str]:
     lines = [f"Skipped: {reason}" for reason in summary.plan.skipped[:_LISTED]]
     if len(summary.plan.skipped) > _LISTED:
         lines.append(f"Skipped: {len(summary.plan.skipped) - _LISTED} more; see --format json.")
+    if summary.duplicates and not summary.plan.parts[0].layout.id_is_guessed:
+        lines.append(
+            f"Note: {_count(summary.duplicates, 'row')} gave way to a later one with the same id. "
+            "Without --id-field, different articles are all kept."
+        )
     if summary.rejected:
         lines.append(f"Rejected {_count(summary.rejected, 'row')}; see {summary.rejects_file}")
         lines.append(f"The first: {summary.first_rejection}.")

@@ -6,7 +6,6 @@ Each threshold is also a rung of the ladder.
 """
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ from burstline.model.cells import Cells
 from burstline.model.ladder import Rung
 from burstline.model.relevance import WEIGHT_POWER, relevance_of
 from burstline.stream import Stream, spread_slices
+from burstline_indexer.threads import Pool
 
 EXACT_HITS = 2000
 _SAMPLE_SCORES = 1200
@@ -166,7 +166,7 @@ def _count_bands(
         counts[np.searchsorted(every.starts_ms, part.starts_ms)] = part.counts
         return counts
 
-    with ThreadPoolExecutor(len(bands)) as pool:
+    with Pool(len(bands)) as pool:
         at_least = np.array(list(pool.map(counted, bands)), np.float64)
     starts_ms = every.starts_ms.astype(np.float64)
     return Counts(starts_ms, grain.bucket_end(starts_ms, every.width_ms), at_least)

@@ -1,6 +1,5 @@
 """Reads a query's hits one by one or, where that would be slow, in the engine's own buckets."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -14,6 +13,7 @@ from burstline.reading import Reading
 from burstline.settings import relevance_kind
 from burstline.stream import Stream
 from burstline_indexer.errors import UsageError
+from burstline_indexer.threads import Pool
 
 MOST_HITS_TO_PAGE = 200_000
 
@@ -28,7 +28,7 @@ def read_hits(stream: Stream, query: Query, options: ModelOptions) -> Reading:
     too_many = options.fetch is Fetch.AUTO and count > MOST_HITS_TO_PAGE and buckets_help
     buckets = None
     if count and (too_many or options.fetch is Fetch.BUCKETS):
-        with ThreadPoolExecutor(1) as meanwhile:
+        with Pool(1) as meanwhile:
             # Nearly every analysis wants the sample, and with it the volume.
             sample = meanwhile.submit(lambda: stream.sample)
             times_ms, scores = snapshot.best_hits(query, [span], EXACT_HITS)

@@ -69,6 +69,8 @@ def kibana_base(kibana_url: str) -> str:
     try:
         parts = urlsplit(kibana_url.strip())
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        # An @ past the host means that a password's / has cut the address short.
+        valid = valid and "@" not in parts.path
     except ValueError:
         valid = False
     if not valid or re.search(r"\s", kibana_url.strip()):

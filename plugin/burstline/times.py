@@ -99,3 +99,14 @@ def _floor(time: datetime, unit: str) -> datetime:
     kept = "yMdhms".index(unit) + 1
     year, month, day, hour, minute, second = fields[:kept] + (1, 1, 1, 0, 0, 0)[kept:]
     return datetime(year, month, day, hour, minute, second, tzinfo=time.tzinfo, fold=time.fold)
+
+
+def parse_timeout(text: str) -> float:
+    """Seconds, from a bare number of them or from a length of time such as `5m`."""
+    is_bare = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*", text)
+    seconds = float(text) if is_bare else parse_duration(text).total_seconds()
+    if not 0 < seconds <= DAY_MS / 1000:
+        raise UsageError(
+            f"The time-out cannot be {text!r}.", hint="Give up to a day, such as 30s or 5m."
+        )
+    return seconds

@@ -45,9 +45,11 @@ def test_only_a_password_inside_the_url_is_percent_decoded(listener, monkeypatch
     access = ClusterAccess(listener.url.replace("//", "//me:p%40ss@") + "/base/")
     ask(listener, access)
     monkeypatch.setenv("BURSTLINE_PASSWORD", "p%40ss")
-    ask(listener, access)
+    ask(listener, access)  # What is typed wins over the environment.
+    ask(listener, ClusterAccess(listener.url + "/base/", user="me"))
     sent = [(request.path, request.headers["authorization"]) for request in listener.requests]
-    assert sent == [("/base/a/_count", f"Basic {encoded(f'me:p{at}ss')}") for at in ("@", "%40")]
+    passwords = ("p@ss", "p@ss", "p%40ss")
+    assert sent == [("/base/a/_count", f"Basic {encoded(f'me:{each}')}") for each in passwords]
 
 
 def test_a_cloud_id_names_an_https_address():

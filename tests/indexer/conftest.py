@@ -48,6 +48,11 @@ class Stored:
         return [(each["id"][0], json.loads(each["source"][0])) for each in found]
 
 
+def counts(summary):
+    kinds = ("added", "unchanged", "replaced", "duplicates", "rejected")
+    return {kind: summary[kind] for kind in kinds if summary[kind]}
+
+
 class Loader:
     """Runs `burstline index` into one new index of one engine."""
 

@@ -9,6 +9,7 @@ from burstline.location import Location
 from burstline_indexer import cluster, schema
 from burstline_indexer.access import ClusterAccess
 from burstline_indexer.stems import Analyzer
+from tests.indexer.conftest import counts
 from tests.nodes import PASSWORD, secured_node
 from tests.proxy import Proxy, lose_answer, refuse, reply
 
@@ -97,7 +98,7 @@ def test_an_empty_index_made_for_its_settings_is_taken_over(load_on_server, serv
 )
 def test_a_passing_fault_loses_and_doubles_nothing(load_on_server, proxy, write, fault):
     rule = proxy.on("/_bulk", fault, times=2)
-    assert load_on_server(write(ROWS), "--url", proxy.url)["indexed"] == 20
+    assert counts(load_on_server(write(ROWS), "--url", proxy.url)) == {"added": 20}
     assert rule.fired == 2
     assert load_on_server.stored.values("id") == list(range(20))
 
@@ -141,3 +142,13 @@ def test_three_privileges_are_enough_and_articles_are_searchable_at_once(
         access = ClusterAccess(node.url, user="loader", ca_certs=node.ca_certs)
         with Location(access).open() as connection:
             assert connection.request("GET", "/news/_count?q=new:1")["count"] == 20
+
+
+def test_an_id_that_a_rival_load_took_meanwhile_loses_neither_article(load_on_server, proxy, write):
+    def rival_first(request, forward):
+        forward(replace(request, body=request.body.replace(b"flood", b"storm")))
+        return forward(request)
+
+    proxy.on("/_bulk", rival_first, times=1)
+    assert counts(load_on_server(write(ROWS[:1]), "--url", proxy.url, code=3)) == {"rejected": 1}
+    assert load_on_server.stored.values("body") == ["storm 0"]

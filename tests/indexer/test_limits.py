@@ -59,7 +59,7 @@ def test_a_document_nested_too_deeply_is_refused(load, write, text):
 
 
 def test_a_gzip_bomb_is_refused(load, write):
-    assert "500 times its size" in load.refusal(write(gzip.compress(b"\n" * 2**24) * 1000))
+    assert "500 times its size" in load.refusal(write(gzip.compress(b" " * 2**24) * 1000))
 
 
 def test_a_zip_bomb_is_refused(load, write):
@@ -69,5 +69,61 @@ def test_a_zip_bomb_is_refused(load, write):
     assert "500 times its size" in load.refusal(write(content.getvalue()))
 
 
-def test_a_stray_cell_in_the_far_corner_is_refused(load, write):
-    assert "stray cells" in load.refusal(write(workbook("XFD1048576").getvalue()))
+@pytest.mark.parametrize("cell", ["XFD1048576", "AT1048576", "C1048576"])
+def test_a_stray_cell_far_from_the_table_is_refused(load, write, cell):
+    message = load.refusal(write(workbook(cell).getvalue()))
+    assert "row 1,048,576" in message
+    assert "stray cells" in message
+
+
+def with_members(replaced):
+    content = io.BytesIO()
+    with zipfile.ZipFile(workbook()) as old, zipfile.ZipFile(content, "w", 8) as new:
+        for name, member in ({name: old.read(name) for name in old.namelist()} | replaced).items():
+            new.writestr(name, member)
+    return content.getvalue()
+
+
+def with_rows(rows, shared_string=""):
+    return with_members(
+        {
+            "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+            "xl/sharedStrings.xml": f"<sst><si><t>{shared_string}</t></si></sst>",
+        }
+    )
+
+
+def test_a_long_string_that_many_rows_share_counts_in_each(load, write):
+    rows = "".join(f'<row r="{n}"><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(1, 50_000))
+    assert "past the limit" in load.refusal(write(with_rows(rows, "flood " * 5000)))
+
+
+def test_a_stray_cell_is_found_though_it_has_no_reference(load, write):
+    rows = '<row><c><v>1</v></c></row><row r="1000000">' + "<c/>" * 40 + "<c><v>1</v></c></row>"
+    assert "column 41" in load.refusal(write(with_rows(rows)))
+
+
+@pytest.mark.parametrize(
+    ("head", "row"),
+    [
+        ("date,text\n", "2024-01-01,a\n"),
+        ("date,text\r", "2024-01-01,a\r"),
+        ("[", '{"date":2024,"text":"a"},'),
+    ],
+)
+def test_a_small_gzip_of_very_many_rows_is_refused_before_any_is_loaded(load, write, head, row):
+    file = write(gzip.compress((head + row * 1_000_000).encode()))
+    assert "rows for each byte" in load.refusal(file, "--encoding", "utf-8")
+
+
+def wide(columns):
+    names = ",".join(f"{'a long column name ' * (columns < 20_000)}c{n}" for n in range(columns))
+    return f"date,text,{names}\n2024-01-01,A story{',1' * columns}\n"
+
+
+def test_a_table_of_too_many_columns_is_refused_for_that(load, write):
+    assert "20,000 columns" in load.refusal(write(wide(1_000_000)))
+
+
+def test_a_very_long_header_is_read_whole(load, write):
+    assert load(write(wide(16_000)))["indexed"] == 1

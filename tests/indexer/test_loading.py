@@ -1,23 +1,26 @@
 """What becomes of each row, on every engine."""
 
 import json
+import subprocess
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from burstline.store.tables import Kind
 from burstline_indexer import embedded_index, load, schema
 from burstline_indexer.embedded import EmbeddedTarget
 from burstline_indexer.errors import BurstlineError, MissingIndexError, UsageError
 from burstline_indexer.stems import Analyzer
+from tests.conftest import unavailable
+from tests.indexer.conftest import Stored, counts
+from tests.streams import prose
 
 STRIKE = {"id": 1, "time": "2024-03-01T10:00:00Z", "body": "Dockers strike at the north port"}
 BRIDGE = {"id": 1, "time": "2024-04-02T11:00:00Z", "body": "Council approves a new bridge"}
-
-
-def counts(summary):
-    kinds = ("added", "unchanged", "replaced", "duplicates", "rejected")
-    return {kind: summary[kind] for kind in kinds if summary[kind]}
+RESULT_INDICES = [f"burstline-{kind}" for kind in Kind]
 
 
 def test_a_document_has_its_text_stems_and_columns(load_anywhere, write):
@@ -28,6 +31,7 @@ def test_a_document_has_its_text_stems_and_columns(load_anywhere, write):
     assert summary["first"] == "2024-03-01T10:00:00+00:00"
     assert summary["last"] == "2024-04-02T11:00:00+00:00"
     documents = load_anywhere.stored.documents()
+    assert len(documents["1"].pop("_fingerprints")) == 2
     assert documents["1"] == {
         "@timestamp": "2024-03-01T10:00:00.000Z",
         "title": "Ports",
@@ -37,63 +41,6 @@ def test_a_document_has_its_text_stems_and_columns(load_anywhere, write):
         "labels": ["a:b"],
     }
     assert "title" not in documents["2"]
-
-
-def test_equal_rows_all_count_and_a_second_load_adds_nothing(load_anywhere, write):
-    file = write("time,message\n" + "2024-03-01T10:00:00Z,disk full\n" * 3)
-    assert counts(load_anywhere(file)) == {"added": 3}
-    again = load_anywhere(file)
-    assert (counts(again), again["indexed"]) == ({"unchanged": 3}, 3)
-    assert load_anywhere.stored.count() == 3
-
-
-def test_overlapping_exports_give_the_same_index_together_or_apart(load, write):
-    line = "2024-03-01T10:00:00Z,disk full\n"
-    two, three = (write("time,message\n" + line * n, f"{n}.csv") for n in (2, 3))
-    assert counts(load(two, three)) == {"added": 3, "duplicates": 2}
-    assert counts(load(three)) == {"unchanged": 3}
-
-
-def test_one_id_twice_in_a_file_loses_nothing(load_anywhere, write):
-    file = write([STRIKE, BRIDGE, STRIKE, BRIDGE])
-    summary = load_anywhere(file, "--id-field", "id")
-    assert (counts(summary), summary["shared_ids"]) == ({"added": 2, "duplicates": 2}, 1)
-    assert counts(load_anywhere(file, "--id-field", "id")) == {"unchanged": 2, "duplicates": 2}
-    assert load_anywhere.stored.values("body") == [STRIKE["body"], BRIDGE["body"]]
-
-
-def test_an_article_in_two_exports_counts_once_though_a_column_has_changed(load, write):
-    rows = [{**row, "likes": likes} for likes in (1, 2) for row in (STRIKE, BRIDGE)]
-    assert counts(load(write(rows[:2], "a"), write(rows[2:], "b"))) == {"added": 2, "duplicates": 2}
-
-
-def test_a_corrected_article_replaces_the_stored_one(load_anywhere, write):
-    load_anywhere(write([STRIKE]))
-    corrected = {**STRIKE, "body": "Dockers strike at the south port"}
-    assert counts(load_anywhere(write([corrected]))) == {"replaced": 1}
-    assert load_anywhere.stored.values("body") == [corrected["body"]]
-
-
-def test_files_that_each_number_their_rows_do_not_overwrite_each_other(load_anywhere, write):
-    load_anywhere(write([STRIKE]))
-    assert counts(load_anywhere(write([BRIDGE]))) == {"added": 1}
-    assert counts(load_anywhere("input")) == {"unchanged": 1}
-    assert load_anywhere.stored.values("body") == [STRIKE["body"], BRIDGE["body"]]
-
-
-def test_another_text_with_the_same_id_and_time_needs_a_word_from_the_user(load_anywhere, write):
-    load_anywhere(write([STRIKE]))
-    outcome = load_anywhere.run(write([{**STRIKE, "body": BRIDGE["body"]}]))
-    assert (outcome.code, "--id-field" in outcome.err) == (3, True)
-    assert load_anywhere.stored.values("body") == [STRIKE["body"]]
-    assert counts(load_anywhere("input", "--id-field", "id")) == {"replaced": 1}
-    assert load_anywhere.stored.values("body") == [BRIDGE["body"]]
-
-
-def test_a_load_with_the_right_zone_mends_one_with_the_wrong_zone(load, write):
-    load(write("time,message\n2024-03-01 10:00,disk full\n"))
-    assert counts(load("input", "--timezone", "Asia/Tokyo")) == {"replaced": 1}
-    assert load.stored.values("@timestamp") == ["2024-03-01T01:00:00.000Z"]
 
 
 def test_an_id_too_long_for_a_server_spoils_nothing(load_anywhere, write):
@@ -141,12 +88,14 @@ def test_an_interrupted_load_is_completed_by_running_it_again(load_anywhere, wri
         return article_of(row, *rest)
 
     with monkeypatch.context() as patch:
-        patch.setattr(load, "_BATCH_ROWS", 10)
+        patch.setattr(load, "_BATCH_ROWS", 5)
         patch.setattr(load, "article_of", interrupt)
         with pytest.raises(KeyboardInterrupt):
             load.load_files(load_anywhere.site.backend, load_anywhere.name, [file])
-    expected = {"added": 50} if load_anywhere.site.url is None else {"added": 20, "unchanged": 30}
-    assert counts(load_anywhere(file)) == expected
+    again = load_anywhere(file)
+    assert again["indexed"] == 50
+    # A server keeps the batches that reached it. The last three may not have.
+    assert again["unchanged"] in (range(20, 36) if load_anywhere.site.url else (0,))
     assert load_anywhere.stored.count() == 50
 
 
@@ -158,7 +107,7 @@ def test_rows_from_python(load_anywhere):
     assert load_anywhere.stored.values("stems") == ["strike", "strike"]
 
 
-@pytest.mark.parametrize("name", ["../up", "News", "a b", "news-*", "_all", "", "burstline-bursts"])
+@pytest.mark.parametrize("name", ["../up", "News", "a b", "news-*", "_all", "", *RESULT_INDICES])
 def test_a_name_that_no_article_index_can_have_is_refused(load_anywhere, write, name):
     assert repr(name) in load_anywhere.refusal(write([STRIKE]), "--index", name)
 
@@ -196,3 +145,81 @@ def test_two_embedded_loads_do_not_write_at_once(tmp_path):
         load.load_rows(tmp_path, "news", [STRIKE])
     first.close()
     assert load.load_rows(tmp_path, "news", [STRIKE]).added == 1
+
+
+def test_values_from_pandas_and_numpy_are_stored_as_a_file_would_hold_them(tmp_path):
+    row = {
+        "time": np.datetime64("2024-03-01T10:00:00.000000000"),
+        "body": "Strikes",
+        "closed": pd.NaT,
+        "desk": pd.NA,
+        "seen": np.datetime64("NaT"),
+        "share": np.float32("nan"),
+        "tags": np.array(["port", "union"]),
+        "places": {"Hamburg", "Genoa"},
+        "sizes": pd.array([1, None], dtype="Int64"),
+        "likes": np.int64(7),
+        "urgent": np.bool_(True),
+    }
+    load.load_rows(str(tmp_path), "news", [row])
+    assert list(Stored(tmp_path, "news").documents().values()) == [
+        {
+            "@timestamp": "2024-03-01T10:00:00.000Z",
+            "body": "Strikes",
+            "stems": "strike",
+            "tags": ["port", "union"],
+            "places": ["Genoa", "Hamburg"],
+            "sizes": [1],
+            "likes": 7,
+            "urgent": True,
+        }
+    ]
+
+
+def test_rows_that_are_no_dicts_are_named(tmp_path):
+    with pytest.raises(UsageError, match="type str") as refusal:
+        load.load_rows(tmp_path, "news", pd.DataFrame([STRIKE]))
+    assert "to_dict" in refusal.value.hint
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(tmp_path, write, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    write([STRIKE, {"body": "undated"}], "home/news.jsonl")
+    options = load.LoadOptions(rejects="~/bad.jsonl")
+    assert load.load_files("~/data", "news", "~/news.jsonl", options).added == 1
+    assert {file.name for file in tmp_path.glob("home/*")} == {"news.jsonl", "bad.jsonl", "data"}
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    folder = tmp_path / "disk"
+    folder.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", folder]).returncode:
+        unavailable("no small disk: mounting one takes root")
+    yield folder
+    subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def used_bytes(folder):
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+@pytest.mark.parametrize("index", ["old", "new"])
+def test_a_load_that_fills_the_disk_gives_the_space_back(small_disk, write, burstline_cli, index):
+    where = ("--data-dir", small_disk, "--index")
+    assert burstline_cli("index", write([STRIKE]), *where, "old").code == 0
+    before = used_bytes(small_disk)
+    random = np.random.default_rng(1)
+    large = write([{"time": STRIKE["time"], "body": prose(random)} for _ in range(9000)], "large")
+    outcome = burstline_cli("index", large, *where, index)
+    assert (outcome.code, "free space" in outcome.err) == (1, True)
+    assert used_bytes(small_disk) < before + 1000
+    assert embedded_index.list_indices(small_disk) == ["old"]
+    assert burstline_cli("index", write([BRIDGE]), *where, index).code == 0
+    assert Stored(small_disk, "old").values("body")[0] == STRIKE["body"]
+
+
+def test_a_new_index_on_a_full_disk_is_a_clear_error(small_disk, write, burstline_cli):
+    (small_disk / "filler").write_bytes(bytes(2**20))
+    outcome = burstline_cli("index", write([STRIKE]), "--data-dir", small_disk, "--index", "new")
+    assert (outcome.code, "free space" in outcome.err) == (1, True)

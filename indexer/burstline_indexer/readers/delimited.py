@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from burstline_indexer.errors import UsageError
-from burstline_indexer.limits import MAX_RECORD_CHARS, record_too_large
+from burstline_indexer.limits import MAX_RECORD_CHARS, MAX_TABLE_WIDTH, record_too_large
 from burstline_indexer.readers.grid import (
     OPENING_RECORDS,
     Record,
@@ -26,10 +26,15 @@ _Line = tuple[int, str]
 def delimited_table(text: TextFile, given: str | None) -> Table:
     csv.field_size_limit(2 * MAX_RECORD_CHARS)
     name = text.file.name
-    opening = list(enumerate(text.opening(), 1))
+    opening = text.whole_opening()
     separator = _given_separator(given) or _stated_separator(opening)
     separator = separator or max(_SEPARATORS, key=lambda each: _fit(name, opening, each))
     header = find_header(_first_records(name, opening, separator))
+    if len(header.names) > MAX_TABLE_WIDTH:
+        raise UsageError(
+            f"{name} is past the limit of {MAX_TABLE_WIDTH:,} columns.",
+            hint="Export only the columns that you need, with one row for each article.",
+        )
 
     def read(advance: Advance) -> Rows:
         records = _records(name, text.lines(advance), separator, len(header.names))
@@ -69,7 +74,9 @@ def _fit(name: str, opening: list[_Line], separator: str) -> tuple[float, ...]:
 
 def _first_records(name: str, opening: list[_Line], separator: str) -> list[Record]:
     records = islice(_records(name, opening, separator, None), OPENING_RECORDS)
-    return [record for record in records if not isinstance(record, Rejected)]
+    # One cell past the limit is enough to tell that a table is too wide.
+    read = (record for record in records if not isinstance(record, Rejected))
+    return [(line, cells[: MAX_TABLE_WIDTH + 1]) for line, cells in read]
 
 
 class _Feed:

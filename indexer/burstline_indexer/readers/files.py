@@ -14,6 +14,7 @@ from typing import BinaryIO
 from burstline_indexer import rejects
 from burstline_indexer.console import printable
 from burstline_indexer.errors import UsageError
+from burstline_indexer.paths import expanded
 
 _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm")
 
@@ -45,10 +46,11 @@ def find_files(paths: Sequence[str], cleanup: ExitStack) -> tuple[list[InputFile
 
 
 def _matches(given: str) -> list[Path]:
-    if given and Path(given).exists():
-        return [Path(given)]
+    if found_as := [path for path in (Path(given), expanded(given)) if given and path.exists()]:
+        return found_as[:1]
     # Windows shells leave wildcards to the program.
-    if found := glob.glob(given):  # noqa: PTH207 - Path.glob takes no absolute pattern
+    pattern = given and str(expanded(given))
+    if found := glob.glob(pattern):  # noqa: PTH207 - Path.glob takes no absolute pattern
         return sorted(map(Path, found))
     raise UsageError(
         f"There is no file {given!r}.", hint="Check the path. Give - to read standard input."

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from burstline_indexer.errors import UsageError
+from burstline_indexer.python_values import plain_value
 from burstline_indexer.readers.files import InputFile
 from burstline_indexer.readers.json_tables import json_lines_table
 from burstline_indexer.readers.text import TextFile
@@ -19,5 +21,15 @@ def table_of(rows: Iterable[Mapping[str, Any]]) -> Iterator[Table]:
     with tempfile.TemporaryDirectory(prefix="burstline-") as folder:
         path = Path(folder, "rows")
         with path.open("w", encoding="ascii") as file:
-            file.writelines(json.dumps(dict(row), default=str) + "\n" for row in rows)
+            file.writelines(map(_line, rows))
         yield json_lines_table(TextFile(InputFile("The input", path), "ascii"))
+
+
+def _line(row: Mapping[str, Any]) -> str:
+    try:
+        return json.dumps(dict(row), default=plain_value) + "\n"
+    except (TypeError, ValueError) as error:
+        raise UsageError(
+            f"A row of type {type(row).__name__} is not a dict of named values.",
+            hint='Pass dicts. For a DataFrame, pass frame.to_dict("records").',
+        ) from error

@@ -9,13 +9,19 @@ from dataclasses import dataclass
 from typing import Any, TextIO
 
 from burstline_indexer.errors import UsageError
-from burstline_indexer.limits import MAX_RECORD_CHARS, check_expansion, record_too_large
+from burstline_indexer.limits import (
+    MAX_RECORD_CHARS,
+    check_expansion,
+    check_records,
+    record_too_large,
+)
 from burstline_indexer.readers.files import InputFile
 from burstline_indexer.rows import Advance, ignore_progress
 
 HEAD_BYTES = 64 * 2**20
 _BLOCK_BYTES = 2**18
 _OPENING_CHARS = 2**18
+_LEAST_OPENING_LINES = 4
 
 
 class _Unpacked(io.RawIOBase):
@@ -25,7 +31,7 @@ class _Unpacked(io.RawIOBase):
         self._name = name
         self._packed = packed
         self._advance = advance
-        self._source = gzip.GzipFile(fileobj=packed) if packed.peek()[:2] == b"\x1f\x8b" else packed
+        self._source = gzip.GzipFile(fileobj=packed) if _is_gzip(packed) else packed
         self._packed_bytes = self._unpacked_bytes = 0
 
     def readable(self) -> bool:
@@ -50,6 +56,24 @@ class _Unpacked(io.RawIOBase):
 def open_bytes(file: InputFile, advance: Advance = ignore_progress) -> Iterator[io.BufferedReader]:
     with file.path.open("rb") as packed:
         yield io.BufferedReader(_Unpacked(file.name, packed, advance), _BLOCK_BYTES)
+
+
+def _is_gzip(packed: io.BufferedReader) -> bool:
+    return packed.peek()[:2] == b"\x1f\x8b"
+
+
+def check_packed(file: InputFile) -> None:
+    """Unpack all of a gzip file once, so that a bomb or a cut is met before anything is written."""
+    with file.path.open("rb") as packed:
+        if not _is_gzip(packed):
+            return
+    packed_bytes = file.path.stat().st_size
+    # Records are lines, with either ending, or the objects of a JSON array.
+    counts = dict.fromkeys((b"\n", b"\r", b"{"), 0)
+    with open_bytes(file) as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            counts = {mark: count + block.count(mark) for mark, count in counts.items()}
+            check_records(file.name, packed_bytes, max(counts.values()))
 
 
 def first_bytes(file: InputFile, count: int) -> bytes:
@@ -114,3 +138,13 @@ class TextFile:
         """The first lines, to tell the format by. The last may be cut short."""
         with self.open() as stream:
             return io.StringIO(stream.read(_OPENING_CHARS).lstrip("\ufeff"), newline="").readlines()
+
+    def whole_opening(self) -> list[tuple[int, str]]:
+        """The same, numbered and none cut short, with a few more if they are very long."""
+        lines, size = [], 0
+        for number, line in self.lines():
+            lines.append((number, line))
+            size += len(line)
+            if size >= _OPENING_CHARS and number >= _LEAST_OPENING_LINES:
+                break
+        return lines

@@ -1,20 +1,27 @@
 """xlsx workbooks. The library holds a whole sheet in memory, so sizes are checked first."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
+from xml.parsers.expat import ExpatError
 
 from burstline_indexer.errors import UsageError
-from burstline_indexer.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_expansion
+from burstline_indexer.limits import (
+    FREE_SHEET_CELLS,
+    MAX_CELLS_PER_VALUE,
+    MAX_SHEET_CELLS,
+    MAX_WORKBOOK_BYTES,
+    check_expansion,
+)
 from burstline_indexer.readers.files import InputFile
 from burstline_indexer.readers.grid import OPENING_RECORDS, Header, Record, find_header, named_rows
 from burstline_indexer.readers.text import open_bytes
+from burstline_indexer.readers.workbook_sizes import SheetSize, sheet_sizes
 from burstline_indexer.rows import Advance, Rows, Table
 
 if TYPE_CHECKING:
@@ -22,10 +29,6 @@ if TYPE_CHECKING:
 
 ZIP_MAGIC = b"PK\x03\x04"
 _BLOCK_BYTES = 2**22
-# A cell with a value. One that only has a style closes its own tag.
-_CELL = re.compile(
-    rb"""[<:]c\s[^<>]{0,200}?\br\s*=\s*["']([A-Za-z]+)(\d{1,12})["'][^<>]{0,200}(?<!/)>"""
-)
 
 
 def workbook_tables(file: InputFile, wanted: str | None) -> list[Table]:
@@ -91,40 +94,43 @@ def _check_sizes(file: InputFile) -> None:
             if "xl/workbook.xml" not in archive.namelist():
                 raise _damaged(file, "it is another kind of zip archive")
             unpacked_bytes = sum(member.file_size for member in archive.infolist())
-            check_expansion(file.name, file.path.stat().st_size, unpacked_bytes)
-            if unpacked_bytes > MAX_WORKBOOK_BYTES:
-                raise _too_large(file, f"{MAX_WORKBOOK_BYTES:,} bytes, unpacked")
-            # Reading to the end also proves each stated size, by its checksum.
-            for member in archive.infolist():
-                with archive.open(member) as content:
-                    if _extent(content) > MAX_SHEET_CELLS:
-                        raise _too_large(file, f"{MAX_SHEET_CELLS:,} cells from A1 to the last")
+            _check_unpacked(file, unpacked_bytes)
+            for sheet in sheet_sizes(archive):
+                unpacked_bytes += sheet.shared_chars
+                _check_unpacked(file, unpacked_bytes)
+                _check_extent(file, sheet)
     except UsageError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        ExpatError,
+        EOFError,
+        RuntimeError,
+        ValueError,
+    ) as error:
         raise _damaged(file, str(error)) from error
 
 
-def _extent(content: IO[bytes]) -> int:
-    """Rows times columns: one stray value in a far corner would make the library claim it all."""
-    columns: set[bytes] = set()
-    last_row, tail = 0, b""
-    while block := content.read(_BLOCK_BYTES):
-        if cells := _CELL.findall(tail + block):
-            columns.update(letters for letters, _ in cells)
-            last_row = max(last_row, *(int(digits) for _, digits in cells))
-        tail = block[-500:]
-    last_column = 0
-    for letter in max(columns, key=lambda each: (len(each), each), default=b"").upper()[:8]:
-        last_column = 26 * last_column + letter - ord("A") + 1
-    return last_row * last_column
+def _check_unpacked(file: InputFile, unpacked_bytes: int) -> None:
+    if unpacked_bytes > MAX_WORKBOOK_BYTES:
+        raise _too_large(file, f"{MAX_WORKBOOK_BYTES:,} bytes, unpacked")
+    check_expansion(file.name, file.path.stat().st_size, unpacked_bytes)
+
+
+def _check_extent(file: InputFile, sheet: SheetSize) -> None:
+    """One stray value in a far corner would make the library claim every cell up to it."""
+    cells = sheet.rows * sheet.columns
+    if cells > min(MAX_SHEET_CELLS, max(FREE_SHEET_CELLS, MAX_CELLS_PER_VALUE * sheet.values)):
+        raise UsageError(
+            f"{file.name} is past the limit on cells: a sheet with {sheet.values:,} values "
+            f"reaches to row {sheet.rows:,} and column {sheet.columns:,}.",
+            hint="Clear any stray cells far from the table, or save the sheet as CSV.",
+        )
 
 
 def _too_large(file: InputFile, limit: str) -> UsageError:
-    return UsageError(
-        f"{file.name} is past the limit of {limit}.",
-        hint="Clear any stray cells far from the table, or save the sheet as CSV.",
-    )
+    return UsageError(f"{file.name} is past the limit of {limit}.", hint="Save the sheet as CSV.")
 
 
 def _damaged(file: InputFile, cause: str) -> UsageError:

@@ -1,8 +1,12 @@
 """The `burstline` command. Each command's module imports its heavy parts only when it runs."""
 
 import io
+import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Annotated
 
 import typer
 
@@ -22,14 +26,29 @@ from burstline.cli import (
     watch,
 )
 from burstline.cli.groups import expand_groups
+from burstline.cli.help import Command, CommandGroup
 from burstline_indexer.console import say
 from burstline_indexer.errors import BurstlineError, Exit
 
-app = typer.Typer(
-    help="When was this topic really active, and why?",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
+app = typer.Typer(cls=CommandGroup, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"burstline {version('burstline')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """When was this topic really active, and why?"""
+
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
     demo.demo,
@@ -46,7 +65,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     delete.delete,
 )
 for command in _COMMANDS:
-    app.command()(expand_groups(command))
+    app.command(cls=Command)(expand_groups(command))
 app.add_typer(kibana.app, name="kibana")
 
 
@@ -74,4 +93,10 @@ def _fail(message: str, hint: str, code: Exit) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    if code and any(not thread.daemon for thread in threading.enumerate()[1:]):
+        # The run has cleaned up. Python would still wait for its requests to a hung server.
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(code)
+    sys.exit(code)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from burstline.cli.groups import Group, expand_groups
+from burstline.cli.help import Command, CommandGroup
 from burstline.cli.output import KibanaUrlOpt, writable_file
 from burstline.cli.shared import LocationOpts, PrefixOpt
 from burstline.location import Location
@@ -16,9 +17,8 @@ from burstline_indexer.errors import UsageError
 
 if TYPE_CHECKING:
     from burstline.kibana.objects import Dashboard
-    from burstline_indexer.connection import Connection
 
-app = typer.Typer(help="Write or import the Kibana dashboard.")
+app = typer.Typer(cls=CommandGroup, help="Write or import the Kibana dashboard.")
 
 
 def _planner(
@@ -43,7 +43,7 @@ def _planner(
 
         with location.open() as backend:
             runs = open_store(backend, prefix).latest_runs(saved_only=True)
-            on_opensearch = not isinstance(backend, Path) and _is_opensearch(backend, prefix)
+            on_opensearch = not isinstance(backend, Path) and backend.is_opensearch
         sources = [source_of(run.result) for run in runs if run.result]
         # Until a topic has run, nobody knows whether an index holds times or only dates.
         sources += [
@@ -64,16 +64,10 @@ def _planner(
     return plan
 
 
-def _is_opensearch(connection: "Connection", prefix: str) -> bool:
-    """Only an answer that is no error tells, and this one needs neither an index nor `monitor`."""
-    connection.request("GET", f"/{prefix}-runs*/_field_caps?fields=topic")
-    return connection.is_opensearch
-
-
 PlanOpts = Annotated[Callable[[Location], "Dashboard"], Group(_planner)]
 
 
-@app.command()
+@app.command(cls=Command)
 @expand_groups
 def export(
     location: LocationOpts,
@@ -94,7 +88,7 @@ def export(
         print(text)
 
 
-@app.command()
+@app.command(cls=Command)
 @expand_groups
 def install(
     location: LocationOpts,

@@ -12,6 +12,7 @@ from burstline.cli.groups import Group
 from burstline.report.tables import Format, json_text, print_data
 from burstline_indexer.console import say
 from burstline_indexer.errors import UsageError
+from burstline_indexer.paths import expanded
 
 if TYPE_CHECKING:
     from burstline.result import Result
@@ -26,7 +27,7 @@ class Output:
 
 def writable_file(flag: str, path: Path, endings: tuple[str, ...]) -> Path:
     """Refuse a file that could not be written, before any work is done."""
-    path = Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on an unknown user
+    path = expanded(path)
     if path.suffix.lower() not in endings:
         raise UsageError(
             f"{flag} cannot write {path}.",

@@ -19,6 +19,7 @@ from burstline.options import (
     Syntax,
     parse_filters,
 )
+from burstline.times import parse_timeout
 from burstline_indexer.access import ClusterAccess
 
 
@@ -36,6 +37,7 @@ def _model(flag: str, help_text: str) -> Any:
 
 
 def _location(
+    context: typer.Context,
     url: Annotated[str | None, _where("url", "An Elasticsearch or OpenSearch cluster.")] = None,
     cloud_id: Annotated[str | None, _where("cloud-id", "An Elastic Cloud deployment.")] = None,
     data_dir: Annotated[
@@ -52,11 +54,24 @@ def _location(
     ca_fingerprint: Annotated[
         str | None, _where("ca-fingerprint", "SHA-256 fingerprint of the cluster's CA.")
     ] = None,
+    aws_region: Annotated[
+        str | None, _where("aws-region", "Sign requests for Amazon OpenSearch Service there.")
+    ] = None,
+    timeout: Annotated[
+        str | None, _where("timeout", "How long to wait for each answer. Default: 120s.")
+    ] = None,
 ) -> Location:
-    access = ClusterAccess(
-        url, cloud_id, user, password_file, api_key_file, ca_certs, ca_fingerprint
-    )
-    return Location(access, data_dir)
+    """What is typed wins over the environment."""
+    secrets = password_file, api_key_file, ca_certs, ca_fingerprint
+    timeout_s = parse_timeout(timeout) if timeout else None
+    either = ClusterAccess(url, cloud_id, user, *secrets, aws_region, timeout_s)
+
+    def is_typed(name: str) -> bool:
+        source = context.get_parameter_source(name)
+        return source is not None and source.name == "COMMANDLINE"
+
+    typed = ClusterAccess(**{name: value for name, value in vars(either).items() if is_typed(name)})
+    return Location(typed, data_dir, wants_folder=is_typed("data_dir")).over(Location(either))
 
 
 def _search(

@@ -15,6 +15,7 @@ from burstline.options import ModelOptions, Search, Syntax
 from burstline.store.base import check_topic
 from burstline_indexer.access import ClusterAccess
 from burstline_indexer.errors import UsageError
+from burstline_indexer.paths import expanded
 
 MAX_FILE_BYTES = 10_000_000
 
@@ -52,6 +53,7 @@ class Config:
 
 def load_config(file: Path, given: Location | None = None, prefix: str | None = None) -> Config:
     """Check the whole file. `given` and `prefix` come from the command line, and win."""
+    file = expanded(file)
     table = _parse(file)
     with naming(str(file)):
         sections = {name: table.pop(name, {}) for name in ("defaults", "topics")}
@@ -136,9 +138,9 @@ def _location(top: dict[str, Any], given: Location) -> Location:
     own = ClusterAccess(**_pick(top, ClusterAccess))
     cluster = (given.access.url, given.access.cloud_id)
     if own.names_a_cluster and any(cluster) and cluster != (own.url, own.cloud_id):
-        own = ClusterAccess()  # The file's credentials are not for another cluster.
-    overrides = {key: value for key, value in vars(given.access).items() if value}
-    return Location(dataclasses.replace(own, **overrides), given.data_dir or top.get("data_dir"))
+        # The file's credentials are not for another cluster.
+        own = ClusterAccess(timeout=own.timeout)
+    return given.over(Location(own, top.get("data_dir")))
 
 
 def _pick(values: Mapping[str, Any], record: type) -> dict[str, Any]:

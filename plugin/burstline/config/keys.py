@@ -26,8 +26,9 @@ from burstline.options import (
     parse_filters,
 )
 from burstline.store import check_prefix
-from burstline.times import parse_duration, parse_when, zone_named
+from burstline.times import parse_duration, parse_timeout, parse_when, zone_named
 from burstline_indexer.errors import UsageError
+from burstline_indexer.paths import expanded
 
 Reader = Callable[[Any], Any]
 
@@ -113,7 +114,8 @@ def _flag(value: Any) -> bool:
 
 
 def _path(value: Any) -> Path:
-    return Path(_name(value)).expanduser()
+    _must("://" not in _name(value), "the path of a file or folder, and not a URL", '"secrets/a"')
+    return expanded(_name(value))
 
 
 def _choice(choices: type[StrEnum]) -> Reader:
@@ -189,6 +191,8 @@ TOP_KEYS: dict[str, Reader] = {
     "api-key-file": _path,
     "ca-certs": _path,
     "ca-fingerprint": _name,
+    "aws-region": _name,
+    "timeout": lambda value: parse_timeout(str(value)),
     "prefix": _prefix,
     "kibana-url": _web_address,
     "keep-runs": _duration,

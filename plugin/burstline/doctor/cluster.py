@@ -13,7 +13,7 @@ from burstline.store.tables import Kind
 from burstline_indexer.access import ClusterAccess
 from burstline_indexer.connection import Connection, ServerError
 
-_OLDEST = {"Elasticsearch": (8, 19), "OpenSearch": (3, 3)}
+_OLDEST = {"Elasticsearch": (8, 19), "OpenSearch": (2, 19)}
 _SAVING = ("create_index", "read", "write")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
@@ -21,8 +21,8 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 def check_access(connection: Connection, access: ClusterAccess, prefix: str) -> Iterator[Finding]:
     """Raises if the cluster cannot be reached or signed in to."""
     try:
-        # Any user may search a pattern, and the answer's headers name the product.
-        connection.request("GET", f"/{prefix}-runs*/_count")
+        # Any user may search a pattern.
+        connection.request("GET", f"/{prefix}-runs*/_count", expect="count")
     except ServerError as error:
         if error.status != 403:
             raise
@@ -30,6 +30,7 @@ def check_access(connection: Connection, access: ClusterAccess, prefix: str) -> 
 
     user = access.basic_auth()
     credentials = "an API key" if access.api_key() else "a password" if user else None
+    credentials = "an AWS signature" if access.aws_region else credentials
     address = urlsplit(connection.address)
     if address.scheme == "https":
         anchor = "the fingerprint" if access.ca_fingerprint else "the public authorities"

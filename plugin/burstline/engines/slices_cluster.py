@@ -5,7 +5,6 @@ compares with the whole index, whatever the filters and the span.
 """
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import orjson
 
@@ -21,6 +20,7 @@ from burstline.options import Syntax
 from burstline_indexer import schema
 from burstline_indexer.connection import ServerError
 from burstline_indexer.errors import UsageError
+from burstline_indexer.threads import Pool
 
 SAMPLE_DOCUMENTS = 1500  # Per slice: analysing text is the slow part.
 _WITH_A_DIGIT = ".*[0-9].*"
@@ -40,11 +40,8 @@ class ClusterTerms:
             )
 
     def count_terms(self, slices: Sequence[Slice]) -> Iterator[SliceTerms]:
-        pool = ThreadPoolExecutor(2)
-        try:
+        with Pool(2) as pool:
             yield from pool.map(self._count_slice, slices)
-        finally:
-            pool.shutdown(cancel_futures=True)
 
     def documents_with(self, term: str, span: Span, limit: int) -> list[Found]:
         clause = dsl.any_of([{"term": {field: term}} for field in self._fields])

@@ -1,7 +1,6 @@
 """Reading every hit in time windows, so that the engine's work grows only in step with the hits."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from burstline.engines.base import Histogram, Hits, PartialReadError, Query, Sna
 from burstline.grid import round_width
 from burstline.model.arrays import Ints, group_starts
 from burstline_indexer.console import progress
+from burstline_indexer.threads import Pool
 
 _READERS = 4
 _PLANNING_BUCKETS_PER_WINDOW = 20
@@ -44,7 +44,7 @@ def plan_windows(
 def read_windows(windows: Sequence[Span], count: int, read: Callable[[Span], Hits]) -> Hits:
     """Join the windows' hits, and check that there are as many as matched."""
     parts = []
-    with progress("Reading hits", count) as advance, ThreadPoolExecutor(_READERS) as readers:
+    with progress("Reading hits", count) as advance, Pool(_READERS) as readers:
         for part in readers.map(read, windows):
             parts.append(part)
             advance(len(part.times_ms))

@@ -1,23 +1,21 @@
 """Sends saved objects to Kibana's import API, and checks that every one arrived."""
 
-import base64
 import json
 import re
 import ssl
 import uuid
 from collections.abc import Sequence
-from dataclasses import replace
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
-from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, HTTPSHandler, Request, build_opener
 
 from burstline.kibana.objects import ndjson
 from burstline.kibana.queries import Json
 from burstline.links import kibana_base
-from burstline_indexer.access import ClusterAccess
+from burstline_indexer.access import ClusterAccess, base64_of, credentials_in
 from burstline_indexer.errors import BurstlineError, UsageError
+from burstline_indexer.paths import expanded
 
 _TIMEOUT_S = 60
 _ADDRESS_HINT = "--kibana-url takes Kibana's own address (often port 5601), with any base path."
@@ -50,15 +48,21 @@ def space_url(kibana_url: str, space: str | None) -> str:
 
 def sign_in_headers(kibana_url: str, access: ClusterAccess) -> dict[str, str]:
     """Kibana takes the cluster's credentials, unless its URL names others."""
-    if urlsplit(kibana_url.strip()).username:
-        access = replace(access, url=kibana_url.strip(), user=None)
-    elif api_key := access.api_key():
-        if not (api_key.isascii() and api_key.isprintable()):
-            raise UsageError("The API key is not one line of text.", hint="Give its encoded form.")
+    user, password = credentials_in(kibana_url)
+    pair: tuple[str, str] | None
+    if password:
+        pair = user, password
+    elif user and user != access.user_name:
+        raise UsageError(
+            "The user in Kibana's URL has no password.",
+            hint="Write it like https://USER:PASSWORD@HOST in BURSTLINE_KIBANA_URL, or leave the "
+            "user out to sign in as on the cluster.",
+        )
+    elif not user and (api_key := access.api_key()):
         return {"Authorization": f"ApiKey {api_key}"}
-    if pair := access.basic_auth():
-        return {"Authorization": f"Basic {base64.b64encode(':'.join(pair).encode()).decode()}"}
-    return {}
+    else:
+        pair = access.basic_auth()
+    return {"Authorization": f"Basic {base64_of(':'.join(pair))}"} if pair else {}
 
 
 def import_objects(
@@ -100,14 +104,14 @@ def _send(request: Request, base: str, access: ClusterAccess) -> Json:
     trust = ssl.create_default_context()
     if access.ca_certs:
         try:
-            trust.load_verify_locations(access.ca_certs)
+            trust.load_verify_locations(expanded(access.ca_certs))
         except OSError as error:
             raise UsageError(
                 f"{access.ca_certs} holds no certificate.", hint="Give --ca-certs a PEM file."
             ) from error
     opener = build_opener(_NoRedirects, HTTPSHandler(context=trust))
     try:
-        with opener.open(request, timeout=_TIMEOUT_S) as response:
+        with opener.open(request, timeout=access.timeout or _TIMEOUT_S) as response:
             return _decoded(response.read())
     except HTTPError as error:
         with error:

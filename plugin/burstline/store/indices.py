@@ -9,7 +9,7 @@ import orjson
 
 from burstline.store.documents import FIELDS
 from burstline.store.tables import FORMAT_VERSION, Document, Kind, NewerFormatError, Version
-from burstline_indexer.connection import BUSY_PAUSES_S, Connection, ServerError
+from burstline_indexer.connection import BUSY_PAUSES_S, Connection, ServerError, put_settings
 from burstline_indexer.errors import BurstlineError, UsageError
 
 _PAGE = 5000
@@ -96,7 +96,9 @@ class IndexTables:
 
     def get(self, kind: Kind, key: str) -> tuple[Document, Version] | None:
         try:
-            answer = self._connection.request("GET", f"/{self.name(kind)}/_doc/{key}")
+            answer = self._connection.request(
+                "GET", f"/{self.name(kind)}/_doc/{key}", expect="_source"
+            )
         except ServerError as error:
             if error.status == 404:
                 return None
@@ -126,7 +128,9 @@ class IndexTables:
             return True
         name = self.name(kind)
         try:
-            answer = self._connection.request("GET", f"/{name}/_field_caps?fields=format")
+            answer = self._connection.request(
+                "GET", f"/{name}/_field_caps?fields=format", expect="indices fields"
+            )
         except ServerError as error:
             if "index_not_found_exception" in error.kinds:
                 return False
@@ -147,20 +151,24 @@ class IndexTables:
 
     def _create(self, kind: Kind) -> None:
         name, definition = self.name(kind), index_definition(kind)
-        # An exact name: a pattern such as burstline-* would catch a user's burstline-news.
-        template = {
-            "index_patterns": [name],
-            "priority": _TEMPLATE_PRIORITY,
-            "template": definition,
-        }
+
+        def index_with(settings: Mapping[str, Any]) -> dict[str, Any]:
+            return definition | {"settings": settings}
+
+        def template_with(settings: Mapping[str, Any]) -> dict[str, Any]:
+            # An exact name: a pattern such as burstline-* would catch a user's burstline-news.
+            matching = {"index_patterns": [name], "priority": _TEMPLATE_PRIORITY}
+            return matching | {"template": index_with(settings)}
+
+        settings = definition["settings"]
         try:
-            self._connection.request("PUT", f"/_index_template/{name}", template)
+            put_settings(self._connection, f"/_index_template/{name}", settings, template_with)
         except ServerError as error:
             # The template serves a restore or a rebuild. The index gets its mapping either way.
             if error.status != 403:
                 raise
         try:
-            self._connection.request("PUT", f"/{name}", definition)
+            put_settings(self._connection, f"/{name}", settings, index_with)
         except ServerError as error:
             if "resource_already_exists_exception" not in error.kinds:
                 raise
@@ -171,6 +179,7 @@ class IndexTables:
                 "POST",
                 f"/{self.name(kind)}/_search?allow_partial_search_results=false",
                 {**body, "track_total_hits": False},
+                expect="hits _shards",
             )
         except ServerError as error:
             if "index_not_found_exception" in error.kinds:
@@ -184,7 +193,7 @@ class IndexTables:
         """The answer is 200 even when documents fail, so each one's status counts."""
         for pause_s in (*BUSY_PAUSES_S, None):
             answer = self._connection.request(
-                "POST", f"/{self.name(kind)}/_bulk?refresh=true", b"".join(actions)
+                "POST", f"/{self.name(kind)}/_bulk?refresh=true", b"".join(actions), expect="items"
             )
             failures = [
                 (action, outcome)
