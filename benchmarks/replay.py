@@ -26,10 +26,12 @@ from burstline.fetching import read_hits
 from burstline.location import Location
 from burstline.options import ModelOptions, Search
 from burstline.result import Burst
+from burstline.service.ledger import Ledger
 from burstline.service.log import Log
 from burstline.service.loop import run_once
 from burstline.service.run import Service
-from burstline.service.stories import Ledger, advance
+from burstline.service.stories import advance
+from burstline.service.window import Windows
 from burstline.store import open_store
 from burstline.stream import open_stream
 from burstline.times import from_ms, parse_when, to_ms
@@ -108,6 +110,7 @@ def replay_events(
         "failed_rounds": failed,
         "equal_to_detect": sum(item["equal_to_detect"] for item in outcomes.values()),
         "alerted_twice": sum(item["alerted_twice"] for item in outcomes.values()),
+        "alerted_again": sum(len(item["again"]) for item in outcomes.values()),
         "events_alerted": len(delays),
         "median_delay_h": median(delays) if delays else None,
         "topics": outcomes,
@@ -145,8 +148,9 @@ def replay_neutral(
                 for result in results:
                     topic = replace(feed.topic(result.query), alert_alpha=level)
                     key = (result.query, step, level)
-                    ledgers[key], raised = advance(ledgers.get(key), topic, result, now)
-                    alerts[step, level] += [result.query for a in raised if "began" in a.event]
+                    find_cause = Windows(feed.backend).cause_finder(topic, result, now)
+                    ledgers[key], raised = advance(ledgers.get(key), topic, result, now, find_cause)
+                    alerts[step, level] += [result.query for a in raised if not a.event.closes]
     topic_weeks = len(words) * (times[-1] - times[0]) / timedelta(weeks=1)
     return {
         "topic_weeks": round(topic_weeks, 1),
@@ -181,7 +185,8 @@ def _outcome(
     detected = analyse(engine, search, now=end)
     saved = open_store(feed.backend, feed.name).bursts(event.query)
     own = [alert for alert in alerts if alert["topic"] == event.query]
-    openings = [(alert["at"], *_period(alert)) for alert in own if "began" in alert["event"]]
+    first_alerts = [alert for alert in own if "began" in alert["event"] and not alert["reason"]]
+    openings = [(alert["at"], *_period(alert)) for alert in first_alerts]
     # The event's first story: the earliest of the query's best hits on the event's days.
     first, last = (datetime.combine(day, time(), UTC) for day in (event.start, event.end))
     with engine.open(search) as snapshot:
@@ -197,6 +202,11 @@ def _outcome(
             for story in stories
         ),
         "delay_h": round((timely[0] - broke) / _HOUR, 1) if timely else None,
+        "again": [
+            f"{alert['at']:%m-%d %H:%M} {alert['reason']}: {' '.join(alert['burst']['terms'])}"
+            for alert in own
+            if alert["reason"]
+        ],
         "alerts": dict(Counter(alert["event"] for alert in own)),
     }
 

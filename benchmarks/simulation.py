@@ -36,7 +36,7 @@ class Simulated:
     matches: Hits
     layout: Layout = _LAYOUT
 
-    def open(self, search: Search) -> AbstractContextManager[Any]:
+    def open(self, search: Search, within: Span) -> AbstractContextManager[Any]:
         return nullcontext(self)
 
     def outermost_times(self, span: Span) -> Ints:

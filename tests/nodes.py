@@ -12,7 +12,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from shutil import rmtree
 
-from tests.conftest import ROOT, unavailable
+from burstline.location import Location
+from burstline_indexer.access import ClusterAccess
+from tests.conftest import ROOT, Site, unavailable
 
 PORTS = range(9210, 9230)
 PASSWORD = "not-so-secret: p@ss/wörd%41"
@@ -56,6 +58,26 @@ def private_node(*settings, prepare=lambda node: None):
     finally:
         node.stop()
         rmtree(folder)
+
+
+@contextmanager
+def oldest_opensearch():
+    name, port = f"private-{uuid.uuid4().hex[:8]}", _free_port()
+    try:
+        node = Node(name, Path(_servers("start_oldest_opensearch", name, port)), port)
+    except (OSError, RuntimeError):
+        unavailable("no OpenSearch 2: run `.ci/servers install` and the tests as root")
+    try:
+        yield node
+    finally:
+        node.stop()
+        rmtree(node.folder)
+
+
+@contextmanager
+def site_of(node, engine="elasticsearch"):
+    with Location(ClusterAccess(url=node.url)).open() as connection:
+        yield Site(engine, ("--url", node.url), connection, node.url, [])
 
 
 def secured_node(roles):

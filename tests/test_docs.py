@@ -89,3 +89,14 @@ def test_commands_shown_in_prose_exist_with_those_options():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("name", ["", "kibana", *COMMANDS])
+def test_help_shows_no_value_after_a_switch(name, burstline_cli):
+    shown = burstline_cli(*name.split(), "--help").out
+    assert ("--help" in shown, "<bool>" in shown) == (True, False)
+
+
+def test_the_version_is_the_latest_in_the_changelog(burstline_cli):
+    latest = re.search(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1]
+    assert burstline_cli("--version").out == f"burstline {latest}\n"

@@ -14,6 +14,7 @@ from burstline.hits_file import write_hits
 from burstline.judgement import MOST_BURSTS, Judgement, judge
 from burstline.model.background import Background
 from burstline.model.stories import USUAL_ALPHA
+from burstline.no_hits import why_no_hits
 from burstline.options import Baseline, Copies, ModelOptions, Search
 from burstline.reading import Reading
 from burstline.result import Parameters, Result
@@ -32,16 +33,24 @@ def analyse(
     *,
     now: datetime | None = None,
     hits_file: Path | None = None,
+    suggest: bool = True,
 ) -> Result:
     query = Query(search.query, search.match, search.syntax)
     with open_stream(engine, search, now) as stream:
-        return result_of(read_hits(stream, query, model), model, hits_file)
+        return result_of(read_hits(stream, query, model), model, hits_file, suggest=suggest)
 
 
 def result_of(
-    reading: Reading, model: ModelOptions = _DEFAULTS, hits_file: Path | None = None
+    reading: Reading,
+    model: ModelOptions = _DEFAULTS,
+    hits_file: Path | None = None,
+    *,
+    suggest: bool = True,
 ) -> Result:
-    """Judge hits that have been read. Their stream must still be open, for the evidence."""
+    """Judge hits that have been read. Their stream must still be open, for the evidence.
+
+    With no hits, the notes say why and, with `suggest`, what would match.
+    """
     if model.paper:
         reading = replace(reading, most_hits_apart=math.inf)
     parameters = parameters_of(model, reading)
@@ -49,7 +58,9 @@ def result_of(
     if hits_file:
         write_hits(hits_file, judgement)
     if judgement is None:
-        return _without_findings(reading, _settled(parameters))
+        empty = _without_findings(reading, _settled(parameters))
+        causes = why_no_hits(reading.stream, reading.query, suggest=suggest)
+        return structs.replace(empty, notes=(*causes, *empty.notes))
     result = _with_findings(_without_findings(reading, judgement.parameters), judgement)
     if parameters.baseline is Baseline.RHYTHM and result.parameters.baseline is Baseline.UNIFORM:
         note = "The span is too short, or the times too coarse, for a rhythm: wall time was used."
@@ -73,7 +84,7 @@ def _without_findings(reading: Reading, parameters: Parameters) -> Result:
     if undated := stream.snapshot.count_undated(query):
         notes += (f"Hits with no {layout.time_field} were left out: {undated:,}.",)
     if reading.count < 2:
-        notes += ("There is too little data: the model needs the gap between two hits.",)
+        notes += ("There is too little data: a burst takes several hits.",)
     return Result(
         query=query.text,
         index=stream.search.index,

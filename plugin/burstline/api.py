@@ -1,10 +1,10 @@
 """`burstline.detect`, for Python callers."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from burstline.analysis import analyse
@@ -23,6 +23,8 @@ from burstline.options import (
 from burstline.result import Result
 from burstline_indexer.connection import Connection
 from burstline_indexer.errors import UsageError
+from burstline_indexer.paths import data_folder
+from burstline_indexer.python_values import plain_value
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
@@ -65,9 +67,9 @@ def detect(
         match=_choice(Match, match),
         syntax=_choice(Syntax, syntax),
         filters=tuple(
-            (field, str(value).lower() if isinstance(value, bool) else str(value))
+            (field, text)
             for field, values in (filters or {}).items()
-            for value in (values if isinstance(values, list | tuple | set) else [values])
+            for text in _filter_texts(field, values)
         ),
         start=_bound(start),
         end=_bound(end),
@@ -87,10 +89,29 @@ def detect(
         paper=paper,
         fetch=_choice(Fetch, fetch),
     )
-    if isinstance(client, str) and "://" in client:
-        raise UsageError("detect takes a client, not a URL.", hint="Pass Elasticsearch(url).")
-    backend = Path(client) if isinstance(client, str | os.PathLike) else Connection(client)
+    backend = data_folder(client) if isinstance(client, str | os.PathLike) else Connection(client)
     return analyse(open_engine(backend), search, model)
+
+
+def _filter_texts(field: str, given: object) -> list[str]:
+    """The values as the loader stores them, where 7.0 is 7."""
+    values = plain_value(given)
+    texts = []
+    for value in map(plain_value, values if isinstance(values, list) else [values]):
+        if isinstance(value, float):
+            value = int(value) if value.is_integer() else value if math.isfinite(value) else None
+        if value is None or isinstance(value, list | dict):
+            raise UsageError(
+                f"The filter on {field!r} holds a missing or nested value.",
+                hint="Give it one value, or a flat list of values.",
+            )
+        texts.append(str(value).lower() if isinstance(value, bool) else str(value))
+    if not texts:
+        raise UsageError(
+            f"The filter on {field!r} has no values, so nothing could pass it.",
+            hint="Give it a value, or leave the field out.",
+        )
+    return texts
 
 
 def _choice(kind: type[_Choice], value: str) -> _Choice:
@@ -105,4 +126,4 @@ def _choice(kind: type[_Choice], value: str) -> _Choice:
 
 def _bound(when: str | date | None) -> str | datetime | None:
     """A date stands for its whole day, as on the command line."""
-    return when if when is None or isinstance(when, str | datetime) else when.isoformat()
+    return when if when is None or isinstance(when, str | datetime) else str(when)

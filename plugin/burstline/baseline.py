@@ -6,6 +6,7 @@ from datetime import tzinfo
 
 import numpy as np
 
+from burstline.engines.clauses import parts_of
 from burstline.grid import local_times
 from burstline.model.arrays import Floats
 from burstline.model.background import Background
@@ -43,7 +44,7 @@ def choose_clock(reading: Reading, wanted: Baseline) -> tuple[Baseline, Clock]:
 def _is_most_of_index(reading: Reading) -> bool:
     """Then the volume is the hits themselves, and would hide every burst."""
     hits = float(reading.count)
-    if len(reading.query.text.split()) > 1:
+    if len(parts_of(reading.query)) > 1:
         cells = reading.cells
         hits = cells.hits[cells.weakness < -math.log(_TELLING_RELEVANCE) * cells.hits].sum()
     return hits >= _MOST_OF_THE_INDEX * reading.stream.size

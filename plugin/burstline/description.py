@@ -39,7 +39,7 @@ def burst_of(
     documents = reading.documents_in(*story.period)
     distinct, _ = split_copies(documents, reading.stream.vocabulary)
     search = reading.stream.search
-    name = f"{reading.query.text}\n{search.index}\n{story.start}\n{parent}"
+    name = f"{reading.query.canonical}\n{search.index}\n{story.start}\n{parent}"
     return Burst(
         id=hashlib.sha256(name.encode()).hexdigest()[:16],
         start=from_ms(story.start),
@@ -55,16 +55,14 @@ def burst_of(
         min_relevance=math.floor(rung.floor * 1e4) / 1e4,
         parent=parent,
         documents=tuple(
-            Document(
-                id=item.id,
-                time=from_ms(item.time_ms),
-                title=_title(item),
-                relevance=reading.relevance_of(item),
-            )
-            for item in distinct[:_SHOWN_DOCUMENTS]
+            document_of(item, reading.relevance_of(item)) for item in distinct[:_SHOWN_DOCUMENTS]
         ),
         terms=_terms(judgement, story, documents),
     )
+
+
+def document_of(hit: Found, relevance: float) -> Document:
+    return Document(id=hit.id, time=from_ms(hit.time_ms), title=_title(hit), relevance=relevance)
 
 
 def activation_of(
@@ -84,8 +82,9 @@ def activation_of(
     if len(states):
         steps = state_steps(rung.cells, seen, start_ms)
         levels = activation(clock.share(steps), states, clock.share(edges))
-    hits = np.diff(Rung(0.0, reading.cells).before(edges))
-    expected = np.diff(clock.share(edges)) * background.rate(judgement.unweighted_rungs[-1])
+    counted = judgement.unweighted_rungs[-1]  # Like `expected`, it leaves out re-sent copies.
+    hits = np.diff(counted.before(edges))
+    expected = np.diff(clock.share(edges)) * background.rate(counted)
     points = (
         ActivationPoint(
             time=from_ms(time), activation=round(level, 2), hits=round(n), expected=rounded(usual)

@@ -1,5 +1,6 @@
 """`--hits-file`: every hit with its relevance and its decoded state."""
 
+import shutil
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -18,10 +19,18 @@ _BATCH = 10_000
 
 def write_hits(path: Path, judgement: Judgement | None) -> None:
     """Write JSON Lines, oldest first. A failed read leaves an existing file as it was."""
+    lines = _lines(judgement) if judgement else ()
+    if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
+        with path.open("wb") as stream:
+            stream.writelines(lines)
+        return
+    path = path.resolve()  # Nor must a link.
     draft = path.with_name(f".{path.name}.part")
     try:
         with draft.open("wb") as file:
-            file.writelines(_lines(judgement) if judgement else ())
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.writelines(lines)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlsplit, urlunsplit
 
-from burstline.options import Filters, Match, Syntax, filter_values
+from burstline.options import Filters, Match, Syntax, filter_values, unicode_forms
 from burstline.result import Burst, Result
 from burstline_indexer.errors import UsageError
 from burstline_indexer.schema import STEMS
@@ -85,9 +85,21 @@ def instant(time: datetime) -> str:
 
 
 def _rison(state: dict[str, Any]) -> str:
+    return quote(_as_rison(state), safe="(),:!'@*")
+
+
+def _as_rison(value: Any) -> str:
     import prison
 
-    return quote(prison.dumps(state), safe="(),:!'@*")
+    if isinstance(value, dict):
+        pairs = (f"{_as_rison(key)}:{_as_rison(item)}" for key, item in sorted(value.items()))
+        return f"({','.join(pairs)})"
+    if isinstance(value, list | tuple):
+        return f"!({','.join(map(_as_rison, value))})"
+    if isinstance(value, str) and "\n" in value:
+        # prison quotes a text only if its first line needs it. A space makes sure that it does.
+        return "'" + str(prison.dumps(f" {value}"))[2:]
+    return str(prison.dumps(value))
 
 
 def _lucene_query(result: Result) -> str:
@@ -137,7 +149,9 @@ def _query_pill(result: Result) -> dict[str, Any]:
 def _filter_pills(filters: Filters) -> list[dict[str, Any]]:
     pills = []
     for field, values in filter_values(filters).items():
-        choices = [{"match_phrase": {field: value}} for value in values]
+        choices = [
+            {"match_phrase": {field: value}} for typed in values for value in unicode_forms(typed)
+        ]
         query = {"bool": {"should": choices, "minimum_should_match": 1}}
         pills.append(_pill(f"{field}: {' or '.join(values)}", query))
     return pills

@@ -1,5 +1,6 @@
 """What a user asks for: which documents (`Search`) and how to judge them (`ModelOptions`)."""
 
+import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -125,3 +126,13 @@ def parse_filters(texts: list[str]) -> Filters:
 def filter_values(filters: Filters) -> dict[str, list[str]]:
     """The alternatives for each field."""
     return {field: [value for name, value in filters if name == field] for field, _ in filters}
+
+
+def unicode_forms(text: str) -> list[str]:
+    """An é may be one character or two, depending on the keyboard and on who made the index."""
+    composed, decomposed = unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)
+    return list(dict.fromkeys([text, composed, decomposed]))
+
+
+def filters_text(filters: Filters) -> str:
+    return ", ".join(f"{field}={value}" for field, value in filters)

@@ -14,7 +14,7 @@ from burstline.model.cells import Cells, Grouping
 from burstline.model.ladder import Rung, upper_rungs
 from burstline.model.relevance import WEIGHT_POWER, relevance_of
 from burstline.options import Fetch, Method
-from burstline.stream import SAMPLE_SIZE, Stream, spread_slices
+from burstline.stream import SAMPLE_SIZE, Stream, sample_of, spread_slices
 
 BEST_DOCUMENTS = 150
 EVIDENCE_DOCUMENTS = 40
@@ -81,7 +81,7 @@ class Reading:
             return self.stream.sample
         cells = self.cells
         slices = spread_slices(cells.start, cells.end, cells.hits, SAMPLE_SIZE, self.stream.span)
-        return self.best_in(slices, 2 * SAMPLE_SIZE)
+        return sample_of(slices, self.best_in)
 
     @cached_property
     def words(self) -> list[Word]:

@@ -1,6 +1,7 @@
 """The answer to one query. Every time in it is an aware datetime."""
 
 import math
+from collections.abc import Callable
 from datetime import UTC, datetime, tzinfo
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
@@ -35,6 +36,7 @@ class Resolution(StrEnum):
 class Status(StrEnum):
     ONGOING = "ongoing"
     ENDED = "ended"
+    WAS_ONGOING = "was-ongoing"  # Only in a report: ongoing when last seen, which was long ago.
 
 
 class Document(msgspec.Struct, frozen=True, kw_only=True):
@@ -132,8 +134,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
         kinds = {"bursts": Burst, "activation": ActivationPoint}
         if table not in kinds:
             raise UsageError(f"There is no table {table!r}.", hint="Use bursts or activation.")
-        rows = msgspec.to_builtins(getattr(self, table), builtin_types=(datetime,))
-        return pandas.DataFrame(list(rows), columns=list(kinds[table].__struct_fields__))
+        rows = _with_times(getattr(self, table), lambda time: time.astimezone(self.zone))
+        return pandas.DataFrame(rows, columns=list(kinds[table].__struct_fields__))
 
     def _repr_html_(self) -> str:
         from burstline.report.notebook import notebook_html
@@ -144,14 +146,21 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 def plain(record: object, zone: tzinfo) -> Any:
     """Turn records into JSON's types, with times as ISO 8601 in `zone`."""
 
+    def iso(time: datetime) -> str:
+        precision = "milliseconds" if time.microsecond else "seconds"
+        return time.astimezone(zone).isoformat(timespec=precision)
+
+    return _with_times(record, iso)
+
+
+def _with_times(record: object, convert_time: Callable[[datetime], object]) -> Any:
     def convert(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: convert(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return [convert(item) for item in value]
         if isinstance(value, datetime):
-            precision = "milliseconds" if value.microsecond else "seconds"
-            return value.astimezone(zone).isoformat(timespec=precision)
+            return convert_time(value)
         return "inf" if value == math.inf else value
 
     return convert(msgspec.to_builtins(record, builtin_types=(datetime,)))

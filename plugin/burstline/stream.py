@@ -1,10 +1,11 @@
 """The documents that a search covers, whatever the query: their span, volume and kind."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -61,7 +62,7 @@ class Stream:
         """Documents from all over the stream."""
         starts_ms, counts, width_ms = self.volume
         slices = spread_slices(starts_ms, starts_ms + width_ms, counts, SAMPLE_SIZE, self.span)
-        return self.snapshot.best_documents(EVERYTHING, slices, 2 * SAMPLE_SIZE)
+        return sample_of(slices, partial(self.snapshot.best_documents, EVERYTHING))
 
     def histogram(self, query: Query, count: int, grain: Grain) -> Histogram:
         """A query's `count` matches over time, as finely as a few thousand buckets allow."""
@@ -97,19 +98,41 @@ def spread_slices(
     return sorted({part for part in slices if part.start_ms < part.end_ms}) or [span]
 
 
+def sample_of(
+    slices: Sequence[Span], best_in: Callable[[Sequence[Span], int], list[Found]]
+) -> list[Found]:
+    """The documents of these slices or, if that is far too many, a few of each."""
+    found = best_in(slices, 2 * SAMPLE_SIZE)
+    by_slice = [[item for item in found if a <= item.time_ms < b] for a, b in slices]
+    if len(found) < 2 * SAMPLE_SIZE or 2 * sum(map(bool, by_slice)) > len(slices):
+        return found
+    # A slice cannot be narrower than one time, which hundreds of documents may share.
+    each = math.ceil(SAMPLE_SIZE / len(slices))
+    return [
+        item
+        for part, known in zip(slices, by_slice, strict=True)
+        for item in known[:each] or best_in([part], each)
+    ]
+
+
 @contextmanager
 def open_stream(engine: Engine, search: Search, now: datetime | None = None) -> Iterator[Stream]:
     """The span is the one asked for or, where that is open, the index's."""
     now = now or datetime.now(UTC)
     zone: tzinfo = zone_named(search.timezone)
     asked = _asked_span(search, zone, now)
-    with engine.open(search) as snapshot:
-        notes = snapshot.layout.notes
+    # Should the documents have only dates, the reader's own date is today, not that in Greenwich.
+    today = now.astimezone(zone).replace(tzinfo=UTC)
+    within = asked
+    with suppress(UsageError):
+        as_dates = _asked_span(search, UTC, today)
+        within = Span(min(asked[0], as_dates[0]), max(asked[1], as_dates[1]))
+    with engine.open(search, within) as snapshot:
         times_ms = snapshot.outermost_times(ALL_TIME)
+        notes = snapshot.layout.notes
         is_dated = grain_of(times_ms).resolution.is_calendar
         if is_dated:
-            # The reader's own date, not the one in Greenwich, is today.
-            zone, now = UTC, now.astimezone(zone).replace(tzinfo=UTC)
+            zone, now = UTC, today
             asked = _asked_span(search, zone, now)
         horizon_ms = to_ms(now) + (DAY_MS if is_dated else _CLOCK_SKEW_MS)
         first_ms = max(asked.start_ms, times_ms[0]) if len(times_ms) else horizon_ms

@@ -110,3 +110,40 @@ def test_a_search_that_runs_out_of_time_is_not_sent_again(listener, monkeypatch)
     listener.on("GET", lambda request, forward: time.sleep(1), times=1)
     with pytest.raises(UnreachableError, match="in time"):
         ask(listener)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--url", "http://hunter2@127.0.0.1:1"),
+        ("--url", LOCAL, "--user", "me:hunter2"),
+        ("--url", LOCAL, "--user", "me", "--password-file", "hunter2"),
+        ("--url", LOCAL, "--api-key-file", "hunter2"),
+    ],
+)
+def test_a_secret_in_the_wrong_place_is_not_repeated(burstline_cli, options):
+    outcome = burstline_cli("report", *options)
+    assert (outcome.code, "hunter2" in outcome.err) == (2, False)
+
+
+def test_a_password_in_the_url_is_not_sent_for_another_user():
+    with pytest.raises(UsageError, match="no password"):
+        ClusterAccess("http://ann:hunter2@127.0.0.1:1", user="bob").basic_auth()
+
+
+def test_a_typed_folder_wins_over_a_cluster_in_the_environment_or_the_file(
+    listener, burstline_cli, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("BURSTLINE_URL", listener.url)
+    (tmp_path / "watch.toml").write_text(f'url = "{listener.url}"\n[topics.a]\nindex = "a"')
+    outcome = burstline_cli("delete", "--topic", "a", "--data-dir", tmp_path)
+    assert "Nothing is saved" in outcome.err
+    outcome = burstline_cli("health", tmp_path / "watch.toml", "--data-dir", tmp_path)
+    assert "It has never run" in outcome.out
+    assert listener.requests == []
+
+
+def test_a_typed_url_wins_over_a_cloud_id_in_the_environment(listener, burstline_cli, monkeypatch):
+    monkeypatch.setenv("BURSTLINE_CLOUD_ID", "not:valid")
+    listener.on("", refuse(401))
+    assert "answered 401" in burstline_cli("report", "--url", listener.url).err

@@ -131,3 +131,13 @@ def test_times_are_read_in_the_users_zone(text, round_up, expected):
     now = datetime(2024, 3, 11, 12, tzinfo=UTC)
     found = parse_when(text, ZoneInfo("America/New_York"), now, round_up=round_up)
     assert found == datetime.fromisoformat(expected).replace(tzinfo=UTC)
+
+
+def test_a_hits_file_is_written_through_a_link(site, index, burstline_cli, tmp_path):
+    target, link = tmp_path / "target.jsonl", tmp_path / "link.jsonl"
+    target.touch(0o600)
+    link.symlink_to(target)
+    options = ("--index", index, "--hits-file", link, *site.args)
+    assert burstline_cli("detect", "flood", *options).code == 0
+    assert (link.is_symlink(), len(target.read_text().splitlines())) == (True, 88)
+    assert target.stat().st_mode & 0o777 == 0o600

@@ -30,7 +30,12 @@ def test_each_story_is_a_topic_and_a_rerun_changes_none(
     )
     assert shown == saved
     assert len(saved) == len(LABELS)
-    for options in ((), ("--top", "1"), ("--from", "2025-03-26", "--to", "2025-04-20")):
+    spans = [("2025-03-26", "2025-04-20"), ("2025-03-25", "2025-03-28")]
+    for options in (
+        (),
+        ("--top", "1"),
+        *(("--from", first, "--to", last) for first, last in spans),
+    ):
         discover(site, news(site), "--save", "--prefix", prefix, *options)
         assert identities(site, prefix) == before
 
@@ -68,3 +73,12 @@ def test_a_story_that_is_gone_is_deleted_and_a_users_topic_is_not(
     assert topics == {HARBOUR_STRIKE.query, *(story["topic"] for story in answer["bursts"])}
     assert len(topics) == len(LABELS)
     assert "was deleted" in answer["notes"][0]
+
+
+def test_stories_of_another_text_field_are_kept_apart(discover, elasticsearch, news):
+    site, prefix = elasticsearch, elasticsearch.new_name()
+    discover(site, news(site), "--save", "--prefix", prefix)
+    before = identities(site, prefix)
+    titles = discover(site, news(site), "--save", "--prefix", prefix, "--text-field", "title")
+    assert identities(site, prefix) > before
+    assert all("; @timestamp, title] " in story["topic"] for story in titles["bursts"])

@@ -67,9 +67,9 @@ def filled(part, bounds, context):
     return {key: filled(value, bounds, context) for key, value in part.items()}
 
 
-def answered(site, spec, start, end, topic=None):
+def answered(site, spec, start, end, value=None, field="topic"):
     bounds = {"min": ms(start), "max": ms(end)}
-    context = {"filter": [{"match_phrase": {"topic": topic}}]} if topic else {}
+    context = {"filter": [{"match_phrase": {field: value}}]} if value else {}
     for data in spec["data"]:
         if url := data.pop("url", None):
             body = url["body"]

@@ -5,7 +5,9 @@ import email
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
+import certifi
 import pytest
 
 
@@ -102,6 +104,29 @@ def test_credentials_are_sent_and_never_printed(install, kibana, monkeypatch):
     assert not any("s3cret" in outcome.out + outcome.err for outcome in outcomes)
 
 
+@pytest.mark.parametrize("where", ["environment", "file", "url"])
+def test_the_clusters_password_is_not_sent_for_kibanas_own_user(
+    install, kibana, elasticsearch, monkeypatch, tmp_path, where
+):
+    (tmp_path / "password").write_text("hunter2")
+    monkeypatch.setenv("BURSTLINE_PASSWORD", "hunter2" if where == "environment" else "")
+    cluster = {
+        "environment": ("--user", "ann"),
+        "file": ("--user", "ann", "--password-file", tmp_path / "password"),
+        "url": ("--url", elasticsearch.url.replace("//", "//ann:hunter2@")),
+    }[where]
+    assert install(*cluster, url=kibana.url.replace("//", "//kib:pw@")).code == 0
+    assert install(*cluster, url=kibana.url.replace("//", "//kib@")).code == 2
+    [(_, headers)] = kibana.requests
+    assert base64.b64decode(headers["Authorization"].split()[1]) == b"kib:pw"
+
+
+def test_a_tilde_in_the_ca_file_is_the_home_folder(install, monkeypatch):
+    certificates = Path(certifi.where())
+    monkeypatch.setenv("HOME", str(certificates.parent))
+    assert install("--ca-certs", f"~/{certificates.name}").code == 0
+
+
 FAILURE = {"id": "burstline-table", "type": "search", "error": {"type": "missing_references"}}
 
 
@@ -113,7 +138,7 @@ FAILURE = {"id": "burstline-table", "type": "search", "error": {"type": "missing
             {"success": False, "successCount": 8, "errors": [FAILURE]},
             "search burstline-table (missing_references)",
         ),
-        (200, {"success": True, "successCount": 2}, "imported 2 of 9"),
+        (200, {"success": True, "successCount": 2}, "imported 2 of 10"),
         (200, "<html>A proxy</html>", "does not answer like Kibana"),
         (401, {"message": "Unauthorized"}, "BURSTLINE_API_KEY"),
         (403, {"message": "Unable to bulk_create"}, "Saved Objects Management"),

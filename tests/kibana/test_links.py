@@ -107,3 +107,18 @@ def test_discover_shows_a_plain_date_as_it_is_stored():
 def test_an_absolute_link_keeps_the_space_and_drops_the_password():
     link = absolute_link("https://ann:pw@example.com:5601/kb/s/ops/app/home#/", "discover#/?x")
     assert link == "https://example.com:5601/kb/s/ops/app/discover#/?x"
+
+
+@pytest.mark.parametrize(
+    ("query", "syntax"),
+    [
+        ("harbour\nAND (strike)", Syntax.LUCENE),
+        ("harbour\n", Syntax.LUCENE),
+        ("a\nb", Syntax.PLAIN),
+    ],
+)
+def test_a_line_break_leaves_a_link_whole(query, syntax):
+    result = replace(samples.one(), query=query, syntax=syntax, filters=(("desk", "it's\nhere!"),))
+    pills = json.dumps(decoded(result)[1]["filters"])
+    assert json.dumps("it's\nhere!") in pills
+    assert syntax is Syntax.PLAIN or json.dumps(query) in pills

@@ -114,8 +114,14 @@ def test_the_selector_filters_both_indices_by_topic(export, prefix, mappings):
         "topic",
     )
     reference = only(board["references"], name=f"controlGroup_{key}:optionsListDataView")
-    assert only(export(), id=reference["id"])["attributes"]["title"] == f"{prefix}-activation"
+    view = only(export(), id=reference["id"])["attributes"]
+    assert (view["title"], "timeFieldName" in view) == (f"{prefix}-activation", False)
     assert [fields["topic"]["type"] for fields in mappings.values()] == ["keyword", "keyword"]
+
+
+def test_nothing_rests_on_keys_that_kibana_9_4_has_dropped(export):
+    assert "version" not in only(export(), type="search")["attributes"]
+    assert "ignoreTimerange" not in json.dumps(export())
 
 
 def test_every_field_that_is_named_exists_on_the_server(export, prefix, mappings):

@@ -185,3 +185,11 @@ def test_real_bursts_are_drawn_where_they_were_found(
     span = [datetime.fromisoformat(result[end]) for end in ("from", "to")]
     for chart in CHARTS:
         assert_bands(draw(elasticsearch, saved, chart, *span), periods, *span)
+
+
+@pytest.mark.parametrize("chart", ["activation", "hits"])
+def test_curves_that_a_filter_on_bursts_hides_say_why(server, prefix, open_page, chart):
+    spec = answered(server, specs(prefix)[chart], *MONTH, "ended", field="status")
+    panel = Panel(open_page(host_html()), spec)
+    assert panel.items("bands")
+    assert panel.items("notice")[0]["text"].startswith("A filter hides the curves.")

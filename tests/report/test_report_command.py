@@ -256,3 +256,26 @@ def test_a_date_only_burst_keeps_its_days_from_the_file_to_the_report(
         text = burstline_cli(*command, *where, "--html", tmp_path / "r.html").out
         assert re.search(r"^1 .*2024-03-11 +2024-03-12 ", text, re.MULTILINE)
         assert "<title>11 Mar 2024 – 12 Mar 2024" in (tmp_path / "r.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("run", "status"),
+    [
+        ({"now": NOW - 21 * DAY}, "was-ongoing"),  # Last run three weeks ago.
+        ({}, "was-ongoing"),  # Run just now, with --to.
+        ({"interval_s": 300, "now": NOW - HOUR}, "was-ongoing"),  # A watch that has stopped.
+        ({"interval_s": 300}, "ongoing"),  # A watch with a long delay.
+    ],
+)
+def test_a_burst_last_seen_long_ago_is_not_bursting_now(burstline_cli, empty, run, status):
+    seen = NOW - 21 * DAY
+    going = burst(seen - HOUR, seen, status=Status.ONGOING)
+    empty.store.save("old", recent(going, until=seen), **run)
+    assert listed(burstline_cli(*empty.args, "--format", "json")) == [("old", status, None)]
+    is_current = status == "ongoing"
+    assert burstline_cli(*empty.args, "--ongoing", "--fail-on-burst").code in (
+        (4,) if is_current else (0, 3)
+    )
+    text = " ".join(burstline_cli(*empty.args, "--timezone", "UTC").out.split())
+    assert ("Bursting now" in text) == is_current
+    assert (f"was still going on {seen.day} {seen:%b %Y}" in text) != is_current

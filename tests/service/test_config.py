@@ -143,7 +143,9 @@ def test_alert_urls_come_from_the_environment_or_a_file(load, tmp_path, monkeypa
         ('alert = "${NO_SUCH_HOOK}"', "floods.alert: The environment variable NO_SUCH_HOOK"),
         ('alert = ["json://127.0.0.1", "slak://hunter2"]', "floods.alert[2]: It is not a URL"),
         ('alert = "slack://hunter2/x"', "floods.alert[1]: It is not a URL"),
-        ('alert = "https://127.0.0.1/hunter2"', "floods.alert[1]: It is not a URL"),
+        ('alert = "https://bad host/hunter2"', "floods.alert[1]: It is not a URL"),
+        ('alert-file = "https://127.0.0.1/hunter2"', "floods.alert-file: It must be the path"),
+        ('alert-file = "hooks.example/hunter2"', "floods.alert-file: No URL can be read"),
         ('alert-file = "missing"', "floods.alert-file: No URL can be read"),
     ],
 )

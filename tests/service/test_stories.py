@@ -1,11 +1,19 @@
 """Which results raise which alerts."""
 
+import dataclasses
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from burstline.config import Topic
-from burstline.options import Search
+from burstline.options import ModelOptions, Search
 from burstline.result import Status
-from burstline.service.stories import advance
+from burstline.service.ledger import Ledger
+from burstline.service.stories import Cause, advance
 from tests.store import made_up
-from tests.store.made_up import burst
+from tests.store.made_up import at, burst, hour_of
 
 TOPIC = Topic(name="floods", search=Search(index="news", query="flood"))
 
@@ -103,3 +111,113 @@ def test_the_ledger_does_not_grow_for_ever():
         result = run(hour, burst(hour - 2, hour - 1))
         ledger, _ = advance(ledger, TOPIC, result, result.end)
     assert len(ledger.stories) <= 5
+
+
+def test_a_much_stronger_burst_alerts_after_any_lull():
+    weak = [run(3, going(1, 3, lift=2.8)), run(5, burst(1, 3, lift=2.8))]
+    outage = run(7, burst(1, 3, lift=2.8), going(6, 7, lift=1200))
+    assert events(*weak, outage, outage) == ["began", "ended", "began", ""]
+    assert events(*weak, run(9, burst(1, 3), burst(6, 7, lift=1200)))[-1] == "began-and-ended"
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [going(4, 5, lift=1200)],
+        [going(1, 5, lift=4), going(4, 5, lift=1200, parent="found-1-5")],
+        [going(1, 3, lift=1200, hits=5000)],  # Documents that came late.
+    ],
+)
+def test_a_much_stronger_flare_escalates_once(later):
+    runs = [run(3, going(1, 3, lift=2.8)), run(5, *later), run(5.1, *later), run(9, burst(1, 5))]
+    assert events(*runs) == ["began", "escalated", "", "ended"]
+
+
+def test_a_flare_that_is_over_by_the_next_run_escalates_before_the_end():
+    assert events(run(3, going(1, 3)), run(9, burst(4, 5, lift=1200)))[1] == "escalated ended"
+
+
+def test_the_same_hits_counted_another_way_are_not_stronger():
+    began = run(3, going(1, 3))
+    assert events(began, run(4, going(2, 3, lift=90, hits=20))) == ["began", ""]
+    assert events(began, run(4, going(1, 4, lift=900, min_relevance=0.8))) == ["began", ""]
+
+
+def test_a_flood_of_hits_is_stronger_than_a_few_choice_ones():
+    few = run(3, going(1, 3, lift=900, hits=5, min_relevance=0.8))
+    assert events(few, run(4, going(1, 4, lift=300, hits=1000))) == ["began", "escalated"]
+
+
+@pytest.mark.parametrize(
+    ("resumed", "event"), [(going(-9, 3), "began"), (burst(-9, 2), "began-and-ended")]
+)
+def test_history_that_resumes_alerts(resumed, event):
+    assert events(run(0, burst(-9, -8, p_value=0.04)), run(3, resumed)) == ["", event]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"model": ModelOptions(gamma=0)},
+        {"search": dataclasses.replace(TOPIC.search, text_fields=("title",))},
+        {"search": dataclasses.replace(TOPIC.search, timezone="Asia/Tokyo")},
+    ],
+)
+def test_any_change_to_what_is_found_makes_a_first_run(change):
+    ledger, _ = advance(None, TOPIC, run(0), at(0))
+    found = run(1, burst(-9, -8))
+    assert len(advance(ledger, TOPIC, found, at(1))[1]) == 1
+    assert advance(ledger, dataclasses.replace(TOPIC, **change), found, at(1))[1] == []
+
+
+def test_a_ledger_with_no_levels_carries_on():
+    """As commit 11e1f81 stored it."""
+    announced = {"start": at(1), "end": at(3), "announced": True}
+    story = {"id": "s1", "ongoing": msgspec.to_builtins(going(1, 3)), **announced}
+    stored = {"settings": "2cf2de6c43e493c0796d", "analysed_to": at(3), "stories": [story]}
+    ledger, alerts = advance(msgspec.convert(stored, Ledger), TOPIC, run(4, going(1, 4)), at(4))
+    assert (ledger.settings, alerts) == (stored["settings"], [])
+    [ended] = advance(ledger, TOPIC, run(9, burst(1, 4)), at(9))[1]
+    assert (ended.id, ended.closes) == ("s1-ended", ("s1-began",))
+
+
+EPISODES = st.tuples(
+    st.sampled_from([1, 2, 4, 15]),  # Hours since the last. A lull lasts from 5 to 10 here.
+    st.integers(2, 5),  # Its own hours.
+    st.sampled_from([2, 2.8, 5, 9, 40, 1200]),
+    st.sampled_from("AAB"),
+)
+
+
+@given(st.lists(EPISODES, min_size=1, max_size=12), st.sets(st.integers(0, 120), max_size=10))
+def test_any_history_alerts_as_the_rule_says(episodes, blind_hours):
+    """In a blind hour, the detector loses sight of the burst in hand."""
+    history, expected, end = [], [], 0
+    announced_lift, causes = 0, set()
+    for lull, hours, lift, cause in episodes:
+        start, end = end + lull, end + lull + hours
+        history.append((start, end, lift, cause))
+        causes = set() if lull > 10 else causes
+        if cause not in causes or lift >= 3 * announced_lift:
+            expected.append(start)
+            announced_lift, causes = lift, causes | {cause}
+
+    def cause_at(period):
+        return next(each[3] for each in history if each[0] < hour_of(period[1]) <= each[1])
+
+    def find_cause(_, fresh, known):
+        return None if cause_at(fresh) in map(cause_at, known) else Cause(fresh, (), ())
+
+    ledger, alerts = None, []
+    for hour in range(end + 3):
+        bursts = [
+            (going if hour <= last else burst)(first, min(last, hour), lift=lift)
+            for first, last, lift, _ in history
+            if hour - 100 < first < hour and not (hour in blind_hours and first + 1 < hour < last)
+        ]
+        ledger, raised = advance(ledger, TOPIC, run(hour, *bursts), at(hour), find_cause)
+        alerts += raised
+    rises = [alert for alert in alerts if not alert.event.closes]
+    assert [hour_of(alert.burst.start) for alert in rises] == expected
+    assert sorted(each for alert in alerts for each in alert.closes) == sorted(a.id for a in rises)
+    assert len({alert.id for alert in alerts}) == len(alerts)

@@ -165,6 +165,29 @@ def test_an_alert_that_nobody_takes_is_given_up_aloud(watch):
     assert "delivery-abandoned" in [line["event"] for line in watch.once(203 + 8 * 24, code=1)]
 
 
+@pytest.mark.parametrize(("status", "tries"), [(400, 1), (403, 2)])
+def test_an_alert_that_is_refused_holds_up_no_other(watch, status, tries):
+    accept = watch.hook.rules.pop()
+    watch.hook.on("POST", refuse(status), body=b'"event": "began"')
+    watch.hook.rules.append(accept)
+    log = watch.once(203, code=1) + watch.once(230, code=int(tries > 1)) + watch.once(231)
+    assert watch.events() == ["began"] * tries + ["ended"]
+    assert [line["event"] for line in log].count("delivery-abandoned") == 1
+
+
+def test_a_topic_with_no_hits_logs_why(watch):
+    watch.configure('[topics.typo]\nquery = "flod"')
+    assert "No document has 'flod' in title or body." in watch.once(203)[-1]["message"]
+
+
+def test_a_misspelt_field_fails_the_topic_and_its_health(watch_on, server):
+    watch = watch_on(server)
+    watch.configure('[topics.typo]\nquery = "titel:flood"\nsyntax = "lucene"')
+    assert watch.cli("watch", watch.file, "--once", *server.args).code == 1
+    outcome = watch.cli("health", watch.file, "--strict", *server.args)
+    assert (outcome.code, "no field 'titel'" in outcome.out) == (1, True)
+
+
 def test_one_failing_topic_does_not_stop_the_others(watch):
     watch.configure(TWO_TOPICS)
     log = watch.once(203, code=1)

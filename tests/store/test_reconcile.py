@@ -55,9 +55,20 @@ def test_pieces_of_a_burst_that_the_window_cuts_are_not_stored_beside_it():
 
 def test_a_rerun_of_an_earlier_span_leaves_what_came_later():
     whole = result(0, 24, burst(2, 3), burst(8, 14), burst(20, 24, status=ONGOING))
-    stored = after(whole, result(0, 10, burst(8, 10, status=ONGOING)))
+    stored = after(whole, result(0, 12, burst(8, 12, status=ONGOING)))
     assert spans(stored) == [(8, 14), (20, 24)]
     assert [item.status for item in stored] == [Status.ENDED, ONGOING]
+
+
+def test_a_burst_stored_with_no_span_is_judged_by_that_of_its_run(tmp_path):
+    store = open_store(tmp_path)
+    store.save("topic", result(0, 240, burst(100, 104)))
+    [(key, document)] = store.tables.read(Kind.BURSTS, "topic").items()
+    del document["analysed_from"]
+    store.tables.write(Kind.BURSTS, {key: document}, [])
+    for _ in range(2):
+        store.save("topic", result(99, 105))
+        assert spans(store.bursts()) == [(100, 104)]
 
 
 def test_a_date_only_burst_of_today_can_be_withdrawn_today():

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,7 +21,8 @@ from burstline.cli.shared import (
     SearchOpts,
     SyntaxOpt,
 )
-from burstline.options import Match, Syntax
+from burstline.options import Match, Search, Syntax
+from burstline_indexer.console import say
 from burstline_indexer.errors import BurstlineError, Exit, UsageError
 
 if TYPE_CHECKING:
@@ -47,7 +48,8 @@ def detect(
     ] = None,
     save: SaveOpt = False,
     topic: Annotated[
-        str | None, typer.Option(help="Save under this name. Default: the query.")
+        str | None,
+        typer.Option(help="Save under this name. Default: the query, if that name is free."),
     ] = None,
     prefix: PrefixOpt = "burstline",
     location: LocationOpts,
@@ -63,22 +65,33 @@ def detect(
         if save:
             from burstline.store import open_store
 
-            name = (query.strip() or search.index) if topic is None else topic
-            result = _saved(run, open_store(backend, prefix), name)
+            result = _saved(run, open_store(backend, prefix), search, topic)
         else:
             result = run()
     show_result(result, output)
     raise typer.Exit(Exit.DONE if result.complete else Exit.INCOMPLETE)
 
 
-def _saved(run: Callable[[], "Result"], store: "Store", topic: str) -> "Result":
+def _saved(
+    run: Callable[[], "Result"], store: "Store", search: Search, topic: str | None
+) -> "Result":
     """A failure is recorded too, so that `report` can tell of it. A typing mistake is not."""
+    from burstline.store.naming import default_topic
+
+    def named(search: Search) -> AbstractContextManager[str]:
+        return default_topic(store, search) if topic is None else nullcontext(topic)
+
     started = time.monotonic()
     try:
         result = run()
     except BurstlineError as error:
         if not isinstance(error, UsageError):
-            with suppress(BurstlineError):
-                store.record_failure(topic, str(error), time.monotonic() - started)
+            with suppress(BurstlineError), named(search) as name:
+                store.record_failure(name, str(error), time.monotonic() - started)
         raise
-    return store.save(topic, result, time.monotonic() - started)
+    duration_s = time.monotonic() - started
+    settled = replace(search, time_field=result.time_field, text_fields=result.text_fields)
+    with named(settled) as name:
+        if topic is None and name != (search.query.strip() or search.index):
+            say(f"Saved as the topic {name!r}, since another search has the plain name.")
+        return store.save(name, result, duration_s)

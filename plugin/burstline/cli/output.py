@@ -35,9 +35,10 @@ def writable_file(flag: str, path: Path, endings: tuple[str, ...]) -> Path:
         )
     if path.is_dir():
         raise UsageError(f"{flag} names a folder, {path}.", hint="Give a file name.")
-    if not path.parent.is_dir():
-        raise UsageError(f"There is no folder {path.parent}.", hint=f"Make it, or change {flag}.")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
+    folder = path.resolve().parent if path.is_symlink() and not path.exists() else path.parent
+    if not folder.is_dir():
+        raise UsageError(f"There is no folder {folder}.", hint=f"Make it, or change {flag}.")
+    if not os.access(path if path.exists() else folder, os.W_OK):
         raise UsageError(f"{path} cannot be written.", hint=f"Give {flag} another place.")
     return path
 

@@ -35,3 +35,5 @@ class Discovery(msgspec.Struct, frozen=True, kw_only=True):
     resolution: Resolution = Resolution.MILLISECOND
     timezone: str = "UTC"
     filters: Filters = ()
+    time_field: str = "@timestamp"
+    text_fields: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ from msgspec import structs
 
 from burstline.discover.records import Discovery, Story
 from burstline.discover.spans import overlap, span_of
+from burstline.options import filters_text
 from burstline.result import Burst, Result
 from burstline.store import Store
 from burstline.store.records import SavedBurst
@@ -15,7 +16,7 @@ def save_stories(
     store: Store, discovery: Discovery, results: Sequence[Result], duration_s: float
 ) -> Discovery:
     """Returns the stories with their topics and stored ids."""
-    prefix = topic_prefix(discovery)
+    prefix = _topic_prefix(store, discovery)
     stored = [burst for burst in store.bursts() if burst.topic.startswith(prefix)]
     # A story's own name is kept for it, even if an earlier story resembles what is stored there.
     taken = {prefix + story.query for story in discovery.bursts}
@@ -29,7 +30,7 @@ def save_stories(
         if earlier:
             topic = earlier[0].topic
             taken.add(topic)
-            if not _lies_in(earlier[0], discovery):  # The store joins the parts of one query only.
+            if not _saw_enough(earlier[0], discovery):  # The store joins parts of one query only.
                 result = structs.replace(result, query=earlier[0].query)
         burst = Burst(**{name: getattr(story, name) for name in Burst.__struct_fields__})
         saved = store.save(topic, structs.replace(result, bursts=(burst,)), duration_s)
@@ -43,9 +44,24 @@ def save_stories(
     return structs.replace(discovery, bursts=tuple(stories), notes=tuple(notes))
 
 
-def topic_prefix(discovery: Discovery) -> str:
-    filters = "".join(f", {field}={value}" for field, value in sorted(discovery.filters))
-    return f"[{discovery.index}{filters}] "
+def _topic_prefix(store: Store, discovery: Discovery) -> str:
+    """Stories from other fields of the same documents are kept apart."""
+    scope = ", ".join(
+        filter(None, [discovery.index, filters_text(tuple(sorted(discovery.filters)))])
+    )
+    fields = discovery.time_field, *discovery.text_fields
+    plain, qualified = f"[{scope}] ", f"[{scope}; {', '.join(fields)}] "
+    runs = store.latest_runs(saved_only=True)
+    is_taken = any(
+        run.topic.startswith(qualified)
+        or (
+            run.topic.startswith(plain)
+            and (run.result.time_field, *run.result.text_fields) != fields
+        )
+        for run in runs
+        if run.result
+    )
+    return qualified if is_taken else plain
 
 
 def _is_same_story(story: Story, old: SavedBurst) -> bool:
@@ -55,13 +71,15 @@ def _is_same_story(story: Story, old: SavedBurst) -> bool:
     return in_time and 2 * shared >= min(len(story.terms), len(old.terms))
 
 
-def _lies_in(old: SavedBurst, discovery: Discovery) -> bool:
+def _saw_enough(old: SavedBurst, discovery: Discovery) -> bool:
+    """Whether this run had all of a stored story, and about as much around it as its own run."""
     ends_inside = old.end <= discovery.end or old.analysed_to <= discovery.end
-    return discovery.start <= old.start and ends_inside
+    lies_inside = discovery.start <= old.start and ends_inside
+    return lies_inside and not old.outranks(discovery.start, discovery.end)
 
 
 def _is_disproved(old: SavedBurst, discovery: Discovery) -> bool:
     """Whether this run would have listed it. One that stopped at `--top` judged nothing weaker."""
     is_reached = not discovery.more or any(story.score < old.score for story in discovery.bursts)
     is_as_lenient = old.p_value <= discovery.alpha
-    return discovery.complete and is_reached and is_as_lenient and _lies_in(old, discovery)
+    return discovery.complete and is_reached and is_as_lenient and _saw_enough(old, discovery)

@@ -22,6 +22,7 @@ from burstline.engines.base import EVERYTHING, Engine, Found, Query
 from burstline.engines.slices import term_source
 from burstline.fetching import read_hits
 from burstline.grid import grain_of
+from burstline.no_hits import why_no_hits
 from burstline.options import Copies, ModelOptions, Search
 from burstline.reading import Reading
 from burstline.result import Burst, Result
@@ -49,7 +50,8 @@ def discover_stories(
     with open_stream(engine, replace(search, query="words"), now) as stream:
         nothing = _without_stories(stream, alpha)
         if not stream.size:
-            return nothing, []
+            notes = (*why_no_hits(stream, EVERYTHING), *nothing.notes)
+            return structs.replace(nothing, notes=notes), []
         source = term_source(stream.snapshot)
         _check_text(stream)
         table = read_terms(stream, source)
@@ -169,4 +171,6 @@ def _without_stories(stream: Stream, alpha: float) -> Discovery:
         resolution=grain_of(stream.outermost_ms).resolution,
         timezone=search.timezone,
         filters=search.filters,
+        time_field=stream.snapshot.layout.time_field,
+        text_fields=stream.snapshot.layout.text_fields,
     )

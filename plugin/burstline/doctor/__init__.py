@@ -9,17 +9,14 @@ from burstline.doctor.cluster import check_access, check_privileges, check_versi
 from burstline.doctor.findings import Finding, Verdict, failed, ok
 from burstline.engines import open_engine
 from burstline.engines.base import ALL_TIME, Query
+from burstline.no_hits import why_no_hits
 from burstline.options import Search
-from burstline.service.message import Message
 from burstline.service.targets import targets_by_topic
 from burstline.store import Store, open_store
 from burstline.store.records import Outcome
+from burstline.stream import open_stream
 from burstline_indexer.connection import Connection, ServerError
 from burstline_indexer.errors import BurstlineError
-
-_TEST_ALERT = Message(
-    "Test from burstline", "`burstline doctor` sent this to try the target.", {"event": "test"}
-)
 
 
 def diagnose(config: Config, search: Search | None, *, test_alerts: bool) -> Iterator[Finding]:
@@ -53,9 +50,11 @@ def _check_folder(folder: Path) -> Finding:
 
 def _check_search(backend: Connection | Path, check: str, search: Search) -> Iterator[Finding]:
     try:
-        with open_engine(backend).open(search) as snapshot:
-            count = snapshot.count(Query(search.query, search.match, search.syntax), ALL_TIME)
-            layout = snapshot.layout
+        query = Query(search.query, search.match, search.syntax)
+        with open_stream(open_engine(backend), search) as stream:
+            count = stream.snapshot.count(query, ALL_TIME)
+            causes = () if count else why_no_hits(stream, query)
+            layout = stream.snapshot.layout
     except BurstlineError as error:
         yield failed(check, error)
         return
@@ -64,7 +63,7 @@ def _check_search(backend: Connection | Path, check: str, search: Search) -> Ite
     if count:
         yield ok(check, message)
     else:
-        yield Finding(Verdict.WARNING, check, message, "Check the query and the filters.")
+        yield Finding(Verdict.WARNING, check, message, " ".join(causes))
     if not layout.text_fields and not search.query:
         hint = "To search it for words, name the field with --text-field."
         yield Finding(Verdict.WARNING, check, "No text field stands out.", hint)
@@ -99,7 +98,7 @@ def _check_targets(topics: Sequence[Topic], send: bool) -> Iterator[Finding]:
     for target in {target.url: target for group in found.values() for target in group}.values():
         try:
             if send:
-                target.send(_TEST_ALERT)
+                target.send_test()
             yield ok(
                 "Alerts", f"{target.label} {'took a test alert' if send else 'is well formed'}."
             )

@@ -17,10 +17,16 @@ class Shards(msgspec.Struct):
     successful: int
 
 
+class Clusters(msgspec.Struct):
+    skipped: int = 0
+    failed: int = 0
+
+
 class Answer(msgspec.Struct, kw_only=True):
     """What every search answers with. Subclasses add the parts that their search asks for."""
 
     shards: Shards = msgspec.field(name="_shards")
+    clusters: Clusters = msgspec.field(name="_clusters", default_factory=Clusters)
     timed_out: bool
     pit_id: str | None = None
 
@@ -99,7 +105,7 @@ def hits_of(times_ms: Sequence[int], scores: Sequence[float]) -> Hits:
 
 
 def found_of(hit: WithText, text_fields: Sequence[str], numbered_words: bool) -> Found:
-    texts = {field: " ".join(_texts_at(hit.source, field)) for field in text_fields}
+    texts = {field: " ".join(texts_at(hit.source, field)) for field in text_fields}
     titles = [field for field in texts if set(field.lower().split(".")) & set(TITLE_NAMES)]
     title = next((texts.pop(field) for field in titles if texts[field]), "")
     words = frozenset(map(int, hit.matched_queries if numbered_words else ()))
@@ -108,14 +114,14 @@ def found_of(hit: WithText, text_fields: Sequence[str], numbered_words: bool) ->
     return Found(hit.id, time_ms, float(np.float32(score)), title, text, words)
 
 
-def _texts_at(value: Any, path: str) -> Iterator[str]:
+def texts_at(value: Any, path: str) -> Iterator[str]:
     """A field may be nested, dotted or both, and hold a list. `title.en` is read from `title`."""
     if isinstance(value, list):
         for item in value:
-            yield from _texts_at(item, path)
+            yield from texts_at(item, path)
     elif isinstance(value, dict):
         for key, item in value.items():
             if f"{path}.".startswith(f"{key}."):
-                yield from _texts_at(item, path[len(key) + 1 :])
+                yield from texts_at(item, path[len(key) + 1 :])
     elif value is not None:
         yield str(value)

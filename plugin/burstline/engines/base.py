@@ -1,13 +1,14 @@
 """What the analysis asks of a search engine. One contract suite holds every engine to it."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from burstline.model.arrays import Floats, Ints
-from burstline.options import Match, Search, Syntax
+from burstline.options import Filters, Match, Search, Syntax
 from burstline_indexer.errors import BurstlineError, UsageError
 from burstline_indexer.stems import Analyzer
 
@@ -51,6 +52,14 @@ class Query:
     @property
     def is_everything(self) -> bool:
         return not self.text.strip()
+
+    @property
+    def canonical(self) -> str:
+        """The same for two queries that differ only in their spacing."""
+        if self.syntax is Syntax.DSL:
+            with suppress(ValueError, RecursionError):
+                return json.dumps(json.loads(self.text), sort_keys=True)
+        return " ".join(self.text.split())
 
 
 EVERYTHING = Query()
@@ -102,6 +111,23 @@ class Layout:
     notes: tuple[str, ...] = ()
     complete: bool = True
     counts_by_score: bool = True  # Whether a histogram with `min_score` is faster than paging.
+    # Text fields that some indices map as keywords, each with those indices.
+    unsplit: tuple[tuple[str, tuple[str, ...]], ...] = ()
+
+
+class Lookup(Protocol):
+    """What explains a search with no hits. Its answers ignore the search's own filters."""
+
+    def count(self, query: Query, filters: Filters, span: Span) -> int: ...
+
+    def near_words(self, word: str, edits: int) -> list[Found]:
+        """A few documents whose text has a word within so many edits of this one."""
+
+    def near_values(self, field: str, value: str, edits: int) -> list[str]:
+        """A few of a field's values within so many edits of this one, or that hold it."""
+
+    def fields_holding(self, text: str) -> list[str]:
+        """The fields that hold this word or value, whether or not they are searched."""
 
 
 class Snapshot(Protocol):
@@ -113,6 +139,12 @@ class Snapshot(Protocol):
 
     @property
     def layout(self) -> Layout: ...
+
+    @property
+    def lookup(self) -> Lookup: ...
+
+    def leaves_out_older(self) -> bool:
+        """Whether indices with earlier documents were left out of this view."""
 
     def outermost_times(self, span: Span) -> Ints:
         """The sorted times of the first few documents and the last, whatever the filters."""
@@ -152,8 +184,11 @@ class Snapshot(Protocol):
 
 
 class Engine(Protocol):
-    def open(self, search: Search) -> AbstractContextManager[Snapshot]:
-        """Check the search's index, fields and filters, and fix a view of its documents."""
+    def open(self, search: Search, within: Span = ALL_TIME) -> AbstractContextManager[Snapshot]:
+        """Check the search's index, fields and filters, and fix a view of its documents.
+
+        The view may leave out whole indices that hold nothing `within` the span.
+        """
 
 
 def plain_terms(analyzer: Analyzer, query: Query) -> dict[tuple[str, ...], str]:

@@ -1,7 +1,7 @@
 """Elasticsearch and OpenSearch as an engine."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -16,23 +16,35 @@ from burstline.engines.base import (
     Found,
     Histogram,
     Hits,
+    Layout,
     Listed,
     Query,
     Span,
     Word,
 )
+from burstline.engines.clauses import parts_of
 from burstline.engines.dsl import Clause
-from burstline.engines.fields import Fields, choose_layout, read_fields
+from burstline.engines.fields import (
+    Fields,
+    choose_layout,
+    indices_matching,
+    listed,
+    read_fields,
+    time_field_of,
+)
+from burstline.engines.lookup_cluster import ClusterLookup
 from burstline.engines.point_in_time import (
     SOURCE_IS_OFF,
+    TIEBREAK,
     PointInTime,
     is_over_a_limit,
     point_in_time,
 )
+from burstline.engines.scoring import scoring_clause
 from burstline.engines.windows import histogram_of, joined, plan_windows, read_windows
 from burstline.grid import round_width
 from burstline.model.arrays import Ints
-from burstline.options import Search, Syntax
+from burstline.options import Filters, Search, Syntax
 from burstline_indexer import schema
 from burstline_indexer.connection import Connection, ServerError
 from burstline_indexer.errors import UsageError
@@ -47,31 +59,74 @@ class ClusterEngine:
     connection: Connection
 
     @contextmanager
-    def open(self, search: Search) -> Iterator["ClusterSnapshot"]:
-        fields = read_fields(self.connection, search.index)
-        with point_in_time(self.connection, search.index) as pit:
-            yield ClusterSnapshot(pit, fields, search)
+    def open(self, search: Search, within: Span = ALL_TIME) -> Iterator["ClusterSnapshot"]:
+        every = read_fields(self.connection, search.index)
+
+        def holding(span: Span) -> set[str]:
+            time_field = time_field_of(every, search.time_field)
+            if "date_nanos" in every.types(time_field):
+                span = _NANOSECOND_DATES.cut_to(*span)
+            clause = dsl.time_range(time_field, span)
+            return indices_matching(self.connection, search.index, clause) & set(every.indices)
+
+        fields = every
+        if within != ALL_TIME and len(every.indices) > 1:
+            # Old indices may be frozen, and slow to search. If none is needed, any one will do.
+            fields = replace(every, indices=tuple(sorted(holding(within))) or every.indices[-1:])
+        layout, searched = choose_layout(fields, search)
+
+        def leaves_out_older() -> bool:
+            others = set(every.indices) - set(fields.indices)
+            return bool(others and others & holding(Span(ALL_TIME.start_ms, within.start_ms)))
+
+        skipped = sorted(set(every.indices).difference(searched))
+        with point_in_time(self.connection, search.index, every.concrete, skipped) as pit:
+            fields = replace(fields, indices=tuple(searched))
+            yield ClusterSnapshot(pit, fields, layout, search.filters, leaves_out_older)
 
 
 class ClusterSnapshot:
-    def __init__(self, pit: PointInTime, fields: Fields, search: Search) -> None:
+    def __init__(
+        self,
+        pit: PointInTime,
+        fields: Fields,
+        layout: Layout,
+        filters: Filters,
+        leaves_out_older: Callable[[], bool],
+    ) -> None:
         self.pit = pit
         self.fields = fields
-        self.layout = choose_layout(fields, search)
-        if pit.missing_shards:
-            note = f"Unavailable shards were left out: {pit.missing_shards}."
-            self.layout = replace(self.layout, notes=(*self.layout.notes, note), complete=False)
-        self._filters = dsl.filter_clauses(fields, search.filters)
-        self._time = self.layout.time_field
+        self.leaves_out_older = leaves_out_older
+        self._layout = layout
+        self._filters = dsl.filter_clauses(fields, filters)
+        self._time = layout.time_field
         self._has_nanoseconds = "date_nanos" in fields.types(self._time)
+        self._clauses: dict[tuple[Query, bool], Clause] = {}
         # Learnt from the answers as they come.
         self._multi_valued = False
         self._has_unreachable_dates = False
         self._extent: Span | None = None  # Set if all documents have a time, and pass the filters.
 
+    @property
+    def layout(self) -> Layout:
+        missing = {"shards": self.pit.missing_shards, "remote clusters": self.pit.missing_clusters}
+        notes = [f"Unavailable {what} were left out: {n}." for what, n in missing.items() if n]
+        if not notes:
+            return self._layout
+        return replace(self._layout, notes=(*self._layout.notes, *notes), complete=False)
+
+    @property
+    def lookup(self) -> ClusterLookup:
+        def count(query: Query, filters: Filters, span: Span) -> int:
+            clauses = dsl.filter_clauses(self.fields, filters)
+            clauses += [self._matching(query, scored=False), self._in(span)]
+            return self._counted({"bool": {"filter": clauses}}).total
+
+        return ClusterLookup(self.pit, self.fields, self._layout, count)
+
     def selecting(self, query: Query, spans: Sequence[Span], *, scored: bool) -> Clause:
         """The matches in these spans that pass the filters."""
-        matching = dsl.matching(self.layout, query)
+        matching = self._matching(query, scored=scored)
         if self._holds_every_document(spans):
             return matching if scored else {"constant_score": {"filter": matching}}
         narrowing = {"bool": {"filter": [*self._filters, dsl.any_of(list(map(self._in, spans)))]}}
@@ -108,7 +163,7 @@ class ClusterSnapshot:
     def count_undated(self, query: Query) -> int:
         if self.layout.stemmed or self._extent:
             return 0
-        matching = [dsl.matching(self.layout, query), *self._filters]
+        matching = [self._matching(query, scored=False), *self._filters]
         undated = {"bool": {"filter": matching, "must_not": {"exists": {"field": self._time}}}}
         return self._counted(undated).total
 
@@ -179,9 +234,17 @@ class ClusterSnapshot:
     def query_terms(self, query: Query) -> Counter[str]:
         if self.layout.stemmed:
             return Counter(self.layout.analyzer.stems(query.text))
-        field = self.layout.text_fields[0]
-        index = self.fields.indices_with(field, self.fields.types(field))[0]
-        return term_vectors.of_text(self.pit.connection, index, field, query.text)
+        if self.layout.unsplit or any(":" in index for index in self.fields.indices):
+            keywords = listed(field for field, _ in self.layout.unsplit)
+            cause = f"{keywords} is mapped as keyword" if keywords else "the index is remote"
+            raise UsageError(
+                f"The cosine needs the terms of each hit, which cannot be had as {cause}.",
+                hint="Use --relevance bm25, which needs none.",
+            )
+        for field in self.layout.text_fields:
+            for index in self.fields.indices_with(field, self.fields.types(field)):
+                return term_vectors.of_text(self.pit.connection, index, field, query.text)
+        return Counter()
 
     def document_frequencies(self, terms: Sequence[str]) -> tuple[Ints, int]:
         # Unlike the statistics of term vectors, these leave deleted documents out.
@@ -190,6 +253,17 @@ class ClusterSnapshot:
             [dsl.any_of([{"term": {field: term}} for field in fields]) for term in terms]
         )
         return np.array(counts, np.int64), total
+
+    def _matching(self, query: Query, *, scored: bool) -> Clause:
+        if (query, scored) not in self._clauses:
+            for part in parts_of(query) if query.syntax is not Syntax.PLAIN else ():
+                self.fields.check_part(part, self._layout.text_fields)
+            self._clauses[query, scored] = (
+                scoring_clause(self.pit, self._layout, query, self._count_each)
+                if scored
+                else dsl.matching(self._layout, query)
+            )
+        return self._clauses[query, scored]
 
     def _count_each(self, clauses: Sequence[Clause]) -> tuple[list[int], int]:
         """In the whole index: the documents that match each clause, and all documents."""
@@ -244,10 +318,10 @@ class ClusterSnapshot:
         return Hits(times_ms[own:], scores[own:])
 
     def _in_time_order(self) -> list[Any]:
-        return [self._by_time(), "_score", "_shard_doc"]  # OpenSearch loses ties without the last.
+        return [self._by_time(), "_score", TIEBREAK]  # OpenSearch loses ties without the last.
 
     def _by_score(self) -> list[Any]:
-        return ["_score", self._by_time(), "_shard_doc"]
+        return ["_score", self._by_time(), TIEBREAK]
 
     def _found(self, query: Query, selection: Clause, limit: int | None) -> list[Found]:
         fields = self.layout.text_fields

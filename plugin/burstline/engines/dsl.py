@@ -1,41 +1,40 @@
 """Queries, filters and spans in the servers' query language."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
-import orjson
-
+from burstline.engines import word_patterns
 from burstline.engines.base import Layout, Query, Span, plain_terms
+from burstline.engines.clauses import parsed_dsl
 from burstline.engines.fields import Fields, as_spelt
-from burstline.options import Filters, Match, Syntax, filter_values
+from burstline.options import Filters, Match, Syntax, filter_values, unicode_forms
 from burstline_indexer import schema
-from burstline_indexer.errors import UsageError
 
 Clause = dict[str, Any]
 
-_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7a3\uf900-\ufaff]")
-_MAX_DSL_DEPTH = 100
 
-
-def matching(layout: Layout, query: Query) -> Clause:
-    """The clause that scores."""
+def matching(layout: Layout, query: Query, weights: Sequence[float] = ()) -> Clause:
+    """The clause that scores. With `weights`, each plain word scores its own and no more."""
     if query.is_everything:
         return {"match_all": {}}
     if query.syntax is Syntax.DSL:
-        return _parsed_dsl(query.text)
+        return parsed_dsl(query.text)
     if query.syntax is Syntax.LUCENE:
         operator = "AND" if query.match is Match.ALL else "OR"
         fields = {"fields": list(layout.text_fields)} if layout.text_fields else {}
         return {"query_string": {"query": query.text, "default_operator": operator, **fields}}
-    scored = [
-        {"bool": {"must": clause, "_name": str(number)}}
-        for number, (_, clause) in enumerate(word_clauses(layout, query))
-    ]
+    words = [clause for _, clause in word_clauses(layout, query)]
+    if weights:
+        words = list(map(weighted, words, weights))
+    scored = [{"bool": {"must": word, "_name": str(number)}} for number, word in enumerate(words)]
     if query.match is Match.ANY:
         return {"bool": {"should": scored}}
     required = [clause for _, clause in word_clauses(layout, query, stop_words="all")]
     return {"bool": {"should": scored, "filter": required, "minimum_should_match": 1}}
+
+
+def weighted(clause: Clause, weight: float) -> Clause:
+    return {"constant_score": {"filter": clause, "boost": weight}}
 
 
 def word_clauses(
@@ -46,7 +45,7 @@ def word_clauses(
         terms = plain_terms(layout.analyzer, query)
         return [(word, {"match_phrase": {schema.STEMS: " ".join(s)}}) for s, word in terms.items()]
     return [
-        (word, _in_any_field(word, layout.text_fields, stop_words))
+        (word, any_of([_in_any_field(form, layout, stop_words) for form in unicode_forms(word)]))
         for word in dict.fromkeys(query.text.split())
     ]
 
@@ -54,14 +53,11 @@ def word_clauses(
 def filter_clauses(fields: Fields, filters: Filters) -> list[Clause]:
     clauses: list[Clause] = []
     spelt = tuple((as_spelt(field, fields.capabilities), value) for field, value in filters)
-    for field, values in filter_values(spelt).items():
+    for field, typed in filter_values(spelt).items():
         if field not in ("_index", "_id"):
             fields.check(field, "--filter")
-        exact = f"{field}.keyword"
-        twinned = set(fields.indices_with(exact, ["keyword"]))
-        if not fields.is_text(field):
-            clauses.append({"terms": {field: values}})
-        elif twinned >= set(fields.indices_with(field, fields.types(field))):
+        values = [form for value in typed for form in unicode_forms(value)]
+        if exact := fields.exact_form(field):
             clauses.append({"terms": {exact: values}})
         else:
             clauses.append(any_of([{"match_phrase": {field: value}} for value in values]))
@@ -84,40 +80,33 @@ def on_every_shard(narrowing: Clause) -> Clause:
     return {"bool": {"should": [narrowing, {"ids": {"values": ["\0no such id"]}}]}}
 
 
-def _in_any_field(word: str, fields: Sequence[str], stop_words: str) -> Clause:
+def _in_any_field(word: str, layout: Layout, stop_words: str) -> Clause:
     kind = (
         {"type": "phrase"}
-        if _UNSPACED_SCRIPT.search(word)
+        if word_patterns.UNSPACED_SCRIPT.search(word)
         else {"type": "best_fields", "operator": "and"}
     )
-    return {
+    analysed = {
         "multi_match": {
             "query": word,
-            "fields": list(fields),
+            "fields": list(layout.text_fields),
             "tie_breaker": 1,  # Add the fields' scores up.
             "lenient": True,
             "zero_terms_query": stop_words,
             **kind,
         }
     }
+    # A keyword is one term, so a word inside it takes a pattern.
+    in_keywords = (
+        {
+            "bool": {
+                "filter": [in_indices(indices), {"regexp": {field: word_patterns.holding(word)}}]
+            }
+        }
+        for field, indices in layout.unsplit
+    )
+    return any_of([analysed, *in_keywords])
 
 
-def _parsed_dsl(text: str) -> Clause:
-    hint = """Give one query clause, such as '{"match": {"body": "flood"}}'."""
-    try:
-        clause = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        raise UsageError(f"The query is not JSON: {error}.", hint=hint) from error
-    if isinstance(clause, dict) and list(clause) == ["query"]:
-        clause = clause["query"]
-    if not isinstance(clause, dict) or len(clause) != 1:
-        raise UsageError("The query is not one clause of the query DSL.", hint=hint)
-    level: list[Any] = [clause]
-    for _ in range(_MAX_DSL_DEPTH):
-        containers = (item for item in level if isinstance(item, dict | list))
-        level = [
-            part for it in containers for part in (it.values() if isinstance(it, dict) else it)
-        ]
-    if level:
-        raise UsageError(f"The query is nested over {_MAX_DSL_DEPTH} deep.", hint=hint)
-    return clause
+def in_indices(indices: Sequence[str]) -> Clause:
+    return {"terms": {"_index": list(indices)}}

@@ -13,6 +13,7 @@ import tantivy
 from tantivy import DocAddress, Occur
 
 from burstline.engines.base import (
+    ALL_TIME,
     Found,
     Histogram,
     Hits,
@@ -24,10 +25,11 @@ from burstline.engines.base import (
     plain_terms,
 )
 from burstline.engines.fields import as_spelt, listed, unknown_field
+from burstline.engines.lookup_embedded import EmbeddedLookup
 from burstline.engines.windows import histogram_of, joined, plan_windows, read_windows
 from burstline.grid import round_width
 from burstline.model.arrays import Floats, Ints
-from burstline.options import Match, Search, Syntax, filter_values
+from burstline.options import Filters, Match, Search, Syntax, filter_values, unicode_forms
 from burstline_indexer import embedded_index, schema
 from burstline_indexer.embedded_index import COLUMNS, ID, SOURCE, STEMS, TIME_MS
 from burstline_indexer.errors import MissingIndexError, UsageError
@@ -44,7 +46,7 @@ class EmbeddedEngine:
     data_dir: Path
 
     @contextmanager
-    def open(self, search: Search) -> Iterator["EmbeddedSnapshot"]:
+    def open(self, search: Search, within: Span = ALL_TIME) -> Iterator["EmbeddedSnapshot"]:
         patterns = search.index.split(",")
         known = embedded_index.list_indices(self.data_dir)
         names = [name for name in known if any(fnmatchcase(name, part) for part in patterns)]
@@ -79,13 +81,18 @@ class EmbeddedSnapshot:
             stemmed=True,
             counts_by_score=False,
         )
-        self._filters = []
-        spelt = tuple((as_spelt(field, meta.columns), value) for field, value in search.filters)
-        for field, values in filter_values(spelt).items():
-            if field not in meta.columns:
-                raise unknown_field(field, "--filter", meta.columns)
-            terms = [embedded_index.column_term(field, value) for value in values]
-            self._filters.append(tantivy.Query.term_set_query(self.schema, COLUMNS, terms))
+        self._filters = self._filter_queries(search.filters)
+
+    @property
+    def lookup(self) -> EmbeddedLookup:
+        def count(query: Query, filters: Filters, span: Span) -> int:
+            passing = self._filter_queries(filters)
+            return self._count(_all_of([self._matching(query), self._in(span), *passing]))
+
+        return EmbeddedLookup(self.searcher, self.schema, self.columns, self.layout, count)
+
+    def leaves_out_older(self) -> bool:
+        return False
 
     def selecting(self, query: Query, spans: Sequence[Span]) -> tantivy.Query:
         """The matches in these spans that pass the filters."""
@@ -191,6 +198,17 @@ class EmbeddedSnapshot:
         if len(stems) == 1:
             return tantivy.Query.term_query(self.schema, STEMS, stems[0])
         return tantivy.Query.phrase_query(self.schema, STEMS, list(stems))
+
+    def _filter_queries(self, filters: Filters) -> list[tantivy.Query]:
+        queries = []
+        spelt = tuple((as_spelt(field, self.columns), value) for field, value in filters)
+        for field, values in filter_values(spelt).items():
+            if field not in self.columns:
+                raise unknown_field(field, "--filter", self.columns)
+            forms = (form for value in values for form in unicode_forms(value))
+            terms = [embedded_index.column_term(field, form) for form in forms]
+            queries.append(tantivy.Query.term_set_query(self.schema, COLUMNS, terms))
+        return queries
 
     def _in(self, span: Span) -> tantivy.Query:
         kind = tantivy.FieldType.Integer

@@ -12,7 +12,7 @@ from burstline.engines.base import EVERYTHING, PartialReadError, Snapshot, Span
 from burstline.engines.dsl import Clause
 from burstline.engines.embedded import EmbeddedSnapshot
 from burstline.engines.fields import listed, unknown_field
-from burstline.engines.point_in_time import SOURCE_IS_OFF, PointInTime
+from burstline.engines.point_in_time import SOURCE_IS_OFF, TIEBREAK, PointInTime
 from burstline_indexer import schema
 from burstline_indexer.console import progress
 from burstline_indexer.embedded_index import COLUMNS, SOURCE, TIME_MS, column_term
@@ -135,9 +135,7 @@ def _from_cluster(
 def _fields_of_each(
     pit: PointInTime, query: Clause, wanted: list[Any]
 ) -> Iterator[dict[str, list[Any]]]:
-    pages = pit.pages(
-        query, ["_shard_doc"], _WithFields, scored=False, fields=wanted, _source=False
-    )
+    pages = pit.pages(query, [TIEBREAK], _WithFields, scored=False, fields=wanted, _source=False)
     try:
         yield from (hit.fields for page in pages for hit in page)
     except UsageError as error:  # OpenSearch refuses, where Elasticsearch gives no fields.

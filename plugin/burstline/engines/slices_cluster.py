@@ -32,9 +32,11 @@ class ClusterTerms:
         layout = snapshot.layout
         texts = list(filter(snapshot.fields.is_text, layout.text_fields))
         self._fields = [schema.STEMS] if layout.stemmed else texts
-        if not self._fields:
+        if not self._fields or any(field in texts for field, _ in layout.unsplit):
             raise UsageError(
-                f"The index does not split {listed(layout.text_fields)} into words.",
+                f"The index does not split {listed(layout.text_fields)} into words"
+                + "".join(f": it is keyword in {listed(names)}" for _, names in layout.unsplit[:1])
+                + ".",
                 hint="Give --text-field a field of type text, or load the documents with "
                 "`burstline index`.",
             )

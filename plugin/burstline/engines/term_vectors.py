@@ -6,7 +6,8 @@ from typing import Any
 
 from burstline.engines.answers import WithText
 from burstline.engines.base import PartialReadError
-from burstline_indexer.connection import Connection, path_of
+from burstline_indexer import schema
+from burstline_indexer.connection import Connection, ServerError, path_of
 from burstline_indexer.errors import UsageError
 
 _COUNTS_ONLY = dict.fromkeys(("positions", "offsets", "payloads", "field_statistics"), "false")
@@ -22,7 +23,9 @@ def of_hits(
         for hit in hits
     ]
     params = {**_COUNTS_ONLY, "fields": ",".join(fields)}
-    answers = connection.request("POST", "/_mtermvectors", {"docs": wanted}, params)["docs"]
+    answers = connection.request("POST", "/_mtermvectors", {"docs": wanted}, params, expect="docs")[
+        "docs"
+    ]
     if not all(answer.get("found") for answer in answers):
         raise PartialReadError("a document went, or its shard failed, before its terms were read")
     counts = list(map(_counts, answers))
@@ -36,8 +39,19 @@ def of_hits(
 
 def of_text(connection: Connection, index: str, field: str, text: str) -> Counter[str]:
     """Unlike `_analyze`, this needs no privilege beyond `read`."""
-    body = {"doc": {field: text}, "fields": [field]}
-    return _counts(connection.request("POST", path_of(index, "_termvectors"), body, _COUNTS_ONLY))
+
+    def analysed(document: dict[str, str]) -> Counter[str]:
+        body = {"doc": document, "fields": [field]}
+        path = path_of(index, "_termvectors")
+        return _counts(connection.request("POST", path, body, _COUNTS_ONLY))
+
+    try:
+        # A data stream or a logsdb index takes no document without this field.
+        return analysed({field: text, schema.TIME: "2000-01-01T00:00:00.000Z"})
+    except ServerError as error:
+        if error.status not in (400, 500):
+            raise
+        return analysed({field: text})  # Another index may lack it, or want another format.
 
 
 def _counts(answer: dict[str, Any]) -> Counter[str]:

@@ -8,7 +8,7 @@ from math import ceil
 
 from burstline.kibana import panels
 from burstline.kibana.queries import Json
-from burstline.kibana.views import result_view, source_view
+from burstline.kibana.views import result_view, source_view, topics_view
 from burstline.links import Source, instant
 from burstline.store.records import Run
 from burstline.store.tables import Kind
@@ -70,6 +70,8 @@ def saved_objects(dashboard: Dashboard) -> list[Json]:
         _object("index-pattern", source.view_id, source_view(source, opensearch))
         for source in sorted(set(dashboard.sources))
     ]
+    if not opensearch:
+        views.append(_object("index-pattern", f"{prefix}-topics", topics_view(prefix)))
     set_time = "opensearchDashboardsSetTimeFilter" if opensearch else "kibanaSetTimeFilter"
     charts = {
         "activation": ("Activation and bursts (click a band to zoom)", panels.activation_spec),
@@ -102,13 +104,13 @@ def _object(kind: str, key: str, attributes: Json, references: Sequence[Json] = 
     return {"type": kind, "id": key, "attributes": attributes, "references": list(references)}
 
 
-def _view_reference(name: str, prefix: str, kind: Kind) -> Json:
-    return {"name": name, "type": "index-pattern", "id": f"{prefix}-{kind}"}
+def _view_reference(name: str, prefix: str, view: str) -> Json:
+    return {"name": name, "type": "index-pattern", "id": f"{prefix}-{view}"}
 
 
 def _described(title: str, search: Json = _NO_SEARCH) -> Json:
     meta = {"searchSourceJSON": json.dumps(search)}
-    return {"title": title, "description": "", "version": 1, "kibanaSavedObjectMeta": meta}
+    return {"title": title, "description": "", "kibanaSavedObjectMeta": meta}
 
 
 def _visualization(key: str, title: str, kind: str, params: Json) -> Json:
@@ -153,11 +155,9 @@ def _selector(prefix: str) -> Json:
 def _control_group() -> Json:
     choice = {"id": "topic", "fieldName": "topic", "title": "Topic", "enhancements": {}}
     control = {"type": "optionsListControl", "order": 0, "grow": True, "width": "large"}
-    # Zoomed inside one long bucket, the picker holds no bucket's start and would empty the list.
     ignored = {
         "ignoreFilters": False,
         "ignoreQuery": False,
-        "ignoreTimerange": True,
         "ignoreValidations": True,
     }
     return {
@@ -195,5 +195,5 @@ def _board(dashboard: Dashboard, rows: Sequence[tuple[Json, int]]) -> Json:
     if not dashboard.opensearch:
         attributes["controlGroupInput"] = _control_group()
         name = "controlGroup_topic:optionsListDataView"
-        references.append(_view_reference(name, dashboard.prefix, Kind.ACTIVATION))
+        references.append(_view_reference(name, dashboard.prefix, "topics"))
     return _object("dashboard", dashboard.id, attributes, references)

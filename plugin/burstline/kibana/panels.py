@@ -7,6 +7,7 @@ from burstline.kibana.queries import (
     curve_data,
     formulas,
     picker_data,
+    unfiltered_data,
 )
 from burstline.report.wording import UNIT_S
 
@@ -17,6 +18,8 @@ _LEFT = "scale('x', max(datum.start, from))"
 _RIGHT = "scale('x', min(datum.end, to))"
 # Control characters would break an SVG, and the bidirectional ones reorder the label.
 _NAME = r"replace(datum.topic, regexp('[\\x00-\\x1f\\x7f-\\x9f\\u2028-\\u202e]', 'g'), '?')"
+_UNLESS_EMPTY = "length(domain('lane')) ? '' : 'No saved results in this time range.'"
+_FILTERED_OUT = "A filter hides the curves. They have a topic, but no status, lift or terms."
 _LANE = "scale('lane', datum.topic)"
 _FLOOR = f"{_LANE} + bandwidth('lane')"
 _ROOM = f"max(1, bandwidth('lane') - {_TITLE_PX})"
@@ -56,7 +59,6 @@ def _spec(data: list[Json], marks: list[Json], lanes: Json, notice: str, set_tim
     zoom = f"{set_time}(floor(datum.start - {margin}), ceil(datum.end + {margin}))"
     # Plain dates are held as UTC. With any on screen, the axis reads UTC too.
     ends = ", ".join(f"{end} + dated * 60000 * timezoneoffset({end})" for end in ("from", "to"))
-    words = f"length(domain('lane')) ? ({notice}) : 'No saved results in this time range.'"
     return {
         "$schema": "https://vega.github.io/schema/vega/v5.json",
         "padding": 8,
@@ -99,7 +101,7 @@ def _spec(data: list[Json], marks: list[Json], lanes: Json, notice: str, set_tim
                 "",
                 {"align": "right", "y": -4, "fill": _TEXT},
                 x="width",
-                text=words,
+                text=notice,
             ),
         ],
     }
@@ -149,7 +151,10 @@ def timeline_spec(prefix: str, set_time: str) -> Json:
         fill=f"datum._source.status == 'ongoing' ? '{_ORANGE}' : '{_BLUE}'",
     )
     lanes = {"domain": {"data": "bursts", "field": "topic"}, "range": "height"}
-    notice = f"length(data('bursts')) < {MOST_BURSTS} ? '' : 'The {MOST_BURSTS} strongest bursts.'"
+    notice = (
+        f"length(data('bursts')) >= {MOST_BURSTS} ? 'The {MOST_BURSTS} strongest bursts.' : "
+        f"{_UNLESS_EMPTY}"
+    )
     return _spec(data, [names, bands], lanes, notice, set_time)
 
 
@@ -197,6 +202,7 @@ def _curve_spec(prefix: str, set_time: str, top: str, title: str, shapes: list[J
     sizes = {"ops": ["max", "max"], "fields": ["top", "width_s"], "as": ["top", "width_s"]}
     data = [
         *(picker_data(bursts), burst_data(bursts), curves, topics, buckets),
+        unfiltered_data(f"{prefix}-activation"),
         {"name": "shown", "source": "bursts", "transform": [{"type": "filter", "expr": has_lane}]},
         {"name": "corners", "source": "buckets", "transform": corners},
         {
@@ -241,5 +247,9 @@ def _curve_spec(prefix: str, set_time: str, top: str, title: str, shapes: list[J
         _mark("text", "names", "lanes", label, y=f"{_LANE} + 1", text=title, limit="width"),
     ]
     lanes = {"domain": {"data": "lanes", "field": "topic", "sort": True}, "range": "height"}
-    notice = f"{left_out} ? 'The most active topics. Choose others in the selector.' : ''"
+    notice = (
+        f"!length(data('topics')) && length(data('unfiltered')) ? '{_FILTERED_OUT}' : "
+        f"{left_out} ? 'The most active topics. Choose others in the selector.' : "
+        f"{_UNLESS_EMPTY}"
+    )
     return _spec(data, marks, lanes, notice, set_time)

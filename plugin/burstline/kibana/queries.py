@@ -22,6 +22,13 @@ def formulas(**expressions: str) -> list[Json]:
     return [{"type": "formula", "as": name, "expr": text} for name, text in expressions.items()]
 
 
+def _in_picker(start_field: str, end_field: str, end_bound: str) -> list[Json]:
+    return [
+        {"range": {start_field: {"lte": _MAX, "format": "epoch_millis"}}},
+        {"range": {end_field: {end_bound: _MIN, "format": "epoch_millis"}}},
+    ]
+
+
 def _overlapping(start_field: str, end_field: str, end_bound: str) -> Json:
     return {
         "bool": {
@@ -29,8 +36,7 @@ def _overlapping(start_field: str, end_field: str, end_bound: str) -> Json:
             "must_not": ["%dashboard_context-must_not_clause%"],
             "filter": [
                 "%dashboard_context-filter_clause%",
-                {"range": {start_field: {"lte": _MAX, "format": "epoch_millis"}}},
-                {"range": {end_field: {end_bound: _MIN, "format": "epoch_millis"}}},
+                *_in_picker(start_field, end_field, end_bound),
             ],
         }
     }
@@ -64,6 +70,17 @@ def burst_data(index: str) -> Json:
             end="time(toDate(datum._source.end))",
             dated=f"indexof({_CALENDAR}, datum._source.resolution) >= 0",
         ),
+    }
+
+
+def unfiltered_data(index: str) -> Json:
+    """Whether the time range has any bucket, whatever the dashboard's filters."""
+    query = {"bool": {"filter": _in_picker("@timestamp", "end", "gt")}}
+    body = {"size": 1, "_source": ["topic"], "query": query}
+    return {
+        "name": "unfiltered",
+        "url": {"index": index, "body": body},
+        "format": {"property": "hits.hits"},
     }
 
 

@@ -74,3 +74,8 @@ def _field_list(mapping: Json) -> str:
         if field["type"] != "object"
     ]
     return json.dumps(fields)
+
+
+def topics_view(prefix: str) -> Json:
+    """For the selector. With a time field, zooming inside one bucket would empty its list."""
+    return {"title": f"{prefix}-{Kind.ACTIVATION}", "name": f"{prefix} topics"}

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from enum import StrEnum
 
-from burstline.report.summary import Ranked, ranked
+from msgspec.structs import replace
+
+from burstline.report.summary import RECENT, Ranked, ranked
 from burstline.report.wording import Clock, counted, duration_text, shortened
 from burstline.result import Status
 from burstline.store.records import Outcome, Run, SavedBurst
 
-# For a topic that names no interval. It leaves a daily cron job room to be late.
-UNWATCHED_STALE_AFTER = timedelta(days=2)
 MOST_ROWS = 100
 _LIVE_WITHIN = timedelta(days=1)
 _TOPICS_NAMED = 3
+_LISTED_IN_ORDER = (Status.ONGOING, Status.WAS_ONGOING, Status.ENDED)
 
 
 class Health(StrEnum):
@@ -68,13 +69,35 @@ class Listing:
 
 
 def overview_of(bursts: Sequence[SavedBurst], runs: Sequence[Run], view: View) -> Overview:
+    latest = {run.topic: run for run in runs}
     chosen = [
         burst
-        for burst in bursts
+        for burst in (_as_of_now(each, latest.get(each.topic), view) for each in bursts)
         if burst.status is Status.ONGOING
         or (not view.ongoing_only and (view.since is None or change(burst, view)))
     ]
     return Overview(view, chosen, [_state(run, view) for run in runs])
+
+
+def last_seen(burst: SavedBurst) -> datetime:
+    return max(burst.analysed_to, burst.end)
+
+
+def _as_of_now(burst: SavedBurst, run: Run | None, view: View) -> SavedBurst:
+    """A saved status is as of the end of its run's span, which may be long ago."""
+    if burst.status is not Status.ONGOING:
+        return burst
+    seen = last_seen(burst)
+    if run and run.interval_s and run.saved and run.result and run.result.end <= seen:
+        seen = run.finished_at  # A watch with a `delay` stays behind the clock on purpose.
+    is_old = _is_overdue(seen, run, view)
+    return replace(burst, status=Status.WAS_ONGOING) if is_old else burst
+
+
+def _is_overdue(seen: datetime, run: Run | None, view: View) -> bool:
+    if view.stale_after is None and run and run.interval_s is not None:
+        return replace(run, finished_at=seen).is_stale(view.now)
+    return view.now - seen > (view.stale_after or RECENT)
 
 
 def change(burst: SavedBurst, view: View) -> str:
@@ -100,11 +123,7 @@ def _state(run: Run, view: View) -> TopicState:
     if run.outcome is Outcome.FAILED:
         return TopicState(run, Health.FAILED, run.error or "")
     age = view.now - run.finished_at
-    if view.stale_after is None and run.interval_s is not None:
-        stale = run.is_stale(view.now)
-    else:
-        stale = age > (view.stale_after or UNWATCHED_STALE_AFTER)
-    if stale:
+    if _is_overdue(run.finished_at, run, view):
         return TopicState(run, Health.STALE, f"No run for {duration_text(age.total_seconds())}.")
     if run.outcome is Outcome.INCOMPLETE:
         return TopicState(run, Health.INCOMPLETE, "Some documents could not be read.")
@@ -117,7 +136,7 @@ def listings(overview: Overview) -> list[Listing]:
     order = sorted(
         overview.bursts,
         key=lambda burst: (
-            burst.status is Status.ENDED,
+            _LISTED_IN_ORDER.index(burst.status),
             -burst.end.timestamp() if view.since else -burst.score,
         ),
     )
@@ -129,9 +148,14 @@ def listings(overview: Overview) -> list[Listing]:
     ended = f"Ended since {view.clock.moment(view.since)}" if view.since else "Ended"
     titles = {
         Status.ONGOING: "Bursting now",
+        Status.WAS_ONGOING: "Still going when last analysed",
         Status.ENDED: f"{ended}, {'latest' if view.since else 'strongest'} first",
     }
-    return [Listing(titles[status], rows[status]) for status in Status if rows[status]]
+    return [Listing(titles[status], rows[status]) for status in _LISTED_IN_ORDER if rows[status]]
+
+
+def still_going(burst: SavedBurst, view: View) -> str:
+    return f"was still going on {view.clock_of(burst).moment(last_seen(burst))}"
 
 
 def answer(overview: Overview) -> str:
@@ -143,6 +167,9 @@ def answer(overview: Overview) -> str:
     more = f" and {len(active) - _TOPICS_NAMED} more" if len(active) > _TOPICS_NAMED else ""
     sentences = [f"Bursting now: {names}{more}." if active else "Nothing is bursting now."]
     view = overview.view
+    unseen = {b.topic: b for b in stories if b.status is Status.WAS_ONGOING}
+    for topic, burst in list(unseen.items())[:_TOPICS_NAMED]:
+        sentences.append(f"“{shortened(topic, 40)}” {still_going(burst, view)}.")
     if view.since and not view.ongoing_only:
         changes = [change(burst, view) for burst in stories]
         began, ended = (sum(word in text for text in changes) for word in ("began", "ended"))

@@ -6,7 +6,16 @@ from datetime import datetime
 
 from burstline.report.charts import Band, Chart, Lane, activation_panels, burst_band
 from burstline.report.frame import READING_GUIDE, Card, Page, Section, burst_card, page_html
-from burstline.report.overview import Overview, View, answer, cautions, change, listings, scope
+from burstline.report.overview import (
+    Overview,
+    View,
+    answer,
+    cautions,
+    change,
+    listings,
+    scope,
+    still_going,
+)
 from burstline.report.overview_text import ATTENTION, link_of, topic_table
 from burstline.report.page import ACTIVATION_GUIDE, method_facts
 from burstline.report.summary import Ranked
@@ -15,7 +24,7 @@ from burstline.report.wording import Clock, shortened
 from burstline.result import ActivationPoint, Status
 from burstline.store.records import SavedBurst, SavedPoint
 
-_TIMELINE_GUIDE = "One lane per topic. Blue bursts have ended, and orange ones are still going."
+_TIMELINE_GUIDE = "One lane per topic. Orange bursts are going on now, and blue ones are past."
 
 
 def overview_html(overview: Overview, points: Sequence[SavedPoint] = ()) -> str:
@@ -48,10 +57,11 @@ def overview_svg(overview: Overview, points: Sequence[SavedPoint] = ()) -> str:
 
 def _card(row: Ranked[SavedBurst], view: View) -> Card:
     card = burst_card(row, view.clock_of(row.burst))
+    unseen = [still_going(row.burst, view)] if row.burst.status is Status.WAS_ONGOING else []
     return replace(
         card,
         subject=shortened(row.burst.topic, 120),
-        tags=[*card.tags, *filter(None, [change(row.burst, view)])],
+        tags=[*card.tags, *unseen, *filter(None, [change(row.burst, view)])],
         link=link_of(row.burst, view),
     )
 

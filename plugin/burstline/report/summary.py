@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from typing import Generic, TypeVar
 
+from burstline.options import filters_text
 from burstline.report.tables import Table
 from burstline.report.wording import Clock, counted, figure, lift_text, p_text, shortened
 from burstline.result import Burst, Result, Status
 
 FEWEST_HITS = 2  # One gap.
+# For how long a result speaks of the present. It leaves a daily cron job room to be late.
+RECENT = timedelta(days=2)
 INCOMPLETE = "Incomplete: some documents could not be read, so bursts may be missing or wrong."
 MEASURES = ("Hits", "Expected", "Lift", "Score", "p")
 
@@ -81,10 +85,11 @@ def answer(result: Result) -> str:
             f"could be chance ({p_clause(best)})."
         )
     hits = counted(best.hits, "strong hit" if best.min_relevance else "hit")
-    size = (
-        f"{hits} against {figure(best.expected)} expected"
-        f"{', and is still going' if best.status is Status.ONGOING else ''}"
-    )
+    size = f"{hits} against {figure(best.expected)} expected"
+    if best.status is Status.ONGOING and datetime.now(UTC) - max(result.end, best.end) > RECENT:
+        size += f", and was still going on {clock_of(result).moment(result.end)}"
+    elif best.status is Status.ONGOING:
+        size += ", and is still going"
     stories = sum(not row.is_flare for row in rows)
     kind = "burst" if is_tested(result) else "untested candidate"
     if stories == 1:
@@ -104,7 +109,7 @@ def p_clause(burst: Burst) -> str:
 def scope(result: Result) -> str:
     """Which documents were looked at."""
     clock = clock_of(result)
-    filters = ", ".join(f"{field}={value}" for field, value in result.filters)
+    filters = filters_text(result.filters)
     where = f"{result.index} ({filters})" if filters else result.index
     zone = f" Times are in {clock.zone_name}." if clock.zone_name else ""
     span = f", {clock.during(result.start, result.end)}" if result.start < result.end else ""
@@ -141,6 +146,8 @@ def ends(burst: Burst, clock: Clock) -> list[str]:
     """The cells under Start and End."""
     seconds = clock.needs_seconds(burst.start, burst.end)
     end = "ongoing" if burst.status is Status.ONGOING else clock.stamp(burst.end, seconds=seconds)
+    if burst.status is Status.WAS_ONGOING:
+        end += " or later"
     return [clock.stamp(burst.start, seconds=seconds), end]
 
 

@@ -5,14 +5,15 @@ and repeats one only if it falls between a target's answer and that write.
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
 from burstline.result import plain
+from burstline.service.ledger import Ledger
 from burstline.service.log import Log
-from burstline.service.stories import Ledger
 from burstline.service.targets import DeliveryError, Target
 from burstline.store import Store
 from burstline.store.documents import record_from
@@ -50,6 +51,20 @@ def deliver(
             return True
         outbox = list(ledger.outbox)
         down: set[Target] = set()  # Their later alerts wait too, so that the order holds.
+        refused: dict[Target, list[int]] = defaultdict(list)
+        has_failed = False
+
+        def settle(target: Target, positions: Sequence[int]) -> None:
+            for each in positions:
+                sent_to = (*outbox[each].delivered_to, target.key)
+                outbox[each] = replace(outbox[each], delivered_to=sent_to)
+            _write_patiently(store, topic, replace(ledger, outbox=tuple(outbox)))
+
+        def abandon(message: str, position: int) -> None:
+            log.write(
+                "error", "delivery-abandoned", message, topic=topic, alert_id=outbox[position].id
+            )
+
         for position, alert in enumerate(ledger.outbox):
             for target in targets:
                 if target in down or target.key in alert.delivered_to:
@@ -58,25 +73,33 @@ def deliver(
                 try:
                     target.send_alert(alert, kibana_url)
                 except DeliveryError as error:
-                    down.add(target)
+                    has_failed = True
                     log.failure("delivery-failed", error, topic=topic, alert_id=alert.id)
+                    if error.is_final:
+                        settle(target, [position])
+                        abandon(f"{target.label} refused this alert for good.", position)
+                    elif error.is_refusal:
+                        refused[target].append(position)
+                    else:
+                        down.add(target)
                     continue
-                sent_to = (*outbox[position].delivered_to, target.key)
-                outbox[position] = replace(alert, delivered_to=sent_to)
-                _write_patiently(store, topic, replace(ledger, outbox=tuple(outbox)))
+                # A target that takes this one refused the earlier ones for what they are.
+                overtaken = refused.pop(target, [])
+                settle(target, [*overtaken, position])
                 log.info("delivered", f"Sent to {target.label}.", topic=topic, alert_id=alert.id)
+                for each in overtaken:
+                    abandon(f"{target.label} refused this alert, and took a later one.", each)
         waiting = []
-        for alert in outbox:
+        for position, alert in enumerate(outbox):
             if all(target.key in alert.delivered_to for target in targets):
                 continue
             if now - alert.raised_at <= GIVE_UP_AFTER:
                 waiting.append(alert)
             else:
-                message = f"Gave up on an alert after {GIVE_UP_AFTER.days} days."
-                log.write("error", "delivery-abandoned", message, topic=topic, alert_id=alert.id)
+                abandon(f"Gave up on an alert after {GIVE_UP_AFTER.days} days.", position)
         if len(waiting) < len(outbox):
             write_ledger(store, topic, replace(ledger, outbox=tuple(waiting)))
-        return not down
+        return not has_failed
 
 
 def _write_patiently(store: Store, topic: str, ledger: Ledger) -> None:

@@ -9,10 +9,11 @@ from datetime import datetime
 
 from burstline.config import Config, Topic
 from burstline.result import Result, Status
+from burstline.service.ledger import Alert
 from burstline.service.log import Log
 from burstline.service.message import compose
 from burstline.service.outbox import deliver, read_ledger, write_ledger
-from burstline.service.stories import Alert, advance
+from burstline.service.stories import advance
 from burstline.service.targets import Target
 from burstline.service.window import Windows
 from burstline.store import Store
@@ -65,7 +66,9 @@ def _update(service: Service, store: Store, windows: Windows, topic: Topic, now:
         alerts: list[Alert] = []
         if result.complete or store.latest_runs(topic.name)[0].saved:
             before = read_ledger(store, topic.name)
-            ledger, alerts = advance(before, topic, result, now)
+            ledger, alerts = advance(
+                before, topic, result, now, windows.cause_finder(topic, result, now)
+            )
             if ledger != before:
                 write_ledger(store, topic.name, ledger)
     except TopicBusyError:
@@ -84,7 +87,9 @@ def _rehearse(
 ) -> Exit:
     began = time.monotonic()
     result = with_stored_ids(topic.name, windows.analyse(topic, now), store.bursts(topic.name))
-    _, alerts = advance(read_ledger(store, topic.name), topic, result, now)
+    _, alerts = advance(
+        read_ledger(store, topic.name), topic, result, now, windows.cause_finder(topic, result, now)
+    )
     return _log_result(service, topic, result, alerts, time.monotonic() - began)
 
 
@@ -96,7 +101,7 @@ def _log_result(
     service.log.write(
         "info" if result.complete else "warning",
         "run",
-        summary if result.complete else " ".join([summary, *result.notes]),
+        summary if result.complete and result.hits else " ".join([summary, *result.notes]),
         topic=topic.name,
         hits=result.hits,
         bursts=len(result.bursts),

@@ -1,138 +1,266 @@
 """Which bursts deserve an alert. No I/O.
 
 Bursts grow, split, merge, vanish and return as documents arrive, so their ids cannot say what
-has been announced. The ledger keeps the stretches of time that have: its stories.
+has been announced. The ledger keeps the stretches of time that have: its stories. A burst that
+overlaps a story, or follows it closely, alerts only if it is clearly stronger than the story's
+last alert, or has another cause than any of them.
 """
 
-from datetime import datetime
-from enum import StrEnum
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from burstline.config import Topic
-from burstline.result import Burst, Result, Status
+from burstline.result import Burst, Document, Result, Status
+from burstline.service.ledger import (
+    UNKNOWN_LEVEL,
+    Alert,
+    Event,
+    Ledger,
+    Level,
+    Period,
+    Reason,
+    Story,
+)
 from burstline.store.reconcile import as_saved
-from burstline.store.records import SavedBurst, key_of, stream_of
+from burstline.store.records import key_of, stream_of
 
+STRONGER = 3.0  # Times the lift of the last alert.
+# A lift among the best hits is inflated by choosing them. Beside a lift among all hits, it counts
+# as no more than this.
+_MOST_LIFT_OF_STRONG_HITS = 10.0
 # Where the file sets no `alert-within`: the share of the span in which an ended burst is news.
 _NEWS_SHARE = 0.25
 # News pauses for a night or a weekend. A lull may last this many times as long as the story so
 # far, and this share of the span, before what follows is a new story.
 _LULL_LENGTHS, _LULL_SHARE = 2.5, 0.1
+_CAUSES_KEPT = 10
+_INSTANT = timedelta(milliseconds=1)
 
 
-class Event(StrEnum):
-    BEGAN = "began"
-    ENDED = "ended"
-    BEGAN_AND_ENDED = "began-and-ended"
-    WITHDRAWN = "withdrawn"
+class Cause(NamedTuple):
+    period: Period
+    words: tuple[str, ...]
+    documents: tuple[Document, ...]
 
 
-class Alert(msgspec.Struct, frozen=True, kw_only=True):
-    id: str  # The same in every attempt, so that a receiver can drop a repeat.
-    event: Event
-    burst: SavedBurst
-    raised_at: datetime
-    delivered_to: tuple[str, ...] = ()
-
-
-class Story(msgspec.Struct, frozen=True, kw_only=True):
-    id: str
-    start: datetime
-    end: datetime
-    announced: bool = False
-    ongoing: Burst | None = None  # As last seen, while the alert of its end is still to come.
-
-
-class Ledger(msgspec.Struct, frozen=True, kw_only=True):
-    settings: str  # A run with other settings is a first run.
-    analysed_to: datetime
-    stories: tuple[Story, ...] = ()
-    outbox: tuple[Alert, ...] = ()
+# Whether a burst's latest hits in one period have another cause than those in the known ones.
+FindCause = Callable[[Burst, Period, Sequence[Period]], Cause | None]
 
 
 def advance(
-    ledger: Ledger | None, topic: Topic, result: Result, now: datetime
+    ledger: Ledger | None,
+    topic: Topic,
+    result: Result,
+    now: datetime,
+    find_cause: FindCause = lambda *_: None,
 ) -> tuple[Ledger, list[Alert]]:
     """The ledger after this result, and the new alerts, which are also in its outbox."""
     settings = _settings(topic, result)
-    bursts = [burst for burst in result.bursts if burst.parent is None]
-    stories: list[Story] = []
-    events: list[tuple[Story, Event, Burst]] = []
-    for known in ledger.stories if ledger else ():
-        story, closing = _follow(known, bursts, result)
-        if closing:
-            events.append((story, *closing))
-        if story.end >= result.start - (result.end - result.start):
-            stories.append(story)
-
-    within = topic.alert_within or (result.end - result.start) * _NEWS_SHARE
+    span = result.end - result.start
+    within = topic.alert_within or span * _NEWS_SHARE
     analysed_to, news_from = result.end, None
     if ledger and ledger.settings == settings:
         news_from = ledger.analysed_to - within
         if abs(result.end - ledger.analysed_to) < within / 10:
             analysed_to = ledger.analysed_to  # So that most runs leave the ledger unwritten.
-    for burst in sorted(bursts, key=lambda burst: burst.start):
-        if any(_continues(story, burst, result) for story in stories):
-            continue
-        story = Story(id=key_of(burst.id, burst.start), start=burst.start, end=burst.end)
-        ongoing = burst.status is Status.ONGOING
-        if not ongoing and (news_from is None or burst.end < news_from):
-            stories.append(story)  # History.
-        elif burst.p_value <= topic.alert_alpha:
-            stories.append(replace(story, announced=True, ongoing=burst if ongoing else None))
-            events.append((story, Event.BEGAN if ongoing else Event.BEGAN_AND_ENDED, burst))
 
-    alerts = [
-        Alert(
-            id=f"{story.id}-{event}",
-            event=event,
-            burst=as_saved(topic.name, result, burst, now),
-            raised_at=now,
-        )
-        for story, event, burst in events
-    ]
-    outbox = (*(ledger.outbox if ledger else ()), *alerts)
+    run = _Run(topic, result, now, news_from, find_cause)
+    known = [_with_level(story, ledger.analysed_to) for story in ledger.stories] if ledger else []
+    stories = [run.grown(story) for story in known]
+    for burst in run.bursts:
+        run.judge(burst, stories)
+    stories = [run.closed_if_over(story) for story in stories]
+    # An end comes before the next beginning, but after the story's own rise.
+    alerts = sorted(run.alerts, key=lambda pair: pair[0])
+    raised = [alert for _, alert in alerts]
     after = Ledger(
-        settings=settings, analysed_to=analysed_to, stories=tuple(stories), outbox=outbox
+        settings=settings,
+        analysed_to=analysed_to,
+        stories=tuple(
+            story for story in stories if story.ongoing or story.end >= result.start - span
+        ),
+        outbox=(*(ledger.outbox if ledger else ()), *raised),
     )
-    return after, alerts
+    return after, raised
 
 
-def _follow(
-    story: Story, bursts: list[Burst], result: Result
-) -> tuple[Story, tuple[Event, Burst] | None]:
-    """Grow an open story by the bursts that continue it, and say if it has just closed.
+@dataclass
+class _Run:
+    topic: Topic
+    result: Result
+    now: datetime
+    news_from: datetime | None  # None in a first run, for which only what is ongoing is news.
+    find_cause: FindCause
+    alerts: list[tuple[datetime, Alert]] = field(default_factory=list)  # By their story's start.
 
-    A closed one stays as it is. The first hits of a new event are often joined to the last story
-    for a run or two, and growing with them would silence that event.
-    """
-    if story.ongoing is None or story.ongoing.start > result.end:
-        return story, None
-    last_seen = story.ongoing
-    parts = [burst for burst in bursts if _continues(story, burst, result)]
-    story = replace(
+    @property
+    def bursts(self) -> list[Burst]:
+        whole = (burst for burst in self.result.bursts if burst.parent is None)
+        return sorted(whole, key=lambda burst: burst.start)
+
+    def grown(self, story: Story) -> Story:
+        """The story with the bursts that continue it.
+
+        One that has closed follows them only a lull at a time. The first hits of a new event are
+        often joined to the last story for a run or two, and growing with them would silence it.
+        """
+        for burst in self.bursts if story.announced else ():
+            is_near = story.ongoing or burst.end <= story.end + self._lull(story)
+            if is_near and self._continues(story, burst):
+                start = min(story.start, burst.start) if story.ongoing else story.start
+                story = replace(story, start=start, end=max(story.end, burst.end))
+        return story
+
+    def judge(self, burst: Burst, stories: list[Story]) -> None:
+        """Alert if the burst is news, and bring the stories up to date."""
+        own = [story for story in stories if self._continues(story, burst)]
+        if announced := [story for story in own if story.announced]:
+            story = max(announced, key=lambda story: story.end)
+            stories[stories.index(story)] = self._with_news(story, burst)
+            return
+        if any(_is_history(story, burst) for story in own):
+            return
+        story = Story(id=key_of(burst.id, burst.start), start=burst.start, end=burst.end, rises=0)
+        if not self._is_recent(burst):
+            stories.append(replace(story, level=_level_of(burst, until=self.result.end)))
+        elif burst.p_value <= self.topic.alert_alpha:
+            stories.append(self._risen(story, burst, None, (burst.start, burst.end)))
+
+    def closed_if_over(self, story: Story) -> Story:
+        last_seen = story.ongoing
+        if last_seen is None or last_seen.start > self.result.end:
+            return story
+        parts = [burst for burst in self.bursts if self._continues(story, burst)]
+        if going := [part for part in parts if part.status is Status.ONGOING]:
+            return replace(story, ongoing=going[0])
+        # A run cannot disprove a burst that began before its span.
+        event = Event.ENDED if parts or last_seen.start < self.result.start else Event.WITHDRAWN
+        ended = replace(last_seen, status=Status.ENDED)
+        shown = max(parts, key=lambda part: part.score, default=ended)
+        self._alert(story, event, shown, closes=story.open_alerts)
+        level = replace(story.level, until=max(story.level.until, story.end))
+        return replace(story, ongoing=None, open_alerts=(), level=level)
+
+    def _with_news(self, story: Story, burst: Burst) -> Story:
+        """An announced story, after a burst that continues it has alerted if it should."""
+        level = story.level
+        if burst.p_value > self.topic.alert_alpha:
+            return story
+        flares = (flare for flare in self.result.bursts if flare.parent == burst.id)
+        if stronger := [each for each in (burst, *flares) if _is_stronger(each, level)]:
+            peak = max(stronger, key=lambda each: each.lift)
+            return self._risen(story, peak, Reason.STRONGER, (peak.start, peak.end))
+        if burst.end <= max(level.until, story.compared_until or level.until):
+            return story
+        fresh = max(burst.start, level.until + _INSTANT), burst.end
+        if self._is_recent(burst) and (cause := self.find_cause(burst, fresh, story.causes)):
+            about = replace(burst, terms=cause.words, documents=cause.documents)
+            return self._risen(story, about, Reason.NEW_CAUSE, cause.period)
+        return replace(story, compared_until=burst.end)
+
+    def _risen(self, story: Story, burst: Burst, reason: Reason | None, period: Period) -> Story:
+        story = replace(
+            story,
+            end=max(story.end, burst.end),
+            announced=True,
+            level=_level_of(burst, until=max(burst.end, story.level.until)),
+            causes=(*story.causes, period)[-_CAUSES_KEPT:],
+        )
+        if not self._is_recent(burst):
+            return story
+        story = replace(story, rises=story.rises + 1)
+        if not story.ongoing and burst.status is not Status.ONGOING:
+            self._alert(story, Event.BEGAN_AND_ENDED, burst, reason)
+            return story
+        alert = self._alert(story, Event.ESCALATED if story.ongoing else Event.BEGAN, burst, reason)
+        return replace(story, ongoing=burst, open_alerts=(*story.open_alerts, alert.id))
+
+    def _alert(
+        self,
+        story: Story,
+        event: Event,
+        burst: Burst,
+        reason: Reason | None = None,
+        closes: tuple[str, ...] = (),
+    ) -> Alert:
+        alert = Alert(
+            id=_alert_id(story, event),
+            event=event,
+            burst=as_saved(self.topic.name, self.result, burst, self.now),
+            raised_at=self.now,
+            filters=self.result.filters,
+            reason=reason,
+            closes=closes,
+        )
+        self.alerts.append((story.start, alert))
+        return alert
+
+    def _is_recent(self, burst: Burst) -> bool:
+        is_new = self.news_from is not None and burst.end >= self.news_from
+        return is_new or burst.status is Status.ONGOING
+
+    def _lull(self, story: Story) -> timedelta:
+        span = self.result.end - self.result.start
+        return min((story.end - story.start) * _LULL_LENGTHS, span * _LULL_SHARE) * story.announced
+
+    def _continues(self, story: Story, burst: Burst) -> bool:
+        return story.start <= burst.end and burst.start <= story.end + self._lull(story)
+
+
+def _is_stronger(burst: Burst, level: Level) -> bool:
+    """A lift can also rise as the same hits are cut to a shorter period, which is no news."""
+    lift, before = burst.lift, level.lift
+    if level.strong_hits_only and not burst.min_relevance:
+        before = min(before, _MOST_LIFT_OF_STRONG_HITS)
+    elif burst.min_relevance and not level.strong_hits_only:
+        lift = min(lift, _MOST_LIFT_OF_STRONG_HITS)
+    has_new_hits = burst.end > level.until or burst.hits >= STRONGER * level.hits > 0
+    return has_new_hits and lift >= STRONGER * before
+
+
+def _is_history(story: Story, burst: Burst) -> bool:
+    """Whether a burst adds nothing to a story that was never announced."""
+    is_over = burst.status is not Status.ONGOING and burst.end <= story.level.until
+    return is_over and not _is_stronger(burst, story.level)
+
+
+def _level_of(burst: Burst, until: datetime) -> Level:
+    is_strong = burst.min_relevance > 0
+    return Level(until=until, hits=burst.hits, lift=burst.lift, strong_hits_only=is_strong)
+
+
+def _with_level(story: Story, analysed_to: datetime) -> Story:
+    """Fill in what a story that was stored with no level tells of its first alert."""
+    if story.level != UNKNOWN_LEVEL:
+        return story
+    if not story.announced:
+        return replace(story, level=Level(until=max(story.end, analysed_to)))
+    return replace(
         story,
-        start=min([story.start, *(part.start for part in parts)]),
-        end=max([story.end, *(part.end for part in parts)]),
+        level=_level_of(story.ongoing, story.end) if story.ongoing else Level(until=story.end),
+        causes=((story.start, story.end),),
+        open_alerts=(_alert_id(story, Event.BEGAN),) if story.ongoing else (),
     )
-    if going := [part for part in parts if part.status is Status.ONGOING]:
-        return replace(story, ongoing=going[0]), None
-    closed = replace(story, ongoing=None)
-    if parts:
-        return closed, (Event.ENDED, parts[0])
-    # A run cannot disprove a burst that began before its span.
-    event = Event.ENDED if last_seen.start < result.start else Event.WITHDRAWN
-    return closed, (event, replace(last_seen, status=Status.ENDED))
 
 
-def _continues(story: Story, burst: Burst, result: Result) -> bool:
-    lull = min((story.end - story.start) * _LULL_LENGTHS, (result.end - result.start) * _LULL_SHARE)
-    return story.start <= burst.end and burst.start <= story.end + lull * story.announced
+def _alert_id(story: Story, event: Event) -> str:
+    return f"{story.id}-{event}" + (f"-{story.rises}" if story.rises > 1 else "")
 
 
 def _settings(topic: Topic, result: Result) -> str:
-    model = {name: str(value) for name, value in vars(topic.model).items() if value}
-    span = str(topic.search.start or topic.window)
-    return key_of(stream_of(result), model, span, topic.alert_alpha)
+    """A digest of all that changes which bursts are found. Defaults are left out of it."""
+    search = topic.search
+    given = vars(topic.model) | {
+        "text_fields": sorted(search.text_fields) or None,
+        "timezone": None if search.timezone == "UTC" else search.timezone,
+    }
+    model = {
+        name: str(value)
+        for name, value in given.items()
+        if value is not None and value is not False
+    }
+    return key_of(stream_of(result), model, str(search.start or topic.window), topic.alert_alpha)

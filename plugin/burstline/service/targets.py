@@ -1,33 +1,39 @@
-"""Where alerts go, through Apprise. A target's URL is a secret, and never leaves this module."""
+"""Where alerts go. A target's URL is a secret, and reaches no message, log or stored result."""
 
 import functools
 import hashlib
-import logging
 import os
 import re
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from burstline.config import AlertSource, Topic
 from burstline.config.keys import naming
-from burstline.service.message import Message, compose, defused
-from burstline.service.stories import Alert
+from burstline.service.ledger import Alert, Event
+from burstline.service.message import Message, compose
 from burstline_indexer.errors import BurstlineError, UsageError
 
 if TYPE_CHECKING:
-    from apprise.plugins.base import NotifyBase
+    from burstline.service.notifier import Notifier
 
-# These carry text as it is, or escape it themselves.
-_VERBATIM = ("JSON", "XML", "Form", "E-Mail")
+_TEST = Message(
+    "Test from burstline", "`burstline doctor` sent this to try the target.", {"event": "test"}
+)
 
 
 class DeliveryError(BurstlineError):
-    def __init__(self, label: str, cause: str) -> None:
+    def __init__(self, label: str, status: int | None) -> None:
+        cause = f"it answered {status}" if status else "it is out of reach or refused"
         super().__init__(
             f"{label} did not take the alert: {cause}.",
             hint="Check the URL and its service. `burstline doctor FILE --test-alerts` tries it.",
         )
+        # The target is up, and may well take another alert.
+        self.is_refusal = status is not None and 400 <= status < 500 and status not in (408, 429)
+        # It objects to this alert itself, and not to the address or its key.
+        self.is_final = status in (400, 413, 414, 415, 422)
 
 
 @dataclass(frozen=True)
@@ -40,23 +46,24 @@ class Target:
         return _digest(self.url)
 
     def send_alert(self, alert: Alert, kibana_url: str | None) -> None:
-        verbatim = str(_service(self.url).service_name) in _VERBATIM
-        self.send(compose(alert, kibana_url, str if verbatim else defused))
+        """Each rise opens an incident of its own, so that it pages though the last is in hand."""
+        notifier = _notifier(self.url)
+        message = compose(alert, kibana_url, notifier.markup, notifier.fits)
+        for incident in (alert.closes if notifier.keeps_incidents else ()) or (alert.id,):
+            self._send(notifier, message, alert.event, incident)
 
-    def send(self, message: Message) -> None:
-        import apprise
+    def send_test(self) -> None:
+        notifier, incident = _notifier(self.url), f"test-{uuid.uuid4().hex}"
+        for event in (Event.BEGAN, Event.ENDED) if notifier.keeps_incidents else (Event.BEGAN,):
+            self._send(notifier, _TEST, event, incident)
 
-        service = _service(self.url)
-        if str(service.service_name) == "JSON":
-            vars(service)["payload_extras"].update(message.fields)
-        with apprise.Apprise(service).notify(
-            message.body, message.title, body_format=apprise.NotifyFormat.TEXT
-        ) as outcome:
-            if not outcome:
-                # Apprise's own words may quote the URL, so only a status is taken from them.
-                status = re.search(r"error=(\d{3})\b", " ".join(map(str, outcome.logs())))
-                cause = f"it answered {status[1]}" if status else "it is out of reach or refused"
-                raise DeliveryError(self.label, cause)
+    def _send(self, notifier: "Notifier", message: Message, event: Event, incident: str) -> None:
+        from burstline.service.notifier import NotDeliveredError
+
+        try:
+            notifier.send(message, event, f"burstline-{incident}")
+        except NotDeliveredError as error:
+            raise DeliveryError(self.label, error.status) from None
 
 
 def targets_by_topic(topics: Sequence[Topic]) -> dict[str, list[Target]]:
@@ -76,7 +83,7 @@ def _targets(source: AlertSource) -> list[Target]:
     for number, url in enumerate(urls, start=1):
         key = f"{source.key}[{number}]"
         with naming(key):
-            targets.append(Target(f"{key} ({_service(url).service_name})", url))
+            targets.append(Target(f"{key} ({_notifier(url).name})", url))
     return targets
 
 
@@ -96,30 +103,22 @@ def _lines(source: AlertSource) -> list[str]:
         return []
     try:
         lines = [line.strip() for line in source.file.read_text("utf-8-sig").splitlines()]
-    except (OSError, UnicodeDecodeError):
-        lines = []
+        cause = "It holds none"
+    except (OSError, ValueError) as error:
+        lines, cause = [], getattr(error, "strerror", "It is not UTF-8")
     if urls := [line for line in lines if line and not line.startswith("#")]:
         return urls
+    # The path is not repeated: it may be the secret itself, under the wrong key.
     raise UsageError(
-        f"No URL can be read from {source.file}.", hint="Give a UTF-8 file with one URL a line."
+        f"No URL can be read from the file: {cause}.",
+        hint="Give the path of a UTF-8 file with one URL a line. A URL itself goes under `alert`.",
     )
 
 
-def _service(url: str) -> "NotifyBase":
-    import apprise
+def _notifier(url: str) -> "Notifier":
+    from burstline.service.notifier import Notifier  # Apprise is slow to import.
 
-    # Its warnings quote URLs, and with no handler Python would print them.
-    apprise.logger.propagate = False
-    if not apprise.logger.handlers:
-        apprise.logger.addHandler(logging.NullHandler())
-    service = apprise.Apprise.instantiate(url)
-    if service is None:
-        raise UsageError(
-            "It is not a URL that Apprise can send to.",
-            hint="Write a webhook as jsons://HOST/PATH, Slack as https://hooks.slack.com/services/"
-            "..., and e-mail as mailtos://USER:PASSWORD@HOST?to=ADDRESS.",
-        )
-    return service
+    return Notifier(url)
 
 
 @functools.cache

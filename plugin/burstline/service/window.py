@@ -1,20 +1,30 @@
 """Analysing a topic over its window."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from burstline.analysis import analyse
 from burstline.config import Topic
 from burstline.engines import open_engine
-from burstline.engines.base import ALL_TIME
-from burstline.options import Search
-from burstline.result import Result
-from burstline.times import from_ms, parse_when, zone_named
+from burstline.engines.base import ALL_TIME, Query, Span
+from burstline.options import Copies, Search
+from burstline.result import Burst, Result
+from burstline.service.causes import new_cause
+from burstline.service.ledger import Period
+from burstline.service.stories import Cause, FindCause
+from burstline.stream import open_stream
+from burstline.times import from_ms, parse_when, to_ms, zone_named
 
 if TYPE_CHECKING:
     from burstline_indexer.connection import Connection
+
+
+class _Oldest(NamedTuple):
+    time: datetime
+    is_first: bool
 
 
 class Windows:
@@ -22,7 +32,7 @@ class Windows:
 
     def __init__(self, backend: "Connection | Path") -> None:
         self._engine = open_engine(backend)
-        self._oldest: dict[Search, datetime | None] = {}
+        self._oldest: dict[Search, _Oldest] = {}
 
     def analyse(self, topic: Topic, now: datetime) -> Result:
         """The span ends with the clock and not with the last document, so silence counts.
@@ -33,21 +43,46 @@ class Windows:
         search = topic.search
         end = f"now-{topic.delay.total_seconds():.0f}s"
         start = str(search.start or f"{end}-{topic.window.total_seconds():.0f}s")
-        oldest = self._oldest_time(Search(index=search.index, time_field=search.time_field))
         zone = zone_named(search.timezone)
-        if oldest is None or oldest > parse_when(end, zone, now):
+        first, last = (parse_when(bound, zone, now) for bound in (start, end))
+        oldest = self._oldest_time(Search(index=search.index, time_field=search.time_field), first)
+        if oldest is None or oldest > last:
             search = replace(search, start=end, end=end)
         else:
-            is_young = oldest > parse_when(start, zone, now)
-            search = replace(search, start=oldest if is_young else start, end=end)
-        return analyse(self._engine, search, topic.model, now=now)
+            search = replace(search, start=oldest if oldest > first else start, end=end)
+        return analyse(self._engine, search, topic.model, now=now, suggest=False)
 
-    def _oldest_time(self, index: Search) -> datetime | None:
-        if index in self._oldest:
-            return self._oldest[index]
-        with self._engine.open(index) as snapshot:
-            times_ms = snapshot.outermost_times(ALL_TIME)
-            oldest = from_ms(times_ms[0]) if len(times_ms) else None
+    def cause_finder(self, topic: Topic, result: Result, now: datetime) -> FindCause:
+        """It asks the engine, which only a story that has new hits needs."""
+
+        def find(burst: Burst, fresh: Period, known: Sequence[Period]) -> Cause | None:
+            start = min([result.start, *(period[0] for period in known)])
+            search = replace(topic.search, start=start, end=result.end)
+            with open_stream(self._engine, search, now) as stream:
+                return new_cause(
+                    stream,
+                    Query(search.query, search.match, search.syntax),
+                    fresh,
+                    known,
+                    min_relevance=burst.min_relevance,
+                    copies_count_once=result.parameters.copies is Copies.ONCE,
+                    alpha=topic.alert_alpha,
+                )
+
+        return find
+
+    def _oldest_time(self, index: Search, since: datetime) -> datetime | None:
+        """The index's first time, or any up to `since` if it reaches back that far."""
+        known = self._oldest.get(index)
+        if known and (known.is_first or known.time <= since):
+            return known.time
+        with self._engine.open(index, Span(to_ms(since), ALL_TIME.end_ms)) as snapshot:
+            if snapshot.leaves_out_older():
+                known = _Oldest(since, is_first=False)
+            elif len(times_ms := snapshot.outermost_times(ALL_TIME)):
+                known = _Oldest(from_ms(times_ms[0]), is_first=True)
+            else:
+                return None
             if snapshot.layout.complete:
-                self._oldest[index] = oldest
-        return oldest
+                self._oldest[index] = known
+        return known.time

@@ -1,7 +1,7 @@
 """Saving and reading results. The rules stand here once, over either kind of `Tables`."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
@@ -41,7 +41,7 @@ class Store:
         """Best first."""
         self.tables.check()
         found = self.tables.read(Kind.BURSTS, topic).values()
-        bursts = [documents.record_from(document, SavedBurst) for document in found]
+        bursts = self._bursts_from(found)
         return sorted(bursts, key=lambda burst: (-burst.score, burst.topic, burst.start))
 
     def activation(self, topic: str | None = None) -> list[SavedPoint]:
@@ -199,7 +199,7 @@ class Store:
         self.write(Kind.ACTIVATION, topic, wanted, stored)
 
         stored = self.tables.read(Kind.BURSTS, topic)
-        old_bursts = [documents.record_from(item, SavedBurst) for item in stored.values()]
+        old_bursts = self._bursts_from(stored.values())
         result = reconcile.with_stored_ids(topic, result, old_bursts)
         bursts = reconcile.merged_bursts(topic, result, old_bursts, now)
         wanted = {burst.id: documents.burst_document(burst) for burst in bursts}
@@ -211,6 +211,21 @@ class Store:
                 "found. `burstline delete` clears the topic.",
             )
         return result
+
+    def _bursts_from(self, stored: Iterable[Document]) -> list[SavedBurst]:
+        """A burst that was stored without the start of its span takes that of the last run."""
+        bursts = [documents.record_from(document, SavedBurst) for document in stored]
+        if all(burst.analysed_from for burst in bursts):
+            return bursts
+        topics = {burst.topic for burst in bursts}
+        runs = self.latest_runs(topics.pop() if len(topics) == 1 else None, saved_only=True)
+        starts = {run.topic: run.result.start for run in runs if run.result}
+        return [
+            replace(
+                burst, analysed_from=burst.analysed_from or starts.get(burst.topic, burst.start)
+            )
+            for burst in bursts
+        ]
 
     def _add_run(self, topic: str, **fields: Any) -> None:
         earlier = self.tables.latest_runs(topic, saved_only=False)

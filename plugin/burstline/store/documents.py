@@ -37,7 +37,7 @@ FIELDS: dict[Kind, dict[str, Any]] = {
         **_COMMON,
         **_fields(_KEYWORD, "id parent status stream resolution timezone start_text end_text"),
         **_fields(_TEXT, "query index terms headline"),
-        **_fields(_DATE, "start end peak detected_at ended_at analysed_to"),
+        **_fields(_DATE, "start end peak detected_at ended_at analysed_from analysed_to"),
         **_fields(_LONG, "level hits"),
         **_fields(_DOUBLE, "score p_value expected lift min_relevance"),
         "date_range": {"type": "date_range"},

@@ -1,7 +1,7 @@
 """How a new result combines with what its topic has stored. No I/O.
 
 A run judges only the span that it analysed. What lies outside, or sticks out of it, was seen
-better by an earlier run and is kept.
+better by an earlier run and is kept. So is what a run over a far longer span found.
 """
 
 import itertools
@@ -50,7 +50,9 @@ def merged_bursts(
     kept = {
         old.id: replace(old, status=Status.ENDED) if old.analysed_to <= result.end else old
         for old in stored
-        if old.start < start or (old.end > result.end and old.analysed_to > result.end)
+        if old.start < start
+        or (old.end > result.end and old.analysed_to > result.end)
+        or (old.stream == stream and old.outranks(result.start, result.end))
     }
     cut = [old for old in kept.values() if old.stream == stream and old.parent is None]
     new_ids: dict[str | None, str] = {}
@@ -122,6 +124,7 @@ def as_saved(topic: str, result: Result, burst: Burst, now: datetime) -> SavedBu
         stream=stream_of(result),
         detected_at=now,
         ended_at=None,
+        analysed_from=result.start,
         analysed_to=result.end,
         resolution=result.resolution,
         timezone=result.timezone,
@@ -140,6 +143,7 @@ def _joined(old: SavedBurst, new: SavedBurst) -> SavedBurst:
         start=min(old.start, new.start),
         end=max(old.end, new.end),
         status=latest.status,
+        analysed_from=min(filter(None, (old.analysed_from, new.analysed_from))),
         analysed_to=latest.analysed_to,
     )
 

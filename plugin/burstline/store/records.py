@@ -31,11 +31,20 @@ class SavedBurst(Burst, frozen=True, kw_only=True):
     resolution: Resolution
     timezone: str
     discover_url: str
+    analysed_from: datetime | None = None  # The start of that span, if it was recorded.
 
     @property
     def zone(self) -> tzinfo:
         """The zone in which to show its times."""
         return UTC if self.resolution.is_calendar else ZoneInfo(self.timezone)
+
+    def outranks(self, start: datetime, end: datetime) -> bool:
+        """Whether the run that judged it saw far more than this span.
+
+        A burst stands out only against the time around it, so a closer look cannot disprove it.
+        """
+        seen = self.analysed_to - (self.analysed_from or self.analysed_to)
+        return seen > 2 * (end - start)
 
     def show(self, time: datetime) -> str:
         """One of its times as text, no finer than its documents are dated."""

@@ -1,0 +1,60 @@
+"""The topic that a search is saved under when nobody names one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+
+from burstline.engines.base import Query
+from burstline.options import Search, filters_text
+from burstline.result import Result
+from burstline.store.base import MAX_TOPIC_LENGTH, Store
+
+_ROOM_FOR_A_NUMBER = 20
+
+
+@contextmanager
+def default_topic(store: Store, search: Search) -> Iterator[str]:
+    """Hold the topic that has this search's results, or else the plainest name that is free.
+
+    A name stays with the first search that was saved under it, so no other one replaces its bursts.
+    """
+    saved = {run.topic: run.result for run in store.latest_runs(saved_only=True)}
+    plain, qualified = _names(search)
+    own = (
+        topic
+        for topic, result in saved.items()
+        if (topic == plain or topic.startswith(qualified)) and is_result_of(result, search)
+    )
+    numbered = (f"{qualified} {number}" for number in count(2))
+    for names in (own, (plain, qualified), numbered):
+        for topic in names:
+            if topic in saved and not is_result_of(saved[topic], search):
+                continue
+            with store.lease(topic):  # Another process may have taken it in the meantime.
+                runs = store.latest_runs(topic, saved_only=True)
+                if all(is_result_of(run.result, search) for run in runs):
+                    yield topic
+                    return
+
+
+def is_result_of(result: Result | None, search: Search) -> bool:
+    """Whether it asked for the same documents, span aside. A field left open matches any."""
+    return (
+        result is not None
+        and (result.index, set(result.filters)) == (search.index, set(search.filters))
+        and (result.match, result.syntax) == (search.match, search.syntax)
+        and _canonical(result) == _canonical(search)
+        and search.time_field in (None, result.time_field)
+        and set(search.text_fields) in (set(), set(result.text_fields))
+    )
+
+
+def _canonical(asked: Result | Search) -> str:
+    return Query(asked.query, asked.match, asked.syntax).canonical
+
+
+def _names(search: Search) -> tuple[str, str]:
+    query = search.query.strip()
+    scope = ", ".join(filter(None, [search.index, filters_text(tuple(sorted(search.filters)))]))
+    qualified = f"{query or 'all documents'} ({scope})"
+    return query or search.index, qualified[: MAX_TOPIC_LENGTH - _ROOM_FOR_A_NUMBER]
