@@ -24,6 +24,13 @@ def record_too_large(name: str, line: int) -> UsageError:
     )
 
 
+def too_wide(name: str) -> UsageError:
+    return UsageError(
+        f"{name} is past the limit of {MAX_TABLE_WIDTH:,} columns.",
+        hint="Export only the columns that you need, with one row for each article.",
+    )
+
+
 def check_expansion(name: str, packed_bytes: int, unpacked_bytes: int) -> None:
     if unpacked_bytes > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed_bytes):
         raise UsageError(

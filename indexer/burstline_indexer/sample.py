@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from burstline_indexer.errors import UsageError
+from burstline_indexer.limits import MAX_TABLE_WIDTH, too_wide
 from burstline_indexer.rows import Fields, Rejected, Row, size_of
 
 _Rank = TypeVar("_Rank", bound=tuple[int, ...])
@@ -59,6 +60,8 @@ def take_sample(name: str, rows: Iterable[Row | Rejected]) -> Sample:
         if isinstance(row, Rejected):
             first_rejected = first_rejected or row
         else:
+            if len(row.fields) > MAX_TABLE_WIDTH:
+                raise too_wide(name)
             sample.rows.append(row.fields)
             size += size_of(row.fields)
             for column, value in row.fields.items():

@@ -72,7 +72,7 @@ def test_a_file_loaded_again_with_other_options_is_not_doubled(load_anywhere, wr
 def test_a_row_number_tells_no_rows_apart(load_anywhere, write, name):
     header, other = f"{name},time,text\n", "2024-03-02 10:00,link down\n"
     load_anywhere(write(f"{header}0,{other}1,{DISK_FULL}"))
-    summary = load_anywhere(write(f"{header}0,{DISK_FULL}1,{DISK_FULL}"))
+    summary = load_anywhere(write(f"{header}5,{DISK_FULL}6,{DISK_FULL}"))
     assert counts(summary) == {"unchanged": 1, "added": 1}
     assert load_anywhere.stored.count() == 3
 

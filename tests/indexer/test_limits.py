@@ -123,6 +123,9 @@ def wide(columns):
 
 def test_a_table_of_too_many_columns_is_refused_for_that(load, write):
     assert "20,000 columns" in load.refusal(write(wide(1_000_000)))
+    assert "20,000 columns" in load.refusal(
+        write([GOOD | dict.fromkeys(map(str, range(20_000)), 1)])
+    )
 
 
 def test_a_very_long_header_is_read_whole(load, write):

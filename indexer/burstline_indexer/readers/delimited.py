@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from burstline_indexer.errors import UsageError
-from burstline_indexer.limits import MAX_RECORD_CHARS, MAX_TABLE_WIDTH, record_too_large
+from burstline_indexer.limits import MAX_RECORD_CHARS, MAX_TABLE_WIDTH, record_too_large, too_wide
 from burstline_indexer.readers.grid import (
     OPENING_RECORDS,
     Record,
@@ -31,10 +31,7 @@ def delimited_table(text: TextFile, given: str | None) -> Table:
     separator = separator or max(_SEPARATORS, key=lambda each: _fit(name, opening, each))
     header = find_header(_first_records(name, opening, separator))
     if len(header.names) > MAX_TABLE_WIDTH:
-        raise UsageError(
-            f"{name} is past the limit of {MAX_TABLE_WIDTH:,} columns.",
-            hint="Export only the columns that you need, with one row for each article.",
-        )
+        raise too_wide(name)
 
     def read(advance: Advance) -> Rows:
         records = _records(name, text.lines(advance), separator, len(header.names))

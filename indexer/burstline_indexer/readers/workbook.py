@@ -114,7 +114,9 @@ def _check_sizes(file: InputFile) -> None:
 
 def _check_unpacked(file: InputFile, unpacked_bytes: int) -> None:
     if unpacked_bytes > MAX_WORKBOOK_BYTES:
-        raise _too_large(file, f"{MAX_WORKBOOK_BYTES:,} bytes, unpacked")
+        raise _too_large(
+            file, f"{MAX_WORKBOOK_BYTES:,} bytes, with the text of every cell unpacked"
+        )
     check_expansion(file.name, file.path.stat().st_size, unpacked_bytes)
 
 

@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import zip_longest
 from typing import IO, NamedTuple
 from xml.parsers import expat
 
@@ -26,7 +27,8 @@ def sheet_sizes(archive: zipfile.ZipFile) -> Iterator[SheetSize]:
     for member in members:
         if member.filename.lower().endswith("sharedstrings.xml"):
             with archive.open(member) as content:
-                lengths.extend(_string_lengths(content))
+                both = zip_longest(lengths, _string_lengths(content), fillvalue=0)
+                lengths = array("q", map(max, both))  # There may be a decoy.
     for member in members:
         with archive.open(member) as content:
             yield _Sheet(lengths).measure(content)

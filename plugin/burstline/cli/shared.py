@@ -40,9 +40,7 @@ def _location(
     context: typer.Context,
     url: Annotated[str | None, _where("url", "An Elasticsearch or OpenSearch cluster.")] = None,
     cloud_id: Annotated[str | None, _where("cloud-id", "An Elastic Cloud deployment.")] = None,
-    data_dir: Annotated[
-        Path | None, _where("data-dir", "The embedded engine's folder, used with no cluster.")
-    ] = None,
+    data_dir: Annotated[Path | None, _where("data-dir", "The embedded engine's folder.")] = None,
     user: Annotated[str | None, _where("user", "Sign in as this user.")] = None,
     password_file: Annotated[
         Path | None, _where("password-file", "Holds the password; or set BURSTLINE_PASSWORD.")
