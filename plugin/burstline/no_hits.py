@@ -13,7 +13,7 @@ from burstline.times import from_ms
 from burstline_indexer.errors import UsageError
 
 _MOST_EXPLAINED = 5
-_LONGEST_SUGGESTION = 100
+_LONGEST_QUOTED = 100
 
 
 def why_no_hits(stream: Stream, query: Query, *, suggest: bool = True) -> tuple[str, ...]:
@@ -56,10 +56,10 @@ def _unmatched_parts(stream: Stream, query: Query, suggest: bool) -> Iterator[st
         except UsageError:  # A stop word is no query by itself.
             continue
         if part.field is None:
-            word = part.value or part.query.text
+            word = (part.value or part.query.text)[:_LONGEST_QUOTED]
             cause = f"No document has {word!r} in {_searched(stream)}."
         else:
-            cause = f"No document matches {part.query.text}."
+            cause = f"No document matches {part.query.text[:_LONGEST_QUOTED]}."
         yield cause + (_advice(stream, part) if suggest and part.value else "")
         if (explained := explained + 1) == _MOST_EXPLAINED:
             return
@@ -96,8 +96,11 @@ def _advice(stream: Stream, part: Part) -> str:
     advice = ""
     layout = stream.snapshot.layout
     if others := [name for name in lookup.fields_holding(word) if name not in layout.text_fields]:
-        how = "--filter, or load it as a --text-field" if layout.stemmed else "--text-field"
-        advice += f" It stands in {listed(others)}, which is not searched: use {how}."
+        how = "load it again with --text-field" if layout.stemmed else "--text-field"
+        verb = "is" if len(others) == 1 else "are"
+        advice += (
+            f" It stands in {listed(others)}, which {verb} not searched: use --filter, or {how}."
+        )
     if part.query.syntax is Syntax.PLAIN and re.fullmatch(r"[\w.@]+[:=][^/]+", word):
         advice += " To test a field, use --filter FIELD=VALUE."
     if near := _nearest(word, words_near):
@@ -119,7 +122,7 @@ def _nearest(
 ) -> str | None:
     """The likeliest of the candidates within one edit or, failing that, two."""
     for edits in (1, 2):
-        texts = (text for text in candidates(edits) if len(text) <= _LONGEST_SUGGESTION)
+        texts = (text for text in candidates(edits) if len(text) <= _LONGEST_QUOTED)
         spellings = {folded(text): text for text in texts if text != typed}
         if close := get_close_matches(folded(typed), spellings, n=1, cutoff=cutoff):
             return spellings[close[0]]

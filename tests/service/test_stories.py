@@ -137,6 +137,16 @@ def test_a_flare_that_is_over_by_the_next_run_escalates_before_the_end():
     assert events(run(3, going(1, 3)), run(9, burst(4, 5, lift=1200)))[1] == "escalated ended"
 
 
+@pytest.mark.parametrize("first", ["rise", "outage"])
+def test_a_slow_rise_does_not_join_two_outages(first):
+    rise, outage = burst(11, 40, lift=2.8), burst(9, 10, lift=1200)
+    opening = run(8, going(0, 8, lift=2.8)) if first == "rise" else run(8)
+    runs = [opening, run(10, going(9, 10, lift=1200)), run(12, outage, going(11, 12, lift=2.8))]
+    runs += [run(40, outage, going(11, 40, lift=2.8))]
+    again = run(42, outage, rise, going(41, 42, lift=1100))
+    assert events(*runs, again, again)[2:] == ["", "", "escalated", ""]
+
+
 def test_the_same_hits_counted_another_way_are_not_stronger():
     began = run(3, going(1, 3))
     assert events(began, run(4, going(2, 3, lift=90, hits=20))) == ["began", ""]
@@ -189,18 +199,25 @@ EPISODES = st.tuples(
 )
 
 
-@given(st.lists(EPISODES, min_size=1, max_size=12), st.sets(st.integers(0, 120), max_size=10))
+@given(
+    st.lists(EPISODES, min_size=1, max_size=12),
+    st.sets(st.sampled_from(range(0, 120, 2)), max_size=10),
+)
 def test_any_history_alerts_as_the_rule_says(episodes, blind_hours):
-    """In a blind hour, the detector loses sight of the burst in hand."""
+    """In a blind hour, the detector loses sight of the burst in hand for that one run."""
     history, expected, end = [], [], 0
-    announced_lift, causes = 0, set()
+    announced_lift, causes, peak = 0, set(), (0, 0)
     for lull, hours, lift, cause in episodes:
         start, end = end + lull, end + lull + hours
         history.append((start, end, lift, cause))
         causes = set() if lull > 10 else causes
-        if cause not in causes or lift >= 3 * announced_lift:
+        is_as_strong = 3 * lift > announced_lift
+        relapses = is_as_strong and start - peak[1] > min(2.5 * (peak[1] - peak[0]), 10)
+        if cause not in causes or lift >= 3 * announced_lift or relapses:
             expected.append(start)
-            announced_lift, causes = lift, causes | {cause}
+            announced_lift, causes, peak = lift, causes | {cause}, (start, end)
+        elif is_as_strong:
+            peak = peak[0], end
 
     def cause_at(period):
         return next(each[3] for each in history if each[0] < hour_of(period[1]) <= each[1])

@@ -29,6 +29,7 @@ class Reason(StrEnum):
 
     STRONGER = "stronger"
     NEW_CAUSE = "new-cause"
+    RELAPSE = "relapse"
 
 
 class Alert(msgspec.Struct, frozen=True, kw_only=True):
@@ -49,6 +50,7 @@ class Level(msgspec.Struct, frozen=True, kw_only=True):
     hits: int = 0
     lift: float = 1.0
     strong_hits_only: bool = False
+    period: Period | None = None  # In which the story was about as strong.
 
 
 UNKNOWN_LEVEL = Level(until=datetime.min.replace(tzinfo=UTC))

@@ -21,6 +21,7 @@ _TITLES = {
 }
 _REASONS = {
     Reason.STRONGER: "This is far stronger than the last alert.",
+    Reason.RELAPSE: "It had long been far weaker, and is as strong again as at the last alert.",
     Reason.NEW_CAUSE: "Its latest hits have words that those of earlier alerts did not.",
 }
 # From the fullest message down: how many headlines, and how long each outside text may be.

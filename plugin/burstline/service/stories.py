@@ -3,7 +3,8 @@
 Bursts grow, split, merge, vanish and return as documents arrive, so their ids cannot say what
 has been announced. The ledger keeps the stretches of time that have: its stories. A burst that
 overlaps a story, or follows it closely, alerts only if it is clearly stronger than the story's
-last alert, or has another cause than any of them.
+last alert, or has another cause than any of them. Far weaker bursts keep a story going, but not
+its peak: one that returns to it after a lull alerts too.
 """
 
 from collections.abc import Callable, Sequence
@@ -109,10 +110,15 @@ class _Run:
         often joined to the last story for a run or two, and growing with them would silence it.
         """
         for burst in self.bursts if story.announced else ():
-            is_near = story.ongoing or burst.end <= story.end + self._lull(story)
+            is_near = story.ongoing or burst.end <= story.end + self._lull((story.start, story.end))
             if is_near and self._continues(story, burst):
                 start = min(story.start, burst.start) if story.ongoing else story.start
                 story = replace(story, start=start, end=max(story.end, burst.end))
+        for burst in sorted(self.result.bursts, key=lambda burst: burst.start):
+            period = story.level.period
+            if period and _is_as_strong(burst, story.level) and self._follows(period, burst):
+                period = min(period[0], burst.start), max(period[1], burst.end)
+                story = replace(story, level=replace(story.level, period=period))
         return story
 
     def judge(self, burst: Burst, stories: list[Story]) -> None:
@@ -151,9 +157,12 @@ class _Run:
         if burst.p_value > self.topic.alert_alpha:
             return story
         flares = (flare for flare in self.result.bursts if flare.parent == burst.id)
-        if stronger := [each for each in (burst, *flares) if _is_stronger(each, level)]:
-            peak = max(stronger, key=lambda each: each.lift)
-            return self._risen(story, peak, Reason.STRONGER, (peak.start, peak.end))
+        for peak in sorted([burst, *flares], key=lambda each: -each.lift):
+            if _is_stronger(peak, level):
+                return self._risen(story, peak, Reason.STRONGER, (peak.start, peak.end))
+            is_apart = level.period and not self._follows(level.period, peak)
+            if is_apart and peak.end > level.until and _is_as_strong(peak, level):
+                return self._risen(story, peak, Reason.RELAPSE, (peak.start, peak.end))
         if burst.end <= max(level.until, story.compared_until or level.until):
             return story
         fresh = max(burst.start, level.until + _INSTANT), burst.end
@@ -203,23 +212,39 @@ class _Run:
         is_new = self.news_from is not None and burst.end >= self.news_from
         return is_new or burst.status is Status.ONGOING
 
-    def _lull(self, story: Story) -> timedelta:
+    def _lull(self, after: Period) -> timedelta:
         span = self.result.end - self.result.start
-        return min((story.end - story.start) * _LULL_LENGTHS, span * _LULL_SHARE) * story.announced
+        return min((after[1] - after[0]) * _LULL_LENGTHS, span * _LULL_SHARE)
+
+    def _follows(self, period: Period, burst: Burst) -> bool:
+        return period[0] <= burst.end and burst.start <= period[1] + self._lull(period)
 
     def _continues(self, story: Story, burst: Burst) -> bool:
-        return story.start <= burst.end and burst.start <= story.end + self._lull(story)
+        overlaps = story.start <= burst.end and burst.start <= story.end
+        return overlaps or (story.announced and self._follows((story.start, story.end), burst))
 
 
 def _is_stronger(burst: Burst, level: Level) -> bool:
     """A lift can also rise as the same hits are cut to a shorter period, which is no news."""
-    lift, before = burst.lift, level.lift
+    start, end = level.period or (burst.start, burst.end)
+    has_late_hits = (
+        start <= burst.end and burst.start <= end and burst.hits >= STRONGER * level.hits > 0
+    )
+    lift, before = _comparable_lifts(burst, level)
+    return (burst.end > level.until or has_late_hits) and lift >= STRONGER * before
+
+
+def _is_as_strong(burst: Burst, level: Level) -> bool:
+    lift, before = _comparable_lifts(burst, level)
+    return STRONGER * lift > before
+
+
+def _comparable_lifts(burst: Burst, level: Level) -> tuple[float, float]:
     if level.strong_hits_only and not burst.min_relevance:
-        before = min(before, _MOST_LIFT_OF_STRONG_HITS)
-    elif burst.min_relevance and not level.strong_hits_only:
-        lift = min(lift, _MOST_LIFT_OF_STRONG_HITS)
-    has_new_hits = burst.end > level.until or burst.hits >= STRONGER * level.hits > 0
-    return has_new_hits and lift >= STRONGER * before
+        return burst.lift, min(level.lift, _MOST_LIFT_OF_STRONG_HITS)
+    if burst.min_relevance and not level.strong_hits_only:
+        return min(burst.lift, _MOST_LIFT_OF_STRONG_HITS), level.lift
+    return burst.lift, level.lift
 
 
 def _is_history(story: Story, burst: Burst) -> bool:
@@ -230,7 +255,13 @@ def _is_history(story: Story, burst: Burst) -> bool:
 
 def _level_of(burst: Burst, until: datetime) -> Level:
     is_strong = burst.min_relevance > 0
-    return Level(until=until, hits=burst.hits, lift=burst.lift, strong_hits_only=is_strong)
+    return Level(
+        until=until,
+        hits=burst.hits,
+        lift=burst.lift,
+        strong_hits_only=is_strong,
+        period=(burst.start, burst.end),
+    )
 
 
 def _with_level(story: Story, analysed_to: datetime) -> Story:
