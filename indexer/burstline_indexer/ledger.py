@@ -24,10 +24,10 @@ class Entry(NamedTuple):
     id: str
     key: str
     fate: Fate
-    is_displaced: int  # Whether it is stored under another id than its row gives.
-    shares_id: int
     row_hash: str
     time_ms: int
+    is_displaced: int  # Whether it is stored under another id than its row gives.
+    shares_id: int
     lacks_text: int
 
 
@@ -46,8 +46,8 @@ class Ledger:
             PRAGMA journal_mode = OFF;
             PRAGMA cache_size = -16000;
             CREATE TABLE articles (
-                id TEXT PRIMARY KEY, key, fate, is_displaced, shares_id, row_hash, time_ms,
-                lacks_text
+                id TEXT PRIMARY KEY, key, fate, row_hash, time_ms,
+                is_displaced, shares_id, lacks_text
             ) WITHOUT ROWID;
             CREATE INDEX displaced ON articles (key) WHERE is_displaced;
             CREATE TABLE equal_rows (row_hash TEXT PRIMARY KEY, count) WITHOUT ROWID;
@@ -75,7 +75,8 @@ class Ledger:
     def entries(self, ids: Iterable[str], keys: Iterable[str]) -> list[Entry]:
         """The articles that have these ids, and the displaced ones that have these keys."""
         rows = self._where("SELECT * FROM articles WHERE", "id", ids)
-        rows += self._where("SELECT * FROM articles WHERE is_displaced AND", "key", keys)
+        if self._db.execute("SELECT key FROM articles WHERE is_displaced").fetchone():
+            rows += self._where("SELECT * FROM articles WHERE is_displaced AND", "key", keys)
         return list(map(Entry._make, rows))
 
     def entries_of_rows(self, row_hashes: Iterable[str]) -> dict[str, Entry]:

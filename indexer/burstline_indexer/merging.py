@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from burstline_indexer.identity import Document, Identity, IdSource, identity_of, is_unchanged
 from burstline_indexer.layout import Layout
-from burstline_indexer.ledger import Entry, Ledger
+from burstline_indexer.ledger import Entry, Fate, Ledger
 from burstline_indexer.schema import BODY, FINGERPRINTS, TITLE, Article
 from burstline_indexer.target import Refusal, Target
 
@@ -32,7 +32,7 @@ class Merger:
         rows = self._identities(articles, layout)
         stored, copies = ({}, {}) if self._index_is_new else self._look_up(rows)
         ids = {row.article.id for row in rows}.union(*copies.values())
-        earlier = self._ledger.entries(ids, [row.key for row in rows])
+        earlier = self._ledger.entries(ids, (row.key for row in rows))
         entries, taken = {entry.key: entry for entry in earlier}, {entry.id for entry in earlier}
         # Two tables may hold one row, though a column is taken as the id in only one of them.
         self._id_columns.add(layout.id)
@@ -41,37 +41,30 @@ class Merger:
         equal = self._ledger.entries_of_rows(hashes) if is_mixed else {}
         new = []
         for number, row in enumerate(rows):
-            own = [each for each in copies.get(number, ()) if each not in taken]
             known = entries.get(row.key)
             if equal and not known and row.fingerprints:
                 known = equal.get(row.article.row_hash)
-            key = known.key if known else row.key
+            own = [each for each in copies[number] if each not in taken] if number in copies else ()
+            article, fate = row.article, known.fate if known else "added"
             if known:
                 self.duplicates += 1
-                article = row.article._replace(id=known.id)
-                fate, is_revision = known.fate, known.row_hash != article.row_hash
+                article = article._replace(id=known.id)
+                if known.row_hash != article.row_hash:
+                    self._ledger.revise(input_name, article)
             else:
-                article = self._placed(row, own, row.article.id in taken, stored)
+                if own or article.id in taken or article.id in stored:
+                    article = _placed(row, own)
                 taken.add(article.id)
-                old = stored.get(article.id)
-                fate = "added" if old is None else "unchanged"
-                is_revision = old is not None and not self._is_unchanged(old, article)
-                if old is None:
+                if article.id not in stored:
                     new.append(article)
-            if is_revision:
-                self._ledger.revise(input_name, article)
-            if doubles := [each for each in own if each != article.id]:
+                else:
+                    fate = "unchanged"
+                    if not self._is_unchanged(stored[article.id], article):
+                        self._ledger.revise(input_name, article)
+            if own and (doubles := set(own) - {article.id}):
                 self._ledger.note_doubles(doubles)
-            entries[key] = Entry(
-                article.id,
-                key,
-                fate,
-                int(article.id != row.article.id),
-                int(article.id.startswith(f"{row.article.id}~")),
-                article.row_hash,
-                article.time_ms,
-                int(TITLE not in article.source and BODY not in article.source),
-            )
+            key = known.key if known else row.key
+            entries[key] = _entry(key, article, row.article.id, fate)
         self._ledger.record(entries.values())
         return new
 
@@ -144,17 +137,20 @@ class Merger:
             ]
         return stored, copies
 
-    @staticmethod
-    def _placed(
-        row: Identity, copies: Sequence[str], is_taken: bool, stored: dict[str, Document]
-    ) -> Article:
-        """The article under the id that it is to have."""
-        article = row.article
-        if row.id_source is IdSource.NAMED:
-            return article
-        if copies:
-            return article._replace(id=copies[0])
-        return article._replace(id=row.spare_id) if is_taken or article.id in stored else article
-
     def _is_unchanged(self, stored: Document, article: Article) -> bool:
         return is_unchanged(stored, article.source, self._row_numbers)
+
+
+def _placed(row: Identity, copies: Sequence[str]) -> Article:
+    """Under the id that it is to have, for an article that is stored or whose id is in use."""
+    if row.id_source is IdSource.NAMED:
+        return row.article
+    return row.article._replace(id=copies[0] if copies else row.spare_id)
+
+
+def _entry(key: str, article: Article, own_id: str, fate: Fate) -> Entry:
+    is_displaced = article.id != own_id
+    shares_id = is_displaced and article.id.startswith(f"{own_id}~")
+    lacks_text = BODY not in article.source and TITLE not in article.source
+    flags = int(is_displaced), int(shares_id), int(lacks_text)
+    return Entry(article.id, key, fate, article.row_hash, article.time_ms, *flags)
