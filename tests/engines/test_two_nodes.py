@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 
 from burstline.location import Location
@@ -29,7 +31,7 @@ def test_two_nodes_give_the_same_bursts_as_one(elasticsearch):
         connection.request("GET", "/_cluster/health?wait_for_nodes=2")
         pair = Site("elasticsearch", (), connection, one.url, [])
         spread, single = foreign(pair, documents, shards=4), foreign(elasticsearch, documents)
-        shards = connection.request("GET", f"/_cat/shards/{spread}?format=json")
+        shards = json.loads(connection.request_bytes("GET", f"/_cat/shards/{spread}?format=json"))
         assert {shard["node"] for shard in shards} == {"one", "two"}
         for fetch in ("hits", "buckets"):
             on_two, on_one = (
