@@ -29,8 +29,7 @@ class IndexMeta:
 
 
 def column_term(name: str, value: object) -> str:
-    """The term for a column's value. As on a server, 7 equals "7" and True equals "true"."""
-    return f"{name}\x1f{str(value).lower() if isinstance(value, bool) else value}"
+    return f"{name}\x1f{schema.value_text(value)}"
 
 
 def index_folder(data_dir: Path, name: str) -> Path:

@@ -47,11 +47,11 @@ class Identity(NamedTuple):
 
     @property
     def hashed_ids(self) -> list[str]:
-        """Ids that only this row can have been given. Some indices hashed its row number too."""
+        """Other ids that only this row can have had. Some indices hashed its row number too."""
         article = self.article
         hashes = dict.fromkeys([article.row_hash, article.numbered_hash])
         if self.id_source is IdSource.ROW:
-            return [self.key, *(f"{each}-1" for each in hashes if each != article.row_hash)]
+            return [f"{each}-1" for each in hashes if each != article.row_hash]
         return [name for each in hashes for name in (f"{article.id}~{each}", f"{each}-1")]
 
     def is_stored_as(self, document: Document) -> bool:

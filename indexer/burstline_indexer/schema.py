@@ -91,6 +91,11 @@ def language_of(field_meta: Mapping[str, str]) -> str | None:
     return field_meta["language"]
 
 
+def value_text(value: object) -> str:
+    """A column's value as --filter takes it. As on a server, 7 is "7" and True is "true"."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def is_index_name(name: str) -> bool:
     """The servers' rules, kept on every engine. They also make a name one safe folder name."""
     return (

@@ -25,6 +25,7 @@ from burstline_indexer.connection import Connection
 from burstline_indexer.errors import UsageError
 from burstline_indexer.paths import data_folder
 from burstline_indexer.python_values import plain_value
+from burstline_indexer.schema import value_text
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
@@ -105,7 +106,7 @@ def _filter_texts(field: str, given: object) -> list[str]:
                 f"The filter on {field!r} holds a missing or nested value.",
                 hint="Give it one value, or a flat list of values.",
             )
-        texts.append(str(value).lower() if isinstance(value, bool) else str(value))
+        texts.append(value_text(value))
     if not texts:
         raise UsageError(
             f"The filter on {field!r} has no values, so nothing could pass it.",

@@ -136,3 +136,8 @@ def unicode_forms(text: str) -> list[str]:
 
 def filters_text(filters: Filters) -> str:
     return ", ".join(f"{field}={value}" for field, value in filters)
+
+
+def scope_text(index: str, filters: Filters) -> str:
+    """For a topic's name, so the same in whatever order the filters were given."""
+    return ", ".join(filter(None, [index, filters_text(tuple(sorted(filters)))]))

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from burstline.discover.records import Discovery, Story
 from burstline.discover.spans import overlap, span_of
-from burstline.options import filters_text
+from burstline.options import scope_text
 from burstline.result import Burst, Result
 from burstline.store import Store
 from burstline.store.records import SavedBurst
@@ -46,9 +46,7 @@ def save_stories(
 
 def _topic_prefix(store: Store, discovery: Discovery) -> str:
     """Stories from other fields of the same documents are kept apart."""
-    scope = ", ".join(
-        filter(None, [discovery.index, filters_text(tuple(sorted(discovery.filters)))])
-    )
+    scope = scope_text(discovery.index, discovery.filters)
     fields = discovery.time_field, *discovery.text_fields
     plain, qualified = f"[{scope}] ", f"[{scope}; {', '.join(fields)}] "
     runs = store.latest_runs(saved_only=True)

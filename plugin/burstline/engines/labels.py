@@ -26,7 +26,6 @@ _USUAL_NAMES = (
     ("label", "labels"),
     ("topic", "topics", "category", "categories", "class", "tag", "tags", "section"),
 )
-_SEPARATOR = column_term("", "")
 
 
 class Labelled(NamedTuple):
@@ -151,7 +150,5 @@ def _no_source() -> UsageError:
 
 def _labels(values: Iterable[object]) -> frozenset[str]:
     """Spelt as --filter takes them. A blank cell is no label."""
-    texts = (
-        column_term("", value).removeprefix(_SEPARATOR) for value in values if value is not None
-    )
+    texts = (schema.value_text(value) for value in values if value is not None)
     return frozenset(filter(None, map(str.strip, texts)))

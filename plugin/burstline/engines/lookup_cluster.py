@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from burstline.engines import answers, dsl, word_patterns
 from burstline.engines.answers import Counted, WithText
@@ -37,36 +38,34 @@ class ClusterLookup:
         field = as_spelt(field, self.fields.capabilities)
         near = {"match": {field: {"query": value, "fuzziness": edits, "lenient": True}}}
         source = [field, field.removesuffix(".keyword")]
-        hits = self._examples(
-            dsl.any_of([near, self._holding(field, value, self._is_small())]), source
-        )
+        hits = self._examples(dsl.any_of([near, self._holding(field, value)]), source)
         return [text for hit in hits for text in answers.texts_at(hit.source, field)]
 
     def fields_holding(self, text: str) -> list[str]:
-        is_small = self._is_small()
         unnamed = (schema.STEMS, self.layout.time_field)
         fields = [field for field in self.fields.named() if field not in unnamed]
         fields.sort(key=lambda field: not self.fields.is_text(field))
-        clauses = {field: self._holding(field, text, is_small) for field in fields[:_MOST_FIELDS]}
+        clauses = {field: self._holding(field, text) for field in fields[:_MOST_FIELDS]}
         for field in filter(self.fields.is_text, self.fields.capabilities):
             if path := self.fields.parent_of_type(field, {"nested"}):
-                inner = self._holding(field, text, is_small)
+                inner = self._holding(field, text)
                 clauses[field] = {"nested": {"path": path, "query": inner, "ignore_unmapped": True}}
         named = [{"bool": {"filter": clause, "_name": field}} for field, clause in clauses.items()]
         hits = self._examples(dsl.any_of(named), []) if named else []
         return sorted({field for hit in hits for field in hit.matched_queries})
 
-    def _holding(self, field: str, text: str, is_small: bool) -> Clause:
+    def _holding(self, field: str, text: str) -> Clause:
         kinds = self.fields.capabilities.get(field, {})
         is_indexed = all(kinds[kind]["searchable"] for kind in self.fields.types(field))
         if not is_indexed:
             return {"match_none": {}}
         if not self.fields.types(field) <= KEYWORD_TYPES:
             return {"match": {field: {"query": text, "operator": "and", "lenient": True}}}
-        if is_small and self.fields.types(field) != {"constant_keyword"}:
+        if self._is_small and self.fields.types(field) != {"constant_keyword"}:
             return {"regexp": {field: word_patterns.holding(text)}}
         return {"term": {field: {"value": text, "case_insensitive": True}}}
 
+    @cached_property
     def _is_small(self) -> bool:
         counting = {"query": {"match_all": {}}, "size": 0, "track_total_hits": True}
         total = self.pit.search(counting, Counted, answers.COUNTED_PARTS, scored=False).total

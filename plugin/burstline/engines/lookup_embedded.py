@@ -14,7 +14,7 @@ from burstline.engines.base import Found, Layout, Query, Span
 from burstline.engines.fields import as_spelt
 from burstline.options import Filters
 from burstline_indexer.embedded_index import COLUMNS, SOURCE, STEMS, column_term
-from burstline_indexer.schema import BODY, TITLE
+from burstline_indexer.schema import BODY, TITLE, value_text
 
 _EXAMPLES = 10
 
@@ -70,5 +70,4 @@ class EmbeddedLookup:
 
 def _values(source: dict[str, Any], column: str) -> Iterator[str]:
     held = source.get(column, [])
-    for value in held if isinstance(held, list) else [held]:
-        yield column_term("", value).removeprefix(column_term("", ""))
+    return map(value_text, held if isinstance(held, list) else [held])

@@ -9,14 +9,13 @@ from collections.abc import Callable, Sequence
 
 from burstline.engines import dsl
 from burstline.engines.answers import Ranked
-from burstline.engines.base import Layout, Query
+from burstline.engines.base import MAX_QUERY_WORDS, Layout, Query
 from burstline.engines.clauses import Part, parts_of
 from burstline.engines.dsl import Clause
 from burstline.engines.point_in_time import TIEBREAK, PointInTime
 from burstline.options import Syntax
 
 _SHARDS_PROBED = 1000
-_MOST_WEIGHTED = 200
 
 CountEach = Callable[[Sequence[Clause]], tuple[list[int], int]]
 
@@ -26,7 +25,7 @@ def scoring_clause(pit: PointInTime, layout: Layout, query: Query, count_each: C
     is_plain = query.syntax is Syntax.PLAIN
     if not words or not ((is_plain and layout.unsplit) or _scores_alike(pit, layout, words)):
         return dsl.matching(layout, query)
-    clauses = [dsl.matching(layout, word.query) for word in words[:_MOST_WEIGHTED]]
+    clauses = [dsl.matching(layout, word.query) for word in words[:MAX_QUERY_WORDS]]
     counts, total = count_each(clauses)
     idf = [math.log(1 + (total - count + 0.5) / (count + 0.5)) for count in counts]  # As in BM25.
     if is_plain:
@@ -46,7 +45,7 @@ def _scores_alike(pit: PointInTime, layout: Layout, words: Sequence[Part]) -> bo
 
     Elasticsearch's field caps call the type `text`, and the mapping takes more than `read`.
     """
-    text = " ".join(word.value for word in words[:_MOST_WEIGHTED])
+    text = " ".join(word.value for word in words[:MAX_QUERY_WORDS])
     for field in layout.text_fields:
         probe = {"match": {field: {"query": text, "lenient": True}}}
         pages = pit.pages(

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 
 from burstline.engines.base import Query
-from burstline.options import Search, filters_text
+from burstline.options import Search, scope_text
 from burstline.result import Result
 from burstline.store.base import MAX_TOPIC_LENGTH, Store
 
@@ -55,6 +55,6 @@ def _canonical(asked: Result | Search) -> str:
 
 def _names(search: Search) -> tuple[str, str]:
     query = search.query.strip()
-    scope = ", ".join(filter(None, [search.index, filters_text(tuple(sorted(search.filters)))]))
+    scope = scope_text(search.index, search.filters)
     qualified = f"{query or 'all documents'} ({scope})"
     return query or search.index, qualified[: MAX_TOPIC_LENGTH - _ROOM_FOR_A_NUMBER]
