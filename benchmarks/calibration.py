@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.simulation import Simulated, arrivals
-from burstline.analysis import analyse
+from burstline.detection.pipeline import analyse
+from burstline.domain.options import Search
+from burstline.domain.times import DAY_MS, MINUTE_MS, to_ms
 from burstline.engines.base import Hits
 from burstline.model.arrays import Floats, Ints
-from burstline.options import Search
-from burstline.times import DAY_MS, MINUTE_MS, to_ms
 
 Random = np.random.Generator
 Maker = Callable[[Random], Simulated]

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from burstline.location import Location
-from burstline_indexer.access import ClusterAccess
+from burstline.backends.location import Location
+from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.load import load_files
 
 

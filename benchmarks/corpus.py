@@ -4,9 +4,9 @@ import numpy as np
 import orjson
 
 from benchmarks.simulation import MONDAY_MS, arrivals
-from burstline.times import DAY_MS, HOUR_MS, MINUTE_MS
+from burstline.domain.times import DAY_MS, HOUR_MS, MINUTE_MS
 from burstline_indexer.connection import Connection, ServerError
-from burstline_indexer.console import progress
+from burstline_indexer.core.progress import progress
 
 # Each word is in this share of the documents. The first also bursts, at PLANTED.
 WORDS = {"flood": 1 / 3, "storm": 1 / 30, "gale": 1 / 300, "hail": 1 / 3000, "fog": 1 / 30_000}

@@ -7,7 +7,7 @@ import numpy as np
 import burstline
 from benchmarks.timing import medians
 from burstline.model.arrays import Floats
-from tests import oracle
+from tests.support import oracle
 
 
 def run() -> dict[str, float]:

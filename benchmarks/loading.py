@@ -14,7 +14,7 @@ import numpy as np
 from elasticsearch import Elasticsearch, helpers
 
 from benchmarks.plain_client import ClientForServer8
-from burstline_indexer.access import ClusterAccess, build_client
+from burstline_indexer.cluster.access import ClusterAccess, build_client
 from burstline_indexer.connection import Connection
 from burstline_indexer.load import load_files
 

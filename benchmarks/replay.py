@@ -17,27 +17,27 @@ from statistics import median
 from typing import Any
 
 from benchmarks.soak import scratch_name
-from burstline.analysis import analyse, result_of
-from burstline.config import Config, Topic
+from burstline.backends.location import Location
+from burstline.detection.fetching import read_hits
+from burstline.detection.pipeline import analyse, result_of
+from burstline.detection.stream import open_stream
+from burstline.domain.options import ModelOptions, Search
+from burstline.domain.results import Burst
+from burstline.domain.times import from_ms, parse_when, to_ms
 from burstline.engines import open_engine
 from burstline.engines.base import Query, Span
 from burstline.evaluation.events import Event, is_found, read_events
-from burstline.fetching import read_hits
-from burstline.location import Location
-from burstline.options import ModelOptions, Search
-from burstline.result import Burst
-from burstline.service.ledger import Ledger
-from burstline.service.log import Log
-from burstline.service.loop import run_once
-from burstline.service.run import Service
-from burstline.service.stories import advance
-from burstline.service.window import Windows
 from burstline.store import open_store
-from burstline.stream import open_stream
-from burstline.times import from_ms, parse_when, to_ms
-from burstline_indexer.access import ClusterAccess
+from burstline.watch.alerting import advance
+from burstline.watch.config import Config, Topic
+from burstline.watch.ledger import Ledger
+from burstline.watch.log import Log
+from burstline.watch.run import Service
+from burstline.watch.scheduler import run_once
+from burstline.watch.window import Windows
+from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.connection import Connection
-from burstline_indexer.errors import Exit
+from burstline_indexer.core.errors import Exit
 from burstline_indexer.load import load_files
 
 Rows = Sequence[dict[str, Any]]  # Oldest first, each with a `time`.

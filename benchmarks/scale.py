@@ -10,16 +10,16 @@ import burstline
 from benchmarks.corpus import PLANTED, WORDS
 from benchmarks.plain_client import ClientForServer8
 from benchmarks.timing import medians, seconds
+from burstline.detection.fetching import read_hits
+from burstline.detection.stream import open_stream
+from burstline.domain.options import Fetch, ModelOptions, Search
+from burstline.domain.times import to_ms
 from burstline.engines import open_engine
 from burstline.engines.base import Query
-from burstline.fetching import read_hits
-from burstline.judgement import judge
 from burstline.model.candidates import candidates_of
-from burstline.model.stories import USUAL_ALPHA, Contest
-from burstline.options import Fetch, ModelOptions, Search
-from burstline.settings import parameters_of
-from burstline.stream import open_stream
-from burstline.times import to_ms
+from burstline.model.detector import judge
+from burstline.model.parameters import parameters_of
+from burstline.model.selection import DEFAULT_ALPHA, BurstSelector
 from burstline_indexer.connection import Connection
 
 _MANY, _A_TENTH = list(WORDS)[:2]
@@ -93,13 +93,13 @@ def significance(client: ClientForServer8, index: str) -> dict[str, float]:
     with open_stream(open_engine(Connection(client)), Search(index=index)) as stream:
         for word in reversed(WORDS):
             fetch = partial(read_hits, stream, Query(word), ModelOptions())
-            reading = fetch()
-            judged = judge(reading, parameters_of(ModelOptions(), reading))
-            candidates = candidates_of(judged.rungs, judged.decoder)
-            contest = Contest(judged.rungs, judged.decoder.clock, candidates)
-            test = partial(contest.stories, USUAL_ALPHA, 200)
+            hit_set = fetch()
+            judged = judge(hit_set, parameters_of(ModelOptions(), hit_set))
+            candidates = candidates_of(judged.thresholds, judged.decoder)
+            selector = BurstSelector(judged.thresholds, judged.decoder.clock, candidates)
+            test = partial(selector.intervals, DEFAULT_ALPHA, 200)
             fetch_s, test_s = medians(fetch, test, rounds=7)
-            shares[f"{reading.count}_hits"] = test_s / fetch_s
+            shares[f"{hit_set.count}_hits"] = test_s / fetch_s
     return shares
 
 

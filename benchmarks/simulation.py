@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from burstline.engines.base import Found, Histogram, Hits, Layout, Query, Span
+from burstline.domain.options import Search
+from burstline.domain.times import HOUR_MS
+from burstline.engines.base import Histogram, Hit, Hits, IndexLayout, Query, Span
 from burstline.engines.windows import histogram_of
 from burstline.model.arrays import Ints
-from burstline.options import Search
-from burstline.times import HOUR_MS
-from burstline_indexer.stems import Analyzer
+from burstline_indexer.text.analyzer import Analyzer
 
 MONDAY_MS = 1_704_067_200_000  # 1 January 2024.
-_LAYOUT = Layout("time", (), Analyzer(), stemmed=True)
+_LAYOUT = IndexLayout("time", (), Analyzer(), stemmed=True)
 
 
 def arrivals(random: np.random.Generator, count: int, days: int, *, rhythm: bool) -> Ints:
@@ -34,7 +34,7 @@ class Simulated:
 
     documents_ms: Ints
     matches: Hits
-    layout: Layout = _LAYOUT
+    layout: IndexLayout = _LAYOUT
 
     def open(self, search: Search, within: Span) -> AbstractContextManager[Any]:
         return nullcontext(self)
@@ -62,7 +62,7 @@ class Simulated:
         best = np.argsort(-scores, kind="stable")[:limit]
         return Hits(times_ms[best], scores[best])
 
-    def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Found]:
+    def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Hit]:
         return []
 
     def listing(self, query: Query, span: Span) -> list[Any]:

@@ -17,18 +17,18 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from burstline.config import Config, Topic
-from burstline.location import Location
+from burstline.backends.location import Location
+from burstline.domain.options import Search
 from burstline.model.kernels import expect_steps
-from burstline.options import Search
-from burstline.service.log import Log
-from burstline.service.loop import run_once
-from burstline.service.run import Service
 from burstline.store import open_store
 from burstline.store.tables import Kind
-from burstline_indexer.access import ClusterAccess
+from burstline.watch.config import Config, Topic
+from burstline.watch.log import Log
+from burstline.watch.run import Service
+from burstline.watch.scheduler import run_once
+from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.connection import Connection
-from burstline_indexer.errors import Exit
+from burstline_indexer.core.errors import Exit
 from burstline_indexer.load import load_files
 
 _START = datetime(2024, 3, 11, tzinfo=UTC)

@@ -10,7 +10,7 @@ import typer
 from burstline.cli import app
 from burstline.demo.news import generate_rows
 from burstline_indexer.load import load_rows
-from tests.conftest import ROOT
+from tests.support.sites import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)

@@ -11,7 +11,7 @@ import elastic_transport
 import orjson
 import urllib3
 
-from burstline_indexer.errors import BurstlineError
+from burstline_indexer.core.errors import BurstlineError
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch

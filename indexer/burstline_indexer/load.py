@@ -10,23 +10,23 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from burstline_indexer.articles import article_of
-from burstline_indexer.console import progress
-from burstline_indexer.dates import EPOCH
-from burstline_indexer.errors import BurstlineError, UsageError
-from burstline_indexer.kept_columns import KeptColumns
-from burstline_indexer.ledger import Ledger, open_ledger
-from burstline_indexer.merging import Merger
-from burstline_indexer.options import LoadOptions
-from burstline_indexer.paths import data_folder
-from burstline_indexer.plan import Part, Plan, plan_files, plan_table
+from burstline_indexer.columns.kept import KeptColumns
+from burstline_indexer.core.errors import BurstlineError, UsageError
+from burstline_indexer.core.paths import data_folder
+from burstline_indexer.core.progress import progress
+from burstline_indexer.core.threads import Pool
+from burstline_indexer.dates.values import EPOCH
+from burstline_indexer.ingest.articles import article_of
+from burstline_indexer.ingest.journal import Journal, open_journal
+from burstline_indexer.ingest.merging import Merger
+from burstline_indexer.ingest.plan import Plan, PlannedTable, plan_files, plan_table
+from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.python_rows import table_of
-from burstline_indexer.rejects import RejectsFile
-from burstline_indexer.rows import Advance, Rejected
-from burstline_indexer.schema import Article, check_index_name
-from burstline_indexer.stems import Analyzer
-from burstline_indexer.target import Existing, Refusal, Target
-from burstline_indexer.threads import Pool
+from burstline_indexer.readers.rejects import RejectsFile
+from burstline_indexer.readers.rows import Advance, Rejected
+from burstline_indexer.storage.schema import Article, check_index_name
+from burstline_indexer.text.analyzer import Analyzer
+from burstline_indexer.writers.base import Existing, IndexWriter, Refusal
 
 if TYPE_CHECKING:
     from burstline_indexer.connection import Connection
@@ -93,21 +93,21 @@ def load_rows(
 
 def _load(backend: "Backend", index: str, plan: Plan, options: LoadOptions) -> Summary:
     with ExitStack() as stack:
-        target = stack.enter_context(closing(_target(backend, index)))
-        existing = target.inspect()
+        writer = stack.enter_context(closing(_writer(backend, index)))
+        existing = writer.inspect()
         analyzer = _analyzer(index, options.language, existing)
-        target.begin(analyzer)
-        ledger = stack.enter_context(open_ledger())
+        writer.begin(analyzer)
+        journal = stack.enter_context(open_journal())
         run = _Run(
             analyzer,
             KeptColumns(existing.columns if existing else ()),
-            ledger,
-            Merger(target, ledger, index_is_new=existing is None),
+            journal,
+            Merger(writer, journal, index_is_new=existing is None),
             stack.enter_context(closing(RejectsFile(index, options.rejects))),
         )
         with _resumable(), progress(f"Loading {index}", plan.total_bytes) as advance:
-            run.write(plan, target.senders, advance)
-            target.finish(run.kept.names)
+            run.write(plan, writer.senders, advance)
+            writer.finish(run.kept.names)
         return run.summary(index, plan)
 
 
@@ -120,17 +120,17 @@ def _resumable() -> Iterator[None]:
         raise
 
 
-def _target(backend: "Backend", index: str) -> Target:
+def _writer(backend: "Backend", index: str) -> IndexWriter:
     check_index_name(index)
     if index in _RESULT_INDICES:
         raise UsageError(f"{index!r} is where results are saved.", hint="Choose another --index.")
     if isinstance(backend, str | os.PathLike):
-        from burstline_indexer.embedded import EmbeddedTarget
+        from burstline_indexer.writers.embedded import EmbeddedWriter
 
-        return EmbeddedTarget(data_folder(backend), index)
-    from burstline_indexer.cluster import ClusterTarget
+        return EmbeddedWriter(data_folder(backend), index)
+    from burstline_indexer.writers.cluster import ClusterWriter
 
-    return ClusterTarget(backend, index)
+    return ClusterWriter(backend, index)
 
 
 def _analyzer(index: str, language: str | None, existing: Existing | None) -> Analyzer:
@@ -150,7 +150,7 @@ class _Run:
 
     analyzer: Analyzer
     kept: KeptColumns
-    ledger: Ledger
+    journal: Journal
     merger: Merger
     rejects: RejectsFile
 
@@ -165,9 +165,9 @@ class _Run:
 
         with Pool(senders) as pool:
             for part in plan.parts:
-                self.ledger.start_table()
+                self.journal.start_table()
                 for batch in self._batches(part, advance):
-                    new = self.merger.admit(part.table.name, batch, part.layout)
+                    new = self.merger.admit(part.table.name, batch, part.roles)
                     wait_until(senders)
                     pending.append((part.table.name, pool.submit(self.merger.create, new)))
             wait_until(0)
@@ -175,7 +175,7 @@ class _Run:
             self._reject(name, refusal)
 
     def summary(self, index: str, plan: Plan) -> Summary:
-        totals = self.ledger.totals()
+        totals = self.journal.totals()
         span = [EPOCH + timedelta(milliseconds=time_ms) for time_ms in totals.span_ms]
         return Summary(
             index=index,
@@ -196,12 +196,12 @@ class _Run:
             has_unindexed_columns=self.kept.overflowed,
         )
 
-    def _batches(self, part: Part, advance: Advance) -> Iterator[list[Article]]:
+    def _batches(self, part: PlannedTable, advance: Advance) -> Iterator[list[Article]]:
         batch: list[Article] = []
         size = 0
         with closing(part.table.read(advance)) as rows:
             for row in rows:
-                article = article_of(row, part.layout, self.analyzer, self.kept)
+                article = article_of(row, part.roles, self.analyzer, self.kept)
                 if isinstance(article, Rejected):
                     self.rejects.add(part.table.name, article)
                     continue
@@ -215,5 +215,5 @@ class _Run:
 
     def _reject(self, input_name: str, refusal: Refusal) -> None:
         article = refusal.article
-        self.ledger.change_fate([article.id], "rejected")
+        self.journal.change_fate([article.id], "rejected")
         self.rejects.add(input_name, Rejected(article.line, refusal.reason, article.source))

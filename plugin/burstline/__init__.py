@@ -3,16 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from burstline_indexer.errors import BurstlineError
+from burstline_indexer.core.errors import BurstlineError
 
 if TYPE_CHECKING:
     from burstline.api import detect
-    from burstline.result import Result
-    from burstline.series import decode, kleinberg
+    from burstline.domain.results import Result
+    from burstline.model.series import decode, kleinberg
 
 __all__ = ["BurstlineError", "Result", "decode", "detect", "kleinberg"]
 
-_HOMES = {"Result": "result", "decode": "series", "detect": "api", "kleinberg": "series"}
+_HOMES = {
+    "Result": "domain.results",
+    "decode": "model.series",
+    "detect": "api",
+    "kleinberg": "model.series",
+}
 
 
 def __getattr__(name: str) -> Any:

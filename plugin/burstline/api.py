@@ -7,9 +7,8 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, TypeVar
 
-from burstline.analysis import analyse
-from burstline.engines import open_engine
-from burstline.options import (
+from burstline.detection.pipeline import analyse
+from burstline.domain.options import (
     Baseline,
     Copies,
     Fetch,
@@ -20,12 +19,13 @@ from burstline.options import (
     Search,
     Syntax,
 )
-from burstline.result import Result
+from burstline.domain.results import Result
+from burstline.engines import open_engine
 from burstline_indexer.connection import Connection
-from burstline_indexer.errors import UsageError
-from burstline_indexer.paths import data_folder
-from burstline_indexer.python_values import plain_value
-from burstline_indexer.schema import value_text
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.paths import data_folder
+from burstline_indexer.core.values import plain_value
+from burstline_indexer.storage.schema import value_text
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch

@@ -2,10 +2,10 @@ import shlex
 
 import pytest
 
+from burstline.backends.location import Location
 from burstline.demo.news import PLANTED, generate_rows
 from burstline.demo.tour import next_steps
-from burstline.location import Location
-from burstline_indexer.access import ClusterAccess
+from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.load import load_rows
 
 OWN = [{"id": str(n), "time": f"2024-01-0{n}", "body": "my own notes"} for n in range(1, 4)]

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import pytest
 
+from burstline.domain.options import Search
 from burstline.engines import open_engine
 from burstline.engines.base import ALL_TIME, PartialReadError, Query
-from burstline.options import Search
-from tests import field_reports
-from tests.nodes import oldest_opensearch, private_node, site_of
-from tests.proxy import Proxy, reply
-from tests.service.watching import news
-from tests.streams import DAY, at, detect, foreign, logged, periods
+from tests.support import field_reports
+from tests.support.nodes import oldest_opensearch, private_node, site_of
+from tests.support.proxy import Proxy, reply
+from tests.support.streams import DAY, at, detect, foreign, logged, periods
+from tests.support.watching import news
 
 TIMES = field_reports.WEAK_THEN_STRONG
 BURSTS = [(2250, 2330), (1000, 1150)]

@@ -5,13 +5,15 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from burstline.engines import embedded, open_engine, point_in_time
+from burstline.domain.options import Match, Search
+from burstline.domain.times import to_ms
+from burstline.engines import open_engine
 from burstline.engines.base import ALL_TIME, EVERYTHING, Query, Span
-from burstline.options import Match, Search
-from burstline.times import to_ms
-from burstline_indexer.errors import MissingIndexError, UsageError
+from burstline.engines.cluster import pit as point_in_time
+from burstline.engines.embedded import snapshot as embedded
+from burstline_indexer.core.errors import MissingIndexError, UsageError
 from burstline_indexer.load import load_rows
-from tests.streams import HOUR, at, load, prose
+from tests.support.streams import HOUR, at, load, prose
 
 RANDOM = np.random.default_rng(7)
 TIMES = np.concatenate([RANDOM.integers(-50 * HOUR, 50 * HOUR, 600), np.full(150, 7 * HOUR)])

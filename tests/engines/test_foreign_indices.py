@@ -5,12 +5,12 @@ import pytest
 from elasticsearch import Elasticsearch
 
 import burstline
+from burstline.domain.options import Search
 from burstline.engines import open_engine
 from burstline.engines.base import ALL_TIME, Query
-from burstline.options import Search
-from burstline_indexer.errors import UsageError
-from tests import field_reports
-from tests.streams import DAY, add, at, detect, foreign, load, logged, periods, prose
+from burstline_indexer.core.errors import UsageError
+from tests.support import field_reports
+from tests.support.streams import DAY, add, at, detect, foreign, load, logged, periods, prose
 
 TIMES = field_reports.WEAK_THEN_STRONG
 BURSTS = [(2250, 2330), (1000, 1150)]

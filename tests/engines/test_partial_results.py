@@ -3,9 +3,9 @@
 import pytest
 
 from burstline.store import open_store
-from tests import field_reports, proxy
-from tests.proxy import Proxy
-from tests.streams import add, foreign, logged
+from tests.support import field_reports, proxy
+from tests.support.proxy import Proxy
+from tests.support.streams import add, foreign, logged
 
 PAGE = b'"size":10000'
 

@@ -2,11 +2,11 @@ import json
 
 import numpy as np
 
-from burstline.location import Location
-from burstline_indexer.access import ClusterAccess
-from tests.conftest import Site
-from tests.nodes import private_node
-from tests.streams import DAY, HOUR, detect, foreign, logged, office_hours, prose
+from burstline.backends.location import Location
+from burstline_indexer.cluster.access import ClusterAccess
+from tests.support.nodes import private_node
+from tests.support.sites import Site
+from tests.support.streams import DAY, HOUR, detect, foreign, logged, office_hours, prose
 
 CLUSTER = (
     "cluster.name=pair",

@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.keywords.corpora import labelled_news, load, load_foreign
-from tests.report.browser import browser, open_page
+from tests.support.browser import browser, open_page
+from tests.support.labelled import labelled_news, load, load_foreign
 
 __all__ = ["browser", "open_page"]
 

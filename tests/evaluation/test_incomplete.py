@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.keywords.corpora import labelled_news, load_foreign
+from tests.support.labelled import labelled_news, load_foreign
 
 
 @pytest.fixture(scope="module")

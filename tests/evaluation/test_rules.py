@@ -8,7 +8,7 @@ import pytest
 
 from burstline.evaluation import rivals
 from burstline.evaluation.events import Event, EventList, is_found, read_events
-from burstline_indexer.errors import UsageError
+from burstline_indexer.core.errors import UsageError
 
 EVENT = Event("café strike", date(2024, 3, 10), date(2024, 3, 12))
 WRITTEN = {"query": "café strike", "start": "2024-03-10", "end": "2024-03-12"}

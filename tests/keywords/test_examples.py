@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from tests.keywords.corpora import STORIES, labelled_news, load, load_foreign
+from tests.support.labelled import STORIES, labelled_news, load, load_foreign
 
 TEXTS = ["café strike strike port unique", "port strike", "port rain", "port café", "port snow"]
 ROWS = [

@@ -8,11 +8,11 @@ from collections import Counter, defaultdict
 import pytest
 import Stemmer
 
-from burstline import keywords
-from burstline.location import Location
-from burstline_indexer.access import ClusterAccess
-from tests.keywords.corpora import STORIES, labelled_news, load, load_foreign
-from tests.nodes import PASSWORD, secured_node
+from burstline.backends.location import Location
+from burstline.keywords import labels as keywords
+from burstline_indexer.cluster.access import ClusterAccess
+from tests.support.labelled import STORIES, labelled_news, load, load_foreign
+from tests.support.nodes import PASSWORD, secured_node
 
 ROWS = labelled_news()
 STEM = Stemmer.Stemmer("english").stemWord
@@ -111,7 +111,7 @@ def test_many_tiny_labels_do_not_make_an_ordinary_word_look_rare(embedded, ask, 
 
 
 def test_a_foreign_index_gives_the_same_over_several_pages(server, ask, monkeypatch):
-    monkeypatch.setattr("burstline.engines.point_in_time._DOCUMENTS_PAGE_SIZE", 16)
+    monkeypatch.setattr("burstline.engines.cluster.pit._DOCUMENTS_PAGE_SIZE", 16)
     rows = [
         {"id": r["id"], "published": r["time"], "headline": r["title"], "content": [r["body"]]}
         | {"meta": {"Category": r["labels"]}}

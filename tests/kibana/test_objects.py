@@ -7,10 +7,10 @@ import pytest
 from msgspec.structs import replace
 
 from burstline.kibana.objects import opening_range
-from burstline.links import source_of
+from burstline.query.discover_link import source_of
 from burstline.store import open_store
-from tests.kibana.stand_in import CLAUSES, specs
-from tests.report import samples
+from tests.support import samples
+from tests.support.kibana import CLAUSES, specs
 
 STAMPS = {
     "index-pattern": "8.0.0",

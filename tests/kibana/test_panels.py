@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from burstline.kibana.objects import Dashboard, saved_objects
 from burstline.kibana.queries import MOST_CURVES
 from burstline.store import open_store
-from tests.kibana.stand_in import Panel, answered, host_html, ms, specs
-from tests.report import samples
-from tests.report.samples import DAY, START
+from tests.support import samples
+from tests.support.kibana import Panel, answered, host_html, ms, specs
+from tests.support.samples import DAY, START
 
 CHARTS = ("activation", "hits", "timeline")
 MONTH = (START, START + 30 * DAY)

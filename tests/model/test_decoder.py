@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import burstline
 from burstline.model import kernels
 from burstline.model.viterbi import cheapest_states
-from tests import field_reports, oracle
+from tests.support import field_reports, oracle
 
 betas = st.sampled_from([1.1, 1.5, 2.0, 3.0])
 gammas = st.sampled_from([0.0, 0.001, 0.01, 0.1, 1.0, 3.0])

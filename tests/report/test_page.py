@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from burstline.cli.output import Output, show_result
-from burstline.report.page import result_html, result_svg
-from burstline.report.ticks import round_top, time_ticks
-from burstline.report.wording import Clock
-from burstline.result import Resolution
-from burstline_indexer.console import printable
-from tests.report import samples
+from burstline.domain.results import Resolution
+from burstline.report.render.ticks import round_top, time_ticks
+from burstline.report.views.detect import result_html, result_svg
+from burstline.report.wording import TimeFormat
+from burstline_indexer.core.progress import printable
+from tests.support import samples
 
 BURST_FROM, BURST_TO = 250 / 720, 302 / 720  # Of samples.one(), as shares of its span.
 
@@ -177,7 +177,7 @@ def test_plots_are_written_as_svg_and_png(tmp_path):
 )
 def test_any_span_gets_ordered_ticks_inside_it(start, exponent, zone, resolution):
     end = start + timedelta(seconds=10**exponent)
-    depths = time_ticks(start, end, Clock(ZoneInfo(zone), resolution))
+    depths = time_ticks(start, end, TimeFormat(ZoneInfo(zone), resolution))
     assert 1 <= len(depths[0]) <= 9
     for ticks in depths:
         times = [time.astimezone(UTC) for time, _ in ticks]
@@ -187,7 +187,7 @@ def test_any_span_gets_ordered_ticks_inside_it(start, exponent, zone, resolution
 
 def test_ticks_are_round_in_the_readers_zone():
     start = datetime(2024, 3, 11, tzinfo=UTC)
-    depths = time_ticks(start, start + timedelta(days=1), Clock(ZoneInfo("Asia/Kolkata")))
+    depths = time_ticks(start, start + timedelta(days=1), TimeFormat(ZoneInfo("Asia/Kolkata")))
     assert (datetime(2024, 3, 11, 18, 30, tzinfo=UTC), "12 Mar") in depths[-1]
 
 

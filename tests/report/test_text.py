@@ -12,15 +12,15 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from burstline.cli.output import Output, _output, show_result
-from burstline.report.tables import Format, Table, csv_text, markdown_table, markdown_text
-from burstline.report.wording import Clock, duration_text
-from burstline.result import Resolution, Status
-from burstline_indexer.console import printable
-from burstline_indexer.errors import UsageError
-from tests.field_reports import WEAK_THEN_STRONG
-from tests.report import samples
-from tests.report.samples import DAY, HOSTILE, START
-from tests.streams import load
+from burstline.domain.results import Resolution, Status
+from burstline.report.render.csv import Format, Table, csv_text, markdown_table, markdown_text
+from burstline.report.wording import TimeFormat, duration_text
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.progress import printable
+from tests.support import samples
+from tests.support.field_reports import WEAK_THEN_STRONG
+from tests.support.samples import DAY, HOSTILE, START
+from tests.support.streams import load
 
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 
@@ -220,7 +220,7 @@ def test_a_file_that_cannot_be_written_is_refused_at_once(tmp_path, option, name
 )
 def test_a_period_is_as_precise_as_its_length_and_its_data(resolution, length, expected):
     start = datetime(1924, 12, 31, 8, tzinfo=UTC)
-    assert Clock(ZoneInfo("UTC"), resolution).during(start, start + length) == expected
+    assert TimeFormat(ZoneInfo("UTC"), resolution).during(start, start + length) == expected
 
 
 def test_durations_use_a_fitting_unit():

@@ -5,15 +5,15 @@ from contextlib import closing
 
 import pytest
 
-from burstline.location import Location
+from burstline.backends.location import Location
 from burstline.store import open_store
 from burstline.store.documents import FIELDS
 from burstline.store.indices import index_definition
 from burstline.store.tables import Kind, NewerFormatError
-from burstline_indexer.access import ClusterAccess
-from burstline_indexer.errors import BurstlineError, UsageError
-from tests.proxy import Proxy, edit, lose_answer, lose_shard, time_out
-from tests.store.made_up import at, burst, result
+from burstline_indexer.cluster.access import ClusterAccess
+from burstline_indexer.core.errors import BurstlineError, UsageError
+from tests.support.made_up import at, burst, result
+from tests.support.proxy import Proxy, edit, lose_answer, lose_shard, time_out
 
 
 @pytest.fixture

@@ -7,13 +7,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
-from burstline.result import ActivationPoint, Status
+from burstline.domain.results import ActivationPoint, Status
 from burstline.store import lease, open_store
 from burstline.store.lease import TopicBusyError
 from burstline.store.records import Outcome, key_of
 from burstline.store.tables import Kind
-from burstline_indexer.errors import BurstlineError, UsageError
-from tests.store.made_up import at, burst, hour_of, result
+from burstline_indexer.core.errors import BurstlineError, UsageError
+from tests.support.made_up import at, burst, hour_of, result
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@
 import pytest
 
 from burstline.store import open_store
-from tests import field_reports
-from tests.streams import at, load
+from tests.support import field_reports
+from tests.support.streams import at, load
 
 TIMES = field_reports.WEAK_THEN_STRONG
 

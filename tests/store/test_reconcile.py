@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from burstline.result import ActivationPoint, Resolution, Status
+from burstline.domain.results import ActivationPoint, Resolution, Status
 from burstline.store import open_store
 from burstline.store.reconcile import merged_bursts, merged_points, with_stored_ids
 from burstline.store.tables import Kind
-from tests.store.made_up import at, burst, hour_of, result
+from tests.support.made_up import at, burst, hour_of, result
 
 ONGOING = Status.ONGOING
 

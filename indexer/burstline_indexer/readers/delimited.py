@@ -6,8 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from burstline_indexer.errors import UsageError
-from burstline_indexer.limits import MAX_RECORD_CHARS, MAX_TABLE_WIDTH, record_too_large, too_wide
+from burstline_indexer.core.errors import UsageError
 from burstline_indexer.readers.grid import (
     OPENING_RECORDS,
     Record,
@@ -15,15 +14,21 @@ from burstline_indexer.readers.grid import (
     is_date_cell,
     named_rows,
 )
+from burstline_indexer.readers.limits import (
+    MAX_RECORD_CHARS,
+    MAX_TABLE_WIDTH,
+    record_too_large,
+    too_wide,
+)
+from burstline_indexer.readers.rows import Advance, InputTable, Rejected, Rows
 from burstline_indexer.readers.text import TextFile
-from burstline_indexer.rows import Advance, Rejected, Rows, Table
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _ROWS_COMPARED = 30
 _Line = tuple[int, str]
 
 
-def delimited_table(text: TextFile, given: str | None) -> Table:
+def delimited_table(text: TextFile, given: str | None) -> InputTable:
     csv.field_size_limit(2 * MAX_RECORD_CHARS)
     name = text.file.name
     opening = text.whole_opening()
@@ -38,7 +43,7 @@ def delimited_table(text: TextFile, given: str | None) -> Table:
         return named_rows(header, records)
 
     form = f"CSV with {_SEPARATORS.get(separator, repr(separator))}, {text.encoding}"
-    return Table(name, form + header.describe(), read)
+    return InputTable(name, form + header.describe(), read)
 
 
 def _given_separator(given: str | None) -> str | None:

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from burstline_indexer import rejects
-from burstline_indexer.console import printable
-from burstline_indexer.errors import UsageError
-from burstline_indexer.paths import expanded
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.paths import expanded
+from burstline_indexer.core.progress import printable
+from burstline_indexer.readers import rejects
 
 _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm")
 

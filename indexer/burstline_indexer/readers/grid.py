@@ -9,10 +9,10 @@ from datetime import date
 
 import msgspec
 
-from burstline_indexer import vocabulary
-from burstline_indexer.date_columns import is_spelt_date
-from burstline_indexer.dates import number_in
-from burstline_indexer.rows import Rejected, Rows, row_of
+from burstline_indexer.dates.columns import is_spelt_date
+from burstline_indexer.dates.values import number_in
+from burstline_indexer.readers.rows import Rejected, Rows, row_of
+from burstline_indexer.text import column_names as column_names
 
 Cells = Sequence[object]
 Record = tuple[int, Cells]  # With the line on which it starts.
@@ -44,8 +44,8 @@ def find_header(records: Sequence[Record]) -> Header:
         filled = _filled(cells)
         if len(filled) < min(usual, max(2, 0.6 * usual)):
             continue
-        known = sum(isinstance(cell, str) and vocabulary.is_known(cell) for cell in filled)
-        names_time = any(vocabulary.is_time_name(str(cell)) for cell in filled)
+        known = sum(isinstance(cell, str) and column_names.is_known(cell) for cell in filled)
+        names_time = any(column_names.is_time_name(str(cell)) for cell in filled)
         if any(map(is_date_cell, filled)) or (_has_number(filled) and not names_time):
             # In a narrow table, "Exported,2024-03-01" looks like data too.
             data_rows += len(filled) >= usual

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from burstline_indexer.errors import UsageError
-from burstline_indexer.limits import MAX_RECORD_CHARS, TOO_DEEP, record_too_large
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.readers.limits import MAX_RECORD_CHARS, TOO_DEEP, record_too_large
 
 _BLOCK_CHARS = 2**16
 # People leave comments, code fences and last commas around their records.

@@ -9,24 +9,24 @@ from functools import partial
 
 import msgspec
 
-from burstline_indexer import vocabulary
-from burstline_indexer.errors import UsageError
-from burstline_indexer.limits import MAX_NESTING, TOO_DEEP
+from burstline_indexer.core.errors import UsageError
 from burstline_indexer.readers.grid import is_date_cell
 from burstline_indexer.readers.json_stream import JsonStream, decode_leniently
+from burstline_indexer.readers.limits import MAX_NESTING, TOO_DEEP
+from burstline_indexer.readers.rows import Advance, Fields, InputTable, Rejected, Row, Rows, row_of
 from burstline_indexer.readers.text import TextFile
-from burstline_indexer.rows import Advance, Fields, Rejected, Row, Rows, Table, row_of
-from burstline_indexer.schema import MAX_COLUMNS
+from burstline_indexer.storage.schema import MAX_COLUMNS
+from burstline_indexer.text import column_names as column_names
 
 _Keys = tuple[str, ...]
 
 _COMMENTS = ("//", "```", "#")
 _LINES_COMPARED = 20
-_ARTICLE_KEYS = vocabulary.BODY - {"message", "msg"}  # An API's envelope has a message.
+_ARTICLE_KEYS = column_names.BODY - {"message", "msg"}  # An API's envelope has a message.
 _BULK_ACTION = re.compile(r'\{ ?"(?:index|create)" ?: ?\{(?: ?"(?:_\w+|routing)"[^{}]*)? ?\} ?\}')
 
 
-def json_table(text: TextFile) -> Table | None:
+def json_table(text: TextFile) -> InputTable | None:
     """None if the text is not JSON."""
     lines = [line for line in text.opening() if _has_content(line.strip())][:_LINES_COMPARED]
     if not lines:
@@ -45,11 +45,11 @@ def json_table(text: TextFile) -> Table | None:
     else:
         return None
     form = f"JSON, {text.encoding}" + (f", records under {'.'.join(keys)!r}" if keys else "")
-    return Table(name, form, partial(_document_rows, text, keys))
+    return InputTable(name, form, partial(_document_rows, text, keys))
 
 
-def json_lines_table(text: TextFile) -> Table:
-    return Table(text.file.name, f"JSON Lines, {text.encoding}", partial(_line_rows, text))
+def json_lines_table(text: TextFile) -> InputTable:
+    return InputTable(text.file.name, f"JSON Lines, {text.encoding}", partial(_line_rows, text))
 
 
 def _has_content(line: str) -> bool:
@@ -122,13 +122,13 @@ def _keys_to_records(text: TextFile, *, in_lines: bool) -> _Keys:
     if not _has_time(outer):
         return keys if list_has_time or not in_lines else ()
     # An article may hold a list too, of its authors or its comments.
-    own_keys = {vocabulary.key_of(name) for name in outer if "." not in name}
+    own_keys = {column_names.key_of(name) for name in outer if "." not in name}
     return () if in_lines or not list_has_time or own_keys & _ARTICLE_KEYS else keys
 
 
 def _has_time(fields: Fields) -> bool:
     return any(
-        is_date_cell(value) or (vocabulary.is_time_name(name) and not isinstance(value, bool))
+        is_date_cell(value) or (column_names.is_time_name(name) and not isinstance(value, bool))
         for name, value in fields.items()
     )
 

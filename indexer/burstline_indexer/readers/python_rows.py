@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from burstline_indexer.errors import UsageError
-from burstline_indexer.python_values import plain_value
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.values import plain_value
 from burstline_indexer.readers.files import InputFile
 from burstline_indexer.readers.json_tables import json_lines_table
+from burstline_indexer.readers.rows import InputTable
 from burstline_indexer.readers.text import TextFile
-from burstline_indexer.rows import Table
 
 
 @contextmanager
-def table_of(rows: Iterable[Mapping[str, Any]]) -> Iterator[Table]:
+def table_of(rows: Iterable[Mapping[str, Any]]) -> Iterator[InputTable]:
     """The rows go to a temporary file, because a column of dates is read before any is used."""
     with tempfile.TemporaryDirectory(prefix="burstline-") as folder:
         path = Path(folder, "rows")

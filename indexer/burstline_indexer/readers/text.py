@@ -8,15 +8,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TextIO
 
-from burstline_indexer.errors import UsageError
-from burstline_indexer.limits import (
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.readers.files import InputFile
+from burstline_indexer.readers.limits import (
     MAX_RECORD_CHARS,
     check_expansion,
     check_records,
     record_too_large,
 )
-from burstline_indexer.readers.files import InputFile
-from burstline_indexer.rows import Advance, ignore_progress
+from burstline_indexer.readers.rows import Advance, ignore_progress
 
 HEAD_BYTES = 64 * 2**20
 _BLOCK_BYTES = 2**18

@@ -10,19 +10,19 @@ from itertools import islice
 from typing import TYPE_CHECKING
 from xml.parsers.expat import ExpatError
 
-from burstline_indexer.errors import UsageError
-from burstline_indexer.limits import (
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.readers.files import InputFile
+from burstline_indexer.readers.grid import OPENING_RECORDS, Header, Record, find_header, named_rows
+from burstline_indexer.readers.limits import (
     FREE_SHEET_CELLS,
     MAX_CELLS_PER_VALUE,
     MAX_SHEET_CELLS,
     MAX_WORKBOOK_BYTES,
     check_expansion,
 )
-from burstline_indexer.readers.files import InputFile
-from burstline_indexer.readers.grid import OPENING_RECORDS, Header, Record, find_header, named_rows
+from burstline_indexer.readers.rows import Advance, InputTable, Rows
 from burstline_indexer.readers.text import open_bytes
 from burstline_indexer.readers.workbook_sizes import SheetSize, sheet_sizes
-from burstline_indexer.rows import Advance, Rows, Table
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
@@ -31,7 +31,7 @@ ZIP_MAGIC = b"PK\x03\x04"
 _BLOCK_BYTES = 2**22
 
 
-def workbook_tables(file: InputFile, wanted: str | None) -> list[Table]:
+def workbook_tables(file: InputFile, wanted: str | None) -> list[InputTable]:
     """Every visible sheet, or the one that is named."""
     from python_calamine import SheetVisibleEnum
 
@@ -52,7 +52,9 @@ def workbook_tables(file: InputFile, wanted: str | None) -> list[Table]:
         for sheet in sheets:
             header = find_header(list(islice(_records(book, sheet), OPENING_RECORDS)))
             read = partial(_rows, file, sheet, header, share)
-            tables.append(Table(f"{file.name}, sheet {sheet!r}", f"xlsx{header.describe()}", read))
+            tables.append(
+                InputTable(f"{file.name}, sheet {sheet!r}", f"xlsx{header.describe()}", read)
+            )
         return tables
 
 

@@ -27,8 +27,8 @@ from burstline.cli import (
 )
 from burstline.cli.groups import expand_groups
 from burstline.cli.help import Command, CommandGroup
-from burstline_indexer.console import say
-from burstline_indexer.errors import BurstlineError, Exit
+from burstline_indexer.core.errors import BurstlineError, Exit
+from burstline_indexer.core.progress import warn
 
 app = typer.Typer(cls=CommandGroup, add_completion=False, pretty_exceptions_enable=False)
 
@@ -87,8 +87,8 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _fail(message: str, hint: str, code: Exit) -> int:
-    say(f"Error: {message}")
-    say(f"Hint: {hint}")
+    warn(f"Error: {message}")
+    warn(f"Hint: {hint}")
     return code
 
 

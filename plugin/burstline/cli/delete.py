@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from burstline.cli.shared import LocationOpts, PrefixOpt
-from burstline_indexer.console import printable
-from burstline_indexer.errors import UsageError
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.progress import printable
 
 
 def delete(
@@ -18,7 +18,7 @@ def delete(
 ) -> None:
     """Delete a topic's saved results. Articles are never touched."""
     from burstline.store import open_store
-    from burstline.store.base import check_topic
+    from burstline.store.store import check_topic
     from burstline.store.tables import Kind
 
     check_topic(topic)

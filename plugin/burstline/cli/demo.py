@@ -7,8 +7,8 @@ import typer
 
 from burstline.cli.output import Output, show_result, writable_file
 from burstline.cli.shared import LocationOpts
-from burstline.options import Search
-from burstline_indexer.console import printable
+from burstline.domain.options import Search
+from burstline_indexer.core.progress import printable
 
 
 def demo(
@@ -22,14 +22,14 @@ def demo(
     location: LocationOpts,
 ) -> None:
     """Generate a news stream with planted stories, and find them. Needs no server."""
-    from burstline.analysis import analyse
     from burstline.demo import tour
     from burstline.demo.loading import load_demo
     from burstline.demo.news import HARBOUR_STRIKE, generate_rows
-    from burstline.discover.stories import discover_stories
+    from burstline.detection.pipeline import analyse
+    from burstline.discovery.pipeline import discover_stories
     from burstline.engines import open_engine
-    from burstline.report.stories import print_stories
-    from burstline.report.terminal import open_console, print_text
+    from burstline.report.render.table import open_console, print_text
+    from burstline.report.views.discover import print_stories
 
     page = writable_file("--html", html, (".html", ".htm"))
     console = open_console()

@@ -21,13 +21,13 @@ from burstline.cli.shared import (
     SearchOpts,
     SyntaxOpt,
 )
-from burstline.options import Match, Search, Syntax
-from burstline_indexer.console import say
-from burstline_indexer.errors import BurstlineError, Exit, UsageError
+from burstline.domain.options import Match, Search, Syntax
+from burstline_indexer.core.errors import BurstlineError, Exit, UsageError
+from burstline_indexer.core.progress import warn
 
 if TYPE_CHECKING:
-    from burstline.result import Result
-    from burstline.store.base import Store
+    from burstline.domain.results import Result
+    from burstline.store.store import Store
 
 
 def detect(
@@ -55,7 +55,7 @@ def detect(
     location: LocationOpts,
 ) -> None:
     """Find the periods in which QUERY was really active."""
-    from burstline.analysis import analyse
+    from burstline.detection.pipeline import analyse
     from burstline.engines import open_engine
 
     search = replace(search, query=query, match=match, syntax=syntax)
@@ -93,5 +93,5 @@ def _saved(
     settled = replace(search, time_field=result.time_field, text_fields=result.text_fields)
     with named(settled) as name:
         if topic is None and name != (search.query.strip() or search.index):
-            say(f"Saved as the topic {name!r}, since another search has the plain name.")
+            warn(f"Saved as the topic {name!r}, since another search has the plain name.")
         return store.save(name, result, duration_s)

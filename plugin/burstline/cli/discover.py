@@ -7,11 +7,11 @@ import typer
 
 from burstline.cli.output import Output, OutputOpts, print_as, write_files
 from burstline.cli.shared import LocationOpts, PrefixOpt, SearchOpts
-from burstline_indexer.console import say
-from burstline_indexer.errors import Exit
+from burstline_indexer.core.errors import Exit
+from burstline_indexer.core.progress import warn
 
 if TYPE_CHECKING:
-    from burstline.discover.records import Discovery
+    from burstline.discovery.records import Discovery
 
 
 def discover(
@@ -27,8 +27,8 @@ def discover(
     location: LocationOpts,
 ) -> None:
     """Find what burst here, with no query."""
-    from burstline.discover.saving import save_stories
-    from burstline.discover.stories import discover_stories
+    from burstline.app.saved_stories import save_stories
+    from burstline.discovery.pipeline import discover_stories
     from burstline.engines import open_engine
     from burstline.store import open_store
 
@@ -38,13 +38,13 @@ def discover(
         discovery, results = discover_stories(open_engine(backend), search, top, alpha)
         if store:
             discovery = save_stories(store, discovery, results, time.monotonic() - started)
-            say(f"Saved as topics for `burstline report`: {len(discovery.bursts):,}.")
+            warn(f"Saved as topics for `burstline report`: {len(discovery.bursts):,}.")
     _show(discovery, output)
     raise typer.Exit(Exit.DONE if discovery.complete else Exit.INCOMPLETE)
 
 
 def _show(discovery: "Discovery", output: Output) -> None:
-    from burstline.report import stories
+    from burstline.report.views import discover as stories
 
     try:
         print_as(

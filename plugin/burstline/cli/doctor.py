@@ -7,9 +7,9 @@ import typer
 
 from burstline.cli.shared import LocationOpts
 from burstline.cli.watch import FilePrefixOpt
-from burstline.options import Search
-from burstline_indexer.console import printable
-from burstline_indexer.errors import Exit, UsageError
+from burstline.domain.options import Search
+from burstline_indexer.core.errors import Exit, UsageError
+from burstline_indexer.core.progress import printable
 
 
 def doctor(
@@ -24,10 +24,10 @@ def doctor(
     prefix: FilePrefixOpt = None,
 ) -> None:
     """Check the connection, versions, privileges and mappings, and say how to mend them."""
-    from burstline.config import Config, load_config
-    from burstline.doctor import diagnose
+    from burstline.doctor.checks import diagnose
     from burstline.doctor.findings import Verdict
     from burstline.store import check_prefix
+    from burstline.watch.config import Config, load_config
 
     if test_alerts and not file:
         raise UsageError("--test-alerts needs a watch file.", hint="Name the file too.")

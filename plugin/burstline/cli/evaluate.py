@@ -16,8 +16,8 @@ from burstline.cli.keywords import (
 )
 from burstline.cli.output import Output, OutputOpts, writable_file, write_files
 from burstline.cli.shared import LocationOpts, SearchOpts
-from burstline.options import Fetch, ModelOptions
-from burstline_indexer.errors import Exit, UsageError
+from burstline.domain.options import Fetch, ModelOptions
+from burstline_indexer.core.errors import Exit, UsageError
 
 
 def _event_option(flag: str, help_text: str, metavar: str | None = None) -> Any:
@@ -59,13 +59,13 @@ def evaluate(
 
     With --events, the labels are evaluated only if an option asks for them or for their charts.
     """
+    from burstline.detection.stream import open_stream
     from burstline.engines import open_engine
     from burstline.evaluation.against_events import evaluate_events
     from burstline.evaluation.against_labels import LabelChoice, evaluate_labels
     from burstline.evaluation.events import read_events
     from burstline.evaluation.records import Evaluation
-    from burstline.report import evaluation as report
-    from burstline.stream import open_stream
+    from burstline.report.views import evaluation as report
 
     if parameters_plot:
         parameters_plot = writable_file("--parameters-plot", parameters_plot, (".png", ".svg"))

@@ -7,8 +7,8 @@ import typer
 
 from burstline.cli.shared import LocationOpts
 from burstline.cli.watch import FilePrefixOpt, WatchFileArg
-from burstline_indexer.console import printable
-from burstline_indexer.errors import Exit
+from burstline_indexer.core.errors import Exit
+from burstline_indexer.core.progress import printable
 
 
 def health(
@@ -20,9 +20,9 @@ def health(
     prefix: FilePrefixOpt = None,
 ) -> None:
     """Exit with 0 if a watch is keeping its topics current, and with 1 if not."""
-    from burstline.config import load_config
-    from burstline.service.health import check_health
     from burstline.store import open_store
+    from burstline.watch.config import load_config
+    from burstline.watch.health import check_health
 
     config = load_config(file, location, prefix)
     with config.location.open() as backend:

@@ -10,9 +10,9 @@ import typer
 
 from burstline.cli.groups import Group
 from burstline.cli.shared import LocationOpts
-from burstline_indexer.console import printable, say
-from burstline_indexer.errors import Exit, UsageError
-from burstline_indexer.options import LoadOptions
+from burstline_indexer.core.errors import Exit, UsageError
+from burstline_indexer.core.progress import printable, warn
+from burstline_indexer.readers.options import LoadOptions
 
 
 class SummaryFormat(StrEnum):
@@ -61,7 +61,7 @@ def _load_options(
         Path | None, _option("rejects", "For rejected rows. Default: a new file here.", "FILE")
     ] = None,
 ) -> LoadOptions:
-    from burstline.times import zone_named
+    from burstline.domain.times import zone_named
 
     if no_id and id_field:
         raise UsageError("--id-field and --no-id contradict each other.", hint="Keep one of them.")
@@ -99,9 +99,9 @@ def index(
     ] = SummaryFormat.TABLE,
 ) -> None:
     """Load and stem articles. Loading a file again adds nothing."""
-    from burstline_indexer import wording
+    from burstline.report.views import load as wording
+    from burstline_indexer.ingest.preview import preview_files
     from burstline_indexer.load import load_files
-    from burstline_indexer.preview import preview_files
 
     if dry_run:
         preview = preview_files(files, options)
@@ -113,7 +113,7 @@ def index(
         summary = load_files(backend, name, files, options)
     _show(output, wording.summary_as_dict(summary), wording.summary_lines(summary))
     for line in wording.warning_lines(summary):
-        say(line)
+        warn(line)
     if summary.rejected:
         raise typer.Exit(Exit.INCOMPLETE)
 

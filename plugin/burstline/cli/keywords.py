@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from burstline.cli.shared import LocationOpts, SearchOpts
-from burstline.options import Search
-from burstline.report.tables import Format
-from burstline_indexer.console import say
-from burstline_indexer.errors import Exit, UsageError
+from burstline.domain.options import Search
+from burstline.report.render.csv import Format
+from burstline_indexer.core.errors import Exit, UsageError
+from burstline_indexer.core.progress import warn
 
 MAX_EXAMPLE_CHARS = 10_000_000
 
@@ -63,17 +63,17 @@ def keywords(
     location: LocationOpts,
 ) -> None:
     """Build a topic's query from labelled or example documents."""
+    from burstline.detection.stream import open_stream
     from burstline.engines import labels as label_fields
     from burstline.engines import open_engine
-    from burstline.keywords import (
+    from burstline.keywords.labels import (
         choose_labels,
         read_labels,
         topic_of_examples,
         topics_of_labels,
         within_limits,
     )
-    from burstline.report.keywords import print_topics
-    from burstline.stream import open_stream
+    from burstline.report.views.keywords import print_topics
 
     if (ids or files) and (labels or label_field or max_documents or min_documents > 1):
         raise UsageError(
@@ -107,7 +107,7 @@ def _texts(paths: list[str], encoding: str | None) -> list[str]:
     with ExitStack() as cleanup:
         files, skipped = find_files(paths, cleanup)
         for reason in skipped:
-            say(f"Skipped: {reason}")
+            warn(f"Skipped: {reason}")
         for file in files:
             with TextFile(file, detect_encoding(file, encoding)).open() as stream:
                 texts.append(stream.read(MAX_EXAMPLE_CHARS + 1))

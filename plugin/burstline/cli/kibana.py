@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from burstline.backends.location import Location
 from burstline.cli.groups import Group, expand_groups
 from burstline.cli.help import Command, CommandGroup
 from burstline.cli.output import KibanaUrlOpt, writable_file
 from burstline.cli.shared import LocationOpts, PrefixOpt
-from burstline.location import Location
-from burstline_indexer.console import say
-from burstline_indexer.errors import UsageError
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.progress import warn
 
 if TYPE_CHECKING:
     from burstline.kibana.objects import Dashboard
@@ -38,7 +38,7 @@ def _planner(
 ) -> Callable[[Location], "Dashboard"]:
     def plan(location: Location) -> "Dashboard":
         from burstline.kibana.objects import Dashboard, opening_range
-        from burstline.links import Source, source_of
+        from burstline.query.discover_link import Source, source_of
         from burstline.store import open_store
 
         with location.open() as backend:
@@ -50,7 +50,7 @@ def _planner(
             Source(name, time_field, kind) for name in indices or () for kind in (False, True)
         ]
         if not sources:
-            say(
+            warn(
                 "Note: no saved topic was found, so links to documents will lack their data view. "
                 "Give the cluster's --url once a topic is saved, or name the articles with --index."
             )
@@ -83,7 +83,7 @@ def export(
     text = ndjson(saved_objects(plan(location)))
     if path:
         path.write_text(f"{text}\n", encoding="utf-8")
-        say(f"Wrote {path}")
+        warn(f"Wrote {path}")
     else:
         print(text)
 
@@ -99,7 +99,7 @@ def install(
     """Import the dashboard into Kibana, or bring it up to date, and print its address."""
     from burstline.kibana.importing import import_objects, sign_in_headers, space_url
     from burstline.kibana.objects import saved_objects
-    from burstline.links import absolute_link
+    from burstline.query.discover_link import absolute_link
 
     if not kibana_url:
         raise UsageError(
@@ -112,9 +112,9 @@ def install(
     objects = saved_objects(dashboard)
     renamed = import_objects(base, objects, headers, location.access)
     product = "OpenSearch Dashboards" if dashboard.opensearch else "Kibana"
-    say(f"Imported {len(objects)} objects for {product}.")
+    warn(f"Imported {len(objects)} objects for {product}.")
     if any(source.view_id in renamed for source in dashboard.sources):
-        say(
+        warn(
             "Note: another space already holds the data views that links to documents name, so "
             "Kibana gave these copies other ids. Share the originals with this space."
         )

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from burstline.cli.groups import Group
-from burstline.report.tables import Format, json_text, print_data
-from burstline_indexer.console import say
-from burstline_indexer.errors import UsageError
-from burstline_indexer.paths import expanded
+from burstline.report.render.csv import Format, json_text, print_data
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.paths import expanded
+from burstline_indexer.core.progress import warn
 
 if TYPE_CHECKING:
-    from burstline.result import Result
+    from burstline.domain.results import Result
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,11 @@ KibanaUrlOpt = Annotated[
 
 def show_result(result: "Result", output: Output) -> None:
     """Print the result with its notes, and write the files that were asked for."""
-    from burstline.report import summary, text
+    from burstline.report import summary
+    from burstline.report.render import markdown as text
 
     def table() -> None:
-        from burstline.report.terminal import print_result
+        from burstline.report.render.table import print_result
 
         print_result(result)
 
@@ -89,7 +90,7 @@ def show_result(result: "Result", output: Output) -> None:
         )
     finally:  # A reader such as `head` may close the pipe early.
         if output.html or output.plot:
-            from burstline.report.page import result_html, result_svg
+            from burstline.report.views.detect import result_html, result_svg
 
             write_files(output, lambda: result_html(result), lambda: result_svg(result))
 
@@ -112,16 +113,16 @@ def print_as(
     print_data(texts[output_format]())
     if output_format is Format.CSV:
         for line in filter(None, (answer, *(f"Note: {note}" for note in notes))):
-            say(line)
+            warn(line)
 
 
 def write_files(output: Output, html: Callable[[], str], svg: Callable[[], str]) -> None:
     """Make and write whichever of the page and the plot were asked for."""
     if output.html:
         output.html.write_text(html(), encoding="utf-8")
-        say(f"Wrote {output.html}")
+        warn(f"Wrote {output.html}")
     if output.plot:
-        from burstline.report.svg import write_plot
+        from burstline.report.render.svg import write_plot
 
         write_plot(svg(), output.plot)
-        say(f"Wrote {output.plot}")
+        warn(f"Wrote {output.plot}")

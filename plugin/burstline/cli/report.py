@@ -7,12 +7,12 @@ import typer
 
 from burstline.cli.output import KibanaUrlOpt, OutputOpts, print_as, write_files
 from burstline.cli.shared import LocationOpts, PrefixOpt
-from burstline.report.tables import Format, json_text
-from burstline_indexer.errors import Exit, UsageError
+from burstline.report.render.csv import Format, json_text
+from burstline_indexer.core.errors import Exit, UsageError
 
 if TYPE_CHECKING:
-    from burstline.report.overview import Overview
-    from burstline.store import Store
+    from burstline.report.views.saved import Overview
+    from burstline.store.store import Store
 
 
 def report(
@@ -40,10 +40,10 @@ def report(
     prefix: PrefixOpt = "burstline",
 ) -> None:
     """Report on saved results: what is bursting, what changed, and which topics need attention."""
-    from burstline.links import kibana_base
-    from burstline.report.overview import View, overview_of
+    from burstline.domain.times import parse_duration, parse_when
+    from burstline.query.discover_link import kibana_base
+    from burstline.report.views.saved import View, overview_of
     from burstline.store import open_store
-    from burstline.times import parse_duration, parse_when
 
     now, zone = datetime.now(UTC).replace(microsecond=0), _reader_zone(timezone)
     view = View(
@@ -82,7 +82,7 @@ def report(
 def _reader_zone(name: str | None) -> tzinfo:
     from tzlocal import get_localzone
 
-    from burstline.times import zone_named
+    from burstline.domain.times import zone_named
 
     if name is not None:
         return zone_named(name)

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
+from burstline.backends.location import Location
 from burstline.cli.groups import Group
-from burstline.location import Location
-from burstline.options import (
+from burstline.domain.options import (
     Baseline,
     Copies,
     Fetch,
@@ -19,8 +19,8 @@ from burstline.options import (
     Syntax,
     parse_filters,
 )
-from burstline.times import parse_timeout
-from burstline_indexer.access import ClusterAccess
+from burstline.domain.times import parse_timeout
+from burstline_indexer.cluster.access import ClusterAccess
 
 
 def _where(flag: str, help_text: str) -> Any:

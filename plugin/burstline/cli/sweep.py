@@ -11,7 +11,7 @@ import typer
 from burstline.cli.groups import Group
 from burstline.cli.output import OutputOpts, write_files
 from burstline.cli.shared import LocationOpts, MatchOpt, QueryArg, SearchOpts, SyntaxOpt
-from burstline.options import (
+from burstline.domain.options import (
     Baseline,
     Copies,
     Fetch,
@@ -21,7 +21,7 @@ from burstline.options import (
     Relevance,
     Syntax,
 )
-from burstline_indexer.errors import Exit, UsageError
+from burstline_indexer.core.errors import Exit, UsageError
 
 
 def _several(name: str, help_text: str) -> Any:
@@ -91,20 +91,20 @@ def sweep(
 
     Every combination of the values runs. If no option has several, one changes at a time.
     """
+    from burstline.detection.fetching import read_hits
+    from burstline.detection.stream import open_stream
+    from burstline.detection.sweep import combinations, compare, one_at_a_time
     from burstline.engines import open_engine
     from burstline.engines.base import Query
-    from burstline.fetching import read_hits
-    from burstline.report import sweep as report
-    from burstline.stream import open_stream
-    from burstline.sweep import combinations, compare, one_at_a_time
+    from burstline.report.views import sweep as report
 
     search = replace(search, query=query, match=match, syntax=syntax)
     settings = combinations(ModelOptions(relevance=relevance, paper=paper, fetch=fetch), choices)
     with location.open() as backend, open_stream(open_engine(backend), search) as stream:
-        reading = read_hits(stream, Query(query, match, syntax), settings[0])
+        hit_set = read_hits(stream, Query(query, match, syntax), settings[0])
         if len(settings) == 1:
-            settings = one_at_a_time(reading, settings[0], fixed=list(choices))
-        results = compare(reading, settings)
+            settings = one_at_a_time(hit_set, settings[0], fixed=list(choices))
+        results = compare(hit_set, settings)
     try:
         report.print_sweep(results, output.format)
     finally:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from burstline.cli.shared import LocationOpts
-from burstline_indexer.errors import UsageError
+from burstline_indexer.core.errors import UsageError
 
 WatchFileArg = Annotated[Path, typer.Argument(help="The TOML file that lists the topics.")]
 FilePrefixOpt = Annotated[
@@ -41,14 +41,14 @@ def watch(
     prefix: FilePrefixOpt = None,
 ) -> None:
     """Keep many topics current, and send alerts."""
-    from burstline.config import load_config
-    from burstline.config.keys import naming
-    from burstline.service.log import Log
-    from burstline.service.loop import run_forever, run_once, stop_signals
-    from burstline.service.run import Service
-    from burstline.service.targets import targets_by_topic
+    from burstline.domain.times import parse_when
     from burstline.store import open_store
-    from burstline.times import parse_when
+    from burstline.watch.config import load_config
+    from burstline.watch.keys import naming
+    from burstline.watch.log import Log
+    from burstline.watch.run import Service
+    from burstline.watch.scheduler import run_forever, run_once, stop_signals
+    from burstline.watch.targets import targets_by_topic
 
     single = once or dry_run
     if now and not single:

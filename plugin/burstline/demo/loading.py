@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from burstline.demo.news import Row
+from burstline.demo.news import DemoRow
+from burstline.domain.options import Search
 from burstline.engines import open_engine
 from burstline.engines.base import ALL_TIME, EVERYTHING
-from burstline.options import Search
-from burstline_indexer.errors import UsageError
-from burstline_indexer.load import LoadOptions, load_rows
-from burstline_indexer.schema import check_index_name
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.load import load_rows
+from burstline_indexer.readers.options import LoadOptions
+from burstline_indexer.storage.schema import check_index_name
 
 if TYPE_CHECKING:
     from burstline_indexer.connection import Connection
 
 
-def load_demo(backend: "Connection | Path", index: str, rows: Sequence[Row]) -> None:
+def load_demo(backend: "Connection | Path", index: str, rows: Sequence[DemoRow]) -> None:
     check_index_name(index)
     if _holds_others(backend, index, {row["id"] for row in rows}):
         raise UsageError(

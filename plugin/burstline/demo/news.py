@@ -21,7 +21,7 @@ _RESENT_SHARE = 0.01
 _LAST_PACE = 0.35  # Of a story's first pace: coverage fades.
 
 
-class Row(TypedDict):
+class DemoRow(TypedDict):
     id: str
     time: str
     title: str
@@ -55,7 +55,7 @@ PLANTED = (
 )
 
 
-def generate_rows(seed: int = 0) -> list[Row]:
+def generate_rows(seed: int = 0) -> list[DemoRow]:
     """The articles, oldest first, as `burstline index` would read them from JSON Lines."""
     random = Random(seed)
     written = [*_routine(random), *(item for story in PLANTED for item in _covered(story, random))]
@@ -65,7 +65,7 @@ def generate_rows(seed: int = 0) -> list[Row]:
         if random.random() < _RESENT_SHARE
     ]
     return [
-        Row(
+        DemoRow(
             id=f"demo-{n:04}",
             time=f"{time:%Y-%m-%dT%H:%M:%SZ}",
             title=title,

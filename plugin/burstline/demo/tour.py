@@ -9,10 +9,10 @@ from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from burstline.backends.location import Location
 from burstline.demo.news import CUP_FINAL, HARBOUR_STRIKE, PLANTED
-from burstline.location import Location
-from burstline.report.summary import clock_of
-from burstline.result import Result
+from burstline.domain.results import Result
+from burstline.report.summary import time_format
 
 DISCOVERY = "And if you do not know what to ask? This is what burst here, with no query:"
 
@@ -30,7 +30,7 @@ def comparison(result: Result) -> str:
     for point in result.activation:
         by_day[f"{point.time.day} {point.time:%b}"] += point.hits
     day, hits = by_day.most_common(1)[0]
-    planted = clock_of(result).during(HARBOUR_STRIKE.start, HARBOUR_STRIKE.end)
+    planted = time_format(result).during(HARBOUR_STRIKE.start, HARBOUR_STRIKE.end)
     return (
         f"The strike was planted {planted}. A plain count of hits peaks on {day} instead, with "
         f"{hits}: reports of a {CUP_FINAL.query} that say “strike” in passing."

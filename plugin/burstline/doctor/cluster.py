@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from burstline.config import Config
 from burstline.doctor.findings import Finding, Verdict, ok
-from burstline.store.base import RESULT_KINDS
+from burstline.store.store import RESULT_KINDS
 from burstline.store.tables import Kind
-from burstline_indexer.access import ClusterAccess
+from burstline.watch.config import Config
+from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.connection import Connection, ServerError
 
 _OLDEST = {"Elasticsearch": (8, 19), "OpenSearch": (2, 19)}

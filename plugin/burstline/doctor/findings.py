@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from burstline_indexer.connection import ServerError
-from burstline_indexer.errors import BurstlineError
+from burstline_indexer.core.errors import BurstlineError
 
 
 class Verdict(StrEnum):

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 def open_engine(backend: "Connection | Path") -> "Engine":
     """The engine for a cluster's connection, or for the embedded engine's folder."""
     if isinstance(backend, Path):
-        from burstline.engines.embedded import EmbeddedEngine
+        from burstline.engines.embedded.snapshot import EmbeddedEngine
 
         return EmbeddedEngine(backend)
-    from burstline.engines.cluster import ClusterEngine
+    from burstline.engines.cluster.snapshot import ClusterEngine
 
     return ClusterEngine(backend)

@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from burstline.domain.options import Filters, Match, Search, Syntax
 from burstline.model.arrays import Floats, Ints
-from burstline.options import Filters, Match, Search, Syntax
-from burstline_indexer.errors import BurstlineError, UsageError
-from burstline_indexer.stems import Analyzer
+from burstline_indexer.core.errors import BurstlineError, UsageError
+from burstline_indexer.text.analyzer import Analyzer
 
 MAX_QUERY_CHARS = 100_000
 MAX_QUERY_WORDS = 200  # OpenSearch allows 1,024 clauses, and a word takes one per field.
@@ -79,7 +79,7 @@ class Histogram(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Found:
+class Hit:
     id: str
     time_ms: int
     score: float
@@ -101,7 +101,7 @@ class Word(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class IndexLayout:
     """How an index is searched, and what a reader should know about it."""
 
     time_field: str
@@ -120,7 +120,7 @@ class Lookup(Protocol):
 
     def count(self, query: Query, filters: Filters, span: Span) -> int: ...
 
-    def near_words(self, word: str, edits: int) -> list[Found]:
+    def near_words(self, word: str, edits: int) -> list[Hit]:
         """A few documents whose text has a word within so many edits of this one."""
 
     def near_values(self, field: str, value: str, edits: int) -> list[str]:
@@ -138,7 +138,7 @@ class Snapshot(Protocol):
     """
 
     @property
-    def layout(self) -> Layout: ...
+    def layout(self) -> IndexLayout: ...
 
     @property
     def lookup(self) -> Lookup: ...
@@ -164,7 +164,7 @@ class Snapshot(Protocol):
     def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
         """The best matches, best first and then oldest first."""
 
-    def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Found]:
+    def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Hit]:
         """The same, with their text."""
 
     def words(self, query: Query) -> list[Word]:
@@ -173,7 +173,7 @@ class Snapshot(Protocol):
     def listing(self, query: Query, span: Span, *, with_terms: bool = False) -> Iterator[Listed]:
         """Every match with its id, oldest first, and if asked the terms that it is indexed by."""
 
-    def documents(self, query: Query, ids: Sequence[str]) -> list[Found]:
+    def documents(self, query: Query, ids: Sequence[str]) -> list[Hit]:
         """The matches that have these ids."""
 
     def query_terms(self, query: Query) -> Counter[str]:

@@ -7,19 +7,19 @@ import msgspec
 import orjson
 import tantivy
 
-from burstline.engines import answers
 from burstline.engines.base import EVERYTHING, PartialReadError, Snapshot, Span
-from burstline.engines.dsl import Clause
-from burstline.engines.embedded import EmbeddedSnapshot
-from burstline.engines.fields import listed, unknown_field
-from burstline.engines.point_in_time import SOURCE_IS_OFF, TIEBREAK, PointInTime
-from burstline_indexer import schema
-from burstline_indexer.console import progress
-from burstline_indexer.embedded_index import COLUMNS, SOURCE, TIME_MS, column_term
-from burstline_indexer.errors import UsageError
+from burstline.engines.cluster import responses
+from burstline.engines.cluster.compile import Clause
+from burstline.engines.cluster.mapping import listed, unknown_field
+from burstline.engines.cluster.pit import SOURCE_IS_OFF, TIEBREAK, PointInTime
+from burstline.engines.embedded.snapshot import EmbeddedSnapshot
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.progress import progress
+from burstline_indexer.storage import schema
+from burstline_indexer.storage.embedded_index import COLUMNS, SOURCE, TIME_MS, column_term
 
 if TYPE_CHECKING:
-    from burstline.engines.cluster import ClusterSnapshot
+    from burstline.engines.cluster.snapshot import ClusterSnapshot
 
 # The first group that the index has any of decides.
 _USUAL_NAMES = (
@@ -34,7 +34,7 @@ class Labelled(NamedTuple):
     text: str  # Title and body.
 
 
-class _WithFields(answers.Ranked):
+class _WithFields(responses.SortedHit):
     fields: dict[str, list[Any]] = msgspec.field(default_factory=dict)
 
 
@@ -117,7 +117,9 @@ def _from_cluster(
     inside = snapshot.selecting(EVERYTHING, [span], scored=False)
     query = {"bool": {"filter": [inside, {"exists": {"field": field}}]}}
     counting = {"query": query, "size": 0, "track_total_hits": True}
-    count = pit.search(counting, answers.Counted, answers.COUNTED_PARTS, scored=False).total
+    count = pit.search(
+        counting, responses.CountResponse, responses.COUNTED_PARTS, scored=False
+    ).total
     # Unlike the source, `fields` resolves aliases, sub-fields and any date format.
     wanted = [field, *layout.text_fields, {"field": layout.time_field, "format": "epoch_millis"}]
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from burstline.engines.base import Histogram, Hits, PartialReadError, Query, Snapshot, Span
-from burstline.grid import round_width
 from burstline.model.arrays import Ints, group_starts
-from burstline_indexer.console import progress
-from burstline_indexer.threads import Pool
+from burstline.model.grid import round_width
+from burstline_indexer.core.progress import progress
+from burstline_indexer.core.threads import Pool
 
 _READERS = 4
 _PLANNING_BUCKETS_PER_WINDOW = 20

@@ -5,7 +5,11 @@ from datetime import datetime
 
 import numpy as np
 
-from burstline.analysis import result_of
+from burstline.detection.fetching import read_hits
+from burstline.detection.pipeline import result_of
+from burstline.detection.stream import Stream
+from burstline.domain.options import Method, ModelOptions
+from burstline.domain.times import DAY_MS, from_ms
 from burstline.engines.base import EVERYTHING, Query
 from burstline.evaluation import rivals
 from burstline.evaluation.events import EventList, is_found
@@ -17,12 +21,8 @@ from burstline.evaluation.records import (
     EventOutcome,
     MethodScore,
 )
-from burstline.fetching import read_hits
 from burstline.model.arrays import Ints
-from burstline.options import Method, ModelOptions
-from burstline.stream import Stream
-from burstline.times import DAY_MS, from_ms
-from burstline_indexer.console import progress
+from burstline_indexer.core.progress import progress
 
 _Bests = dict[str, tuple[datetime, datetime] | None]  # By method, its best-ranked burst.
 
@@ -46,13 +46,13 @@ def evaluate_events(
 
 
 def _best_bursts(stream: Stream, query: Query, options: ModelOptions, days_ms: Ints) -> _Bests:
-    reading = read_hits(stream, query, options)
+    hit_set = read_hits(stream, query, options)
     bests: _Bests = {}
     for method in Method:
-        bursts = result_of(reading, replace(options, method=method)).bursts
+        bursts = result_of(hit_set, replace(options, method=method)).bursts
         bests[method.value] = (bursts[0].start, bursts[0].end) if bursts else None
     snapshot = stream.snapshot
-    hits = snapshot.hits(query, stream.span, reading.count) if reading.buckets else reading.exact
+    hits = snapshot.hits(query, stream.span, hit_set.count) if hit_set.buckets else hit_set.exact
     daily = np.diff(np.searchsorted(hits.times_ms, np.append(days_ms, stream.span.end_ms)))
     periods = {
         CLASSIC: rivals.classic_burst(hits.times_ms),

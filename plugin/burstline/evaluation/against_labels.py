@@ -7,9 +7,15 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from burstline.analysis import result_of
+from burstline.detection.fetching import read_hits
+from burstline.detection.pipeline import result_of
+from burstline.detection.stream import Stream
+from burstline.detection.sweep import compare, one_at_a_time
+from burstline.domain.options import Method, ModelOptions, Relevance
+from burstline.domain.results import Result
+from burstline.domain.times import to_ms
 from burstline.engines.base import EVERYTHING, Query, Span
-from burstline.engines.fields import listed
+from burstline.engines.cluster.mapping import listed
 from burstline.engines.labels import label_field
 from burstline.evaluation import rivals
 from burstline.evaluation.records import (
@@ -20,23 +26,17 @@ from burstline.evaluation.records import (
     LabelEvaluation,
     LabelScore,
 )
-from burstline.fetching import read_hits
-from burstline.keywords import (
+from burstline.keywords.labels import (
     PAPER_WORDS,
-    Topic,
+    TopicQuery,
     choose_labels,
     read_labels,
     topics_of_labels,
     within_limits,
 )
 from burstline.model.arrays import Floats, Ints
-from burstline.options import Method, ModelOptions, Relevance
-from burstline.result import Result
-from burstline.stream import Stream
-from burstline.sweep import compare, one_at_a_time
-from burstline.times import to_ms
-from burstline_indexer.console import progress
-from burstline_indexer.errors import UsageError
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.progress import progress
 
 _PAPER = ModelOptions(paper=True)
 # The curve does not depend on alpha, and bursts that fail the test need no evidence fetched.
@@ -89,7 +89,7 @@ def evaluate_labels(stream: Stream, choice: LabelChoice) -> LabelEvaluation:
     return LabelEvaluation(field, scores, len(labels) - len(scores), busy, figures)
 
 
-def _check(topics: dict[str, Topic], shown: str | None) -> None:
+def _check(topics: dict[str, TopicQuery], shown: str | None) -> None:
     if not topics:
         raise UsageError(
             "No label has a word that sets it apart from the others.",
@@ -111,7 +111,7 @@ def _results(stream: Stream, query: Query) -> dict[str, Result]:
 
 
 def _score(
-    topic: Topic, times_ms: Sequence[int], results: dict[str, Result], volume: Ints
+    topic: TopicQuery, times_ms: Sequence[int], results: dict[str, Result], volume: Ints
 ) -> LabelScore:
     result = results[Method.CORRECTED]
     labelled, busy = _per_bucket(times_ms, result), _is_busy(volume)
@@ -132,14 +132,14 @@ def _score(
     )
 
 
-def _figures(stream: Stream, topic: Topic, times_ms: Sequence[int]) -> Figures:
-    reading = read_hits(stream, Query(topic.query), _PAPER)
-    varied = compare(reading, one_at_a_time(reading, _PAPER, fixed=["method"]))
+def _figures(stream: Stream, topic: TopicQuery, times_ms: Sequence[int]) -> Figures:
+    hit_set = read_hits(stream, Query(topic.query), _PAPER)
+    varied = compare(hit_set, one_at_a_time(hit_set, _PAPER, fixed=["method"]))
     labelled = _per_bucket(times_ms, varied[0])
     return Figures(
         label=topic.label,
         labelled=labelled.tolist(),
-        kleinberg=result_of(reading, replace(_PAPER, method=Method.KLEINBERG)),
+        kleinberg=result_of(hit_set, replace(_PAPER, method=Method.KLEINBERG)),
         varied=varied,
         correlations=[correlation(_curve(result), labelled) for result in varied],
     )

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import msgspec
 
-from burstline_indexer.errors import UsageError
+from burstline_indexer.core.errors import UsageError
 
 MAX_FILE_BYTES = 10_000_000
 _DAY = timedelta(days=1)

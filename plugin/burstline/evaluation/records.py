@@ -7,7 +7,7 @@ from statistics import fmean
 
 import msgspec
 
-from burstline.result import Result
+from burstline.domain.results import Result
 
 HISTOGRAM, SPIKE_RULE, CLASSIC = "histogram", "spike rule", "classic kleinberg"
 CORRECTED_BM25 = "corrected, bm25"

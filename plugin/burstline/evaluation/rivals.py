@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from burstline.domain.times import DAY_MS
 from burstline.model.arrays import Floats, Ints, running_total
-from burstline.series import kleinberg
-from burstline.times import DAY_MS
+from burstline.model.series import kleinberg
 
 SPIKE_HEIGHT = 3
 SPIKE_LOOKBACK = 7

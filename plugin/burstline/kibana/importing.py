@@ -12,10 +12,10 @@ from urllib.request import HTTPRedirectHandler, HTTPSHandler, Request, build_ope
 
 from burstline.kibana.objects import ndjson
 from burstline.kibana.queries import Json
-from burstline.links import kibana_base
-from burstline_indexer.access import ClusterAccess, base64_of, credentials_in
-from burstline_indexer.errors import BurstlineError, UsageError
-from burstline_indexer.paths import expanded
+from burstline.query.discover_link import kibana_base
+from burstline_indexer.cluster.access import ClusterAccess, base64_of, credentials_in
+from burstline_indexer.core.errors import BurstlineError, UsageError
+from burstline_indexer.core.paths import expanded
 
 _TIMEOUT_S = 60
 _ADDRESS_HINT = "--kibana-url takes Kibana's own address (often port 5601), with any base path."

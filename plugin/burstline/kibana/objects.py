@@ -9,7 +9,7 @@ from math import ceil
 from burstline.kibana import panels
 from burstline.kibana.queries import Json
 from burstline.kibana.views import result_view, source_view, topics_view
-from burstline.links import Source, instant
+from burstline.query.discover_link import Source, instant
 from burstline.store.records import Run
 from burstline.store.tables import Kind
 

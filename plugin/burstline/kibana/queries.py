@@ -6,7 +6,7 @@ whenever it overlaps the time picker, so no query here filters on a single time 
 
 from typing import Any
 
-from burstline.result import Resolution
+from burstline.domain.results import Resolution
 
 Json = dict[str, Any]
 

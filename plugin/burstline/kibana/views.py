@@ -3,7 +3,7 @@
 import json
 
 from burstline.kibana.queries import Json
-from burstline.links import Source
+from burstline.query.discover_link import Source
 from burstline.store.documents import FIELDS
 from burstline.store.tables import Kind
 

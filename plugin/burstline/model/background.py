@@ -6,8 +6,8 @@ import numpy as np
 
 from burstline.model.arrays import Floats, running_total
 from burstline.model.clock import Clock
-from burstline.model.ladder import Rung
 from burstline.model.significance import dispersion
+from burstline.model.thresholds import Threshold
 
 Period = tuple[float, float]  # The end is exclusive.
 
@@ -26,35 +26,37 @@ class Background:
     def without(self, period: Period) -> "Background":
         return Background(self.clock, [*map(tuple, self._periods), period])
 
-    def total(self, rung: Rung) -> float:
-        return rung.total - float(np.diff(rung.before(self._periods)).sum())
+    def total(self, threshold: Threshold) -> float:
+        return threshold.total - float(np.diff(threshold.before(self._periods)).sum())
 
-    def rate(self, rung: Rung) -> float:
+    def rate(self, threshold: Threshold) -> float:
         """Hits per whole clock, at the pace of what is left. Never 0, so that ratios are finite."""
         if self.share == _NOTHING_LEFT:
-            return rung.total
-        return min(max(self.total(rung), 1.0) / self.share, rung.total)
+            return threshold.total
+        return min(max(self.total(threshold), 1.0) / self.share, threshold.total)
 
-    def hits(self, rung: Rung, starts: Floats, ends: Floats) -> Floats:
+    def hits(self, threshold: Threshold, starts: Floats, ends: Floats) -> Floats:
         """In the parts of these periods that are left."""
-        cuts = rung.before(self._periods)
-        return _squeezed(rung.before(ends), cuts) - _squeezed(rung.before(starts), cuts)
+        cuts = threshold.before(self._periods)
+        return _squeezed(threshold.before(ends), cuts) - _squeezed(threshold.before(starts), cuts)
 
     def shares(self, starts: Floats, ends: Floats) -> Floats:
         """Of the clock that is left."""
         lower, upper = (_squeezed(s, self._shares) for s in self.clock.covering(starts, ends))
         return (upper - lower) / self.share
 
-    def dispersion(self, rung: Rung, share: float) -> float:
+    def dispersion(self, threshold: Threshold, share: float) -> float:
         """Of the rung's counts in windows about as long as `share` of the clock."""
-        most = min(self.total(rung) / _LEAST_HITS_PER_WINDOW, len(rung.cells) / 2, _MOST_WINDOWS)
+        most = min(
+            self.total(threshold) / _LEAST_HITS_PER_WINDOW, len(threshold.cells) / 2, _MOST_WINDOWS
+        )
         windows = int(min(max(1 / max(share, _NOTHING_LEFT), _WANTED_WINDOWS), most))
         edges = np.linspace(0, self.share, windows + 1)
         # Put the cuts back, to find the windows' edges on the whole clock.
         cut_at = _squeezed(self._shares[:, 0], self._shares)
         edges += running_total(np.diff(self._shares)[:, 0])[np.searchsorted(cut_at, edges)]
-        passed = rung.spread_before(self.clock.time_at(edges))
-        return dispersion(np.diff(_squeezed(passed, rung.before(self._periods))))
+        passed = threshold.spread_before(self.clock.time_at(edges))
+        return dispersion(np.diff(_squeezed(passed, threshold.before(self._periods))))
 
 
 def _union(periods: Sequence[Period]) -> Floats:

@@ -10,8 +10,8 @@ from burstline.model.cells import Cells, Observations, observe
 from burstline.model.clock import Clock
 from burstline.model.gaps import climb_cost
 from burstline.model.intervals import nested_runs
-from burstline.model.ladder import Rung
 from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio
+from burstline.model.thresholds import Threshold
 from burstline.model.viterbi import cheapest_states
 
 _MOST_PER_PATH = 2000
@@ -43,16 +43,16 @@ class Decoder:
 class Candidates(NamedTuple):
     """Period i runs from the start of its first cell to the end of its last."""
 
-    rung: Ints
+    threshold: Ints
     start: Floats
     end: Floats
     state: Ints
 
     def where(self, kept: Flags) -> "Candidates":
-        return Candidates(self.rung[kept], self.start[kept], self.end[kept], self.state[kept])
+        return Candidates(self.threshold[kept], self.start[kept], self.end[kept], self.state[kept])
 
 
-def candidates_of(rungs: list[Rung], decoder: Decoder) -> Candidates:
+def candidates_of(thresholds: list[Threshold], decoder: Decoder) -> Candidates:
     """The runs of every rung's path.
 
     A low gamma lets one long gap cut a story in two, so a second path, on which each doubling of
@@ -61,28 +61,34 @@ def candidates_of(rungs: list[Rung], decoder: Decoder) -> Candidates:
     """
     stiff = replace(decoder, gamma=max(decoder.gamma, np.log2(decoder.beta)))
     parts = []
-    for number, rung in enumerate(rungs):
-        seen = decoder.observe(rung.cells)
-        paths = [(seen, path.states(rung.cells, seen)) for path in (decoder, stiff)]
-        if rung is rungs[-1] and np.isfinite(decoder.delta) and rung.cells.weakness.any():
+    for number, threshold in enumerate(thresholds):
+        seen = decoder.observe(threshold.cells)
+        paths = [(seen, path.states(threshold.cells, seen)) for path in (decoder, stiff)]
+        if (
+            threshold is thresholds[-1]
+            and np.isfinite(decoder.delta)
+            and threshold.cells.neg_log_relevance.any()
+        ):
             plain = replace(stiff, delta=np.inf)
-            seen = plain.observe(rung.cells)
-            paths.append((seen, plain.states(rung.cells, seen)))
-        parts += [_runs(number, rung, decoder.clock, *path) for path in paths]
+            seen = plain.observe(threshold.cells)
+            paths.append((seen, plain.states(threshold.cells, seen)))
+        parts += [_runs(number, threshold, decoder.clock, *path) for path in paths]
     return Candidates(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _runs(number: int, rung: Rung, clock: Clock, seen: Observations, states: Ints) -> Candidates:
+def _runs(
+    number: int, threshold: Threshold, clock: Clock, seen: Observations, states: Ints
+) -> Candidates:
     runs = nested_runs(states)
     first, last = seen.first[runs.first], seen.last[runs.last]
     kept = np.flatnonzero(first <= last)
-    start, end = rung.cells.start[first[kept]], rung.cells.end[last[kept]]
-    hits = rung.before(end) - rung.before(start)
+    start, end = threshold.cells.start[first[kept]], threshold.cells.end[last[kept]]
+    hits = threshold.before(end) - threshold.before(start)
     chosen = np.flatnonzero(hits >= FEWEST_HITS)
     if len(chosen) > _MOST_PER_PATH:
         lower, upper = clock.covering(start[chosen], end[chosen])
-        share = upper - lower + 1 / rung.total
-        promise = log_likelihood_ratio(hits[chosen], np.array(rung.total), share)
+        share = upper - lower + 1 / threshold.total
+        promise = log_likelihood_ratio(hits[chosen], np.array(threshold.total), share)
         chosen = chosen[np.argpartition(-promise, _MOST_PER_PATH)[:_MOST_PER_PATH]]
     return Candidates(
         np.full(len(chosen), number), start[chosen], end[chosen], runs.state[kept[chosen]]

@@ -21,7 +21,7 @@ class Cells:
     start: Floats
     end: Floats  # Exclusive.
     hits: Floats
-    weakness: Floats  # The sum of -ln(relevance): divided by delta, the hits' delay.
+    neg_log_relevance: Floats  # The sum of -ln(relevance): divided by delta, the hits' delay.
     mass: Floats  # What the decoder counts: the hits, unless the method weights them.
 
     def __len__(self) -> int:
@@ -104,7 +104,7 @@ def observe(
     tied_ends = position(cells.end[tied])
     widths = np.diff(edges)
     widths[tied] = tied_ends - edges[tied]
-    widths += cells.weakness / delta
+    widths += cells.neg_log_relevance / delta
     counts = cells.mass.copy()
     first = np.arange(size)
     last = first + 1

@@ -7,32 +7,41 @@ import numpy as np
 
 from burstline.model.background import Background
 from burstline.model.clock import Clock
-from burstline.model.ladder import Rung
-from burstline.model.stories import Story
+from burstline.model.selection import Interval
+from burstline.model.thresholds import Threshold
 
 
 def sharpened(
-    stories: Sequence[Story], rungs: Sequence[Rung], clock: Clock, reach: float
-) -> list[Story]:
+    intervals: Sequence[Interval], thresholds: Sequence[Threshold], clock: Clock, reach: float
+) -> list[Interval]:
     """No edge moves further than `reach`."""
-    background = Background(clock, [story.period for story in stories])
-    return [_sharpened(story, rungs[story.rung], background, reach) for story in stories]
+    background = Background(clock, [interval.period for interval in intervals])
+    return [
+        _sharpened(interval, thresholds[interval.threshold], background, reach)
+        for interval in intervals
+    ]
 
 
-def _sharpened(story: Story, rung: Rung, background: Background, reach: float) -> Story:
+def _sharpened(
+    interval: Interval, threshold: Threshold, background: Background, reach: float
+) -> Interval:
     clock = background.clock
-    usual = background.rate(rung)
-    rate = rung.between(*story.period) / max(clock.between(*story.period), 1e-12)
+    usual = background.rate(threshold)
+    rate = threshold.between(*interval.period) / max(clock.between(*interval.period), 1e-12)
     if rate <= usual:
-        return story
+        return interval
     # Hits at this rate are equally likely inside the burst and outside it.
     break_even = (rate - usual) / np.log(rate / usual)
-    starts = rung.cells.within(story.start - reach, min(story.start + reach, story.end)).start
-    start = story.start
+    starts = threshold.cells.within(
+        interval.start - reach, min(interval.start + reach, interval.end)
+    ).start
+    start = interval.start
     if len(starts):
-        start = float(starts[np.argmin(rung.before(starts) - break_even * clock.share(starts))])
-    ends = rung.cells.within(max(story.end - reach, start), story.end + reach).end
-    end = story.end
+        start = float(
+            starts[np.argmin(threshold.before(starts) - break_even * clock.share(starts))]
+        )
+    ends = threshold.cells.within(max(interval.end - reach, start), interval.end + reach).end
+    end = interval.end
     if len(ends):
-        end = float(ends[np.argmax(rung.before(ends) - break_even * clock.share(ends))])
-    return replace(story, start=start, end=end)
+        end = float(ends[np.argmax(threshold.before(ends) - break_even * clock.share(ends))])
+    return replace(interval, start=start, end=end)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from burstline.model.arrays import Floats
-from burstline.model.ladder import Rung
+from burstline.model.thresholds import Threshold
 
 FEWEST_HITS = 3
 
@@ -24,7 +24,7 @@ _TOLERATED_RISE = 0.25
 _HITS_FOR_FULL_TOLERANCE = 40
 # Windows of neighbouring sizes mostly hold the same hits. These were fitted on simulated streams.
 _SIZES_FACTOR, _SIZES_POWER = 0.72, 0.3
-_SMALL_LONE_RUNG = 20
+_SMALL_LONE_THRESHOLD = 20
 
 _LEAST_PART_FOR_ALL_HITS = 0.01
 _UNUSED_PART_FOR_ALL_HITS = 0.3
@@ -43,7 +43,7 @@ def log_likelihood_ratio(hits: Floats, total: Floats, share: Floats) -> Floats:
         return np.where(hits > total * share, inside + outside, 0.0)
 
 
-def surprise(hits: Floats, total: Floats, share: Floats, dispersion: float = 1.0) -> Floats:
+def neg_log_p(hits: Floats, total: Floats, share: Floats, dispersion: float = 1.0) -> Floats:
     """-ln of how many as unlikely periods a rung with no burst has. May be negative."""
     padding = np.minimum(_PADDING_SHARE, _MOST_PADDING_HITS / total) + _LEAST_PADDING_HITS / total
     share = np.minimum(share + padding, 1)
@@ -58,17 +58,17 @@ def surprise(hits: Floats, total: Floats, share: Floats, dispersion: float = 1.0
     return np.where((ratio > 0) & (hits >= FEWEST_HITS), value, -np.inf)
 
 
-def rung_penalties(rungs: Sequence[Rung]) -> Floats:
+def threshold_penalties(thresholds: Sequence[Threshold]) -> Floats:
     """-ln of each rung's part of the error rate.
 
     Most goes to the high rungs, which have no evidence to spare, but only as far as their hits are
     better than the rest: the best ten hits of a common word are much like any ten.
     """
-    if len(rungs) == 1:  # The fit counts on rungs that share their false alarms.
-        return np.log1p([_SMALL_LONE_RUNG / max(rungs[0].total, 1)])
-    parts = 1 / np.array([rung.total for rung in rungs])
+    if len(thresholds) == 1:  # The fit counts on rungs that share their false alarms.
+        return np.log1p([_SMALL_LONE_THRESHOLD / max(thresholds[0].total, 1)])
+    parts = 1 / np.array([threshold.total for threshold in thresholds])
     parts[-1] = max(parts[-1], _LEAST_PART_FOR_ALL_HITS * parts.sum())
-    relevance = np.array([rung.relevance for rung in rungs])
+    relevance = np.array([threshold.relevance for threshold in thresholds])
     contrast = ((1 - relevance[-1] / relevance) / _FULL_CONTRAST).clip(0.05, 1)
     contrast[-1] = 1
     parts *= contrast**_CONTRAST_POWER / parts.sum()
@@ -76,9 +76,9 @@ def rung_penalties(rungs: Sequence[Rung]) -> Floats:
     return np.asarray(-np.log(parts))
 
 
-def p_value(surprise: float) -> float:
+def p_value(neg_log_p: float) -> float:
     """Never 0, which a reader would take for a missing value."""
-    return max(float(-np.expm1(-np.exp(min(-surprise, 700)))), 1e-300)
+    return max(float(-np.expm1(-np.exp(min(-neg_log_p, 700)))), 1e-300)
 
 
 def dispersion(counts: Floats) -> float:

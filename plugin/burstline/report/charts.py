@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
+from burstline.domain.results import ActivationPoint, Burst, Result
 from burstline.report import summary
-from burstline.report.summary import Ranked
-from burstline.report.wording import Clock, counted, duration_text, lift_text
-from burstline.result import ActivationPoint, Burst, Result
+from burstline.report.summary import NumberedBurst
+from burstline.report.wording import TimeFormat, counted, duration_text, lift_text
 
 Colour = Literal["blue", "orange", "green", "grey", "ink"]
 
@@ -58,16 +58,16 @@ class Chart:
 
     start: datetime
     end: datetime
-    clock: Clock
+    times: TimeFormat
     buckets: Sequence[datetime] = ()  # Their starts. Lanes need none.
     panels: Sequence[Panel] = ()
     lanes: Sequence[Lane] = ()
 
 
-def burst_band(row: Ranked[Burst], clock: Clock, *, significant: bool = True) -> Band:
+def burst_band(row: NumberedBurst[Burst], times: TimeFormat, *, significant: bool = True) -> Band:
     burst = row.burst
     lines = (
-        clock.period(burst.start, burst.end),
+        times.period(burst.start, burst.end),
         f"{counted(burst.hits, 'hit')}, {lift_text(burst.lift)} expected",
         summary.headline(burst) if significant else "Not significant",
     )
@@ -83,8 +83,8 @@ def burst_band(row: Ranked[Burst], clock: Clock, *, significant: bool = True) ->
 
 def result_bands(result: Result) -> list[Band]:
     rows = sorted(summary.shown(result), key=lambda row: row.is_flare)
-    clock = summary.clock_of(result)
-    return [burst_band(row, clock, significant=bool(result.bursts)) for row in rows]
+    times = summary.time_format(result)
+    return [burst_band(row, times, significant=bool(result.bursts)) for row in rows]
 
 
 def over_buckets(result: Result, panels: Sequence[Panel]) -> Chart:
@@ -93,7 +93,7 @@ def over_buckets(result: Result, panels: Sequence[Panel]) -> Chart:
     return Chart(
         start=buckets[0],
         end=buckets[-1] + timedelta(seconds=result.bucket_s),
-        clock=summary.clock_of(result),
+        times=summary.time_format(result),
         buckets=buckets,
         panels=panels,
     )

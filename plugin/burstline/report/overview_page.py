@@ -4,9 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from burstline.domain.results import ActivationPoint, Status
 from burstline.report.charts import Band, Chart, Lane, activation_panels, burst_band
-from burstline.report.frame import READING_GUIDE, Card, Page, Section, burst_card, page_html
-from burstline.report.overview import (
+from burstline.report.document import READING_GUIDE, Card, Report, Section, burst_card, page_html
+from burstline.report.overview_text import ATTENTION, link_of, topic_table
+from burstline.report.render.svg import standalone_svg
+from burstline.report.summary import NumberedBurst
+from burstline.report.views.detect import ACTIVATION_GUIDE, method_facts
+from burstline.report.views.saved import (
     Overview,
     View,
     answer,
@@ -16,12 +21,7 @@ from burstline.report.overview import (
     scope,
     still_going,
 )
-from burstline.report.overview_text import ATTENTION, link_of, topic_table
-from burstline.report.page import ACTIVATION_GUIDE, method_facts
-from burstline.report.summary import Ranked
-from burstline.report.svg import standalone_svg
-from burstline.report.wording import Clock, shortened
-from burstline.result import ActivationPoint, Status
+from burstline.report.wording import TimeFormat, shortened
 from burstline.store.records import SavedBurst, SavedPoint
 
 _TIMELINE_GUIDE = "One lane per topic. Orange bursts are going on now, and blue ones are past."
@@ -41,7 +41,7 @@ def overview_html(overview: Overview, points: Sequence[SavedPoint] = ()) -> str:
     if overview.topics:
         sections.append(_method(overview))
     return page_html(
-        Page(
+        Report(
             title="Saved bursts",
             answer=answer(overview),
             scope=scope(overview),
@@ -55,8 +55,8 @@ def overview_svg(overview: Overview, points: Sequence[SavedPoint] = ()) -> str:
     return standalone_svg(_chart(overview, points), answer(overview), scope(overview))
 
 
-def _card(row: Ranked[SavedBurst], view: View) -> Card:
-    card = burst_card(row, view.clock_of(row.burst))
+def _card(row: NumberedBurst[SavedBurst], view: View) -> Card:
+    card = burst_card(row, view.time_format(row.burst))
     unseen = [still_going(row.burst, view)] if row.burst.status is Status.WAS_ONGOING else []
     return replace(
         card,
@@ -74,7 +74,7 @@ def _method(overview: Overview) -> Section:
             f"{shortened(result.query, 200) or 'All documents'} in {result.index}; "
             f"{result.parameters.method} method, {result.parameters.baseline} baseline, "
             f"alpha {result.parameters.alpha:g}; "
-            f"last run {overview.view.clock.moment(run.finished_at)}",
+            f"last run {overview.view.times.moment(run.finished_at)}",
         )
         for run, result in results
     ]
@@ -90,14 +90,14 @@ def _chart(overview: Overview, points: Sequence[SavedPoint]) -> Chart | None:
         first = min([view.since, *(row.burst.start for row in rows)])
         points = [point for point in points if point.end > first]
     if points:
-        clock = Clock(view.zone, points[-1].resolution)
-        bands = [burst_band(row, view.clock_of(row.burst)) for row in rows]
+        times = TimeFormat(view.zone, points[-1].resolution)
+        bands = [burst_band(row, view.time_format(row.burst)) for row in rows]
         widths_s = {point.bucket_s for point in points}
         filled = _without_holes(points)
         return Chart(
             start=points[0].time,
             end=points[-1].end,
-            clock=clock,
+            times=times,
             buckets=[point.time for point in filled],
             panels=activation_panels(filled, bands, widths_s.pop() if len(widths_s) == 1 else None),
         )
@@ -116,11 +116,11 @@ def _without_holes(points: Sequence[SavedPoint]) -> list[ActivationPoint]:
     return filled
 
 
-def _timeline(rows: Sequence[Ranked[SavedBurst]], view: View) -> Chart:
+def _timeline(rows: Sequence[NumberedBurst[SavedBurst]], view: View) -> Chart:
     lanes: dict[str, list[Band]] = {}
     for row in rows:
         burst = row.burst
-        band = burst_band(row, view.clock_of(burst))
+        band = burst_band(row, view.time_format(burst))
         if burst.resolution.is_calendar:  # On the reader's axis, a date spans the reader's day.
             band = replace(band, start=_local(band.start, view), end=_local(band.end, view))
         kind = "ongoing" if burst.status is Status.ONGOING else band.kind
@@ -131,7 +131,7 @@ def _timeline(rows: Sequence[Ranked[SavedBurst]], view: View) -> Chart:
     return Chart(
         start=start - margin,
         end=end + margin,
-        clock=view.clock,
+        times=view.times,
         lanes=[Lane(topic, bands) for topic, bands in lanes.items()],
     )
 

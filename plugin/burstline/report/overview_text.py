@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from burstline.links import absolute_link
+from burstline.domain.results import plain
+from burstline.query.discover_link import absolute_link
 from burstline.report import summary
-from burstline.report.overview import (
-    Listing,
+from burstline.report.render.csv import Table, csv_text, markdown_table, markdown_text
+from burstline.report.views.saved import (
+    BurstGroup,
     Overview,
     TopicState,
     View,
@@ -16,9 +18,7 @@ from burstline.report.overview import (
     listings,
     scope,
 )
-from burstline.report.tables import Table, csv_text, markdown_table, markdown_text
 from burstline.report.wording import shortened
-from burstline.result import plain
 from burstline.store.records import SavedBurst
 
 ATTENTION = "Topics that need attention"
@@ -33,7 +33,7 @@ def topic_table(topics: Sequence[TopicState], view: View) -> Table:
         [
             shortened(state.run.topic, 60),
             state.health,
-            view.clock.moment(state.run.finished_at),
+            view.times.moment(state.run.finished_at),
             state.problem,
         ]
         for state in topics
@@ -41,12 +41,12 @@ def topic_table(topics: Sequence[TopicState], view: View) -> Table:
     return Table(("Topic", "State", "Last run", "Problem"), rows)
 
 
-def _listing_table(listing: Listing, view: View, topic_width: int) -> Table:
+def _listing_table(listing: BurstGroup, view: View, topic_width: int) -> Table:
     rows = [
         [
             row.label,
             shortened(row.burst.topic, topic_width),
-            *summary.ends(row.burst, view.clock_of(row.burst)),
+            *summary.ends(row.burst, view.time_format(row.burst)),
             *summary.measures(row.burst),
         ]
         for row in listing.rows
@@ -59,7 +59,7 @@ def _listing_table(listing: Listing, view: View, topic_width: int) -> Table:
 
 
 def print_overview(overview: Overview) -> None:
-    from burstline.report.terminal import open_console, print_table, print_text, row_details
+    from burstline.report.render.table import open_console, print_table, print_text, row_details
 
     console, view = open_console(), overview.view
     print_text(console, answer(overview), "bold")
@@ -96,7 +96,7 @@ def overview_csv(overview: Overview) -> str:
     records = [
         {
             "topic": burst.topic,
-            **summary.burst_record(burst, view.clock_of(burst)),
+            **summary.burst_record(burst, view.time_format(burst)),
             "change": change(burst, view),
             "link": link_of(burst, view),
         }
@@ -127,7 +127,7 @@ def _burst_dict(burst: SavedBurst, view: View) -> dict[str, Any]:
     # These are moments even where the burst's own times are dates.
     moments = {"detected_at": burst.detected_at, "ended_at": burst.ended_at}
     return {
-        **plain(burst, view.clock_of(burst).zone),
+        **plain(burst, view.time_format(burst).zone),
         **plain(moments, view.zone),
         "change": change(burst, view) or None,
         "link": link_of(burst, view) or None,

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from burstline.discover.records import Discovery
+from burstline.discovery.records import Discovery
+from burstline.domain.results import Status
 from burstline.report.charts import Chart, Lane, burst_band
-from burstline.report.frame import Page, Pairs, Section, burst_card, page_html
-from burstline.report.stories import answer, cautions, clock_of, rows_of, scope
-from burstline.report.svg import standalone_svg
+from burstline.report.document import Pairs, Report, Section, burst_card, page_html
+from burstline.report.render.svg import standalone_svg
+from burstline.report.views.discover import answer, cautions, rows_of, scope, time_format
 from burstline.report.wording import figure
-from burstline.result import Status
 
 _TIMELINE_GUIDE = "One lane per story, oldest first, numbered by rank."
 _METHOD = (
@@ -21,19 +21,19 @@ _METHOD = (
 
 
 def stories_html(discovery: Discovery) -> str:
-    clock, sections = clock_of(discovery), []
+    times, sections = time_format(discovery), []
     if chart := _timeline(discovery):
         is_going = any(story.status is Status.ONGOING for story in discovery.bursts)
         caption = _TIMELINE_GUIDE + " Orange stories are still going." * is_going
         cards = [
-            replace(burst_card(row, clock), subject=row.burst.query, query=row.burst.query)
+            replace(burst_card(row, times), subject=row.burst.query, query=row.burst.query)
             for row in rows_of(discovery)
         ]
         title = "Stories, strongest first" if len(cards) > 1 else "The story"
         sections += [Section(chart=chart, caption=caption), Section(title, cards=cards)]
     sections.append(Section("How this was computed", [_METHOD], facts=_facts(discovery)))
     return page_html(
-        Page(
+        Report(
             title=f"Stories in {discovery.index}",
             answer=answer(discovery),
             scope=scope(discovery),
@@ -49,9 +49,9 @@ def stories_svg(discovery: Discovery) -> str:
 
 
 def _timeline(discovery: Discovery) -> Chart | None:
-    clock, lanes = clock_of(discovery), []
+    times, lanes = time_format(discovery), []
     for row in sorted(rows_of(discovery), key=lambda row: row.burst.start):
-        band = burst_band(row, clock)
+        band = burst_band(row, times)
         if row.burst.status is Status.ONGOING:
             band = replace(band, kind="ongoing")
         lanes.append(Lane(f"{row.label}. {row.burst.query}", [band]))
@@ -64,7 +64,7 @@ def _timeline(discovery: Discovery) -> Chart | None:
     return Chart(
         start=start - min(room, max(start - discovery.start, timedelta())),
         end=end + min(room, max(discovery.end - end, timedelta())),
-        clock=clock,
+        times=times,
         lanes=lanes,
     )
 

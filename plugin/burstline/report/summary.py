@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Generic, TypeVar
 
-from burstline.options import filters_text
-from burstline.report.tables import Table
-from burstline.report.wording import Clock, counted, figure, lift_text, p_text, shortened
-from burstline.result import Burst, Result, Status
+from burstline.domain.options import filters_text
+from burstline.domain.results import Burst, Result, Status
+from burstline.report.render.csv import Table
+from burstline.report.wording import TimeFormat, counted, figure, lift_text, p_text, shortened
 
 FEWEST_HITS = 2  # One gap.
 # For how long a result speaks of the present. It leaves a daily cron job room to be late.
@@ -20,7 +20,7 @@ _AnyBurst = TypeVar("_AnyBurst", bound=Burst, covariant=True)
 
 
 @dataclass(frozen=True)
-class Ranked(Generic[_AnyBurst]):
+class NumberedBurst(Generic[_AnyBurst]):
     """A burst and the number it goes by: 2, or 2a for a flare inside it."""
 
     label: str
@@ -28,11 +28,11 @@ class Ranked(Generic[_AnyBurst]):
     is_flare: bool = False
 
 
-def clock_of(result: Result) -> Clock:
-    return Clock(result.zone, result.resolution)
+def time_format(result: Result) -> TimeFormat:
+    return TimeFormat(result.zone, result.resolution)
 
 
-def ranked(bursts: Sequence[_AnyBurst]) -> list[Ranked[_AnyBurst]]:
+def ranked(bursts: Sequence[_AnyBurst]) -> list[NumberedBurst[_AnyBurst]]:
     """Numbered in the order given, each burst followed by its flares in time order."""
     ids = {burst.id for burst in bursts}
     children: dict[str | None, list[_AnyBurst]] = {}
@@ -44,9 +44,11 @@ def ranked(bursts: Sequence[_AnyBurst]) -> list[Ranked[_AnyBurst]]:
 
     rows = []
     for rank, burst in enumerate(children.get(None, []), start=1):
-        rows.append(Ranked(str(rank), burst))
+        rows.append(NumberedBurst(str(rank), burst))
         flares = sorted(inside(burst), key=lambda flare: flare.start)
-        rows += [Ranked(f"{rank}{_letters(n)}", flare, True) for n, flare in enumerate(flares)]
+        rows += [
+            NumberedBurst(f"{rank}{_letters(n)}", flare, True) for n, flare in enumerate(flares)
+        ]
     return rows
 
 
@@ -54,10 +56,10 @@ def _letters(number: int) -> str:
     return (_letters(number // 26 - 1) if number >= 26 else "") + chr(ord("a") + number % 26)
 
 
-def shown(result: Result) -> list[Ranked[Burst]]:
+def shown(result: Result) -> list[NumberedBurst[Burst]]:
     """The bursts or, failing those, the strongest candidate, which gets no number."""
     if result.strongest and not result.bursts:
-        return [Ranked("?", result.strongest)]
+        return [NumberedBurst("?", result.strongest)]
     return ranked(result.bursts)
 
 
@@ -76,7 +78,7 @@ def answer(result: Result) -> str:
     if not rows:
         return f"No burst of {topic}: no period stands out."
     best = rows[0].burst
-    when = clock_of(result).during(best.start, best.end)
+    when = time_format(result).during(best.start, best.end)
     if not result.bursts and not best.score:
         return f"No burst of {topic}. The strongest period, {when}, rests on part of the query."
     if not result.bursts:
@@ -87,7 +89,7 @@ def answer(result: Result) -> str:
     hits = counted(best.hits, "strong hit" if best.min_relevance else "hit")
     size = f"{hits} against {figure(best.expected)} expected"
     if best.status is Status.ONGOING and datetime.now(UTC) - max(result.end, best.end) > RECENT:
-        size += f", and was still going on {clock_of(result).moment(result.end)}"
+        size += f", and was still going on {time_format(result).moment(result.end)}"
     elif best.status is Status.ONGOING:
         size += ", and is still going"
     stories = sum(not row.is_flare for row in rows)
@@ -108,11 +110,11 @@ def p_clause(burst: Burst) -> str:
 
 def scope(result: Result) -> str:
     """Which documents were looked at."""
-    clock = clock_of(result)
+    times = time_format(result)
     filters = filters_text(result.filters)
     where = f"{result.index} ({filters})" if filters else result.index
-    zone = f" Times are in {clock.zone_name}." if clock.zone_name else ""
-    span = f", {clock.during(result.start, result.end)}" if result.start < result.end else ""
+    zone = f" Times are in {times.zone_name}." if times.zone_name else ""
+    span = f", {times.during(result.start, result.end)}" if result.start < result.end else ""
     return f"{counted(result.hits, 'hit')} in {where}{span}.{zone}"
 
 
@@ -135,28 +137,28 @@ def measures(burst: Burst) -> list[str]:
     ]
 
 
-def counting_note(rows: Sequence[Ranked[Burst]]) -> list[str]:
+def counting_note(rows: Sequence[NumberedBurst[Burst]]) -> list[str]:
     """Explains why a burst may show fewer hits than its period holds."""
     if not any(row.burst.min_relevance for row in rows):
         return []
     return ["* Only strong hits are counted: those that match the query best."]
 
 
-def ends(burst: Burst, clock: Clock) -> list[str]:
+def ends(burst: Burst, times: TimeFormat) -> list[str]:
     """The cells under Start and End."""
-    seconds = clock.needs_seconds(burst.start, burst.end)
-    end = "ongoing" if burst.status is Status.ONGOING else clock.stamp(burst.end, seconds=seconds)
+    seconds = times.needs_seconds(burst.start, burst.end)
+    end = "ongoing" if burst.status is Status.ONGOING else times.stamp(burst.end, seconds=seconds)
     if burst.status is Status.WAS_ONGOING:
         end += " or later"
-    return [clock.stamp(burst.start, seconds=seconds), end]
+    return [times.stamp(burst.start, seconds=seconds), end]
 
 
-def burst_table(rows: Sequence[Ranked[Burst]], clock: Clock) -> Table:
-    cells = [[row.label, *ends(row.burst, clock), *measures(row.burst)] for row in rows]
+def burst_table(rows: Sequence[NumberedBurst[Burst]], times: TimeFormat) -> Table:
+    cells = [[row.label, *ends(row.burst, times), *measures(row.burst)] for row in rows]
     return Table(("#", "Start", "End", *MEASURES), cells, frozenset(MEASURES))
 
 
-def with_evidence(table: Table, rows: Sequence[Ranked[Burst]]) -> Table:
+def with_evidence(table: Table, rows: Sequence[NumberedBurst[Burst]]) -> Table:
     """Add terms and headline, for outputs that can wrap a cell."""
     with_terms = table.with_column("Terms", [", ".join(row.burst.terms) for row in rows])
     return with_terms.with_column("Best headline", [headline(row.burst) for row in rows])
@@ -164,15 +166,15 @@ def with_evidence(table: Table, rows: Sequence[Ranked[Burst]]) -> Table:
 
 def evidence_table(result: Result) -> Table:
     rows = shown(result)
-    return with_evidence(burst_table(rows, clock_of(result)), rows)
+    return with_evidence(burst_table(rows, time_format(result)), rows)
 
 
-def burst_record(burst: Burst, clock: Clock) -> dict[str, object]:
+def burst_record(burst: Burst, times: TimeFormat) -> dict[str, object]:
     """The CSV cells under BURST_FIELDS."""
     written: dict[str, object] = {
-        "start": clock.iso(burst.start),
-        "end": clock.iso(burst.end),
-        "peak": clock.iso(burst.peak),
+        "start": times.iso(burst.start),
+        "end": times.iso(burst.end),
+        "peak": times.iso(burst.peak),
         "terms": ", ".join(burst.terms),
         "headline": headline(burst),
     }

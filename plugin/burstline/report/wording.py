@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from burstline.result import Resolution
+from burstline.domain.results import Resolution
 
 _CALENDAR_PATTERNS = {
     Resolution.YEAR: ("%Y", "%Y"),
@@ -23,7 +23,7 @@ UNIT_S = {
 
 
 @dataclass(frozen=True)
-class Clock:
+class TimeFormat:
     """Writes times in the reader's zone, and dates with no time of day as the dates they are."""
 
     reader_zone: tzinfo = UTC

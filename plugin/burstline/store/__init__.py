@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from burstline.store.base import Store
-from burstline_indexer.errors import UsageError
+from burstline.store.store import Store
+from burstline_indexer.core.errors import UsageError
 
 if TYPE_CHECKING:
     from burstline_indexer.connection import Connection

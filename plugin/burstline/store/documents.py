@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from burstline.result import plain
+from burstline.domain.results import plain
 from burstline.store.records import Run, SavedBurst
 from burstline.store.tables import FORMAT_VERSION, Document, Kind
-from burstline_indexer.errors import BurstlineError
+from burstline_indexer.core.errors import BurstlineError
 
 _Record = TypeVar("_Record")
 

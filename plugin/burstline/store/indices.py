@@ -10,7 +10,7 @@ import orjson
 from burstline.store.documents import FIELDS
 from burstline.store.tables import FORMAT_VERSION, Document, Kind, NewerFormatError, Version
 from burstline_indexer.connection import BUSY_PAUSES_S, Connection, ServerError, put_settings
-from burstline_indexer.errors import BurstlineError, UsageError
+from burstline_indexer.core.errors import BurstlineError, UsageError
 
 _PAGE = 5000
 _BATCH = 2000

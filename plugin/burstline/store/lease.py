@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from burstline.store.records import key_of
 from burstline.store.tables import Kind, Tables, Version
-from burstline_indexer.errors import BurstlineError
+from burstline_indexer.core.errors import BurstlineError
 
 RENEW_EVERY_S = 5.0
 EXPIRY_S = 30.0

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 
+from burstline.domain.options import Search, scope_text
+from burstline.domain.results import Result
 from burstline.engines.base import Query
-from burstline.options import Search, scope_text
-from burstline.result import Result
-from burstline.store.base import MAX_TOPIC_LENGTH, Store
+from burstline.store.store import MAX_TOPIC_LENGTH, Store
 
 _ROOM_FOR_A_NUMBER = 20
 

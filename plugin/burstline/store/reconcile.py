@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import asdict, replace
 
-from burstline.result import Burst, Result, Status
+from burstline.domain.results import Burst, Result, Status
 from burstline.store.records import SavedBurst, SavedPoint, key_of, stream_of
 
 _DAY_S = 86_400
@@ -114,7 +114,7 @@ def _likeness(new: Burst, old: Burst) -> tuple[float, bool, timedelta]:
 
 
 def as_saved(topic: str, result: Result, burst: Burst, now: datetime) -> SavedBurst:
-    from burstline.links import discover_link
+    from burstline.query.discover_link import discover_link
 
     return SavedBurst(
         **asdict(burst),

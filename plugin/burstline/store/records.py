@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from burstline.result import ActivationPoint, Burst, Resolution, Result
+from burstline.domain.results import ActivationPoint, Burst, Resolution, Result
 
 MISSED_RUNS_WHEN_STALE = 3
 # However short its interval, a topic may have to wait its turn or sit out a restart.

@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 
 from burstline.store.tables import FORMAT_VERSION, Document, Kind, NewerFormatError, Version
-from burstline_indexer.errors import BurstlineError
+from burstline_indexer.core.errors import BurstlineError
 
 _LOCK_TIMEOUT_S = 60.0
 _SCHEMA = f"""

@@ -1,0 +1,1 @@
+"""Reaching a cluster: credentials, request signing and bulk requests."""

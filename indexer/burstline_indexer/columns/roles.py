@@ -1,0 +1,101 @@
+"""Which columns of a table are the time, the title, the text and the id."""
+
+import re
+from dataclasses import dataclass, replace
+
+from burstline_indexer.columns.sample import Sample
+from burstline_indexer.columns.text import choose_body, choose_title
+from burstline_indexer.columns.time import choose_time, time_value
+from burstline_indexer.dates.columns import fit_style
+from burstline_indexer.dates.values import DateStyle
+from burstline_indexer.readers.options import LoadOptions
+from burstline_indexer.text import column_names as column_names
+
+_HIT_METADATA = ("_id", "_index", "_type", "_score", "_ignored")
+# What pandas and R call the column in which they number a table's rows. See also `_row_numbers`.
+_ROW_NUMBER = re.compile(r"Unnamed: \d+(\.\d+)?|index|level_0|\.\.\.1|#")
+
+
+@dataclass(frozen=True)
+class ColumnRoles:
+    time: tuple[str, ...]
+    dates: DateStyle
+    title: str | None
+    title_is_searched: bool  # --text-field may leave it out; it still heads the article.
+    body: tuple[str, ...]
+    id: str | None
+    id_is_guessed: bool
+    row_numbers: tuple[str, ...]  # They differ between exports, so they tell no rows apart.
+    sampled: frozenset[str] | None  # The columns that the text was chosen from, unless named.
+
+
+def choose_roles(sample: Sample, given: LoadOptions) -> ColumnRoles:
+    options = _with_known_export(sample, given)
+    style = DateStyle(options.timezone, options.date_format)
+    time = choose_time(sample, options.time_field, style)
+    id_column = _choose_id(sample, options)
+    texts = list(dict.fromkeys(sample.named(name, "--text-field") for name in options.text_fields))
+    free = [column for column in sample.columns if column not in (*time, id_column, *_HIT_METADATA)]
+    if options.title_field:
+        title: str | None = sample.named(options.title_field, "--title-field")
+    else:
+        title = choose_title(sample, texts) or choose_title(sample, free)
+    if not texts:
+        others = [column for column in free if column.casefold() != (title or "").casefold()]
+        texts = list(filter(None, [title, *choose_body(sample, others, title is not None)]))
+    return ColumnRoles(
+        time=time,
+        dates=fit_style([time_value(fields, time) for fields in sample.rows], style),
+        title=title,
+        title_is_searched=title is None or title in texts or bool(given.title_field),
+        body=tuple(column for column in texts if column != title),
+        id=id_column,
+        id_is_guessed=not given.id_field,
+        row_numbers=tuple(name for name in _row_numbers(sample) if name not in (*time, id_column)),
+        sampled=None if options.text_fields else frozenset(sample.columns),
+    )
+
+
+def _with_known_export(sample: Sample, options: LoadOptions) -> LoadOptions:
+    spelt = {column.upper(): column for column in sample.columns}
+    tags = {role: spelt.get(tag) for role, tag in column_names.WEB_OF_SCIENCE.items()}
+    if not (tags["time"] and tags["title"]):
+        return options
+    return replace(
+        options,
+        time_field=options.time_field or tags["time"],
+        title_field=options.title_field or tags["title"],
+        text_fields=options.text_fields or tuple(filter(None, [tags["title"], tags["body"]])),
+        id_field=options.id_field or tags["id"],
+        no_id=options.no_id or not (options.id_field or tags["id"]),
+    )
+
+
+def _row_numbers(sample: Sample) -> list[str]:
+    has_header = not all(re.fullmatch(r"column_\d+", name) for name in sample.columns)
+    unnamed = ("column_1", "") if has_header else ()
+    return [
+        name
+        for name, values in sample.columns.items()
+        if (name in unnamed or _ROW_NUMBER.fullmatch(name))
+        and all(str(value).isdecimal() for value in values)
+    ]
+
+
+def _choose_id(sample: Sample, options: LoadOptions) -> str | None:
+    if options.no_id:
+        return None
+    if options.id_field:
+        return sample.named(options.id_field, "--id-field")
+    choices = [
+        column
+        for column, values in sample.columns.items()
+        if column_names.key_of(column) in column_names.ID
+        and "." not in column
+        and len(set(map(str, values))) >= len(sample.rows) / 2
+    ]
+    return min(
+        choices,
+        key=lambda column: (column != "_id", column_names.ID.index(column_names.key_of(column))),
+        default=None,
+    )

@@ -1,0 +1,90 @@
+"""The first rows of a table, by column, and the errors met in choosing among columns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.readers.limits import MAX_TABLE_WIDTH, too_wide
+from burstline_indexer.readers.rows import Fields, Rejected, Row, size_of
+
+_Rank = TypeVar("_Rank", bound=tuple[int, ...])
+
+_SAMPLE_ROWS = 1000
+_SAMPLE_CHARS = 5_000_000
+_COLUMNS_LISTED = 30
+
+
+class NoArticlesError(UsageError):
+    """The table has no rows, no times or no text. A sheet of notes may be passed over for this."""
+
+    is_empty = False
+
+
+class NoRowsError(NoArticlesError):
+    is_empty = True
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    rows: list[Fields]
+    columns: dict[str, list[Any]]  # The values that each column has, in order.
+
+    def named(self, wanted: str, option: str) -> str:
+        """The column that an option names, in any letter case."""
+        for spelling in (wanted, wanted.strip().removeprefix("_source.")):
+            alike = [name for name in self.columns if name.casefold() == spelling.casefold()]
+            if alike:
+                return spelling if spelling in alike else alike[0]
+        raise self.lacks(f"no values in a column {wanted!r}", option)
+
+    def lacks(self, what: str, option: str) -> NoArticlesError:
+        return NoArticlesError(
+            f"{self.name} has {what}.",
+            hint=f"Give {option} one of its columns: {_listed(list(self.columns))}.",
+        )
+
+    def undecided(self, role: str, choices: Sequence[str], option: str) -> UsageError:
+        return UsageError(
+            f"{self.name} has more than one column that could be the {role}: {_listed(choices)}.",
+            hint=f"Choose with {option}, as in {option} {choices[0]!r}.",
+        )
+
+
+def take_sample(name: str, rows: Iterable[Row | Rejected]) -> Sample:
+    sample = Sample(name, [], {})
+    first_rejected = None
+    size = 0
+    for count, row in enumerate(rows, 1):
+        if isinstance(row, Rejected):
+            first_rejected = first_rejected or row
+        else:
+            if len(row.fields) > MAX_TABLE_WIDTH:
+                raise too_wide(name)
+            sample.rows.append(row.fields)
+            size += size_of(row.fields)
+            for column, value in row.fields.items():
+                sample.columns.setdefault(column, []).append(value)
+        if count >= _SAMPLE_ROWS or size >= _SAMPLE_CHARS:
+            break
+    if sample.rows:
+        return sample
+    if first_rejected:
+        raise UsageError(
+            f"{name}, line {first_rejected.line} cannot be read, nor can any row that follows: "
+            f"{first_rejected.reason}.",
+            hint="Check that the file is CSV, TSV, JSON, JSON Lines or xlsx, and is whole.",
+        )
+    raise NoRowsError(f"{name} has no rows.", hint="Check the export that made it.")
+
+
+def best_ranked(ranks: Mapping[str, _Rank]) -> list[str]:
+    """The columns that share the lowest rank."""
+    best = min(ranks.values(), default=None)
+    return [column for column, rank in ranks.items() if rank == best]
+
+
+def _listed(columns: Sequence[str]) -> str:
+    shown = ", ".join(repr(name[:60]) for name in columns[:_COLUMNS_LISTED])
+    return shown + (", ..." if len(columns) > _COLUMNS_LISTED else "")

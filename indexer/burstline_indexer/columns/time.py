@@ -1,0 +1,144 @@
+"""Finds the column, or the few columns, that hold each row's time."""
+
+import re
+
+from burstline_indexer.columns.sample import NoArticlesError, Sample, best_ranked
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.dates.columns import has_clock, moment_or_none
+from burstline_indexer.dates.values import DateStyle, instant_of, moment_of, number_in
+from burstline_indexer.readers.rows import Fields, spelling_in
+from burstline_indexer.storage.schema import TIME
+from burstline_indexer.text import column_names as column_names
+
+_CLOCK_ALONE = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)?\s?([AP]M)?\s?(Z|[A-Z]+|[+-][\d:]+)?", re.I)
+_VALUES_TRIED = 60
+
+
+def choose_time(sample: Sample, wanted: str | None, style: DateStyle) -> tuple[str, ...]:
+    """A date or time column; or a date and a time of day; or a year, a month and a day."""
+    column = sample.named(wanted, "--time-field") if wanted else _guess(sample, style)
+    if _share_read(sample, column, style) == 0:
+        raise _unreadable(sample, column, style, UsageError)
+    return _with_companions(sample, column, style)
+
+
+def time_value(fields: Fields, columns: tuple[str, ...]) -> object:
+    """The row's time, with its parts put together."""
+    first = spelling_in(fields, columns[0])
+    value = None if first is None else fields[first]
+    if len(columns) == 1 or value is None:
+        return value
+    parts = [str(value)]
+    for column in columns[1:]:
+        if column not in fields:
+            break
+        parts.append(str(fields[column]))
+    return ("-" if column_names.key_of(columns[1]) == "month" else " ").join(parts)
+
+
+def _guess(sample: Sample, style: DateStyle) -> str:
+    ranks = {column: rank for column in sample.columns if (rank := _rank(sample, column, style))}
+    choices = best_ranked(ranks)
+    if not choices:
+        for column in sample.columns:
+            if column_names.key_of(column) in column_names.TIME:
+                raise _unreadable(sample, column, style, NoArticlesError)
+        raise sample.lacks("no column of dates", "--time-field")
+    # A date beside a timestamp of the same moments is no real choice.
+    finest = max(choices, key=lambda column: len(set(map(str, sample.columns[column]))))
+    finest = next((each for each in [finest, *choices] if _has_clock(sample, each, style)), finest)
+    if not all(_agree(sample, finest, other, style) for other in choices if other != finest):
+        raise sample.undecided("time", choices, "--time-field")
+    return finest
+
+
+def _rank(sample: Sample, column: str, style: DateStyle) -> tuple[int, ...] | None:
+    """Lower is likelier; None for a column that holds no times."""
+    values = sample.columns[column]
+    key, words = column_names.key_of(column), set(column_names.words_of(column))
+    is_year = bool(words & column_names.YEAR)
+    is_named = (
+        key in column_names.TIME or bool(words & column_names.TIME_WORDS) or key.endswith("date")
+    )
+    numbers = [number for value in values if (number := number_in(value)) is not None]
+    if len(numbers) > len(values) / 2 and not is_year and not style.format:
+        # Counts and ids are numbers too, and "response_time" holds no spreadsheet dates.
+        may_be_small = key in column_names.TIME or "date" in key or "published" in key
+        if not is_named or (not may_be_small and max(map(abs, numbers)) < 1e7):
+            return None
+    if _share_read(sample, column, style) < (0.25 if is_named or is_year else 0.8):
+        return None
+    if column == TIME:
+        tier = 0
+    elif words & column_names.BOOKKEEPING_WORDS:
+        tier = 4
+    elif is_named and not is_year:
+        tier = 1 if key in column_names.TIME else 2
+    else:
+        tier = 3
+    return len(values) < len(sample.rows) / 2, tier == 4, column.count("."), tier
+
+
+def _share_read(sample: Sample, column: str, style: DateStyle) -> float:
+    values = sample.columns[column]
+    tried = values[:: 1 + len(values) // _VALUES_TRIED]
+    return sum(moment_or_none(value, style) is not None for value in tried) / len(tried)
+
+
+def _has_clock(sample: Sample, column: str, style: DateStyle) -> bool:
+    return has_clock(sample.columns[column], style)
+
+
+def _agree(sample: Sample, finest: str, other: str, style: DateStyle) -> bool:
+    same_instant = _has_clock(sample, other, style)
+    for fields in sample.rows[:_VALUES_TRIED]:
+        try:
+            one, two = (instant_of(fields.get(column), style) for column in (finest, other))
+        except ValueError:
+            continue
+        day = moment_of(fields[finest], style).timetuple()[:3]
+        if abs((one - two).total_seconds()) >= 1 if same_instant else day != two.timetuple()[:3]:
+            return False
+    return True
+
+
+def _with_companions(sample: Sample, column: str, style: DateStyle) -> tuple[str, ...]:
+    if _has_clock(sample, column, style):
+        return (column,)
+    by_key = {column_names.key_of(name): name for name in sample.columns}
+    if column_names.key_of(column) in column_names.YEAR and "month" in by_key:
+        options = [(column, *(by_key[key] for key in ("month", "day") if key in by_key))]
+    else:
+        options = [
+            (column, name)
+            for name, values in sample.columns.items()
+            if set(column_names.words_of(name)) & column_names.CLOCK
+            and _stem_of(name) in ("", _stem_of(column))
+            and _CLOCK_ALONE.fullmatch(str(values[len(values) // 2]))
+        ]
+    for columns in options:
+        values = [time_value(fields, columns) for fields in sample.rows[:_VALUES_TRIED]]
+        if sum(moment_or_none(value, style) is not None for value in values) > len(values) / 2:
+            return columns
+    return (column,)
+
+
+def _stem_of(column: str) -> str:
+    """What "Start Date" and "Start Time" share."""
+    common = column_names.TIME | column_names.CLOCK | {"utc", "gmt"}
+    return "".join(word for word in column_names.words_of(column) if word not in common)
+
+
+def _unreadable(
+    sample: Sample, column: str, style: DateStyle, kind: type[UsageError]
+) -> UsageError:
+    value = next(each for each in sample.columns[column] if not moment_or_none(each, style))
+    try:
+        moment_of(value, style)
+    except ValueError as error:
+        reason = str(error)
+    return kind(
+        f"{sample.name} has no dates in {column!r}. It holds {str(value)[:80]!r}: {reason}.",
+        hint="Give --date-format a pattern like '%d/%m/%Y %H:%M' or epoch_second, "
+        "or name another column with --time-field.",
+    )

@@ -1,0 +1,1 @@
+"""What every layer of both packages uses: errors, options, progress, text and time."""

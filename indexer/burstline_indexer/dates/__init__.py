@@ -1,0 +1,1 @@
+"""Reading dates: one value, and what only a whole column can tell."""

@@ -1,0 +1,76 @@
+"""A row to the document that is stored for it."""
+
+import hashlib
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import msgspec
+
+from burstline_indexer.columns.kept import KeptColumns
+from burstline_indexer.columns.roles import ColumnRoles
+from burstline_indexer.columns.time import time_value
+from burstline_indexer.dates.values import EPOCH, in_utc, moment_of
+from burstline_indexer.readers.rows import Fields, Rejected, Row, spelling_in, text_of
+from burstline_indexer.storage.schema import BODY, STEMS, TIME, TITLE, Article
+from burstline_indexer.text import column_names as column_names
+from burstline_indexer.text.analyzer import Analyzer
+
+_MS = timedelta(milliseconds=1)
+_CANONICAL = msgspec.json.Encoder(order="sorted", enc_hook=str)
+
+
+def article_of(
+    row: Row | Rejected, roles: ColumnRoles, analyzer: Analyzer, kept: KeptColumns
+) -> Article | Rejected:
+    """The article carries the row's own id, or "" if it has none."""
+    if isinstance(row, Rejected):
+        return row
+    fields = row.fields
+    written = time_value(fields, roles.time)
+    if written is None:
+        return Rejected(row.line, f"it has no time in {roles.time[0]!r}", fields)
+    try:
+        moment = moment_of(written, roles.dates)
+        time = in_utc(moment, roles.dates.zone, roles.dates.days_only)
+    except ValueError as error:
+        return Rejected(row.line, f"the time {str(written)[:80]!r} is unusable: {error}", fields)
+
+    source: dict[str, Any] = {TIME: time.isoformat("T", "milliseconds")[:-6] + "Z"}
+    title_column, body_columns = _text_columns(fields, roles)
+    title = text_of(fields[title_column]) if title_column else ""
+    body = "\n\n".join([text_of(fields[column]) for column in body_columns])
+    if title:
+        source[TITLE] = title
+    if body:
+        source[BODY] = body
+    source[STEMS] = analyzer.joined_stems(f"{title} {body}" if roles.title_is_searched else body)
+    id_column = roles.id and spelling_in(fields, roles.id)
+    used = (roles.time[0], title_column, *body_columns, "_id" if roles.id == "_id" else None)
+    kept.add_to(source, {name: value for name, value in fields.items() if name not in used})
+    canonical = _CANONICAL.encode(fields)
+    row_hash = numbered_hash = _hash(canonical)
+    if roles.row_numbers:
+        cells = {name: value for name, value in fields.items() if name not in roles.row_numbers}
+        row_hash = _hash(_CANONICAL.encode(cells))
+    time_ms = written_ms = (time - EPOCH) // _MS
+    if isinstance(moment, datetime) and moment.tzinfo is None:
+        written_ms = (moment.replace(tzinfo=UTC) - EPOCH) // _MS
+    own_id = text_of(fields[id_column]) if id_column else ""
+    text_hash = own_id and _hash(_CANONICAL.encode((own_id, title, body)))
+    hashes = row_hash, numbered_hash, text_hash
+    return Article(own_id, time_ms, source, row.line, len(canonical), *hashes, written_ms)
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
+
+
+def _text_columns(fields: Fields, roles: ColumnRoles) -> tuple[str | None, list[str]]:
+    """This row's title and text. Either may first turn up, by its name, long after the sample."""
+    title = roles.title and spelling_in(fields, roles.title)
+    body = [column for wanted in roles.body if (column := spelling_in(fields, wanted))]
+    if roles.sampled is not None and not roles.sampled.issuperset(fields):
+        late = {column_names.key_of(name): name for name in fields if name not in roles.sampled}
+        title = title or next((late[key] for key in late if key in column_names.TITLE), None)
+        body = body or [late[key] for key in late if key in column_names.BODY]
+    return title, body

@@ -1,0 +1,164 @@
+"""Merges rows into an index by the rule in `identity`.
+
+New articles are written as they come. Changed ones wait for the end of the load, so that only
+their last version is written, and only if it differs: a server's scores go on counting every
+overwritten copy.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from burstline_indexer.columns.roles import ColumnRoles
+from burstline_indexer.ingest.identity import (
+    Document,
+    Identity,
+    IdSource,
+    identity_of,
+    is_unchanged,
+)
+from burstline_indexer.ingest.journal import Entry, Fate, Journal
+from burstline_indexer.storage.schema import BODY, FINGERPRINTS, TITLE, Article
+from burstline_indexer.writers.base import IndexWriter, Refusal
+
+_ID_TAKEN = "another load stored a different article under its id meanwhile; load it again"
+
+
+class Merger:
+    def __init__(self, writer: IndexWriter, journal: Journal, *, index_is_new: bool) -> None:
+        self.duplicates = 0
+        self._writer = writer
+        self._journal = journal
+        self._index_is_new = index_is_new
+        self._row_numbers: set[str] = set()
+        self._id_columns: set[str | None] = set()
+
+    def admit(
+        self, input_name: str, articles: Sequence[Article], roles: ColumnRoles
+    ) -> list[Article]:
+        """Give each row its id, and return the articles that the index lacks."""
+        self._row_numbers.update(roles.row_numbers)
+        rows = self._identities(articles, roles)
+        stored, copies = ({}, {}) if self._index_is_new else self._look_up(rows)
+        ids = {row.article.id for row in rows}.union(*copies.values())
+        earlier = self._journal.entries(ids, (row.key for row in rows))
+        entries, taken = {entry.key: entry for entry in earlier}, {entry.id for entry in earlier}
+        # Two tables may hold one row, though a column is taken as the id in only one of them.
+        self._id_columns.add(roles.id)
+        is_mixed = len(self._id_columns) > 1 and roles.id_is_guessed
+        hashes = (row.article.row_hash for row in rows)
+        equal = self._journal.entries_of_rows(hashes) if is_mixed else {}
+        new = []
+        for number, row in enumerate(rows):
+            known = entries.get(row.key)
+            if equal and not known and row.fingerprints:
+                known = equal.get(row.article.row_hash)
+            own = [each for each in copies[number] if each not in taken] if number in copies else ()
+            article, fate = row.article, known.fate if known else "added"
+            if known:
+                self.duplicates += 1
+                article = article._replace(id=known.id)
+                if known.row_hash != article.row_hash:
+                    self._journal.revise(input_name, article)
+            else:
+                if own or article.id in taken or article.id in stored:
+                    article = _placed(row, own)
+                taken.add(article.id)
+                if article.id not in stored:
+                    new.append(article)
+                else:
+                    fate = "unchanged"
+                    if not self._is_unchanged(stored[article.id], article):
+                        self._journal.revise(input_name, article)
+            if own and (doubles := set(own) - {article.id}):
+                self._journal.note_doubles(doubles)
+            key = known.key if known else row.key
+            entries[key] = _entry(key, article, row.article.id, fate)
+        self._journal.record(entries.values())
+        return new
+
+    def create(self, articles: Sequence[Article]) -> list[Refusal]:
+        """Write new articles. Unlike the other methods, any thread may call this one."""
+        refusals = self._writer.write(articles, overwrite=False)
+        taken = [refusal.article for refusal in refusals if refusal.id_is_taken]
+        # A request whose answer was lost is sent again, and then meets its own documents.
+        stored = self._writer.stored([article.id for article in taken])
+        return [refusal for refusal in refusals if not refusal.id_is_taken] + [
+            Refusal(each, _ID_TAKEN) for each in taken if stored.get(each.id) != each.source
+        ]
+
+    def finish(self) -> Iterator[tuple[str, Refusal]]:
+        """Write the changed articles, and give those refused, each with the name of its input."""
+        for revisions in self._journal.revisions():
+            stored = self._writer.stored([article.id for _, article in revisions])
+            inputs = {article.id: name for name, article in revisions}
+            changed = [
+                article
+                for _, article in revisions
+                if not self._is_unchanged(stored.get(article.id, {}), article)
+            ]
+            refusals = self._writer.write(changed, overwrite=True)
+            changed_ids = (article.id for article in changed)
+            self._journal.change_fate(changed_ids, "replaced", only_from="unchanged")
+            yield from ((inputs[refusal.article.id], refusal) for refusal in refusals)
+        # The copy in hand may be the only one that is stored, if the new one was refused.
+        if not self._journal.has_rejections():
+            for ids in self._journal.doubles():
+                self._writer.delete(ids)
+
+    def _identities(self, articles: Sequence[Article], roles: ColumnRoles) -> list[Identity]:
+        hashes = [article.row_hash for article in articles if not article.id]
+        occurrences = iter(self._journal.occurrences(hashes))
+        return [
+            identity_of(article, roles.id_is_guessed, 0 if article.id else next(occurrences))
+            for article in articles
+        ]
+
+    def _look_up(
+        self, rows: Sequence[Identity]
+    ) -> tuple[dict[str, Document], dict[int, list[str]]]:
+        """Stored documents by id and, by the number of each row, the ids of its stored copies."""
+        stored = self._writer.stored(list({row.article.id for row in rows}))
+        copies: dict[int, list[str]] = defaultdict(list)
+        unsettled = {}
+        for number, row in enumerate(rows):
+            document = stored.get(row.article.id)
+            if document is not None and row.is_stored_as(document):
+                copies[number].append(row.article.id)
+                if self._is_unchanged(document, row.article):
+                    continue
+            unsettled[number] = row
+        others = {each for row in unsettled.values() for each in row.hashed_ids}
+        stored |= self._writer.stored(list(others.difference(row.article.id for row in rows)))
+        marks = {mark for row in unsettled.values() for mark in row.fingerprints}
+        holders: dict[str, list[str]] = defaultdict(list)
+        for key, document in sorted(self._writer.with_fingerprints(list(marks)).items()):
+            stored.setdefault(key, document)
+            for mark in stored[key].get(FINGERPRINTS, ()):
+                holders[mark].append(key)
+        for number, row in unsettled.items():
+            copies[number] += [each for each in row.hashed_ids if each in stored]
+            copies[number] += [
+                each
+                for mark in row.fingerprints
+                for each in holders[mark]
+                if row.has_content_of(stored[each])
+            ]
+        return stored, copies
+
+    def _is_unchanged(self, stored: Document, article: Article) -> bool:
+        return is_unchanged(stored, article.source, self._row_numbers)
+
+
+def _placed(row: Identity, copies: Sequence[str]) -> Article:
+    """Under the id that it is to have, for an article that is stored or whose id is in use."""
+    if row.id_source is IdSource.NAMED:
+        return row.article
+    return row.article._replace(id=copies[0] if copies else row.spare_id)
+
+
+def _entry(key: str, article: Article, own_id: str, fate: Fate) -> Entry:
+    is_displaced = article.id != own_id
+    shares_id = is_displaced and article.id.startswith(f"{own_id}~")
+    lacks_text = BODY not in article.source and TITLE not in article.source
+    flags = int(is_displaced), int(shares_id), int(lacks_text)
+    return Entry(article.id, key, fate, article.row_hash, article.time_ms, *flags)

@@ -1,0 +1,135 @@
+"""Decides how every input is to be read, before anything is written."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from burstline_indexer.columns.roles import ColumnRoles, choose_roles
+from burstline_indexer.columns.sample import NoArticlesError, take_sample
+from burstline_indexer.columns.time import time_value
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.dates.columns import (
+    OrderEvidence,
+    check_format,
+    decide_order,
+    has_clock,
+    weigh_order,
+)
+from burstline_indexer.dates.values import day_month_year
+from burstline_indexer.readers.files import InputFile, find_files
+from burstline_indexer.readers.formats import tables_in
+from burstline_indexer.readers.options import LoadOptions
+from burstline_indexer.readers.rows import InputTable, Row, ignore_progress
+
+
+@dataclass(frozen=True)
+class PlannedTable:
+    table: InputTable
+    roles: ColumnRoles
+
+
+@dataclass(frozen=True)
+class Plan:
+    parts: list[PlannedTable]
+    skipped: list[str]  # Each file or sheet that holds no articles, and why.
+    total_bytes: int | None
+
+
+@contextmanager
+def plan_files(paths: Sequence[str | os.PathLike[str]], options: LoadOptions) -> Iterator[Plan]:
+    """The plan can be followed until the block ends, when a copy of standard input goes."""
+    check_format(options.date_format)
+    with ExitStack() as cleanup:
+        files, skipped = find_files([os.fspath(path) for path in paths], cleanup)
+        _check_rejects_path(options.rejects, files)
+        surveys = [survey for file in files for survey in _survey_file(file, options, skipped)]
+        if not surveys:
+            raise UsageError(
+                f"There are no articles to load. {' '.join(skipped[:3])}".strip(),
+                hint="Give CSV, TSV, JSON, JSON Lines or xlsx files, or a folder of them.",
+            )
+        total_bytes = sum(file.path.stat().st_size for file in files)
+        yield Plan(_with_shared_dates(surveys), skipped, total_bytes)
+
+
+def plan_table(table: InputTable, options: LoadOptions) -> Plan:
+    check_format(options.date_format)
+    return Plan(_with_shared_dates([_survey(table, options)]), [], None)
+
+
+_Survey = tuple[PlannedTable, OrderEvidence | None]
+
+
+def _survey_file(file: InputFile, options: LoadOptions, skipped: list[str]) -> list[_Survey]:
+    surveys, errors = [], []
+    for table in tables_in(file, options):
+        try:
+            surveys.append(_survey(table, options))
+        except NoArticlesError as error:
+            errors.append(error)
+    # A sheet of notes, or a README or an empty day's export in a folder, is no mistake.
+    may_skip = surveys or (
+        file.is_from_folder
+        and (file.path.suffix.lower() == ".txt" or all(error.is_empty for error in errors))
+    )
+    if errors and not may_skip:
+        raise next((error for error in errors if not error.is_empty), errors[0])
+    skipped += map(str, errors)
+    return surveys
+
+
+def _survey(table: InputTable, options: LoadOptions) -> _Survey:
+    with closing(table.read(ignore_progress)) as rows:
+        sample = take_sample(table.name, rows)
+    roles = choose_roles(sample, options)
+    evidence = None
+    if not options.date_format and any(
+        day_month_year(time_value(fields, roles.time)) for fields in sample.rows
+    ):
+        evidence = weigh_order(table.name, _time_column(table, roles))
+    # A busy log may start with a whole sample of midnights. In UTC, that changes nothing.
+    if roles.dates.days_only and str(options.timezone) != "UTC":
+        days_only = not has_clock((value for _, value in _time_column(table, roles)), roles.dates)
+        roles = replace(roles, dates=replace(roles.dates, days_only=days_only))
+    return PlannedTable(table, roles), evidence
+
+
+def _time_column(table: InputTable, roles: ColumnRoles) -> Iterator[tuple[int, object]]:
+    for row in table.read(ignore_progress):
+        if isinstance(row, Row):
+            yield row.line, time_value(row.fields, roles.time)
+
+
+def _with_shared_dates(surveys: list[_Survey]) -> list[PlannedTable]:
+    """Time columns of one name are judged together, as in a folder with one file a day."""
+    proven: dict[str, set[str]] = defaultdict(set)
+    with_clock = set()
+    for part, evidence in surveys:
+        column = part.roles.time[0].casefold()
+        proven[column].update(evidence.proofs if evidence else ())
+        if not part.roles.dates.days_only:
+            with_clock.add(column)
+    parts = []
+    for part, evidence in surveys:
+        column = part.roles.time[0].casefold()
+        dates = replace(part.roles.dates, days_only=column not in with_clock, may_guess=False)
+        if evidence:
+            dates = replace(dates, format=decide_order(evidence, proven[column]))
+        parts.append(PlannedTable(part.table, replace(part.roles, dates=dates)))
+    return parts
+
+
+def _check_rejects_path(rejects: Path | None, files: Sequence[InputFile]) -> None:
+    if rejects is None:
+        return
+    if rejects.is_dir() or not rejects.parent.is_dir():
+        raise UsageError(
+            f"--rejects {rejects} cannot be written.", hint="Name a file in a folder that exists."
+        )
+    if rejects.exists() and any(rejects.samefile(file.path) for file in files):
+        raise UsageError(
+            f"--rejects {rejects} would overwrite an input.", hint="Name another file."
+        )

@@ -1,0 +1,47 @@
+"""What the indexer refuses to read. All of it lies far above real use."""
+
+from burstline_indexer.core.errors import UsageError
+
+MAX_RECORD_CHARS = 10_000_000
+MAX_NESTING = 64
+MAX_EXPANSION = 500  # Unpacked bytes per packed byte,
+FREE_EXPANSION_BYTES = 32 * 2**20  # once this much has been unpacked.
+MAX_RECORDS_PER_BYTE = 5  # Of a packed file,
+FREE_RECORDS = 500_000  # once it has this many. Real logs have less than one.
+MAX_TABLE_WIDTH = 20_000  # A spreadsheet ends at 16,384 columns.
+MAX_WORKBOOK_BYTES = 2**30  # Unpacked, with each shared string written out wherever it is used.
+MAX_SHEET_CELLS = 50_000_000  # From A1 to the last row and column.
+MAX_CELLS_PER_VALUE = 100  # Likewise counted,
+FREE_SHEET_CELLS = 2_000_000  # once there are this many.
+
+TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep"
+
+
+def record_too_large(name: str, line: int) -> UsageError:
+    return UsageError(
+        f"{name}, line {line}: a record is past the limit of {MAX_RECORD_CHARS:,} characters.",
+        hint="Shorten, split or remove that record.",
+    )
+
+
+def too_wide(name: str) -> UsageError:
+    return UsageError(
+        f"{name} is past the limit of {MAX_TABLE_WIDTH:,} columns.",
+        hint="Export only the columns that you need, with one row for each article.",
+    )
+
+
+def check_expansion(name: str, packed_bytes: int, unpacked_bytes: int) -> None:
+    if unpacked_bytes > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed_bytes):
+        raise UsageError(
+            f"{name} unpacks to more than the limit of {MAX_EXPANSION} times its size.",
+            hint="If you trust the file, unpack it and load the result.",
+        )
+
+
+def check_records(name: str, packed_bytes: int, records: int) -> None:
+    if records > max(FREE_RECORDS, MAX_RECORDS_PER_BYTE * packed_bytes):
+        raise UsageError(
+            f"{name} unpacks to more than the limit of {MAX_RECORDS_PER_BYTE} rows for each byte.",
+            hint="If you trust the file, unpack it and load the result.",
+        )

@@ -1,0 +1,1 @@
+"""The format of an article index, which the loader writes and the engines read."""

@@ -1,0 +1,94 @@
+"""How the embedded engine keeps an article index on disk, for its loader and its searches."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import orjson
+import tantivy
+
+from burstline_indexer.core.errors import BurstlineError, MissingIndexError
+from burstline_indexer.storage import schema
+
+ID = "id"  # Raw and stored.
+TIME_MS = "time_ms"  # Indexed and fast.
+STEMS = schema.STEMS  # With positions; its tokens are also a fast field.
+COLUMNS = "columns"  # One `column_term` per value.
+SOURCE = "source"  # The JSON that a server would hold as `_source`.
+
+_META_FILE = "burstline.json"
+_SEGMENT_FILE = re.compile(r"([0-9a-f]{32})\..+")
+
+
+@dataclass(frozen=True)
+class IndexMeta:
+    language: str
+    format_version: int
+    columns: tuple[str, ...]
+
+
+def column_term(name: str, value: object) -> str:
+    return f"{name}\x1f{schema.value_text(value)}"
+
+
+def index_folder(data_dir: Path, name: str) -> Path:
+    schema.check_index_name(name)
+    return data_dir / "indices" / name
+
+
+def list_indices(data_dir: Path) -> list[str]:
+    names = (file.parent.name for file in data_dir.glob(f"indices/*/{_META_FILE}"))
+    return sorted(filter(schema.is_index_name, names))
+
+
+def open_index(data_dir: Path, name: str) -> tuple[tantivy.Index, IndexMeta]:
+    folder = index_folder(data_dir, name)
+    if not (folder / _META_FILE).is_file():
+        raise MissingIndexError(name)
+    try:
+        recorded = orjson.loads((folder / _META_FILE).read_bytes())
+        language = schema.language_of(recorded)
+        meta = IndexMeta(
+            language or recorded["language"],
+            int(recorded[schema.FORMAT_KEY]),
+            tuple(recorded["columns"]),
+        )
+        return tantivy.Index.open(str(folder)), meta
+    except (ValueError, KeyError) as error:
+        raise BurstlineError(
+            f"The index in {folder} cannot be opened: {error}",
+            hint="Restore that folder, or remove it and load the articles again.",
+        ) from error
+
+
+def create_index(folder: Path) -> tantivy.Index:
+    """Make the tantivy files. The index exists for others once `write_meta` has run."""
+    fields = tantivy.SchemaBuilder()
+    fields.add_text_field(ID, stored=True, tokenizer_name="raw", index_option="basic")
+    fields.add_integer_field(TIME_MS, indexed=True, fast=True)
+    fields.add_text_field(STEMS, fast=True, tokenizer_name="whitespace")
+    fields.add_text_field(COLUMNS, tokenizer_name="raw", index_option="basic")
+    fields.add_bytes_field(SOURCE, stored=True)
+    return tantivy.Index(fields.build(), str(folder))
+
+
+def remove_unused_segments(folder: Path) -> bool:
+    """Delete what an unfinished load wrote, and say if any segment is left.
+
+    Only the holder of the index's lock may. tantivy's own clean-up comes with a commit, which a
+    full disk has no room for.
+    """
+    listing = folder / "meta.json"
+    committed = orjson.loads(listing.read_bytes())["segments"] if listing.exists() else []
+    used = {segment["segment_id"].replace("-", "") for segment in committed}
+    for file in folder.iterdir():
+        if (named := _SEGMENT_FILE.fullmatch(file.name)) and named[1] not in used:
+            file.unlink(missing_ok=True)
+    return bool(used)
+
+
+def write_meta(folder: Path, description: dict[str, str], columns: Iterable[str]) -> None:
+    draft = folder / f"{_META_FILE}.new"
+    draft.write_bytes(orjson.dumps({**description, "columns": sorted(columns)}))
+    draft.replace(folder / _META_FILE)

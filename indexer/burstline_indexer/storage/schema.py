@@ -1,0 +1,114 @@
+"""What an article index holds, on every engine: the record, the field names and the mapping."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from burstline_indexer.core.errors import BurstlineError, UsageError
+from burstline_indexer.text.analyzer import Analyzer
+
+FORMAT_VERSION = 1
+
+TIME = "@timestamp"
+TITLE = "title"
+BODY = "body"
+STEMS = "stems"
+UNINDEXED = "unindexed_columns"  # Holds the columns past MAX_COLUMNS: stored, but not filterable.
+FINGERPRINTS = "_fingerprints"  # By which a later load knows an article that has an id column.
+OWN_FIELDS = (TIME, TITLE, BODY, STEMS, UNINDEXED, FINGERPRINTS)
+
+MAX_COLUMNS = 1000
+MAX_FILTER_CHARS = 8191  # Lucene's longest term, at four bytes a character.
+
+FORMAT_KEY = "burstline_format"
+_INDEX_NAME = re.compile(r'[^-_+.\\/*?"<>|,#:\s][^\\/*?"<>|,#:\s]*')
+
+
+class Article(NamedTuple):
+    id: str
+    time_ms: int
+    source: dict[str, Any]  # The stored document.
+    line: int  # Where its row starts in the input.
+    size: int  # Of its row, in bytes.
+    row_hash: str  # Of every cell but a row number.
+    numbered_hash: str  # Of every cell.
+    text_hash: str  # Of its id, title and body; empty if it has no id.
+    written_ms: int  # Its time before --timezone is applied.
+
+
+def describe(analyzer: Analyzer) -> dict[str, str]:
+    """What an index records of how it was made. A field's meta takes five short strings."""
+    return {
+        FORMAT_KEY: str(FORMAT_VERSION),
+        "language": analyzer.language,
+        "stop_list": analyzer.stop_list,
+        "stemmer": analyzer.stemmer,
+    }
+
+
+def index_definition(analyzer: Analyzer) -> dict[str, Any]:
+    """The body that creates an article index on a server."""
+    meta = describe(analyzer)
+    # As keywords, all columns filter exactly, and no mix of types can make a row fail.
+    column = {"type": "keyword", "ignore_above": MAX_FILTER_CHARS}
+    return {
+        "settings": {
+            # Each part of a dotted name counts as a field.
+            "index.mapping.total_fields.limit": 20 * MAX_COLUMNS,
+            # No refreshes while nobody searches. Unlike switching them off, this needs no undoing.
+            "index.search.idle.after": "1s",
+        },
+        "mappings": {
+            "_meta": meta,
+            "date_detection": False,
+            "dynamic_templates": [
+                {f"{kind}_columns": {"match_mapping_type": kind, "mapping": column}}
+                for kind in ("string", "long", "double", "boolean")
+            ],
+            "properties": {
+                TIME: {"type": "date"},
+                TITLE: {"type": "text"},
+                BODY: {"type": "text"},
+                # Unlike `_meta`, a field's meta reaches a user who may only read.
+                STEMS: {"type": "text", "analyzer": "whitespace", "meta": meta},
+                UNINDEXED: {"type": "object", "enabled": False},
+                FINGERPRINTS: {"type": "keyword", "doc_values": False},
+            },
+        },
+    }
+
+
+def language_of(field_meta: Mapping[str, str]) -> str | None:
+    """The language in the meta of a `stems` field, or None if burstline did not write it."""
+    version = field_meta.get(FORMAT_KEY)
+    if version is None:
+        return None
+    if not version.isdecimal() or int(version) > FORMAT_VERSION:
+        raise BurstlineError(
+            f"The index has format {version}, and this burstline reads up to {FORMAT_VERSION}.",
+            hint="Upgrade burstline.",
+        )
+    return field_meta["language"]
+
+
+def value_text(value: object) -> str:
+    """A column's value as --filter takes it. As on a server, 7 is "7" and True is "true"."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def is_index_name(name: str) -> bool:
+    """The servers' rules, kept on every engine. They also make a name one safe folder name."""
+    return (
+        bool(_INDEX_NAME.fullmatch(name))
+        and name.isprintable()
+        and name == name.lower()
+        and len(name.encode()) <= 255
+    )
+
+
+def check_index_name(name: str) -> None:
+    if not is_index_name(name):
+        raise UsageError(
+            f"{name!r} cannot be the name of an index.",
+            hint="Use lower-case letters, digits, '-' and '_', and start with a letter or digit.",
+        )

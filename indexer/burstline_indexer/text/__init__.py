@@ -1,0 +1,1 @@
+"""Text analysis: stemming, stop words, and the usual names of columns."""

@@ -1,0 +1,205 @@
+"""Text to stems, for articles and queries alike. Any change here needs a new format version."""
+
+import functools
+import html
+import operator
+import re
+import threading
+import unicodedata
+from collections.abc import Callable
+from typing import TypeVar
+
+import Stemmer
+
+from burstline_indexer.text.languages import language_named, stop_list_of
+
+_T = TypeVar("_T")
+
+_MAX_STEM_CHARS = 100  # The servers' whitespace tokenizer would split a word past 255.
+_MAX_REMEMBERED = 200_000
+
+_HAN = "々〆〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+_KATAKANA = "ァ-ヺー-ヿ\u31f0-\u31ff"
+_HANGUL = "\uac00-\ud7a3"
+_SOUTHEAST_ASIAN = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3"
+_UNSPACED = f"{_HAN}ぁ-ゖゝ-ゟ{_KATAKANA}{_HANGUL}{_SOUTHEAST_ASIAN}"
+# Python's \w leaves out combining marks, which are the vowels of Indic scripts.
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0df3])"
+_SPACED_WORD = (
+    rf"[a-z](?:\.[a-z])+(?!{_LETTER})"  # u.s
+    rf"|[a-z]{{1,2}}&[a-z]{{1,2}}(?!{_LETTER})"  # at&t
+    rf"|[a-z](?:\+\+|#(?!{_LETTER}))"  # c++, c#
+    rf"|{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*"  # o'brien, 3.5
+)
+_TOKEN = f"([{_UNSPACED}]+)|({_SPACED_WORD})"
+# Colour codes, and HTML by its tags' names: "<Texaco Inc>" and "List<String>" are text.
+_MARKUP = re.compile(
+    r"\x1b\[[\d;]*[A-Za-z]|</?(?:[abipsu]|abbr|article|blockquote|body|br|code|div|em|figcaption"
+    r"|figure|font|h[1-6r]|html|iframe|img|li|[ou]l|pre|section|small|span|strong|su[bp]|table"
+    r"|tbody|t[dhr])(?:\s+[\w-]+=[^<>]*)?\s?/?>"
+)
+_ENTITY = re.compile(r"&#?\w{2,8};")
+# Soft hyphens, joiners, variation selectors, and the optional vowels of Hebrew and Arabic.
+_IGNORED = re.compile(
+    "[\xad\u200c-\u200f\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef"
+    "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670]"
+)
+_APOSTROPHE = re.compile("[’‘ʼ′´`＇]")
+_ACCENT = re.compile("(?<=[a-zα-ω])[\u0300-\u036f]+")
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ё": "е"}
+)
+_ELISION = "^(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|un|[dns]?[aeu]ll|quest)'"
+_AFFIXES = {"french": _ELISION, "italian": _ELISION, "catalan": _ELISION, "turkish": "'.*"}
+_READABLE_RUN = f"[{_HAN}]{{2,}}|[{_KATAKANA}]{{2,}}|[{_HANGUL}]{{2,}}|[{_SOUTHEAST_ASIAN}]{{2,}}"
+_KOREAN_PARTICLE = "(?<=..)(?:에서|으로|[은는이가을를의에])$"
+_LONGEST_HAN_WORD = 8
+
+
+class _Memo(dict[str, _T]):
+    """A bounded cache whose hits run no Python code, which makes stemming several times faster."""
+
+    def __init__(self, compute: Callable[[str], _T]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: str) -> _T:
+        value = self._compute(key)
+        if len(self) >= _MAX_REMEMBERED:
+            self.clear()
+        if len(key) <= 24:
+            self[key] = value
+        return value
+
+
+class Analyzer:
+    """Stems one language. Scripts without spaces are searchable whatever the language.
+
+    Such a run is indexed as its characters with each pair in between (東 東京 京 京都 都), so any
+    part of it is a term or a phrase. Safe to share between threads.
+    """
+
+    def __init__(self, language: str = "english") -> None:
+        self.language, algorithm = language_named(language)
+        self.stemmer = f"snowball-{algorithm}-{Stemmer.version()}"
+        self.stop_list, self._is_stop_word = stop_list_of(algorithm)
+        self._algorithm = algorithm
+        self._snowball = Stemmer.Stemmer(algorithm, 0)
+        self._snowball_lock = threading.Lock()
+        self._token = re.compile(_TOKEN)
+        self._affix = re.compile(_AFFIXES.get(algorithm, "'s$"))
+        self._stems_of = _Memo(self._chunk_stems)
+        self._words_of = _Memo(self._chunk_words)
+
+    def stems(self, text: str) -> list[str]:
+        """What is indexed for `text`, in order."""
+        return self.joined_stems(text).split()
+
+    def joined_stems(self, text: str) -> str:
+        """The stems with a space between them, as they are stored."""
+        return " ".join(filter(None, map(self._stems_of.__getitem__, _chunks(text))))
+
+    def query_terms(self, text: str) -> list[tuple[str, ...]]:
+        """One tuple per word: a stem, or several that must match as a phrase (covid-19, 東京都)."""
+        folded = self._fold(" ".join(_chunks(text)))
+        phrases: list[list[str]] = []
+        end = None
+        for token in self._token.finditer(folded):
+            if end is None or folded[end : token.start()] not in ("", "-", "‐", "_"):
+                phrases.append([])
+            end = token.end()
+            phrases[-1] += self._token_stems(*token.groups())
+        return [_without_implied_ends(phrase) for phrase in phrases if phrase]
+
+    def words(self, text: str) -> list[tuple[str, str]]:
+        """Each word but the stop words, as a key to group by and a form to show."""
+        return [word for chunk in _chunks(text) for word in self._words_of[chunk]]
+
+    def _chunk_stems(self, chunk: str) -> str:
+        word = chunk.strip('.,;:!?"()')
+        if word.isascii() and word.isalnum() and self._algorithm != "turkish":
+            word = word.lower()
+            return self._stem(word) if word == chunk else self._stems_of[word]
+        tokens = self._token.findall(self._fold(chunk))
+        return " ".join([stem for run, word in tokens for stem in self._token_stems(run, word)])
+
+    def _chunk_words(self, chunk: str) -> list[tuple[str, str]]:
+        words = []
+        for run, word in self._token.findall(self._fold(chunk)):
+            if run:
+                words += [(part, part) for part in self._readable_parts(run)]
+            elif stem := self._stem(word):
+                # Case folding leaves no final sigma.
+                words.append((stem, re.sub("σ$", "ς", self._affix.sub("", word))))
+        return words
+
+    def _readable_parts(self, run: str) -> list[str]:
+        parts = []
+        for part in re.findall(_READABLE_RUN, run):
+            too_long = self.language == "chinese" or len(part) > _LONGEST_HAN_WORD
+            if too_long and re.match(f"[{_HAN}]", part):
+                parts += _pairs(part)  # A whole clause, and most Chinese words are pairs.
+            else:
+                parts.append(re.sub(_KOREAN_PARTICLE, "", part))
+        return parts
+
+    def _token_stems(self, run: str | None, word: str) -> list[str]:
+        if not run:
+            return [stem] if (stem := self._stem(word)) else []
+        stems = [""] * (2 * len(run) - 1)
+        stems[::2], stems[1::2] = run, _pairs(run)
+        return stems
+
+    def _fold(self, text: str) -> str:
+        if "&" in text:
+            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        if self._algorithm == "turkish":
+            text = unicodedata.normalize("NFC", text).replace("I", "ı")
+        if text.isascii():
+            return text.lower().replace("`", "'")
+        # NFKC would glue "TM" to the word before it.
+        text = _APOSTROPHE.sub("'", _IGNORED.sub("", text)).replace("™", " ")
+        return unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i")
+
+    def _stem(self, word: str) -> str:
+        """The stem of a folded word, or "" for a stop word."""
+        if "'" in word:
+            word = self._affix.sub("", word).removesuffix("'s")
+        if self._is_stop_word(word):
+            return ""
+        # The other stemmers need their accents to know an ending.
+        if self._algorithm == "english":
+            word = _without_accents(word)
+        word = word[:_MAX_STEM_CHARS]
+        if "." in word or "&" in word:
+            return word
+        with self._snowball_lock:
+            return _without_accents(self._snowball.stemWord(word) or word)
+
+
+def _chunks(text: str) -> list[str]:
+    return (_MARKUP.sub(" ", text) if "<" in text or "\x1b" in text else text).split()
+
+
+@functools.cache
+def shared_analyzer(language: str = "english") -> Analyzer:
+    """One per language, so that a service's runs share what it remembers."""
+    return Analyzer(language)
+
+
+def _pairs(run: str) -> list[str]:
+    return list(map(operator.add, run, run[1:]))
+
+
+def _without_accents(word: str) -> str:
+    if word.isascii():
+        return word
+    bare = _ACCENT.sub("", unicodedata.normalize("NFD", word))
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+
+
+def _without_implied_ends(phrase: list[str]) -> tuple[str, ...]:
+    """Drop a first or last character that the pair beside it already holds."""
+    is_pair = re.compile(f"[{_UNSPACED}]{{2}}").fullmatch
+    start = 1 if len(phrase) > 2 and is_pair(phrase[1]) else 0
+    end = -1 if len(phrase) > 2 and is_pair(phrase[-2]) else None
+    return tuple(phrase[start:end])

@@ -1,0 +1,1 @@
+"""Writing articles to an index, with one module for each engine."""

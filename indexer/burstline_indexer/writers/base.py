@@ -1,0 +1,60 @@
+"""What a load needs from the index that it writes to."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.storage.schema import Article
+from burstline_indexer.text.analyzer import Analyzer
+
+
+@dataclass(frozen=True)
+class Existing:
+    """An article index that is already there."""
+
+    language: str
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Refusal:
+    article: Article
+    reason: str
+    id_is_taken: bool = False
+
+
+class IndexWriter(Protocol):
+    """One index. Nothing is written before `begin`, and `close` is always called."""
+
+    senders: int  # How many threads may write at once.
+
+    def inspect(self) -> Existing | None:
+        """Describe the index, or give None if it is yet to be made. Refuse someone else's."""
+
+    def begin(self, analyzer: Analyzer) -> None:
+        """Get ready to write, making the index if need be."""
+
+    def write(self, articles: Sequence[Article], *, overwrite: bool) -> list[Refusal]:
+        """Store the articles, and return those that were not stored."""
+
+    def stored(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
+        """The documents that earlier loads stored under any of these ids."""
+
+    def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, dict[str, Any]]:
+        """The documents of earlier loads that have any of these fingerprints, by id."""
+
+    def delete(self, ids: Sequence[str]) -> None: ...
+
+    def finish(self, columns: Iterable[str]) -> None:
+        """Make everything written searchable."""
+
+    def close(self) -> None:
+        """Release the index. An engine that can drop an unfinished load does so."""
+
+
+def foreign_index_error(name: str) -> UsageError:
+    return UsageError(
+        f"{name!r} exists and is not an index of burstline's articles, so nothing was loaded.",
+        hint="Choose a new name for --index. `burstline detect` can search this one as it is.",
+    )

@@ -1,0 +1,142 @@
+"""Writes articles to the embedded engine."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import filelock
+import msgspec
+import tantivy
+
+from burstline_indexer.core.errors import BurstlineError, MissingIndexError
+from burstline_indexer.storage import embedded_index as layout
+from burstline_indexer.storage import schema
+from burstline_indexer.storage.schema import Article
+from burstline_indexer.text.analyzer import Analyzer
+from burstline_indexer.writers.base import Existing, Refusal, foreign_index_error
+
+_WRITER_HEAP_BYTES = 64_000_000
+_LOCK_FILE = "burstline.lock"
+
+
+class EmbeddedWriter:
+    """A load is one commit: a search sees all of it or none."""
+
+    senders = 1
+
+    def __init__(self, data_dir: Path, name: str) -> None:
+        self._data_dir = data_dir
+        self._name = name
+        self._folder = layout.index_folder(data_dir, name)
+        self._cleanup = ExitStack()
+        self._inspected: Existing | None = None
+        self._is_committed = False
+        self._in_use = threading.Lock()  # A failed load is closed while its last batch is written.
+
+    def inspect(self) -> Existing | None:
+        try:
+            _, meta = layout.open_index(self._data_dir, self._name)
+        except MissingIndexError:
+            is_ours = (self._folder / _LOCK_FILE).exists()
+            if not is_ours and self._folder.exists() and any(self._folder.iterdir()):
+                raise foreign_index_error(self._name) from None
+            return None
+        self._inspected = Existing(meta.language, meta.columns)
+        return self._inspected
+
+    def begin(self, analyzer: Analyzer) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        in_use = BurstlineError(
+            f"Another load is writing to {self._name!r}.", hint="Run this one when it has ended."
+        )
+        try:
+            self._cleanup.enter_context(filelock.FileLock(self._folder / _LOCK_FILE, timeout=0))
+        except filelock.Timeout:
+            raise in_use from None
+        expected = self._inspected
+        if self.inspect() != expected:
+            raise in_use
+        self._description = schema.describe(analyzer)
+        self._free_unused_space()  # A load that was killed could not.
+        self._cleanup.callback(self._free_unused_space)
+        with self._writing():
+            self._index = layout.create_index(self._folder)
+            self._earlier = self._index.searcher()
+            self._writer = self._index.writer(_WRITER_HEAP_BYTES, num_threads=1)
+        self._cleanup.callback(self._stop_writer)
+
+    def write(self, articles: Sequence[Article], *, overwrite: bool) -> list[Refusal]:
+        if overwrite:
+            self.delete([article.id for article in articles])
+        with self._writing():
+            for article in articles:
+                self._writer.add_document(_document(article))
+        return []
+
+    def stored(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
+        return self._find(layout.ID, ids)
+
+    def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, dict[str, Any]]:
+        terms = [layout.column_term(schema.FINGERPRINTS, each) for each in fingerprints]
+        return self._find(layout.COLUMNS, terms)
+
+    def delete(self, ids: Sequence[str]) -> None:
+        with self._writing():
+            for each in ids:
+                self._writer.delete_documents_by_term(layout.ID, each)
+
+    def finish(self, columns: Iterable[str]) -> None:
+        with self._writing():
+            layout.write_meta(self._folder, self._description, columns)
+            self._writer.commit()
+        self._is_committed = True
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def _stop_writer(self) -> None:
+        # A load that failed has its own error, and one that is committed needs no merge.
+        with self._in_use, suppress(ValueError):
+            self._writer.wait_merging_threads()
+
+    def _free_unused_space(self) -> None:
+        holds_articles = layout.remove_unused_segments(self._folder)
+        if not (holds_articles or self._inspected or self._is_committed):
+            for file in self._folder.iterdir():
+                if file.name != _LOCK_FILE:
+                    file.unlink()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with self._in_use:
+                yield
+        except (OSError, ValueError) as error:  # tantivy raises only the latter
+            raise BurstlineError(
+                f"Writing to {self._folder} failed: {error}",
+                hint="Check the free space there, then run the same command again.",
+            ) from error
+
+    def _find(self, field: str, terms: Sequence[str]) -> dict[str, dict[str, Any]]:
+        if not terms or not self._earlier.num_docs:
+            return {}
+        query = tantivy.Query.term_set_query(self._index.schema, field, terms)
+        hits = self._earlier.search(query, limit=len(terms), count=False).hits
+        found = (self._earlier.doc(address) for _, address in hits)
+        return {each[layout.ID][0]: msgspec.json.decode(each[layout.SOURCE][0]) for each in found}
+
+
+def _document(article: Article) -> tantivy.Document:
+    document = tantivy.Document()
+    document.add_text(layout.ID, article.id)
+    document.add_integer(layout.TIME_MS, article.time_ms)
+    document.add_text(layout.STEMS, article.source[schema.STEMS])
+    document.add_bytes(layout.SOURCE, msgspec.json.encode(article.source))
+    for name, held in article.source.items():
+        if name not in schema.OWN_FIELDS or name == schema.FINGERPRINTS:
+            for value in held if isinstance(held, list) else [held]:
+                if not isinstance(value, str) or len(value) <= schema.MAX_FILTER_CHARS:
+                    document.add_text(layout.COLUMNS, layout.column_term(name, value))
+    return document

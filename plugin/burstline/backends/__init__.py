@@ -1,0 +1,1 @@
+"""One object for each engine, which searches, loads and stores results."""

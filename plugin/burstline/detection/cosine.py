@@ -1,0 +1,69 @@
+"""The paper's relevance: the cosine of the tf-idf vectors of query and document."""
+
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from burstline.domain.options import Syntax
+from burstline.engines.base import Hit, Hits, Listed, PartialReadError, Query, Snapshot, Span
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.progress import progress
+
+
+class CosineHits:
+    """Every hit of a query, scored by cosine. tf is the raw count and idf is ln(N / df)."""
+
+    def __init__(self, snapshot: Snapshot, query: Query, span: Span, count: int) -> None:
+        if query.syntax is not Syntax.PLAIN:
+            raise UsageError(
+                f"The cosine needs a query of plain words, not --syntax {query.syntax}.",
+                hint="Add --relevance bm25.",
+            )
+        self._snapshot, self._query = snapshot, query
+        asked = snapshot.query_terms(query)
+        columns = {term: number for number, term in enumerate(asked)}
+        # A sparse matrix with a row per hit.
+        terms, counts, sizes, times_ms = array("i"), array("i"), array("q"), array("q")
+        self._ids: list[str] = []
+        with progress("Reading terms", count) as advance:
+            for hit in snapshot.listing(query, span, with_terms=True):
+                held = hit.term_counts or Counter[str]()
+                terms.extend([columns.setdefault(term, len(columns)) for term in held])
+                counts.extend(held.values())
+                sizes.append(len(held))
+                times_ms.append(hit.time_ms)
+                self._ids.append(hit.id)
+                advance(1)
+        if len(self._ids) != count:
+            raise PartialReadError(f"{count:,} matched and {len(self._ids):,} came")
+
+        frequencies, total = snapshot.document_frequencies(list(columns))
+        idf = np.log(max(total, 1) / frequencies.clip(1)) * (frequencies > 0)
+        query_weights = np.zeros(len(columns))
+        query_weights[: len(asked)] = idf[: len(asked)] * list(asked.values())
+        rows = np.repeat(np.arange(count), sizes)
+        weights = idf[terms] * counts
+        products = np.bincount(rows, weights * query_weights[terms], count)
+        norms = np.sqrt(np.bincount(rows, weights**2, count)) * np.linalg.norm(query_weights)
+        cosines = np.divide(products, norms, out=np.zeros(count), where=norms > 0)
+        # Rounded, so that the order in which an engine lists the terms cannot break a tie.
+        self.hits = Hits(np.array(times_ms, np.int64), cosines.round(12))
+
+    def listing(self) -> list[Listed]:
+        return list(map(Listed, self._ids, *(column.tolist() for column in self.hits)))
+
+    def best_in(self, spans: Sequence[Span], limit: int) -> list[Hit]:
+        times_ms, cosines = self.hits
+        inside = np.unique(np.concatenate([np.arange(*times_ms.searchsorted(s)) for s in spans]))
+        best = inside[np.argsort(-cosines[inside], kind="stable")[:limit]]
+        # Indices under one pattern may use the same id.
+        scores = {(self._ids[i], int(times_ms[i])): float(cosines[i]) for i in best}
+        found = [
+            replace(item, score=scores[item.id, item.time_ms])
+            for item in self._snapshot.documents(self._query, [id_ for id_, _ in scores])
+            if (item.id, item.time_ms) in scores
+        ]
+        return sorted(found, key=lambda item: (-item.score, item.time_ms, item.id))

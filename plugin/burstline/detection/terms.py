@@ -1,0 +1,57 @@
+"""The words of fetched documents, and which of them tell a burst from the topic's other hits."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from burstline.engines.base import Hit
+from burstline_indexer.text.analyzer import Analyzer
+from burstline_indexer.text.stopwords import is_common
+
+_CHARS_READ = 2500  # A story says what it is about early on.
+_MOST_TERMS = 8
+
+
+class Vocabulary:
+    """Splits each document once."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self.analyzer = analyzer
+        self._known: dict[tuple[str, str], dict[str, str]] = {}
+
+    def of(self, document: Hit) -> dict[str, str]:
+        """From each word's key to its readable form. Numbers and ids are no words."""
+        texts = document.title, document.text
+        if texts not in self._known:
+            words = self.analyzer.words(f"{document.title}\n{document.text[:_CHARS_READ]}")
+            self._known[texts] = {
+                key: word
+                for key, word in dict(words).items()
+                if key.isalpha() or not any(map(str.isdigit, key))
+            }
+        return self._known[texts]
+
+    def telling_terms(
+        self, inside: Sequence[Hit], query: str, *backgrounds: Sequence[Hit]
+    ) -> tuple[str, ...]:
+        """Words that far more documents hold inside than in any background, but the query's."""
+        asked = {key for key, _ in self.analyzer.words(query)}
+        elsewhere = [(self._counts(others), len(others)) for others in backgrounds if others]
+        unseen = 1 / (2 + sum(size for _, size in elsewhere))
+        weights = {}
+        for key, count in self._counts(inside).items():
+            share = count / len(inside)
+            usual = max((counts[key] / size for counts, size in elsewhere), default=0) + unseen
+            if count >= min(2, len(inside)) and share >= 2 * usual and key not in asked:
+                weights[key] = (count - 0.5) * math.log(share / usual)
+        terms = []
+        for key in sorted(weights, key=lambda key: (-weights[key], key)):
+            forms = Counter(self.of(item)[key] for item in inside if key in self.of(item))
+            if not is_common(word := forms.most_common(1)[0][0]):
+                terms.append(word)
+            if len(terms) == _MOST_TERMS:
+                break
+        return tuple(terms)
+
+    def _counts(self, documents: Collection[Hit]) -> Counter[str]:
+        return Counter(key for document in documents for key in self.of(document))

@@ -1,0 +1,39 @@
+"""The answer of `burstline discover`."""
+
+from datetime import datetime
+
+import msgspec
+
+from burstline.domain.options import Filters
+from burstline.domain.results import Burst, Resolution
+
+
+class Story(Burst, frozen=True, kw_only=True):
+    """The burst that `detect` finds for `query`, but for three fields.
+
+    `p_value` allows for the terms tried, `score` ranks among stories, and `terms` name the story.
+    """
+
+    query: str
+    topic: str | None = None  # Set once it is saved.
+
+
+class Discovery(msgspec.Struct, frozen=True, kw_only=True):
+    """`bursts` is ranked best first."""
+
+    index: str
+    documents: int
+    complete: bool
+    start: datetime = msgspec.field(name="from")
+    end: datetime = msgspec.field(name="to")
+    alpha: float
+    terms_tried: int
+    p_factor: float  # Every p-value was multiplied by at least this.
+    more: bool  # Whether candidates were left untested.
+    bursts: tuple[Story, ...]
+    notes: tuple[str, ...] = ()
+    resolution: Resolution = Resolution.MILLISECOND
+    timezone: str = "UTC"
+    filters: Filters = ()
+    time_field: str = "@timestamp"
+    text_fields: tuple[str, ...] = ()

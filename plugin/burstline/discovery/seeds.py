@@ -1,0 +1,103 @@
+"""The terms that burst by themselves, allowing for how many were tried."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from burstline.discovery.term_table import TermTable
+from burstline.model.arrays import Floats, Ints
+from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio, neg_log_p, p_value
+
+FALSE_DISCOVERY_RATE = 0.05
+LEAST_LIFT = 3.0
+_WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32)  # In slices.
+
+
+@dataclass(frozen=True)
+class Seed:
+    """A term and the run of slices in which it stands out most."""
+
+    term: str
+    window: range
+    hits: int
+    total: int
+    documents: int  # All of the window's.
+    evidence: float  # A log-likelihood ratio.
+    p_value: float
+
+
+@dataclass(frozen=True)
+class MultipleTests:
+    """How many terms were tried, and how many of them burst by Benjamini and Hochberg's rule."""
+
+    terms: int
+    bursting: int
+
+    @property
+    def least_factor(self) -> float:
+        """By which a p-value must grow. Where nothing bursts, it is the number of terms."""
+        return max(self.terms, 1) / max(self.bursting, 1)
+
+    def factor(self, rank: int) -> float:
+        """For the story of this rank. The hundreds of terms of a few stories excuse no accident.
+
+        So the first story must stand out among all terms, and the rule eases as more are found.
+        """
+        return max(self.least_factor, self.terms / rank**2)
+
+
+def find_seeds(table: TermTable, alpha: float) -> tuple[list[Seed], MultipleTests]:
+    if not table.terms:
+        return [], MultipleTests(0, 0)
+    totals = table.before[:, -1].astype(np.float64)
+    first, beyond, evidence = _best_windows(table)
+    rows = np.arange(len(totals))
+    hits = (table.before[rows, beyond] - table.before[rows, first]).astype(np.float64)
+    shares = (table.sizes_before[beyond] - table.sizes_before[first]) / table.documents
+    p_values = np.array([p_value(value) for value in neg_log_p(hits, totals, shares).tolist()])
+    ranks = rows + 1
+    passing = ranks[np.sort(p_values) <= FALSE_DISCOVERY_RATE * ranks / len(rows)]
+    tried = MultipleTests(len(rows), int(passing.max(initial=0)))
+    chosen = np.flatnonzero(
+        (evidence > 0) & (np.minimum(p_values * tried.least_factor, 1) <= alpha)
+    )
+    seeds = [
+        Seed(
+            table.terms[row],
+            range(first[row], beyond[row]),
+            hits=int(hits[row]),
+            total=int(totals[row]),
+            documents=round(shares[row] * table.documents),
+            evidence=float(evidence[row]),
+            p_value=float(p_values[row]),
+        )
+        for row in chosen.tolist()
+    ]
+    return seeds, tried
+
+
+def p_without(seed: Seed, kept: float, table: TermTable) -> float:
+    """The seed's p-value if only this share of the documents in its window counts."""
+    hits, share = seed.hits * kept, seed.documents / table.documents
+    return p_value(float(neg_log_p(*np.array([hits, seed.total - seed.hits + hits, share]))))
+
+
+def _best_windows(table: TermTable) -> tuple[Ints, Ints, Floats]:
+    before, sizes = table.before, table.sizes_before
+    totals = before[:, -1:].astype(np.float64)
+    first, beyond = np.zeros((2, len(before)), np.int64)
+    best = np.zeros(len(before))
+    for width in (width for width in _WIDTHS if 2 * width < len(sizes)):
+        shares = (sizes[width:] - sizes[:-width]) / table.documents
+        hits = (before[:, width:] - before[:, :-width]).astype(np.float64)
+        steep = (hits >= FEWEST_HITS) & (
+            hits * (1 - shares) >= LEAST_LIFT * shares * (totals - hits)
+        )
+        rows, starts = np.nonzero(steep)
+        ratios = np.zeros(hits.shape)
+        ratios[steep] = log_likelihood_ratio(hits[steep], totals[rows, 0], shares[starts])
+        better = ratios.max(axis=1) > best
+        best[better] = ratios[better].max(axis=1)
+        first[better] = ratios[better].argmax(axis=1)
+        beyond[better] = first[better] + width
+    return first, beyond, best

@@ -1,0 +1,91 @@
+"""How many documents hold each term, in slices of time that hold equally many documents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from burstline.detection.stream import Stream
+from burstline.discovery.words import can_name_a_story
+from burstline.engines.base import Span
+from burstline.engines.slices import Slice, TermSource
+from burstline.model.arrays import Floats, Ints
+from burstline_indexer.core.progress import progress
+
+SLICES = 64
+FEWEST_DOCUMENTS = 5  # Fewer can never stand out among thousands of terms.
+
+
+@dataclass(frozen=True)
+class TermTable:
+    """`before[t, s]` documents hold term t in the slices before s, out of `sizes_before[s]`."""
+
+    terms: Sequence[str]
+    edges_ms: Ints
+    before: Ints
+    sizes_before: Floats
+    sampled: bool
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {term: row for row, term in enumerate(self.terms)}
+
+    @property
+    def documents(self) -> float:
+        return float(self.sizes_before[-1])
+
+    def span(self, window: range) -> Span:
+        return Span(int(self.edges_ms[window.start]), int(self.edges_ms[window.stop]))
+
+    def size(self, window: range) -> float:
+        return float(self.sizes_before[window.stop] - self.sizes_before[window.start])
+
+    def count(self, term: str, window: range) -> tuple[int, int]:
+        """How many documents hold the term inside a run of slices, and in all."""
+        before = self.before[self.rows[term]]
+        return int(before[window.stop] - before[window.start]), int(before[-1])
+
+
+def read_terms(stream: Stream, source: TermSource) -> TermTable:
+    slices = equal_slices(stream)
+    rows: dict[str, int] = {}
+    columns = []
+    sizes = [0]
+    with progress("Counting terms", len(slices)) as advance:
+        for documents, counts in source.count_terms(slices):
+            held = [rows.setdefault(term, len(rows)) for term in counts]
+            columns.append((np.array(held, np.int32), np.array(list(counts.values()), np.int32)))
+            sizes.append(documents)
+            advance(1)
+    totals = np.zeros(len(rows), np.int64)
+    for places, numbers in columns:
+        totals[places] += numbers
+    layout = stream.snapshot.layout
+    frequent = (term for term, row in rows.items() if totals[row] >= FEWEST_DOCUMENTS)
+    terms = sorted(term for term in frequent if can_name_a_story(term, layout))
+    kept = np.full(len(rows), len(terms))  # The rest go to a spare row.
+    kept[[rows[term] for term in terms]] = np.arange(len(terms))
+    table = np.zeros((len(terms) + 1, len(sizes)), np.int64)
+    for column, (places, numbers) in enumerate(columns, start=1):
+        table[kept[places], column] = numbers
+    return TermTable(
+        terms,
+        np.array([*(part.span.start_ms for part in slices), stream.span.end_ms]),
+        table[:-1].cumsum(axis=1),
+        np.cumsum(sizes, dtype=np.float64),
+        sampled=sum(sizes) < sum(part.documents for part in slices),
+    )
+
+
+def equal_slices(stream: Stream) -> list[Slice]:
+    """On slices of equal volume, nights, weekends and holes in the data take no room."""
+    starts_ms, counts, _ = stream.volume
+    before = np.concatenate(([0], np.cumsum(counts)))
+    cuts = np.unique(np.searchsorted(before, np.linspace(0, before[-1], SLICES + 1)))
+    edges_ms = [stream.span.start_ms, *starts_ms[cuts[1:-1]].tolist(), stream.span.end_ms]
+    return [
+        Slice(Span(*ends_ms), size)
+        for ends_ms, size in zip(pairwise(edges_ms), np.diff(before[cuts]).tolist(), strict=True)
+    ]

@@ -1,0 +1,85 @@
+"""Which words can name a story. Numbers, dates and the small words of a language cannot."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from burstline.engines.base import IndexLayout
+from burstline_indexer.text.languages import stop_list_of
+from burstline_indexer.text.stopwords import is_common
+
+_NUMBERS = """
+four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty hundred
+thousand million billion trillion first second third fourth fifth half
+"""
+# English names are common words already. These are its short forms, then German, French, Spanish,
+# Portuguese, Italian, Dutch, Russian and Japanese.
+_CALENDAR = """
+mon tue tues wed thu thur thurs fri tonight pm utc gmt
+montag dienstag mittwoch donnerstag freitag samstag sonnabend sonntag januar februar märz mai juni
+juli oktober dezember
+lundi mardi mercredi jeudi vendredi samedi dimanche janvier février avril juin juillet août
+septembre octobre novembre décembre
+lunes martes miércoles jueves viernes sábado domingo enero febrero marzo abril mayo junio julio
+agosto septiembre octubre noviembre diciembre
+feira janeiro fevereiro março maio junho julho setembro outubro novembro dezembro
+lunedì martedì mercoledì giovedì venerdì sabato domenica gennaio febbraio aprile maggio giugno
+luglio settembre ottobre dicembre
+maandag dinsdag woensdag donderdag vrijdag zaterdag zondag januari februari maart mei augustus
+понедельник вторник среда среду четверг пятница пятницу суббота субботу воскресенье января февраля
+марта апреля мая июня июля августа сентября октября ноября декабря
+今日 明日 昨日 本日 今月 来月 先月 今年 来年 去年 昨年
+"""
+_NEVER = frozenset(f"{_NUMBERS} {_CALENDAR}".split())
+# English contractions, and East Asian weekdays, dates and numbers.
+_NEVER_LIKE = re.compile(
+    ".+'(?:ve|re|ll|[dmt])|.曜日?|曜日|星期.?|.요일|[〇一二三四五六七八九十百千万年月日]+"
+)
+_HAN_CHARACTER = re.compile("[\u4e00-\u9fff]")
+_WITH_STOP_LISTS = ("dutch", "french", "german", "italian", "portuguese", "russian", "spanish")
+_LONGEST_STOP_WORD = 6
+_STOP_WORD_SHARE = 0.1
+
+
+def is_telling(word: str) -> bool:
+    """For a readable, lower-case word."""
+    singular = word.removesuffix("s")
+    dated = singular.endswith("day") and is_common(singular)
+    return not (is_common(word) or dated or word in _NEVER or _NEVER_LIKE.fullmatch(word))
+
+
+def can_name_a_story(term: str, layout: IndexLayout) -> bool:
+    """For a term as it is indexed. A stem gets a second look once its readable form is known."""
+    if _HAN_CHARACTER.fullmatch(term):  # All that a server's standard analyzer makes of Chinese.
+        return not layout.stemmed
+    if any(map(str.isdigit, term)):
+        return False
+    return is_telling(term) and (term.isascii() or bool(layout.analyzer.words(term)))
+
+
+def foreign_stop_words(counts: Mapping[str, int]) -> set[str]:
+    """The stop words among these counted words, of any language in which many are stop words.
+
+    An index has one language, and its documents may have several.
+    """
+    by_language: dict[str, set[str]] = {}
+    for word in counts:
+        for language in _stop_word_in(word) if len(word) <= _LONGEST_STOP_WORD else ():
+            by_language.setdefault(language, set()).add(word)
+    least = _STOP_WORD_SHARE * sum(counts.values())
+    return {
+        word
+        for words in by_language.values()
+        if len(words) >= 3 and sum(counts[word] for word in words) >= least
+        for word in words
+    }
+
+
+@cache
+def _stop_word_in(word: str) -> list[str]:
+    return [name for name, is_stop_word in _stop_lists().items() if is_stop_word(word)]
+
+
+@cache
+def _stop_lists() -> dict[str, Callable[[str], bool]]:
+    return {name: stop_list_of(name)[1] for name in _WITH_STOP_LISTS}

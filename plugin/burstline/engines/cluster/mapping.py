@@ -1,0 +1,296 @@
+"""Finds an index's time, text and filter fields, with no privilege beyond `read`."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from typing import Any
+
+from burstline.domain.options import Search, Syntax
+from burstline.engines.base import IndexLayout, PartialReadError
+from burstline.query.native import Part
+from burstline_indexer.connection import Connection, ServerError, path_of
+from burstline_indexer.core.errors import MissingIndexError, UsageError
+from burstline_indexer.storage import schema
+from burstline_indexer.text.analyzer import shared_analyzer
+
+TITLE_NAMES = ("title", "headline", "subject")
+_BODY_NAMES = ("body", "content", "text", "message", "abstract", "summary", "description", "msg")
+_DATE_TYPES = {"date", "date_nanos"}
+_TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "pattern_text"}
+KEYWORD_TYPES = {"keyword", "constant_keyword", "wildcard"}
+_CONTAINER_TYPES = {"object", "nested"}
+_OPEN_TYPES = {"flattened", "flat_object"}  # Any key below such a field can be searched.
+_MOST_LISTED = 12
+
+
+@dataclass(frozen=True)
+class FieldCaps:
+    """`_field_caps`: for each field and each of its types, what the indices can do with it."""
+
+    indices: tuple[str, ...]
+    capabilities: dict[str, dict[str, Any]]
+    closed: tuple[str, ...]
+    unreachable: tuple[str, ...] = ()  # As on a remote cluster that is down.
+    concrete: tuple[str, ...] = ()  # Every open index, with or without shards; none if by alias.
+
+    def types(self, field: str) -> set[str]:
+        return set(self.capabilities.get(field, ())) - {"unmapped"}
+
+    def indices_with(self, field: str, types: Iterable[str]) -> list[str]:
+        kinds = self.capabilities.get(field, {})
+        lists = (kinds[kind].get("indices", self.indices) for kind in types if kind in kinds)
+        return sorted({index for names in lists for index in names}.intersection(self.indices))
+
+    def indices_lacking(self, field: str) -> set[str]:
+        """Those in which the field is not mapped, or is stored but not indexed."""
+        lacking = set(self.indices) - set(self.indices_with(field, self.types(field)))
+        for kind in self.capabilities.get(field, {}).values():
+            lacking.update(kind.get("non_searchable_indices", ()))
+        return lacking.intersection(self.indices)
+
+    def indices_not_splitting(self, field: str) -> list[str]:
+        """Those that hold the field's whole value as one term."""
+        return self.indices_with(field, KEYWORD_TYPES)
+
+    def exact_form(self, field: str) -> str | None:
+        """The field or, for text, its keyword twin, if every index has one."""
+        if not self.is_text(field):
+            return field
+        twinned = self.indices_with(f"{field}.keyword", ["keyword"])
+        is_whole = twinned and twinned == self.indices_with(field, self.types(field))
+        return f"{field}.keyword" if is_whole else None
+
+    def parent_of_type(self, field: str, types: set[str]) -> str | None:
+        parents = (field[:at] for at, character in enumerate(field) if character == ".")
+        return next((parent for parent in parents if self.types(parent) & types), None)
+
+    def named(self, types: set[str] | None = None) -> list[str]:
+        """Fields that a person would name: no metadata, and no `.keyword` twin of another."""
+        return sorted(
+            field
+            for field in self.capabilities
+            if not field.startswith("_")
+            and self.holds_values(field)
+            and (types is None or self.types(field) & types)
+            and self.types(field.rpartition(".")[0]) <= {"object", "passthrough"}
+            and not self.parent_of_type(field, {"nested"})
+        )
+
+    def holds_values(self, field: str) -> bool:
+        return bool(self.types(field) - _CONTAINER_TYPES)
+
+    def is_text(self, field: str) -> bool:
+        return bool(self.types(field) & _TEXT_TYPES)
+
+    def check(self, field: str, flag: str) -> None:
+        if self.parent_of_type(field, _OPEN_TYPES):
+            return
+        self._check_not_nested(field)
+        searchable = any(kind["searchable"] for kind in self.capabilities.get(field, {}).values())
+        if not self.holds_values(field):
+            raise unknown_field(field, flag, self.named())
+        if not searchable:
+            raise UsageError(
+                f"The field {field!r} is stored but not indexed.", hint=f"Give {flag} another."
+            )
+
+    def check_part(self, part: Part, text_fields: Sequence[str]) -> None:
+        """Check a part of a Lucene or DSL query. The server would find nothing, in silence."""
+        field = part.field
+        if field is None or field.startswith("_") or self.parent_of_type(field, _OPEN_TYPES):
+            named = text_fields if field is None else ()
+        elif named := [name for name in self.capabilities if fnmatchcase(name, field)]:
+            self._check_not_nested(field)
+        else:
+            raise unknown_field(field, "the query", self.named())
+        for name in named if field is None or "*" not in field else ():
+            unsplit = self.indices_not_splitting(name)
+            if unsplit and self.indices_with(name, _TEXT_TYPES):
+                raise UsageError(
+                    f"The field {name!r} is mapped as text, but as keyword in {listed(unsplit)}, "
+                    "so the query would not mean the same in all indices.",
+                    hint="Use plain words, or leave those indices out with --index or --from.",
+                )
+
+    def _check_not_nested(self, field: str) -> None:
+        if parent := self.parent_of_type(field, {"nested"}):
+            raise UsageError(
+                f"The field {field!r} lies under {parent!r}, which is mapped as nested.",
+                hint="Search it with --syntax dsl and a `nested` query, or map it as an object.",
+            )
+
+
+def read_fields(connection: Connection, index: str) -> FieldCaps:
+    try:
+        target = path_of(index)
+        resolved = connection.request(
+            "GET",
+            f"/_resolve/index{target}",
+            params={"expand_wildcards": "open,closed"},
+            expect="indices",
+        )
+        closed = [item["name"] for item in resolved["indices"] if "closed" in item["attributes"]]
+        answer = connection.request(
+            "GET",
+            f"{target}/_field_caps",
+            params={"fields": "*", "include_unmapped": "true"},
+            expect="indices fields",
+        )
+    except ServerError as error:
+        if error.kinds & {"index_not_found_exception", "invalid_index_name_exception"}:
+            raise MissingIndexError(index) from error
+        if "index_closed_exception" in error.kinds:
+            raise _closed_error(index) from error
+        raise
+    unreachable = _failed_indices(answer)
+    if not answer["indices"] and (unreachable or len(resolved["indices"]) > len(closed)):
+        raise PartialReadError("no shard of the index is available")
+    if not answer["indices"]:
+        raise _closed_error(index) if closed else MissingIndexError(index)
+    concrete = {item["name"] for item in resolved["indices"]}.difference(closed)
+    concrete.update(*(stream["backing_indices"] for stream in resolved.get("data_streams", ())))
+    names = () if resolved.get("aliases") else tuple(sorted(concrete))
+    return FieldCaps(tuple(answer["indices"]), answer["fields"], tuple(closed), unreachable, names)
+
+
+def indices_matching(connection: Connection, index: str, clause: dict[str, Any]) -> set[str]:
+    """The indices that may hold a match. The cluster tells from its metadata, with no search."""
+    answer = connection.request(
+        "POST",
+        path_of(index, "_field_caps"),
+        {"index_filter": clause},
+        {"fields": "_index"},
+        expect="indices",
+    )
+    return {*answer["indices"], *_failed_indices(answer)}
+
+
+def _failed_indices(answer: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(name for failure in answer.get("failures", ()) for name in failure["indices"])
+
+
+def choose_layout(fields: FieldCaps, search: Search) -> tuple[IndexLayout, list[str]]:
+    """The layout, and the indices that it can search."""
+    notes = []
+    language, everywhere = _stemming(fields)
+    stemmed = bool(language and everywhere and search.text_fields in ((), (schema.STEMS,)))
+    if language and not everywhere:
+        notes.append("The indices were not all stemmed alike, so they were searched unstemmed.")
+    if fields.closed:
+        notes.append(f"Closed indices were left out: {listed(fields.closed)}.")
+    if fields.unreachable:
+        notes.append(f"Indices that did not answer were left out: {listed(fields.unreachable)}.")
+    time_field = time_field_of(fields, search.time_field)
+    text_fields = (schema.TITLE, schema.BODY) if stemmed else _text_fields(fields, search)
+    unsplit = {field: tuple(fields.indices_not_splitting(field)) for field in text_fields}
+    unsplit = {field: indices for field, indices in unsplit.items() if indices}
+    searched = set(fields.indices)
+    if text_fields and search.query.strip() and search.syntax is Syntax.PLAIN:
+        # Their documents could never match, so the others' would look like a burst.
+        lacking = set.intersection(*map(fields.indices_lacking, text_fields))
+        if lacking and lacking != searched:
+            searched -= lacking
+            names = " or ".join(text_fields)
+            notes.append(f"Indices that cannot search {names} were left out: {listed(lacking)}.")
+        notes += [
+            f"{field} is mapped as keyword in {listed(indices)}. Finding words there is slow, "
+            "and misses any value longer than the mapping's ignore_above."
+            for field, indices in unsplit.items()
+        ]
+    layout = IndexLayout(
+        time_field,
+        text_fields,
+        shared_analyzer(language) if language else shared_analyzer(),
+        stemmed,
+        tuple(notes),
+        complete=not (fields.closed or fields.unreachable),
+        unsplit=tuple(unsplit.items()),
+    )
+    return layout, sorted(searched)
+
+
+def unknown_field(field: str, flag: str, known: Sequence[str]) -> UsageError:
+    choices = get_close_matches(field, known, 3) or known
+    hint = f"Give {flag} one of: {listed(choices)}." if choices else f"Leave {flag} out."
+    return UsageError(f"The index has no field {field!r}.", hint=hint)
+
+
+def as_spelt(field: str, known: Iterable[str]) -> str:
+    """The known field that differs from this one only in letter case, if there is just one."""
+    alike = [name for name in known if folded(name) == folded(field)]
+    return alike[0] if len(alike) == 1 else field
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def listed(names: Iterable[str]) -> str:
+    ordered = sorted(names)
+    rest = f" and {len(ordered) - _MOST_LISTED} more" if len(ordered) > _MOST_LISTED else ""
+    return ", ".join(ordered[:_MOST_LISTED]) + rest
+
+
+def _closed_error(index: str) -> UsageError:
+    return UsageError(f"The index {index!r} is closed.", hint="Open it, or name another.")
+
+
+def _stemming(fields: FieldCaps) -> tuple[str | None, bool]:
+    """The language of burstline's stems, and whether every index has the very same kind."""
+    kinds = fields.capabilities.get(schema.STEMS, {})
+    meta: dict[str, list[str]] = kinds.get("text", {}).get("meta", {})
+    language = schema.language_of({key: max(values) for key, values in meta.items()})
+    return language, set(kinds) == {"text"} and all(len(values) == 1 for values in meta.values())
+
+
+def time_field_of(fields: FieldCaps, chosen: str | None) -> str:
+    dates = fields.named(_DATE_TYPES)
+    hint = f"Give --time-field one of: {listed(dates)}." if dates else "Map the time as a date."
+    if chosen is None:
+        if schema.TIME not in dates and len(dates) != 1:
+            many = "several date fields" if dates else "no date field"
+            raise UsageError(f"The index has {many}.", hint=hint)
+        chosen = schema.TIME if schema.TIME in dates else dates[0]
+    if not fields.types(chosen):
+        raise UsageError(f"The index has no field {chosen!r}.", hint=hint)
+    if others := fields.types(chosen) - _DATE_TYPES:
+        where = listed(fields.indices_with(chosen, others))
+        raise UsageError(
+            f"The field {chosen!r} is {listed(others)}, not a date, in {where}.",
+            hint=f"Leave those indices out of --index. {hint}" if chosen in dates else hint,
+        )
+    return chosen
+
+
+def _text_fields(fields: FieldCaps, search: Search) -> tuple[str, ...]:
+    for field in search.text_fields:
+        fields.check(field, "--text-field")
+    if search.text_fields:
+        return search.text_fields
+    texts = [field for field in fields.named(_TEXT_TYPES) if field != schema.STEMS]
+    choices = texts or fields.named(KEYWORD_TYPES)
+    # A log's message is its text, even if it is a keyword beside text fields of other names.
+    keywords = [name for name in fields.named(KEYWORD_TYPES) if not texts or name == "message"]
+    found = _usually_named(sorted({*texts, *keywords}))
+    needs_text = search.query.strip() and search.syntax is Syntax.PLAIN
+    if needs_text and not found and not texts:
+        for field in filter(fields.is_text, sorted(fields.capabilities)):
+            fields.check(field, "--text-field")  # Any that is nested says so.
+    if found := found or (choices if len(choices) == 1 else []):
+        return tuple(found)
+    if needs_text:
+        raise UsageError(
+            f"The index has {'several text fields' if texts else 'no text field'}.",
+            hint=f"Give --text-field one or more of: {listed(choices or fields.named())}.",
+        )
+    return ()
+
+
+def _usually_named(choices: Sequence[str]) -> list[str]:
+    usual = TITLE_NAMES + _BODY_NAMES
+    at_top = [field for field in choices if field.lower() in usual]
+    if any(field.lower() in _BODY_NAMES for field in at_top):
+        return at_top
+    return [field for field in choices if field.rpartition(".")[2].lower() in usual]

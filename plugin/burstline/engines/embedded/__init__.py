@@ -1,0 +1,1 @@
+"""The embedded engine: tantivy on a folder, with no server."""

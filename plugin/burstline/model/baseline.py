@@ -1,0 +1,126 @@
+"""What counts as normal: the index's volume, the hits' own rhythm, or plain wall time."""
+
+import math
+from dataclasses import replace
+from datetime import tzinfo
+
+import numpy as np
+
+from burstline.detection.hit_set import HitSet
+from burstline.domain.options import Baseline
+from burstline.domain.times import DAY_MS, HOUR_MS, MINUTE_MS
+from burstline.model.arrays import Floats
+from burstline.model.background import Background
+from burstline.model.candidates import Decoder, candidates_of
+from burstline.model.cells import Cells
+from burstline.model.clock import Clock, traffic_clock, wall_clock
+from burstline.model.grid import local_times
+from burstline.model.rhythm import usual_counts
+from burstline.model.selection import BurstSelector
+from burstline.model.thresholds import Threshold
+from burstline.query.native import parts_of
+
+_MOST_OF_THE_INDEX = 0.8
+_TELLING_RELEVANCE = 0.2  # Below this a hit holds only a word that nearly every document has.
+_SLOTS_MS = (5 * MINUTE_MS, 15 * MINUTE_MS, *(hours * HOUR_MS for hours in (1, 3, 6, 12, 24)))
+_HITS_PER_TIME_OF_DAY = 50
+_MOST_SLOTS = 200_000
+_SURGE_LIFT = 2.5
+_SURGE_ALPHA = 1e-4
+
+
+def choose_clock(hit_set: HitSet, wanted: Baseline) -> tuple[Baseline, Clock]:
+    """The baseline asked for, or the next one that the data can support."""
+    if wanted is Baseline.VOLUME or (wanted is Baseline.AUTO and not _is_most_of_index(hit_set)):
+        return Baseline.VOLUME, _volume_clock(hit_set)
+    hits = Threshold(0.0, hit_set.cells)
+    if wanted is not Baseline.UNIFORM and (
+        clock := _rhythm_clock(hits, hit_set.blur_ms, hit_set.span, hit_set.stream.zone)
+    ):
+        return Baseline.RHYTHM, clock
+    return Baseline.UNIFORM, wall_clock(hit_set.span)
+
+
+def _is_most_of_index(hit_set: HitSet) -> bool:
+    """Then the volume is the hits themselves, and would hide every burst."""
+    hits = float(hit_set.count)
+    if len(parts_of(hit_set.query)) > 1:
+        cells = hit_set.cells
+        hits = cells.hits[
+            cells.neg_log_relevance < -math.log(_TELLING_RELEVANCE) * cells.hits
+        ].sum()
+    return hits >= _MOST_OF_THE_INDEX * hit_set.stream.size
+
+
+def _volume_clock(hit_set: HitSet) -> Clock:
+    """Runs with all documents, except through surges of an otherwise regular volume.
+
+    An outage multiplies every log line at once. A clock that kept up with it would hide it.
+    """
+    starts_ms, counts, width_ms = hit_set.stream.volume
+    starts, traffic = starts_ms.astype(np.float64), counts.astype(np.float64)
+    ends = hit_set.granularity.bucket_end(starts, width_ms)
+    span = hit_set.span
+    volume = Threshold(0.0, Cells(starts, ends, traffic, np.zeros(len(starts)), traffic))
+    clock = traffic_clock(starts, ends, traffic, span, counted=True)
+    cell_ms = max(width_ms, hit_set.granularity.cell_ms)
+    usual = _rhythm_clock(volume, cell_ms, span, hit_set.stream.zone) or wall_clock(span)
+    if _is_regular(clock, volume, usual):
+        clock = traffic_clock(starts, ends, _without_surges(volume, usual), span, counted=True)
+    return replace(clock, holes=_holes(starts, ends))
+
+
+def _rhythm_clock(
+    traffic: Threshold, cell_ms: float, span: tuple[float, float], zone: tzinfo
+) -> Clock | None:
+    """None where the span is too short, or the times too coarse, to show a rhythm."""
+    length_ms = span[1] - span[0]
+    fine_enough = min(HOUR_MS, DAY_MS * _HITS_PER_TIME_OF_DAY / traffic.total)
+    least_ms = max(cell_ms, fine_enough, length_ms / _MOST_SLOTS)
+    slot_ms = next((width for width in _SLOTS_MS if width >= least_ms), None)
+    if slot_ms is None or length_ms < (13 if slot_ms == DAY_MS else 1.9) * DAY_MS:
+        return None
+    starts = np.arange(span[0] // slot_ms * slot_ms, span[1], slot_ms)
+    edges = np.append(starts, span[1])
+    day, time_of_day = np.divmod(local_times(starts, zone).astype(np.int64), DAY_MS)
+    exposure = np.diff(edges.clip(span[0])) / slot_ms
+    counts = np.diff(traffic.before(edges))
+    usual = usual_counts(counts, exposure, day - day[0], time_of_day // slot_ms)
+    return traffic_clock(starts, edges[1:], usual, span, counted=False)
+
+
+def _is_regular(clock: Clock, volume: Threshold, usual: Clock) -> bool:
+    """Whether nearly all windows of equal usual traffic hold about equally many documents."""
+    windows = int(min(volume.total / 20, len(volume.cells) / 2, 200))
+    if windows < 12:
+        return False
+    edges = usual.time_at(np.linspace(0, 1, windows + 1))
+    roots = np.sqrt(np.diff(clock.share(edges)) * volume.total)
+    typical = np.median(roots)
+    return bool(typical >= 3 and np.mean(abs(roots - typical) <= 0.2 * typical + 1) >= 0.85)
+
+
+def _without_surges(volume: Threshold, usual: Clock) -> Floats:
+    decoder = Decoder(beta=1.5, gamma=0.5, delta=math.inf, clock=usual, sees_silence=True)
+    found = BurstSelector([volume], usual, candidates_of([volume], decoder)).intervals(
+        _SURGE_ALPHA, 50
+    )
+    surges = [surge for surge in found if surge.p_value <= _SURGE_ALPHA]
+    rate = Background(usual, [surge.period for surge in surges]).rate(volume)
+    cells = volume.cells
+    traffic = cells.hits.copy()
+    for surge in surges:
+        inside = slice(*np.searchsorted(cells.start, surge.period))
+        lift = traffic[inside].sum() / (rate * usual.between(*surge.period))
+        if lift >= _SURGE_LIFT:
+            traffic[inside] /= lift
+    return traffic
+
+
+def _holes(starts: Floats, ends: Floats) -> Floats:
+    """The middle of each gap between documents that is far longer than a long weekend."""
+    gaps = starts[1:] - ends[:-1]
+    if not len(gaps):
+        return gaps
+    least = max(5 * DAY_MS, 10 * np.quantile(np.diff(starts), 0.9), 0.01 * (ends[-1] - starts[0]))
+    return (ends[:-1] + gaps / 2)[gaps > least]

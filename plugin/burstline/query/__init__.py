@@ -1,0 +1,1 @@
+"""The query tree: its parser, and the compilers that need no engine."""

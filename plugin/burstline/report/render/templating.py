@@ -1,0 +1,38 @@
+"""The templates, with outside text made inert on its way in."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from burstline_indexer.core.progress import printable
+
+
+def render(template: str, **context: object) -> Markup:
+    return Markup(_environment().get_template(template).render(context))
+
+
+def asset(name: str) -> Markup:
+    """A script or style sheet of our own."""
+    return Markup((files("burstline.report") / "templates" / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
+        loader=PackageLoader("burstline.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_inert,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def _inert(value: object) -> object:
+    """Escaping leaves the characters that reorder a line, and those that XML forbids."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return re.sub("[\ufffe\uffff]", "\ufffd", printable(value))
+    return value

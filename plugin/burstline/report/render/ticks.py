@@ -1,0 +1,68 @@
+"""Round values for a chart's axes."""
+
+import math
+from collections.abc import Iterator
+from datetime import MAXYEAR, UTC, datetime, timedelta
+
+from burstline.report.wording import UNIT_S, TimeFormat
+
+_MOST_TICKS = 500
+_STEPS = {
+    "year": (1000, 500, 200, 100, 50, 20, 10, 5, 2, 1),
+    "month": (6, 3, 1),
+    "day": (14, 7, 2, 1),
+    "hour": (12, 6, 3, 1),
+    "minute": (30, 15, 5, 2, 1),
+    "second": (30, 15, 5, 2, 1),
+}
+_LABELS = {"year": "%Y", "month": "%b %Y", "day": "%d %b", "second": "%H:%M:%S"}
+
+Tick = tuple[datetime, str]
+
+
+def round_top(highest: float) -> float:
+    """The end of a value axis: at least `highest`, and round when halved."""
+    size = 10.0 ** math.floor(math.log10(highest or 1))
+    return next(m * size for m in (1, 2, 3, 4, 6, 8, 10) if m * size >= highest)
+
+
+def time_ticks(start: datetime, end: datetime, times: TimeFormat) -> list[list[Tick]]:
+    """One list of ticks for each depth of zoom, coarsest first."""
+    span_s = (end - start).total_seconds()
+    depths = []
+    for unit, steps in _STEPS.items():
+        # A date is a whole cell of the axis, so its tick stands in the middle of that cell.
+        is_cell = times.resolution.is_calendar and unit == times.resolution
+        shift = timedelta(seconds=UNIT_S[unit] / 2 if is_cell else 0)
+        for step in steps:
+            if 0.5 <= span_s / (step * UNIT_S[unit]) <= _MOST_TICKS:
+                moments = _round_times(start.astimezone(times.zone), end, unit, step)
+                ticks = [(time + shift, _label(time, unit)) for time in moments]
+                depths.append([tick for tick in ticks if start <= tick[0] <= end])
+        if is_cell:
+            break
+    return [ticks for ticks in depths if ticks] or [[(start, times.stamp(start, seconds=True))]]
+
+
+def _round_times(first: datetime, end: datetime, unit: str, step: int) -> Iterator[datetime]:
+    """Round times on the wall clock of `first`, from about then until `end`."""
+    midnight = first.replace(hour=0, minute=0, second=0, microsecond=0)
+    if unit in ("year", "month"):
+        months = step * (12 if unit == "year" else 1)
+        for number in range(first.year * 12 // months * months, (end.year + 2) * 12, months):
+            if 1 <= number // 12 <= MAXYEAR:
+                yield midnight.replace(year=number // 12, month=number % 12 + 1, day=1)
+        return
+    stride = timedelta(seconds=step * UNIT_S[unit])
+    time = midnight + (first - midnight) // stride * stride
+    while time <= end:
+        if time.astimezone(UTC).astimezone(time.tzinfo).hour == time.hour:  # Not skipped in spring.
+            yield time
+        time += stride
+
+
+def _label(time: datetime, unit: str) -> str:
+    if unit in ("hour", "minute") and not (time.hour or time.minute):
+        unit = "day"
+    text = time.strftime(_LABELS.get(unit, "%H:%M"))
+    return text.removeprefix("0") if unit == "day" else text

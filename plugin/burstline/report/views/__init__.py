@@ -1,0 +1,1 @@
+"""One module for each command, which turns its record into a `Report`."""

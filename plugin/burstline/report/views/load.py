@@ -1,0 +1,171 @@
+"""A load's summary and a dry run, as lines for people and as JSON for scripts."""
+
+from collections import defaultdict
+from datetime import datetime
+from typing import Any
+
+from burstline_indexer.dates.values import is_midnight
+from burstline_indexer.ingest.plan import Plan, PlannedTable
+from burstline_indexer.ingest.preview import Preview
+from burstline_indexer.load import Summary
+from burstline_indexer.readers.rows import Rejected, text_of
+from burstline_indexer.storage.schema import UNINDEXED, Article
+
+_VALUE_CHARS = 100
+_LISTED = 10
+
+
+def summary_as_dict(summary: Summary) -> dict[str, Any]:
+    return {
+        "index": summary.index,
+        "indexed": summary.indexed,
+        "rejected": summary.rejected,
+        "first": summary.first and _iso(summary.first),
+        "last": summary.last and _iso(summary.last),
+        "added": summary.added,
+        "unchanged": summary.unchanged,
+        "replaced": summary.replaced,
+        "duplicates": summary.duplicates,
+        "shared_ids": summary.shared_ids,
+        "without_text": summary.without_text,
+        "rejects_file": summary.rejects_file and str(summary.rejects_file),
+        "language": summary.language,
+        "renamed_columns": summary.renamed_columns,
+        **_plan_as_dict(summary.plan),
+    }
+
+
+def summary_lines(summary: Summary) -> list[str]:
+    lines = [f"Indexed {_count(summary.indexed, 'article')} in {summary.index!r}"]
+    if summary.first and summary.last:
+        is_daily = is_midnight(summary.first) and is_midnight(summary.last)
+        first, last = (_shown(time, is_daily) for time in (summary.first, summary.last))
+        lines[0] += f", from {first} to {last}"
+    lines[0] += "."
+    counts = {
+        "new": summary.added if summary.added != summary.indexed else 0,
+        "already there, and left alone": summary.unchanged,
+        "replaced, having changed since an earlier load": summary.replaced,
+        "kept beside a different article with the same id": summary.shared_ids,
+        "with no text": summary.without_text,
+        "more left out: another row of this load is the same article": summary.duplicates,
+    }
+    lines += [f"  {count:,} {what}" for what, count in counts.items() if count]
+    lines += _plan_lines(summary.plan, summary.language)
+    renamed = [f"{old!r} as {new!r}" for old, new in summary.renamed_columns.items()]
+    if renamed:
+        lines.append(_entry("stored", _some(renamed)))
+    if summary.has_unindexed_columns:
+        lines.append(_entry("stored", f"some columns under {UNINDEXED!r}, which no filter reaches"))
+    return lines
+
+
+def warning_lines(summary: Summary) -> list[str]:
+    lines = [f"Skipped: {reason}" for reason in summary.plan.skipped[:_LISTED]]
+    if len(summary.plan.skipped) > _LISTED:
+        lines.append(f"Skipped: {len(summary.plan.skipped) - _LISTED} more; see --format json.")
+    if summary.duplicates and not summary.plan.parts[0].roles.id_is_guessed:
+        lines.append(
+            f"Note: {_count(summary.duplicates, 'row')} gave way to a later one with the same id. "
+            "Without --id-field, different articles are all kept."
+        )
+    if summary.rejected:
+        lines.append(f"Rejected {_count(summary.rejected, 'row')}; see {summary.rejects_file}")
+        lines.append(f"The first: {summary.first_rejection}.")
+    return lines
+
+
+def preview_as_dict(preview: Preview) -> dict[str, Any]:
+    rows = [
+        {"line": row.line, "rejected": row.reason}
+        if isinstance(row, Rejected)
+        else {"line": row.line, "id": row.id or None, "document": row.source}
+        for row in preview.rows
+    ]
+    return {"language": preview.language, **_plan_as_dict(preview.plan), "rows": rows}
+
+
+def preview_lines(preview: Preview) -> list[str]:
+    lines = ["Dry run: nothing was written.", *_plan_lines(preview.plan, preview.language)]
+    lines += [f"Skipped: {reason}" for reason in preview.plan.skipped[:_LISTED]]
+    for row in preview.rows:
+        lines += ["", f"Line {row.line}"]
+        if isinstance(row, Article):
+            width = min(24, max(map(len, row.source)))
+            lines += [f"  {name:<{width}}  {_short(value)}" for name, value in row.source.items()]
+        else:
+            lines.append(f"  would be rejected: {row.reason}")
+    return lines
+
+
+def _plan_as_dict(plan: Plan) -> dict[str, Any]:
+    inputs = [
+        {
+            "name": part.table.name,
+            "format": part.table.form,
+            "time_fields": part.roles.time,
+            "date_format": part.roles.dates.format,
+            "title_field": part.roles.title,
+            "text_fields": _text_columns(part),
+            "id_field": part.roles.id,
+        }
+        for part in plan.parts
+    ]
+    return {"inputs": inputs, "skipped": plan.skipped}
+
+
+def _plan_lines(plan: Plan, language: str) -> list[str]:
+    """Files that were read alike share one block."""
+    names: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for part in plan.parts:
+        names[_choices(part)].append(part.table.name)
+    lines = []
+    for choices, alike in names.items():
+        more = f" and {len(alike) - 1:,} more" if len(alike) > 1 else ""
+        lines += ["", alike[0] + more, *choices, _entry("language", language)]
+    return lines
+
+
+def _choices(part: PlannedTable) -> tuple[str, ...]:
+    roles, dates = part.roles, part.roles.dates
+    notes = [dates.format, None if dates.days_only else f"{dates.zone} where no zone is given"]
+    how = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
+    title = roles.title and roles.title + ("" if roles.title_is_searched else " (not searched)")
+    return (
+        _entry("format", part.table.form),
+        _entry("time", " + ".join(roles.time) + how),
+        _entry("title", title or "none"),
+        _entry("text", ", ".join(_text_columns(part))),
+        _entry("id", roles.id or "made from each row"),
+    )
+
+
+def _text_columns(part: PlannedTable) -> list[str]:
+    title = part.roles.title if part.roles.title_is_searched else None
+    return [*([title] if title else []), *part.roles.body]
+
+
+def _entry(label: str, value: str) -> str:
+    return f"  {label:<9} {value}"
+
+
+def _some(items: list[str]) -> str:
+    return ", ".join(items[:_LISTED]) + (", ..." if len(items) > _LISTED else "")
+
+
+def _short(value: object) -> str:
+    text = ", ".join(map(str, value)) if isinstance(value, list) else text_of(value)
+    text = " ".join(text.split())
+    return text if len(text) <= _VALUE_CHARS else text[: _VALUE_CHARS - 3] + "..."
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _iso(time: datetime) -> str:
+    return time.isoformat(timespec="milliseconds" if time.microsecond else "seconds")
+
+
+def _shown(time: datetime, as_date: bool) -> str:
+    return str(time.date()) if as_date else f"{time.date()} {time:%H:%M:%S} UTC"

@@ -1,0 +1,112 @@
+"""Keeping a topic's ledger, and delivering the alerts that wait in it.
+
+An alert is stored before it is sent, and each delivery is stored at once. So a kill loses none,
+and repeats one only if it falls between a target's answer and that write.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from msgspec.structs import replace
+
+from burstline.domain.results import plain
+from burstline.store.documents import record_from
+from burstline.store.records import key_of
+from burstline.store.store import Store
+from burstline.store.tables import Kind
+from burstline.watch.ledger import Ledger
+from burstline.watch.log import Log
+from burstline.watch.targets import AlertTarget, DeliveryError
+from burstline_indexer.connection import ServerError, UnreachableError
+
+GIVE_UP_AFTER = timedelta(days=7)
+_PAUSES_S = (1, 2, 4, 8, 15)
+
+
+def read_ledger(store: Store, topic: str) -> Ledger | None:
+    found = store.tables.get(Kind.ALERTS, key_of(topic))
+    return record_from({"topic": topic, **found[0]["ledger"]}, Ledger) if found else None
+
+
+def write_ledger(store: Store, topic: str, ledger: Ledger) -> None:
+    fields = plain(ledger, UTC)
+    document = {"@timestamp": fields["analysed_to"], "ledger": fields}
+    store.write(Kind.ALERTS, topic, {key_of(topic): document}, stored={})
+
+
+def deliver(
+    store: Store,
+    topic: str,
+    targets: Sequence[AlertTarget],
+    kibana_url: str | None,
+    now: datetime,
+    log: Log,
+) -> bool:
+    """Offer each waiting alert to each target that lacks it. True if none was refused."""
+    with store.lease(topic) as lease:
+        ledger = read_ledger(store, topic)
+        if not ledger or not ledger.outbox:
+            return True
+        outbox = list(ledger.outbox)
+        down: set[AlertTarget] = set()  # Their later alerts wait too, so that the order holds.
+        refused: dict[AlertTarget, list[int]] = defaultdict(list)
+        has_failed = False
+
+        def settle(target: AlertTarget, positions: Sequence[int]) -> None:
+            for each in positions:
+                sent_to = (*outbox[each].delivered_to, target.key)
+                outbox[each] = replace(outbox[each], delivered_to=sent_to)
+            _write_patiently(store, topic, replace(ledger, outbox=tuple(outbox)))
+
+        def abandon(message: str, position: int) -> None:
+            log.write(
+                "error", "delivery-abandoned", message, topic=topic, alert_id=outbox[position].id
+            )
+
+        for position, alert in enumerate(ledger.outbox):
+            for target in targets:
+                if target in down or target.key in alert.delivered_to:
+                    continue
+                lease.confirm()
+                try:
+                    target.send_alert(alert, kibana_url)
+                except DeliveryError as error:
+                    has_failed = True
+                    log.failure("delivery-failed", error, topic=topic, alert_id=alert.id)
+                    if error.is_final:
+                        settle(target, [position])
+                        abandon(f"{target.label} refused this alert for good.", position)
+                    elif error.is_refusal:
+                        refused[target].append(position)
+                    else:
+                        down.add(target)
+                    continue
+                # A target that takes this one refused the earlier ones for what they are.
+                overtaken = refused.pop(target, [])
+                settle(target, [*overtaken, position])
+                log.info("delivered", f"Sent to {target.label}.", topic=topic, alert_id=alert.id)
+                for each in overtaken:
+                    abandon(f"{target.label} refused this alert, and took a later one.", each)
+        waiting = []
+        for position, alert in enumerate(outbox):
+            if all(target.key in alert.delivered_to for target in targets):
+                continue
+            if now - alert.raised_at <= GIVE_UP_AFTER:
+                waiting.append(alert)
+            else:
+                abandon(f"Gave up on an alert after {GIVE_UP_AFTER.days} days.", position)
+        if len(waiting) < len(outbox):
+            write_ledger(store, topic, replace(ledger, outbox=tuple(waiting)))
+        return not has_failed
+
+
+def _write_patiently(store: Store, topic: str, ledger: Ledger) -> None:
+    """A delivery that is not recorded will be repeated, so this write sits out a short outage."""
+    for pause_s in _PAUSES_S:
+        try:
+            return write_ledger(store, topic, ledger)
+        except (ServerError, UnreachableError):
+            time.sleep(pause_s)
+    return write_ledger(store, topic, ledger)

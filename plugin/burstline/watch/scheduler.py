@@ -1,0 +1,81 @@
+"""When each topic runs, and how the service stops."""
+
+import math
+import signal
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from burstline.model.kernels import expect_steps
+from burstline.store import open_store
+from burstline.watch.config import Topic
+from burstline.watch.run import Service, run_topic
+from burstline.watch.window import Windows
+from burstline_indexer.core.errors import BurstlineError, Exit
+
+FIRST_RETRY_S = 15.0
+_TICK_S = 0.1
+
+
+def run_once(service: Service, now: datetime | None = None) -> Exit:
+    """Run every topic once, at `now` or by the clock, and give the worst outcome."""
+    codes = {code for _, code in _run_each(service, service.config.topics, now)}
+    return next((code for code in (Exit.FAILED, Exit.INCOMPLETE) if code in codes), Exit.DONE)
+
+
+def run_forever(service: Service) -> None:
+    """Run each topic at its interval until told to stop. Missed runs are not made up."""
+    expect_steps(math.inf)  # Take numba's memory now, and not as a surprise some day later.
+    topics = service.config.topics
+    due_at = {topic.name: time.monotonic() for topic in topics}
+    retry_s: dict[str, float] = {}
+    while not service.stopping():
+        due = [topic for topic in topics if due_at[topic.name] <= time.monotonic()]
+        if not due:
+            time.sleep(_TICK_S)
+            continue
+        for topic, code in _run_each(service, sorted(due, key=lambda topic: due_at[topic.name])):
+            interval_s = topic.interval.total_seconds()
+            if code is Exit.FAILED:
+                pause_s = min(retry_s.get(topic.name, FIRST_RETRY_S), interval_s)
+                retry_s[topic.name] = 2 * pause_s
+                due_at[topic.name] = time.monotonic() + pause_s
+            else:
+                retry_s.pop(topic.name, None)
+                due_at[topic.name] = max(due_at[topic.name] + interval_s, time.monotonic())
+
+
+@contextmanager
+def stop_signals() -> Iterator[Callable[[], bool]]:
+    """Give a function that says whether SIGTERM or SIGINT came. A second one ends the process."""
+    received: list[int] = []
+    numbers = (signal.SIGTERM, signal.SIGINT)
+
+    def note(number: int, _frame: object) -> None:
+        if received:
+            raise SystemExit(128 + number)
+        received.append(number)
+
+    before = [signal.signal(number, note) for number in numbers]
+    try:
+        yield lambda: bool(received)
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
+
+
+def _run_each(
+    service: Service, topics: Sequence[Topic], now: datetime | None = None
+) -> Iterator[tuple[Topic, Exit]]:
+    try:
+        # Opened for each round, so that a changed password, key or CA file takes effect.
+        with service.config.location.open() as backend:
+            store, windows = open_store(backend, service.config.prefix), Windows(backend)
+            for topic in topics:
+                if service.stopping():
+                    return
+                yield topic, run_topic(service, store, windows, topic, now or datetime.now(UTC))
+    except BurstlineError as error:
+        service.log.failure("run-failed", error)
+        yield from ((topic, Exit.FAILED) for topic in topics)

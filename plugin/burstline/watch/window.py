@@ -1,0 +1,88 @@
+"""Analysing a topic over its window."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from burstline.detection.pipeline import analyse
+from burstline.detection.stream import open_stream
+from burstline.domain.options import Copies, Search
+from burstline.domain.results import Burst, Result
+from burstline.domain.times import from_ms, parse_when, to_ms, zone_named
+from burstline.engines import open_engine
+from burstline.engines.base import ALL_TIME, Query, Span
+from burstline.watch.alerting import Cause, FindCause
+from burstline.watch.causes import new_cause
+from burstline.watch.config import Topic
+from burstline.watch.ledger import Period
+
+if TYPE_CHECKING:
+    from burstline_indexer.connection import Connection
+
+
+class _Oldest(NamedTuple):
+    time: datetime
+    is_first: bool
+
+
+class Windows:
+    """Serves one round of runs, in which topics share what is known of their index."""
+
+    def __init__(self, backend: "Connection | Path") -> None:
+        self._engine = open_engine(backend)
+        self._oldest: dict[Search, _Oldest] = {}
+
+    def analyse(self, topic: Topic, now: datetime) -> Result:
+        """The span ends with the clock and not with the last document, so silence counts.
+
+        It never starts before the index does. What a young index never held, or retention has
+        deleted, is no silence: it must neither make a burst nor disprove one.
+        """
+        search = topic.search
+        end = f"now-{topic.delay.total_seconds():.0f}s"
+        start = str(search.start or f"{end}-{topic.window.total_seconds():.0f}s")
+        zone = zone_named(search.timezone)
+        first, last = (parse_when(bound, zone, now) for bound in (start, end))
+        oldest = self._oldest_time(Search(index=search.index, time_field=search.time_field), first)
+        if oldest is None or oldest > last:
+            search = replace(search, start=end, end=end)
+        else:
+            search = replace(search, start=oldest if oldest > first else start, end=end)
+        return analyse(self._engine, search, topic.model, now=now, suggest=False)
+
+    def cause_finder(self, topic: Topic, result: Result, now: datetime) -> FindCause:
+        """It asks the engine, which only a story that has new hits needs."""
+
+        def find(burst: Burst, fresh: Period, known: Sequence[Period]) -> Cause | None:
+            start = min([result.start, *(period[0] for period in known)])
+            search = replace(topic.search, start=start, end=result.end)
+            with open_stream(self._engine, search, now) as stream:
+                return new_cause(
+                    stream,
+                    Query(search.query, search.match, search.syntax),
+                    fresh,
+                    known,
+                    min_relevance=burst.min_relevance,
+                    copies_count_once=result.parameters.copies is Copies.ONCE,
+                    alpha=topic.alert_alpha,
+                )
+
+        return find
+
+    def _oldest_time(self, index: Search, since: datetime) -> datetime | None:
+        """The index's first time, or any up to `since` if it reaches back that far."""
+        known = self._oldest.get(index)
+        if known and (known.is_first or known.time <= since):
+            return known.time
+        with self._engine.open(index, Span(to_ms(since), ALL_TIME.end_ms)) as snapshot:
+            if snapshot.leaves_out_older():
+                known = _Oldest(since, is_first=False)
+            elif len(times_ms := snapshot.outermost_times(ALL_TIME)):
+                known = _Oldest(from_ms(times_ms[0]), is_first=True)
+            else:
+                return None
+            if snapshot.layout.complete:
+                self._oldest[index] = known
+        return known.time

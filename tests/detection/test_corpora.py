@@ -1,0 +1,144 @@
+"""Known answers on real corpora, with default settings."""
+
+import gzip
+import json
+from collections import defaultdict
+from contextlib import contextmanager
+from datetime import date, datetime
+
+import numpy as np
+import pytest
+
+from burstline.detection.fetching import read_hits
+from burstline.detection.pipeline import result_of
+from burstline.detection.stream import open_stream
+from burstline.domain.options import Fetch, ModelOptions, Search
+from burstline.engines import open_engine
+from burstline.engines.base import Query
+from burstline.evaluation.events import is_found, read_events
+from tests.support.sites import ROOT
+from tests.support.streams import detect, foreign, load
+
+INVENTED = [
+    *("chicago floods", "tokyo earthquake", "paris train crash", "london bombings"),
+    *("california wildfires", "miami typhoon", "berlin explosion", "sydney helicopter crash"),
+    *("boston floods", "colorado earthquake", "canada airport shootings", "mexico meteor"),
+]
+
+
+@contextmanager
+def asking(site, index):
+    with open_stream(open_engine(site.backend), Search(index=index)) as stream:
+
+        def ask(query, **options):
+            model = ModelOptions(**options)
+            return result_of(read_hits(stream, Query(query), model), model).bursts
+
+        yield ask
+
+
+def rows_of(shared, name):
+    with gzip.open(shared / "data" / f"{name}.jsonl.gz") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def test_reuters_on_every_engine(site, corpus):
+    index = corpus(site, "reuters21578")
+    assert detect(site, index, "").hits == 21_578
+    assert detect(site, index, "said").hits > 15_000
+    volcker = detect(site, index, "volcker greenspan").bursts[0]
+    assert volcker.start.date() == volcker.end.date() == date(1987, 6, 2)
+    texaco = detect(site, index, "texaco pennzoil bankruptcy").bursts[0]
+    assert texaco.peak.date() == texaco.end.date() == date(1987, 4, 13)
+
+
+@pytest.mark.parametrize(
+    ("listed", "least_found", "most_alarms"), [("shared", 29, 2), ("own", 17, 4)]
+)
+def test_reuters_events_are_found_and_neutral_words_are_not(
+    embedded, corpus, shared, listed, least_found, most_alarms
+):
+    files = {
+        "shared": shared / "data" / "events-reuters.json",
+        "own": ROOT / "evaluation" / "reuters-tuning.json",
+    }
+    known = read_events(files[listed])
+    with asking(embedded, corpus(embedded, "reuters21578")) as ask:
+        best = [(event, burst) for event in known.events for burst in ask(event.query)[:1]]
+        alarms = [word for word in known.neutral_words if ask(word)]
+    assert sum(is_found(event, burst.start, burst.end) for event, burst in best) >= least_found
+    assert len(alarms) <= most_alarms
+
+
+def test_buckets_and_hits_agree_on_the_best_burst(elasticsearch, corpus, shared):
+    agreed = 0
+    with asking(elasticsearch, corpus(elasticsearch, "reuters21578")) as ask:
+        for event in read_events(shared / "data" / "events-reuters.json").events:
+            ends = [
+                [time.timestamp() for burst in bursts[:1] for time in (burst.start, burst.end)]
+                for bursts in (ask(event.query, fetch=f) for f in (Fetch.HITS, Fetch.BUCKETS))
+            ]
+            agreed += ends[0] == pytest.approx(ends[1], abs=3600)
+    print(f"{agreed} events agree")
+    assert agreed >= 32
+
+
+def test_one_shard_five_shards_and_monthly_indices_give_the_same_bursts(server, shared):
+    fields = {"time": {"type": "date"}, "title": {"type": "text"}, "body": {"type": "text"}}
+    rows = [{key: row.get(key) for key in fields} for row in rows_of(shared, "reuters21578")]
+    monthly = server.new_name()
+    for month in {row["time"][:7] for row in rows}:
+        of_month = [row for row in rows if row["time"].startswith(month)]
+        foreign(server, of_month, fields, name=f"{monthly}-{month}")
+    layouts = [
+        foreign(server, rows, fields),
+        foreign(server, rows, fields, shards=5),
+        f"{monthly}-*",
+    ]
+    for query in ("volcker greenspan", "texaco pennzoil bankruptcy", "iran oil platform gulf"):
+        for fetch in ("hits", "buckets"):
+            one, *others = [
+                [(b.start, b.end, b.hits, b.level, b.terms, b.score) for b in result.bursts]
+                for result in (detect(server, i, query, model={"fetch": fetch}) for i in layouts)
+            ]
+            assert one
+            assert others == [one, one]
+
+
+def test_each_disaster_is_one_row_and_invented_ones_are_none(embedded, corpus, shared):
+    labelled = defaultdict(list)
+    for row in rows_of(shared, "crisislex_t26"):
+        for label in row["labels"]:
+            labelled[label].append(datetime.fromisoformat(row["time"]))
+    whole = 0
+    with asking(embedded, corpus(embedded, "crisislex_t26")) as ask:
+        for event in json.loads((shared / "data" / "crisislex_t26_events.json").read_text()):
+            times = labelled[event["name"]]
+            bursts = ask(event["title"].replace("Philipinnes", "Philippines"))
+            shares = [np.mean([b.start <= time <= b.end for time in times]) for b in bursts]
+            overlapping = [share for share in shares if share > 0]
+            whole += len(overlapping) == 1 and overlapping[0] >= 0.5
+        assert [query for query in INVENTED if ask(query)] == []
+    print(f"{whole} events are one row")
+    assert whole >= 23
+
+
+@pytest.mark.parametrize(
+    ("query", "first", "last"), [("depression", 1920, 1945), ("atomic", 1945, 1965)]
+)
+def test_speeches_by_the_year(site, corpus, query, first, last):
+    best = detect(site, corpus(site, "sotu"), query).bursts[0]
+    assert first <= best.start.year <= best.end.year <= last
+
+
+@pytest.mark.parametrize(
+    "name", ["reuters21578", "crisislex_t26", "sotu", "bgl_logs", "livedoor_ja"]
+)
+def test_random_subsets_of_a_corpus_rarely_burst(embedded, shared, name):
+    random = np.random.default_rng(0)
+    times = [row["time"] for row in rows_of(shared, name)]
+    shares = np.resize([0.01, 0.1, 0.3, 0.7], 20).clip(20 / len(times))
+    marks = random.random((len(times), len(shares))) < shares
+    texts = [" ".join(["text", *(f"mark{n}" for n in np.flatnonzero(row))]) for row in marks]
+    with asking(embedded, load(embedded, zip(times, texts, strict=True))) as ask:
+        assert sum(bool(ask(f"mark{n}")) for n in range(len(shares))) <= 1

@@ -1,0 +1,74 @@
+import gzip
+import json
+from collections import Counter
+from itertools import combinations
+from random import Random
+
+from burstline.domain.options import Search
+from burstline.domain.times import to_ms
+from burstline.engines import open_engine
+from burstline.engines.base import ALL_TIME, Query, Span
+from burstline.evaluation.events import is_found, read_events
+from tests.support.planted import period
+
+
+def rows_of(shared, name):
+    with gzip.open(shared / "data" / f"{name}.jsonl.gz") as lines:
+        return list(map(json.loads, lines))
+
+
+def test_reuters_events_are_among_the_top_100(discover, embedded, corpus, shared):
+    index = corpus(embedded, "reuters21578")
+    stories = discover(embedded, index, "--top", 100)["bursts"]
+    matched = close = shared_out = 0
+    with open_engine(embedded.backend).open(Search(index=index)) as snapshot:
+
+        def best(query, count):
+            return {item.id for item in snapshot.best_documents(Query(query), [ALL_TIME], count)}
+
+        for event in read_events(shared / "data" / "events-reuters.json").events:
+            ids = best(event.query, 12)
+            queries = [story["query"] for story in stories if is_found(event, *period(story))]
+            matched += any(len(snapshot.documents(Query(it), list(ids))) >= 3 for it in queries)
+            # A query's common words can match by chance, so also ask for its own best hits.
+            own = sum(len(ids & best(query, 30)) >= 3 for query in queries)
+            close += own > 0
+            shared_out += own > 1
+        # No story twice: none has a third of its 12 best hits in common with another of its time.
+        tops = [(story["query"], period(story), best(story["query"], 12)) for story in stories]
+        for (one, (start, end), ids), (other, (since, until), others) in combinations(tops, 2):
+            assert end < since or until < start or len(ids & others) < 4, (one, other)
+    print(f"{len(stories)} stories; {matched} events matched, {close} among a story's best hits")
+    print(f"{shared_out} events have three of their best hits in a second story too")
+    assert matched >= 25
+    assert close >= 18
+    shown = Counter(item["id"] for story in stories for item in story["documents"][:1])
+    assert max(shown.values()) == 1
+    assert not [story for story in stories[:15] if {"futures", "qtr"} & set(story["terms"])]
+
+
+def test_crisis_events_come_once_each(discover, embedded, corpus, shared):
+    index = corpus(embedded, "crisislex_t26")
+    labels = {row["id"]: row["labels"] for row in rows_of(shared, "crisislex_t26")}
+    stories = discover(embedded, index, "--top", 40)["bursts"]
+    events = []
+    with open_engine(embedded.backend).open(Search(index=index)) as snapshot:
+        for story in stories:
+            start, end = map(to_ms, period(story))
+            best = snapshot.best_documents(Query(story["query"]), [Span(start, end + 1)], 100)
+            votes = Counter(label for item in best for label in labels[item.id])
+            events += [label for label, _ in votes.most_common(1)]
+    print(f"{len(stories)} stories; {len(set(events))} events; {len(events)} about an event")
+    assert len(set(events)) >= 24
+    assert len(events) - len(set(events)) <= 5
+
+
+def test_reuters_with_shuffled_times_has_no_story(discover, embedded, index_rows, shared):
+    rows = rows_of(shared, "reuters21578")
+    empty = 0
+    for seed in range(10):
+        times = Random(seed).sample([row["time"] for row in rows], len(rows))
+        shuffled = (row | {"time": time} for row, time in zip(rows, times, strict=True))
+        empty += not discover(embedded, index_rows(embedded, shuffled))["bursts"]
+    print(f"{empty} of 10 shuffles have no story")
+    assert empty >= 8

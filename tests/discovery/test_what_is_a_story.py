@@ -1,0 +1,97 @@
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+import pytest
+
+from burstline.demo.news import generate_rows
+from tests.support.planted import LABELS, labels_found, period, routine_rows, with_ending
+
+START = datetime(2024, 5, 6, tzinfo=UTC)
+FOOTER = (
+    "Distributed under licence by Quillfeather Syndication, which reserves worldwide rights and "
+    "forbids unauthorised reproduction, retransmission or archiving."
+)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        lambda row: "On Tuesday 18 March, one of the Tuesdays in March.",
+        lambda row: "Dienstag März martes marzo 火曜日.",
+        lambda row: "20250318 A7731 4.75 twelve thousand.",
+        lambda row: FOOTER,
+    ],
+    ids=["dates", "foreign dates", "numbers", "footer"],
+)
+def test_dates_numbers_and_boilerplate_are_no_stories(discover, embedded, index_rows, ending):
+    rows = with_ending(routine_rows()[:1500], 600, 800, ending)
+    assert discover(embedded, index_rows(embedded, rows))["bursts"] == []
+
+
+def test_a_few_words_added_in_the_same_place_are_a_story(discover, embedded, index_rows):
+    rows = with_ending(routine_rows()[:1500], 600, 640, lambda row: "Volcano eruption ash.")
+    (story,) = discover(embedded, index_rows(embedded, rows))["bursts"]
+    assert set(story["query"].split()) == {"volcano", "eruption", "ash"}
+
+
+def test_one_article_sent_thirty_times_is_no_story(discover, embedded, index_rows):
+    rows = routine_rows()[:1500]
+    text = {"title": "Zeppelin lands", "body": "A zeppelin moored beside the velodrome at noon."}
+    copies = [row | text | {"id": f"copy-{row['id']}"} for row in rows[700:730]]
+    assert discover(embedded, index_rows(embedded, rows + copies))["bursts"] == []
+
+
+def test_two_stories_at_one_time_stay_two(discover, embedded, index_rows):
+    endings = ("Volcano eruption ash.", "Chess grandmaster checkmate.", "", "")
+    rows = with_ending(routine_rows()[:1500], 600, 800, lambda row: endings[int(row["id"][5:]) % 4])
+    stories = discover(embedded, index_rows(embedded, rows))["bursts"]
+    assert sorted(min(story["terms"][:3]) for story in stories) == ["ash", "checkmate"]
+
+
+def test_date_only_articles_keep_their_dates(discover, embedded, index_rows):
+    index = index_rows(embedded, [row | {"time": row["time"][:10]} for row in generate_rows()])
+    answer = discover(embedded, index, "--timezone", "America/Los_Angeles")
+    assert sorted(labels_found(answer), key=str) == sorted(LABELS)
+    assert all(story["start"].endswith("T00:00:00+00:00") for story in answer["bursts"])
+
+
+def at_random_times(random, count, start, length, text):
+    return [{"time": start + length * random.random(), "body": text()} for _ in range(count)]
+
+
+def test_a_storm_of_identical_log_lines_is_a_story(discover, site, index_rows):
+    random, storm = Random(1), START + timedelta(days=4, hours=3)
+    usual = ("request {} served", "cache miss for key {}", "user {} signed in", "job {} finished")
+    rows = at_random_times(
+        random,
+        4000,
+        START,
+        timedelta(days=7),
+        lambda: random.choice(usual).format(random.randrange(9999)),
+    )
+    rows += at_random_times(
+        random, 60, storm, timedelta(minutes=5), lambda: "replica checksum mismatch"
+    )
+    (story,) = discover(site, index_rows(site, rows))["bursts"]
+    assert set(story["query"].split()) == {"replica", "checksum", "mismatch"}
+    assert storm <= period(story)[0] < period(story)[1] <= storm + timedelta(minutes=5)
+    assert story["hits"] == 60
+
+
+def test_a_japanese_story_has_whole_words(discover, site, index_rows):
+    random = Random(2)
+    nouns = [first + second for first in "経市学農医交文政" for second in "業場校村療通化策"]
+
+    def sentence(*words):
+        return "の".join([*random.sample(nouns, 9), *words]) + "について発表した。"
+
+    rows = at_random_times(random, 1000, START, timedelta(days=60), sentence)
+    rows += at_random_times(
+        random,
+        30,
+        START + timedelta(days=20),
+        timedelta(days=2),
+        lambda: sentence("台風", "フェリー", "欠航"),
+    )
+    (story,) = discover(site, index_rows(site, rows, language="japanese"))["bursts"]
+    assert set(story["query"].split()) == {"台風", "フェリー", "欠航"}

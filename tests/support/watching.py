@@ -1,0 +1,124 @@
+"""A generated news stream, and a watch over it whose alerts land at a local webhook."""
+
+import json
+import random
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from burstline import cli
+from burstline.store import open_store
+from tests.support.made_up import at
+from tests.support.proxy import Proxy, reply
+
+HOURS = 240
+PAST_FLOOD = (50, 54)
+FLOOD = (200, 206)
+COMMAND = [sys.executable, "-c", "from burstline.cli import main; main()"]
+_WORDS = ["".join(random.Random(seed).choices("bcdfghklmnprtvz", k=6)) for seed in range(400)]
+
+
+def articles(start, end, per_hour, words=""):
+    """Evenly paced, so that the only bursts are the planted ones."""
+    chance = random.Random(f"{start} {words}")
+    for number in range(round((end - start) * per_hour)):
+        time = at(start + (number + chance.random()) / per_hour).isoformat(timespec="seconds")
+        title = " ".join([*words.split(), *chance.sample(_WORDS, 3)])
+        yield {"time": time, "title": title, "body": " ".join(chance.sample(_WORDS, 12))}
+
+
+def news():
+    return [
+        *articles(0, HOURS, 6),
+        *articles(0, HOURS, 0.2, "flood"),
+        *articles(0, HOURS, 0.3, "weather"),
+        *articles(*PAST_FLOOD, 8, "flood dam"),
+        *articles(*FLOOD, 8, "flood levee"),
+    ]
+
+
+def load(rows, index, folder, *where):
+    file = folder / "articles.jsonl"
+    file.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    assert cli.run(["index", str(file), "--index", index, *where]) == 0
+
+
+@dataclass
+class Watch:
+    site: object
+    index: str
+    prefix: str
+    file: Path
+    hook: Proxy
+    cli: object
+
+    def configure(self, topics='[topics.floods]\nquery = "flood"', window="8d"):
+        self.file.write_text(
+            f'prefix = "{self.prefix}"\nkibana-url = "http://127.0.0.1:5601"\n'
+            f'[defaults]\nindex = "{self.index}"\nwindow = "{window}"\nalert = "{self.alert_url}"\n'
+            f"{topics}\n"
+        )
+
+    @property
+    def alert_url(self):
+        return self.hook.url.replace("http", "json") + "/hunter2"
+
+    @property
+    def store(self):
+        return open_store(self.site.backend, self.prefix)
+
+    def arguments(self, hour, url=None):
+        where = ("--url", url) if url else self.site.args
+        return ["watch", str(self.file), "--once", "--now", at(hour).isoformat(), *where]
+
+    def once(self, hour, *more, url=None, code=0):
+        """Run as at this hour, and give the log."""
+        outcome = self.cli(*self.arguments(hour, url), *more)
+        assert outcome.code == code, outcome.err
+        assert "hunter2" not in outcome.err + outcome.out
+        return [json.loads(line) for line in outcome.err.splitlines()]
+
+    def start(self, *arguments):
+        return subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True)
+
+    def alerts(self):
+        return [json.loads(request.body) for request in self.hook.requests]
+
+    def events(self):
+        return [alert["event"] for alert in self.alerts()]
+
+
+@pytest.fixture(scope="session")
+def news_index(tmp_path_factory):
+    """`news_index(site)` loads the generated stream once, and gives its index's name."""
+    loaded = {}
+
+    def index_on(site):
+        if site.engine not in loaded:
+            loaded[site.engine] = site.new_name()
+            load(news(), loaded[site.engine], tmp_path_factory.mktemp("news"), *site.args)
+        return loaded[site.engine]
+
+    return index_on
+
+
+@pytest.fixture
+def watch_on(news_index, tmp_path, burstline_cli):
+    with Proxy() as hook:
+        hook.on("POST", reply(200, {}))
+
+        def watch(site):
+            file = tmp_path / "watch.toml"
+            made = Watch(site, news_index(site), site.new_name(), file, hook, burstline_cli)
+            made.configure()
+            return made
+
+        yield watch
+
+
+@pytest.fixture
+def watch(watch_on, embedded):
+    return watch_on(embedded)

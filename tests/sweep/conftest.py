@@ -1,3 +1,0 @@
-from tests.keywords.conftest import labelled_index
-
-__all__ = ["labelled_index"]
