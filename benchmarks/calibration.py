@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.simulation import Simulated, arrivals
-from burstline.detection.pipeline import analyse
-from burstline.domain.options import Search
-from burstline.domain.times import DAY_MS, MINUTE_MS, to_ms
-from burstline.engines.base import Hits
+from burstline.app.detect import detect
+from burstline.domain.options import ModelOptions, Search
 from burstline.model.arrays import Floats, Ints
+from burstline.model.hits import Hits
+from burstline_indexer.core.times import DAY_MS, MINUTE_MS, to_ms
 
 Random = np.random.Generator
 Maker = Callable[[Random], Simulated]
@@ -86,7 +86,7 @@ def main() -> None:
             runs = options.runs if count <= 10_000 else max(1, options.runs // 10)
             alarms = [
                 sum(
-                    bool(analyse(make(random), Search(index="", query="x")).bursts)
+                    bool(detect(make(random), Search(index="", query="x"), ModelOptions()).bursts)
                     for _ in range(runs)
                 )
                 for make in makers

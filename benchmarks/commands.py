@@ -10,9 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from burstline.app.load import load
+from burstline.backends.cluster import ClusterBackend
 from burstline.backends.location import Location
 from burstline_indexer.cluster.access import ClusterAccess
-from burstline_indexer.load import load_files
+from burstline_indexer.readers.options import LoadOptions
 
 
 def command(*arguments: str) -> Any:
@@ -29,9 +31,11 @@ def loaded(url: str | None, corpus: Path) -> Iterator[list[str]]:
         Location(ClusterAccess(url=url), Path(folder)).open() as backend,
     ):
         try:
-            load_files(backend, index, [corpus])
+            load(backend, index, [str(corpus)], LoadOptions())
             # An empty --url overrides BURSTLINE_URL.
             yield ["--index", index, "--url", url or "", "--data-dir", folder]
         finally:
-            if not isinstance(backend, Path):
-                backend.request("DELETE", f"/{index}", params={"ignore_unavailable": "true"})
+            if isinstance(backend, ClusterBackend):
+                backend.connection.request(
+                    "DELETE", f"/{index}", params={"ignore_unavailable": "true"}
+                )

@@ -1,12 +1,12 @@
 """A large index of short messages, as another program would have written it."""
 
 import numpy as np
-import orjson
 
 from benchmarks.simulation import MONDAY_MS, arrivals
-from burstline.domain.times import DAY_MS, HOUR_MS, MINUTE_MS
 from burstline_indexer.connection import Connection, ServerError
+from burstline_indexer.core.json import to_json
 from burstline_indexer.core.progress import progress
+from burstline_indexer.core.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 # Each word is in this share of the documents. The first also bursts, at PLANTED.
 WORDS = {"flood": 1 / 3, "storm": 1 / 30, "gale": 1 / 300, "hail": 1 / 3000, "fog": 1 / 30_000}
@@ -55,7 +55,7 @@ def ensure_corpus(connection: Connection, index: str, documents: int) -> None:
                 message = " ".join(words + [_FILLERS[number] for number in filler[:length]])
                 lines += [
                     b'{"create":{}}',
-                    orjson.dumps({"@timestamp": time_ms, "message": message}),
+                    to_json({"@timestamp": time_ms, "message": message}),
                 ]
             answer = connection.request(
                 "POST", f"/{index}/_bulk", b"\n".join([*lines, b""]), {"filter_path": "errors"}

@@ -5,40 +5,43 @@ python -m benchmarks.replay events|neutral CORPUS.jsonl.gz EVENTS.json FROM TO [
 
 import gzip
 import json
+import logging
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from benchmarks.soak import scratch_name
+from burstline.app.detect import detect
+from burstline.app.load import load
+from burstline.backends.base import Backend
 from burstline.backends.location import Location
 from burstline.detection.fetching import read_hits
-from burstline.detection.pipeline import analyse, result_of
+from burstline.detection.pipeline import result_of
 from burstline.detection.stream import open_stream
 from burstline.domain.options import ModelOptions, Search
 from burstline.domain.results import Burst
-from burstline.domain.times import from_ms, parse_when, to_ms
-from burstline.engines import open_engine
-from burstline.engines.base import Query, Span
+from burstline.domain.spans import Span
+from burstline.domain.times import parse_when
 from burstline.evaluation.events import Event, is_found, read_events
-from burstline.store import open_store
+from burstline.query.parse import Query
 from burstline.watch.alerting import advance
-from burstline.watch.config import Config, Topic
 from burstline.watch.ledger import Ledger
-from burstline.watch.log import Log
+from burstline.watch.log import TextLines
 from burstline.watch.run import Service
 from burstline.watch.scheduler import run_once
+from burstline.watch.settings import Config, Topic
 from burstline.watch.window import Windows
 from burstline_indexer.cluster.access import ClusterAccess
-from burstline_indexer.connection import Connection
 from burstline_indexer.core.errors import Exit
-from burstline_indexer.load import load_files
+from burstline_indexer.core.times import from_ms, to_ms
+from burstline_indexer.readers.options import LoadOptions
 
 Rows = Sequence[dict[str, Any]]  # Oldest first, each with a `time`.
 
@@ -48,15 +51,28 @@ _HOUR = timedelta(hours=1)
 _STEPS = (timedelta(minutes=5), _HOUR, timedelta(hours=6), timedelta(days=1))
 
 
-@dataclass(frozen=True)
-class _AlertLog(Log):
-    alerts: list[dict[str, Any]] = field(default_factory=list)
+class _AlertLog(logging.Handler):
+    """Collects the service's alerts, and prints its failures."""
 
-    def write(self, level: str, event: str, message: str, **fields: Any) -> None:
-        if event == "alert":
-            self.alerts.append(fields["alert"])
-        if event != "run":
-            super().write(level, event, message, topic=fields.get("topic", ""))
+    def __init__(self) -> None:
+        super().__init__()
+        self.alerts: list[dict[str, Any]] = []
+
+    def emit(self, record: Any) -> None:
+        if record.event == "alert":
+            self.alerts.append(record.fields["alert"])
+        elif record.levelno > logging.INFO:
+            print(TextLines().format(record), file=sys.stderr)
+
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        logger = logging.getLogger("burstline.watch")
+        logger.setLevel(logging.INFO)
+        logger.addHandler(self)
+        try:
+            yield
+        finally:
+            logger.removeHandler(self)
 
 
 @dataclass
@@ -64,7 +80,7 @@ class _Feed:
     """An index that holds only what had been published by the replay's time."""
 
     location: Location
-    backend: Connection | Path
+    backend: Backend
     name: str
     rows: Rows
     file: Path
@@ -76,7 +92,7 @@ class _Feed:
             self.loaded += 1
         if arrived := self.rows[first : self.loaded]:
             self.file.write_text("".join(json.dumps(row) + "\n" for row in arrived))
-            load_files(self.backend, self.name, [self.file])
+            load(self.backend, self.name, [str(self.file)], LoadOptions())
         return bool(arrived)
 
     def topic(self, query: str) -> Topic:
@@ -92,11 +108,11 @@ def replay_events(
     rows: Rows, events: Sequence[Event], times: Sequence[datetime], url: str | None = None
 ) -> dict[str, Any]:
     """Run the whole service, with its defaults, on one topic per event."""
-    log = _AlertLog(as_json=False)
-    with _feed(rows, url) as feed:
+    log = _AlertLog()
+    with _feed(rows, url) as feed, log.listening():
         topics = tuple(feed.topic(event.query) for event in events)
         config = Config(topics=topics, location=feed.location, prefix=feed.name)
-        service = Service(config, {topic.name: () for topic in topics}, log)
+        service = Service(config, {topic.name: () for topic in topics})
         failed = 0
         for now in times:
             feed.catch_up(now)
@@ -138,7 +154,7 @@ def replay_neutral(
             if not running:
                 continue
             due -= running
-            with open_stream(open_engine(feed.backend), feed.window(now), now) as stream:
+            with open_stream(feed.backend, feed.window(now), now) as stream:
                 queries = [Query(word) for word in words]
                 if max(running) < _HOUR:
                     fresh = Span(to_ms(now - max(running)), stream.span.end_ms)
@@ -181,9 +197,9 @@ def _feed(rows: Rows, url: str | None) -> Iterator[_Feed]:
 def _outcome(
     feed: _Feed, event: Event, alerts: list[dict[str, Any]], end: datetime
 ) -> dict[str, Any]:
-    engine, search = open_engine(feed.backend), replace(feed.window(end), query=event.query)
-    detected = analyse(engine, search, now=end)
-    saved = open_store(feed.backend, feed.name).bursts(event.query)
+    engine, search = feed.backend, replace(feed.window(end), query=event.query)
+    detected = detect(engine, search, ModelOptions(), now=end)
+    saved = feed.backend.store(feed.name).bursts(event.query)
     own = [alert for alert in alerts if alert["topic"] == event.query]
     first_alerts = [alert for alert in own if "began" in alert["event"] and not alert["reason"]]
     openings = [(alert["at"], *_period(alert)) for alert in first_alerts]

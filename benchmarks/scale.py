@@ -10,17 +10,17 @@ import burstline
 from benchmarks.corpus import PLANTED, WORDS
 from benchmarks.plain_client import ClientForServer8
 from benchmarks.timing import medians, seconds
+from burstline.backends.cluster import ClusterBackend
 from burstline.detection.fetching import read_hits
+from burstline.detection.pipeline import detection_of
 from burstline.detection.stream import open_stream
-from burstline.domain.options import Fetch, ModelOptions, Search
-from burstline.domain.times import to_ms
-from burstline.engines import open_engine
-from burstline.engines.base import Query
+from burstline.domain.options import DEFAULT_ALPHA, Fetch, ModelOptions, Search
 from burstline.model.candidates import candidates_of
-from burstline.model.detector import judge
 from burstline.model.parameters import parameters_of
-from burstline.model.selection import DEFAULT_ALPHA, BurstSelector
+from burstline.model.selection import BurstSelector
+from burstline.query.parse import Query
 from burstline_indexer.connection import Connection
+from burstline_indexer.core.times import to_ms
 
 _MANY, _A_TENTH = list(WORDS)[:2]
 _SCAN_DEFAULT_SIZE = 1000
@@ -28,7 +28,7 @@ _SCAN_DEFAULT_SIZE = 1000
 
 def paging(client: ClientForServer8, index: str) -> dict[str, float]:
     def page(word: str) -> None:
-        with open_stream(open_engine(Connection(client)), Search(index=index)) as stream:
+        with open_stream(ClusterBackend(Connection(client)), Search(index=index)) as stream:
             read_hits(stream, Query(word), ModelOptions(fetch=Fetch.HITS))
 
     def scan(size: int, **lean: bool) -> None:
@@ -90,16 +90,16 @@ def buckets(client: ClientForServer8, index: str) -> dict[str, float]:
 def significance(client: ClientForServer8, index: str) -> dict[str, float]:
     """The time to test all candidates, as a share of the time to fetch the hits."""
     shares = {}
-    with open_stream(open_engine(Connection(client)), Search(index=index)) as stream:
+    with open_stream(ClusterBackend(Connection(client)), Search(index=index)) as stream:
         for word in reversed(WORDS):
             fetch = partial(read_hits, stream, Query(word), ModelOptions())
             hit_set = fetch()
-            judged = judge(hit_set, parameters_of(ModelOptions(), hit_set))
+            judged = detection_of(hit_set, parameters_of(ModelOptions(), hit_set.hits))
             candidates = candidates_of(judged.thresholds, judged.decoder)
             selector = BurstSelector(judged.thresholds, judged.decoder.clock, candidates)
-            test = partial(selector.intervals, DEFAULT_ALPHA, 200)
+            test = partial(selector.select, DEFAULT_ALPHA, 200)
             fetch_s, test_s = medians(fetch, test, rounds=7)
-            shares[f"{hit_set.count}_hits"] = test_s / fetch_s
+            shares[f"{hit_set.hits.count}_hits"] = test_s / fetch_s
     return shares
 
 

@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from burstline.domain.options import Search
-from burstline.domain.times import HOUR_MS
-from burstline.engines.base import Histogram, Hit, Hits, IndexLayout, Query, Span
+from burstline.domain.options import Scope
+from burstline.domain.spans import Span
+from burstline.engines.base import Hit, IndexLayout
 from burstline.engines.windows import histogram_of
 from burstline.model.arrays import Ints
+from burstline.model.hits import Histogram, Hits
+from burstline.query.parse import Query
+from burstline_indexer.core.times import HOUR_MS
 from burstline_indexer.text.analyzer import Analyzer
 
 MONDAY_MS = 1_704_067_200_000  # 1 January 2024.
@@ -36,7 +39,7 @@ class Simulated:
     matches: Hits
     layout: IndexLayout = _LAYOUT
 
-    def open(self, search: Search, within: Span) -> AbstractContextManager[Any]:
+    def open(self, scope: Scope, within: Span) -> AbstractContextManager[Any]:
         return nullcontext(self)
 
     def outermost_times(self, span: Span) -> Ints:

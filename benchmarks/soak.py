@@ -4,7 +4,6 @@ python -m benchmarks.soak URL [TOPICS [CYCLES]]
 """
 
 import json
-import math
 import random
 import sys
 import tempfile
@@ -17,17 +16,16 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from burstline.backends.base import Backend
+from burstline.backends.cluster import ClusterBackend
 from burstline.backends.location import Location
 from burstline.domain.options import Search
-from burstline.model.kernels import expect_steps
-from burstline.store import open_store
+from burstline.model.kernels import LOOPS
 from burstline.store.tables import Kind
-from burstline.watch.config import Config, Topic
-from burstline.watch.log import Log
 from burstline.watch.run import Service
 from burstline.watch.scheduler import run_once
+from burstline.watch.settings import Config, Topic
 from burstline_indexer.cluster.access import ClusterAccess
-from burstline_indexer.connection import Connection
 from burstline_indexer.core.errors import Exit
 from burstline_indexer.load import load_files
 
@@ -38,25 +36,26 @@ _SURGE_SIZE = 20
 
 
 @contextmanager
-def scratch_name(backend: Connection | Path) -> Iterator[str]:
+def scratch_name(backend: Backend) -> Iterator[str]:
     """A name for an article index and a result prefix. On a server, both are removed after."""
     name = f"burstline-benchmark-{uuid.uuid4().hex[:8]}"
     try:
         yield name
     finally:
-        if not isinstance(backend, Path):
-            for index in backend.request("GET", f"/{name}*"):
-                backend.request("DELETE", f"/{index}")
+        if isinstance(backend, ClusterBackend):
+            for index in backend.connection.request("GET", f"/{name}*"):
+                backend.connection.request("DELETE", f"/{index}")
                 if index.removeprefix(f"{name}-") in list(Kind):
-                    backend.request("DELETE", f"/_index_template/{index}")
+                    backend.connection.request("DELETE", f"/_index_template/{index}")
 
 
 def run(url: str, topics: int = 200, cycles: int = 100) -> dict[str, Any]:
     """Each cycle moves the clock on by an hour. Every topic has a surge at some time."""
     location = Location(ClusterAccess(url=url))
     words = [f"word{number}x" for number in range(topics)]
-    with location.open() as connection, scratch_name(connection) as name:
-        assert isinstance(connection, Connection)
+    with location.open() as backend, scratch_name(backend) as name:
+        assert isinstance(backend, ClusterBackend)
+        connection = backend.connection
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "articles.jsonl")
             file.write_text("".join(json.dumps(row) + "\n" for row in _articles(words, cycles)))
@@ -66,16 +65,16 @@ def run(url: str, topics: int = 200, cycles: int = 100) -> dict[str, Any]:
             Topic(name=word, search=Search(index=name, query=word), window=window) for word in words
         ]
         config = Config(topics=tuple(watched), location=location, prefix=name)
-        service = Service(config, dict.fromkeys(words, ()), Log(as_json=True))
-        expect_steps(math.inf)  # As `run_forever` does.
+        service = Service(config, dict.fromkeys(words, ()))
+        LOOPS.compile_from_now_on()  # As `run_forever` does.
         began = time.monotonic()
         failed, samples = 0, []
         for cycle in range(cycles):
             failed += run_once(service, _START + window + timedelta(hours=cycle)) is not Exit.DONE
             samples.append(_footprint())
-            service.log.info("cycle", f"Cycle {cycle + 1} of {cycles}.", **samples[-1])
+            print(f"Cycle {cycle + 1} of {cycles}: {samples[-1]}", file=sys.stderr)
         stats = connection.request("GET", f"/{name}*/_stats/search")
-        store = open_store(connection, name)
+        store = backend.store(name)
         return {
             "runs": sum(last.number for last in store.latest_runs()),
             "failed_cycles": failed,

@@ -19,7 +19,7 @@ ZURICH = "Zürich"
 @pytest.fixture(scope="module")
 def count(site):
     index = load(site, [(n, "flood", {"zone": n % 3, "city": ZURICH}) for n in range(9)])
-    client = Elasticsearch(site.url) if site.url else site.backend
+    client = Elasticsearch(site.url) if site.url else site.target
     return lambda **options: burstline.detect(client, index, "flood", **options).hits
 
 

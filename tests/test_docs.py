@@ -34,7 +34,7 @@ COMMANDS = dict(commands_of(typer.main.get_command(app)))
 @pytest.fixture(scope="module")
 def news(elasticsearch):
     index = elasticsearch.new_name()
-    load_rows(elasticsearch.backend, index, generate_rows())
+    load_rows(elasticsearch.target, index, generate_rows())
     return index
 
 

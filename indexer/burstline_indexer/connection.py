@@ -2,16 +2,17 @@
 
 import copy
 import sys
-import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
 import elastic_transport
-import orjson
 import urllib3
 
 from burstline_indexer.core.errors import BurstlineError
+from burstline_indexer.core.json import from_json, to_json
+from burstline_indexer.core.retry import Backoff, retried
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
@@ -19,9 +20,6 @@ if TYPE_CHECKING:
 CONNECT_TIMEOUT_S = 10.0
 REQUEST_TIMEOUT_S = 120.0
 CLEAN_UP_TIMEOUT_S = 1.0
-# A busy cluster gets about a minute; one that does not answer at all fails soon.
-BUSY_PAUSES_S = (0.1, 0.2, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0)
-UNAVAILABLE_PAUSES_S = (0.1, 0.3, 0.8)
 
 _GATEWAY = "gateway"  # Stands for the type of an error that did not come from the cluster itself.
 
@@ -42,7 +40,7 @@ class NotAClusterError(BurstlineError):
         super().__init__(
             f"This is not a search cluster: {address} does not answer like Elasticsearch or "
             "OpenSearch.",
-            hint="--url takes the cluster's own address (often port 9200), not Kibana's.",
+            hint="`url` takes the cluster's own address (often port 9200), not Kibana's.",
         )
 
 
@@ -55,12 +53,12 @@ class ServerError(BurstlineError):
         self.kinds = {kind for kind, _ in causes}
         self.reason = causes[0][1] if causes else "no reason given"
         hints = {
-            401: "Set or correct BURSTLINE_API_KEY, or --user and BURSTLINE_PASSWORD.",
+            401: "Set or correct BURSTLINE_API_KEY, or `user` and BURSTLINE_PASSWORD.",
             403: "Run `burstline doctor` to see which privileges are missing.",
-            429: "The cluster is busy. Try again later.",
+            429: "The cluster is busy. Check its load and free disk, and try again later.",
         }
         if status in (401, 403) and _GATEWAY in self.kinds:
-            hints[status] += " Amazon OpenSearch Service needs --aws-region and an access policy."
+            hints[status] += " Amazon OpenSearch Service needs `aws_region` and an access policy."
         super().__init__(
             f"The cluster answered {status}: {self.reason}",
             hint=hints.get(status, "Run `burstline doctor`, and look at the cluster's log."),
@@ -84,7 +82,10 @@ class Connection:
     server 8 rejects. Plain JSON suits them all. Safe to share between threads.
     """
 
-    def __init__(self, client: "Elasticsearch", sign: Signer | None = None) -> None:
+    def __init__(
+        self, client: "Elasticsearch", sign: Signer | None = None, backoff: Backoff | None = None
+    ) -> None:
+        self.backoff = backoff or Backoff()
         self._transport = copy.copy(client.transport)
         self._transport.serializers = _RawBodies()
         # The client keeps its credentials and time-out here, with no public way to read them.
@@ -134,8 +135,8 @@ class Connection:
         `expect` lists, between spaces, the keys that a cluster's answer has.
         """
         try:
-            answer = orjson.loads(self.request_bytes(method, path, body, params))
-        except orjson.JSONDecodeError:
+            answer = from_json(self.request_bytes(method, path, body, params))
+        except (ValueError, RecursionError):
             answer = None
         if not isinstance(answer, dict) or not answer.keys() >= set(expect.split()):
             raise NotAClusterError(self.address)
@@ -151,19 +152,22 @@ class Connection:
             headers["content-type"] = "application/x-ndjson"
         elif body is not None:
             headers["content-type"] = "application/json"
-            body = orjson.dumps(body, option=orjson.OPT_SERIALIZE_NUMPY)
-        cleaning_up = _is_giving_up()
-        timeout_s = min(self._timeout_s, CLEAN_UP_TIMEOUT_S) if cleaning_up else self._timeout_s
-        attempt = 0
-        while True:
-            try:
-                return self._send(method, target, headers, body, timeout_s)
-            except (ServerError, UnreachableError) as error:
-                pauses_s = () if cleaning_up else _pauses_before_retries(error)
-                if attempt >= len(pauses_s):
-                    raise
-                time.sleep(pauses_s[attempt])
-                attempt += 1
+            body = to_json(body)
+        if _is_giving_up():
+            timeout_s = min(self._timeout_s, CLEAN_UP_TIMEOUT_S)
+            return self._send(method, target, headers, body, timeout_s)
+        send = partial(self._send, method, target, headers, body, self._timeout_s)
+        return retried(send, self._pauses_s)
+
+    def _pauses_s(self, error: BurstlineError) -> tuple[float, ...]:
+        if not isinstance(error, ServerError):
+            return self.backoff.unavailable_s if type(error) is UnreachableError else ()
+        if error.status == 429:
+            return self.backoff.busy_s
+        # OpenSearch reports too many buckets as a 503, which no retry can mend.
+        if error.status in (502, 503, 504) and "too_many_buckets_exception" not in error.kinds:
+            return self.backoff.unavailable_s
+        return ()
 
     def _send(
         self,
@@ -192,19 +196,19 @@ class Connection:
         except elastic_transport.TlsError as error:
             raise BurstlineError(
                 f"TLS with {self.address} failed: {error.message}",
-                hint="Give the cluster's CA with --ca-certs or --ca-fingerprint, "
+                hint="Give the cluster's CA with `ca_certs` or `ca_fingerprint`, "
                 "and check that the URL's scheme and host are right.",
             ) from error
         except elastic_transport.ConnectionTimeout as error:
             raise SlowAnswerError(
                 f"No answer from {self.address} in time.",
-                hint="Check the host and port in --url, any firewall, and the cluster's load. "
-                f"--timeout allows each answer {timeout_s:g} s.",
+                hint="Check the host and port in `url`, any firewall, and the cluster's load. "
+                f"`timeout=all`ows each answer {timeout_s:g} s.",
             ) from error
         except elastic_transport.TransportError as error:
             raise UnreachableError(
                 f"No answer from {self.address}.",
-                hint="Check that the cluster is running, and the scheme, host and port in --url.",
+                hint="Check that the cluster is running, and the scheme, host and port in `url`.",
             ) from error
         if "x-elastic-product" in meta.headers or "x-opensearch-version" in meta.headers:
             self._is_opensearch = "x-elastic-product" not in meta.headers
@@ -220,24 +224,6 @@ def path_of(name: str, *endpoint: str) -> str:
     return "/".join(["", quote(name, safe=",*"), *endpoint])
 
 
-def put_settings(
-    connection: Connection,
-    path: str,
-    settings: Mapping[str, Any],
-    body_with: Callable[[Mapping[str, Any]], Any],
-) -> None:
-    """Send a body that holds index settings, less any that a serverless cluster keeps to itself."""
-    try:
-        connection.request("PUT", path, body_with(settings), expect="acknowledged")
-    except ServerError as error:
-        if error.status != 400 or "serverless" not in error.reason or not settings:
-            raise
-        allowed = {name: value for name, value in settings.items() if name not in error.reason}
-        allowed = allowed if len(allowed) < len(settings) else {}
-        if body_with(allowed):
-            put_settings(connection, path, allowed, body_with)
-
-
 def _is_giving_up() -> bool:
     """Whether a time-out or Ctrl-C is on its way up the stack.
 
@@ -246,28 +232,15 @@ def _is_giving_up() -> bool:
     return isinstance(sys.exception(), SlowAnswerError | KeyboardInterrupt | SystemExit)
 
 
-def _pauses_before_retries(error: BurstlineError) -> tuple[float, ...]:
-    if isinstance(error, SlowAnswerError):
-        return ()
-    if not isinstance(error, ServerError):
-        return UNAVAILABLE_PAUSES_S
-    if error.status == 429:
-        return BUSY_PAUSES_S
-    # OpenSearch reports too many buckets as a 503, which no retry can mend.
-    if error.status in (502, 503, 504) and "too_many_buckets_exception" not in error.kinds:
-        return UNAVAILABLE_PAUSES_S
-    return ()
-
-
 def _causes(answer: bytes) -> list[tuple[str, str]]:
     """The type and reason of each exception in an error answer, the most specific first."""
     try:
-        fields = orjson.loads(answer)
+        fields = from_json(answer)
         if message := fields.get("Message") or fields.get("message"):
             # After its first line, AWS repeats the signed headers, which may hold a token.
             return [(_GATEWAY, str(message).partition("\n")[0])]
         error = fields["error"]
-    except (orjson.JSONDecodeError, KeyError, AttributeError):
+    except (ValueError, RecursionError, KeyError, AttributeError):
         return []
     if not isinstance(error, dict):
         return [("", str(error))]

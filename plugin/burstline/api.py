@@ -1,36 +1,49 @@
 """`burstline.detect`, for Python callers."""
 
-import math
+import inspect
 import os
-from collections.abc import Iterable, Mapping
-from datetime import date, datetime
-from enum import StrEnum
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable
+from inspect import Parameter
+from typing import TYPE_CHECKING, Any
 
-from burstline.detection.pipeline import analyse
-from burstline.domain.options import (
-    Baseline,
-    Copies,
-    Fetch,
-    Match,
-    Method,
-    ModelOptions,
-    Relevance,
-    Search,
-    Syntax,
-)
-from burstline.domain.results import Result
-from burstline.engines import open_engine
-from burstline_indexer.connection import Connection
+from msgspec.structs import asdict
+
+from burstline.app import detect as app
+from burstline.backends.base import Backend
+from burstline.domain.json import with_times
+from burstline.domain.options import ModelOptions, Search
+from burstline.domain.results import ActivationPoint, Burst, Result
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.options import declared, read_options, record_of
 from burstline_indexer.core.paths import data_folder
-from burstline_indexer.core.values import plain_value
-from burstline_indexer.storage.schema import value_text
+from burstline_indexer.core.progress import ProgressCallback, reporting_to
+from burstline_indexer.core.text import listed
 
 if TYPE_CHECKING:
+    import pandas
     from elasticsearch import Elasticsearch
 
-_Choice = TypeVar("_Choice", bound=StrEnum)
+_OPTIONS = {each.field: each for each in (*declared(Search), *declared(ModelOptions))}
+
+
+class RichResult(Result, frozen=True, kw_only=True):
+    """A result that becomes a data frame, and draws itself in a notebook."""
+
+    def to_dataframe(self, table: str = "bursts") -> "pandas.DataFrame":
+        """One row per burst, or per time bucket with `table="activation"`. Needs pandas."""
+        import pandas
+
+        kinds = {"bursts": Burst, "activation": ActivationPoint}
+        if table not in kinds:
+            raise UsageError(f"There is no table {table!r}.", hint="Use bursts or activation.")
+        rows = with_times(getattr(self, table), lambda time: time.astimezone(self.zone))
+        return pandas.DataFrame(rows, columns=list(kinds[table].__struct_fields__))
+
+    def _repr_html_(self) -> str:
+        from burstline.report.render import notebook
+        from burstline.report.views.detect import detect_report
+
+        return notebook.render(detect_report(self))
 
 
 def detect(
@@ -38,93 +51,45 @@ def detect(
     index: str,
     query: str = "",
     *,
-    match: str = "any",
-    syntax: str = "plain",
-    filters: Mapping[str, object] | None = None,
-    start: str | date | None = None,
-    end: str | date | None = None,
-    timezone: str = "UTC",
-    time_field: str | None = None,
-    text_fields: str | Iterable[str] = (),
-    method: str = "corrected",
-    relevance: str | None = None,
-    baseline: str | None = None,
-    beta: float | None = None,
-    gamma: float | None = None,
-    delta: float | None = None,
-    copies: str | None = None,
-    alpha: float | None = None,
-    paper: bool = False,
-    fetch: str = "auto",
-) -> Result:
-    """Find the periods in which `query` was really active. The options are the command's.
+    progress: ProgressCallback | None = None,
+    **options: Any,
+) -> RichResult:
+    """Find the periods in which `query` was really active.
 
     `client` is an `elasticsearch.Elasticsearch`, which may point at OpenSearch, or the embedded
-    engine's data folder. `filters` maps a field to a value or to a list of alternatives.
+    engine's data folder. `progress` is called as long work goes on. The options are the command's,
+    and `filters` maps a field to a value or to a list of alternatives.
     """
-    search = Search(
-        index=index,
-        query=query or "",
-        match=_choice(Match, match),
-        syntax=_choice(Syntax, syntax),
-        filters=tuple(
-            (field, text)
-            for field, values in (filters or {}).items()
-            for text in _filter_texts(field, values)
-        ),
-        start=_bound(start),
-        end=_bound(end),
-        timezone=timezone,
-        time_field=time_field,
-        text_fields=(text_fields,) if isinstance(text_fields, str) else tuple(text_fields),
-    )
-    model = ModelOptions(
-        method=_choice(Method, method),
-        relevance=_choice(Relevance, relevance) if relevance else None,
-        baseline=_choice(Baseline, baseline) if baseline else None,
-        beta=beta,
-        gamma=gamma,
-        delta=delta,
-        copies=_choice(Copies, copies) if copies else None,
-        alpha=alpha,
-        paper=paper,
-        fetch=_choice(Fetch, fetch),
-    )
-    backend = data_folder(client) if isinstance(client, str | os.PathLike) else Connection(client)
-    return analyse(open_engine(backend), search, model)
+    if unknown := options.keys() - _OPTIONS.keys():
+        raise TypeError(f"detect() has no option {listed(unknown)}. It has {', '.join(_OPTIONS)}.")
+    values = read_options(_OPTIONS.values(), {"index": index, "query": query, **options})
+    search, model = record_of(Search, values), record_of(ModelOptions, values)
+    with reporting_to(progress):
+        return RichResult(**asdict(app.detect(_backend(client), search, model)))
 
 
-def _filter_texts(field: str, given: object) -> list[str]:
-    """The values as the loader stores them, where 7.0 is 7."""
-    values = plain_value(given)
-    texts = []
-    for value in map(plain_value, values if isinstance(values, list) else [values]):
-        if isinstance(value, float):
-            value = int(value) if value.is_integer() else value if math.isfinite(value) else None
-        if value is None or isinstance(value, list | dict):
-            raise UsageError(
-                f"The filter on {field!r} holds a missing or nested value.",
-                hint="Give it one value, or a flat list of values.",
-            )
-        texts.append(value_text(value))
-    if not texts:
-        raise UsageError(
-            f"The filter on {field!r} has no values, so nothing could pass it.",
-            hint="Give it a value, or leave the field out.",
-        )
-    return texts
+def _backend(client: "Elasticsearch | str | os.PathLike[str]") -> Backend:
+    if isinstance(client, str | os.PathLike):
+        from burstline.backends.embedded import EmbeddedBackend
+
+        return EmbeddedBackend(data_folder(client))
+    from burstline.backends.cluster import ClusterBackend
+    from burstline_indexer.connection import Connection
+
+    return ClusterBackend(Connection(client))
 
 
-def _choice(kind: type[_Choice], value: str) -> _Choice:
-    try:
-        return kind(value)
-    except ValueError as error:
-        name = kind.__name__.lower()
-        raise UsageError(
-            f"{name} cannot be {value!r}.", hint=f"Choose from: {', '.join(kind)}."
-        ) from error
+def _show_options(function: Callable[..., object]) -> None:
+    """List each option in the signature and the docstring, for `help` and a notebook's Tab key."""
+    signature = inspect.signature(function)
+    *own, _ = signature.parameters.values()
+    others = [each for each in _OPTIONS.values() if each.field not in signature.parameters]
+    keywords = [
+        Parameter(each.field, Parameter.KEYWORD_ONLY, default=each.default) for each in others
+    ]
+    vars(function)["__signature__"] = signature.replace(parameters=own + keywords)
+    lines = (f"{each.field}: {each.option.help}" for each in others)
+    function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *lines])
 
 
-def _bound(when: str | date | None) -> str | datetime | None:
-    """A date stands for its whole day, as on the command line."""
-    return when if when is None or isinstance(when, str | datetime) else str(when)
+_show_options(detect)

@@ -1,7 +1,6 @@
 import pytest
 
 from burstline.demo.news import HARBOUR_STRIKE, generate_rows
-from burstline.store import open_store
 from tests.support.planted import LABELS, routine_rows
 
 
@@ -11,7 +10,7 @@ def prefix(site):
 
 
 def stored(site, prefix):
-    return {burst.id: burst for burst in open_store(site.backend, prefix).bursts()}
+    return {burst.id: burst for burst in site.backend.store(prefix).bursts()}
 
 
 def identities(site, prefix):

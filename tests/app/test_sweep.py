@@ -113,11 +113,11 @@ def test_no_hits_is_an_answer(run, tmp_path, output):
 @pytest.mark.parametrize(
     ("option", "cause"),
     [
-        ("--beta=1.1,x", "beta cannot be 'x'"),
-        ("--beta=1.1,0.5", "beta cannot be 0.5"),
-        ("--delta=nan,1", "delta cannot be nan"),
+        ("--beta=1.1,x", "--beta: It must be a number"),
+        ("--beta=1.1,0.5", "--beta: It cannot be 0.5"),
+        ("--delta=nan,1", "--delta: It cannot be nan"),
         ("--gamma=0,01", "decimal point"),
-        ("--gamma=", "gamma cannot be ''"),
+        ("--gamma=", "--gamma: It must be a number"),
         ("--method=viterbi", "corrected, kleinberg, weighted"),
         ("--delta=" + ",".join(map(str, range(1, 62))), "61 settings"),
     ],

@@ -9,8 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from burstline.domain.results import Status
-from burstline.store import open_store
-from burstline_indexer.core.progress import printable
+from burstline_indexer.core.text import printable
 from tests.support import samples
 from tests.support.samples import DAY, HOSTILE, HOUR, START, burst
 
@@ -29,7 +28,7 @@ class Saved:
 
 def new_store(site):
     prefix = site.new_name()
-    return Saved(open_store(site.backend, prefix), ("report", "--prefix", prefix, *site.args))
+    return Saved(site.backend.store(prefix), ("report", "--prefix", prefix, *site.args))
 
 
 @pytest.fixture

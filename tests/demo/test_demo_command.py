@@ -47,7 +47,7 @@ def test_a_rerun_says_the_same_and_its_advice_runs(burstline_cli, site):
 
 def test_it_leaves_an_index_of_the_users_articles_alone(burstline_cli, site):
     index = site.new_name()
-    load_rows(site.backend, index, OWN)
+    load_rows(site.target, index, OWN)
     outcome = burstline_cli("demo", "--index", index, *site.args)
     assert outcome.code == 2
     assert "not the demo's" in outcome.err
@@ -56,9 +56,9 @@ def test_it_leaves_an_index_of_the_users_articles_alone(burstline_cli, site):
 
 def test_it_leaves_a_foreign_index_alone(burstline_cli, server):
     index = server.new_name()
-    server.backend.request("PUT", f"/{index}/_doc/1", {"name": "mine"}, {"refresh": "true"})
+    server.connection.request("PUT", f"/{index}/_doc/1", {"name": "mine"}, {"refresh": "true"})
     assert burstline_cli("demo", "--index", index, *server.args).code == 2
-    assert server.backend.request("GET", f"/{index}/_count")["count"] == 1
+    assert server.connection.request("GET", f"/{index}/_count")["count"] == 1
 
 
 def test_a_page_that_cannot_be_written_stops_it_before_loading(burstline_cli, tmp_path):

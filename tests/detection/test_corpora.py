@@ -13,9 +13,8 @@ from burstline.detection.fetching import read_hits
 from burstline.detection.pipeline import result_of
 from burstline.detection.stream import open_stream
 from burstline.domain.options import Fetch, ModelOptions, Search
-from burstline.engines import open_engine
-from burstline.engines.base import Query
 from burstline.evaluation.events import is_found, read_events
+from burstline.query.parse import Query
 from tests.support.sites import ROOT
 from tests.support.streams import detect, foreign, load
 
@@ -28,7 +27,7 @@ INVENTED = [
 
 @contextmanager
 def asking(site, index):
-    with open_stream(open_engine(site.backend), Search(index=index)) as stream:
+    with open_stream(site.backend, Search(index=index)) as stream:
 
         def ask(query, **options):
             model = ModelOptions(**options)

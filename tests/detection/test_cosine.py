@@ -94,9 +94,9 @@ def test_overwritten_and_deleted_articles_leave_no_trace(site, relevance, tmp_pa
     index = load(site, ROWS, tmp_path)
     load(site, changed, tmp_path, index=index)
     if site.url:
-        bulk(site.backend, index, "delete", deleted)
+        bulk(site.connection, index, "delete", deleted)
     else:
-        writer = embedded_index.open_index(site.backend, index)[0].writer()
+        writer = embedded_index.open_index(site.target, index)[0].writer()
         for row in deleted:
             writer.delete_documents_by_term(embedded_index.ID, row["id"])
         writer.commit()
@@ -106,19 +106,19 @@ def test_overwritten_and_deleted_articles_leave_no_trace(site, relevance, tmp_pa
 
 @pytest.mark.parametrize("routed", [False, True])
 def test_a_foreign_index_of_several_shards_before_and_after_changes(server, relevance, routed):
-    index = load_foreign(server.backend, server.new_name(), ROWS, shards=4, routed=routed)
+    index = load_foreign(server.connection, server.new_name(), ROWS, shards=4, routed=routed)
     assert relevance(server, index) == same_as(cosines(ROWS, plain_terms))
     changed, deleted, left = changes()
-    bulk(server.backend, index, "index", changed, routed)
-    bulk(server.backend, index, "delete", deleted, routed)
+    bulk(server.connection, index, "index", changed, routed)
+    bulk(server.connection, index, "delete", deleted, routed)
     assert relevance(server, index) == same_as(cosines(left, plain_terms))
 
 
 def test_a_pattern_counts_as_one_index_though_a_part_has_no_titles(server, relevance):
     name = server.new_name()
     untitled = [{k: v for k, v in row.items() if k != "title"} for row in ROWS[:200]]
-    load_foreign(server.backend, f"{name}-a", untitled, shards=1)
-    load_foreign(server.backend, f"{name}-b", ROWS[200:], shards=2)
+    load_foreign(server.connection, f"{name}-a", untitled, shards=1)
+    load_foreign(server.connection, f"{name}-b", ROWS[200:], shards=2)
     expected = cosines(untitled + ROWS[200:], plain_terms)
     assert relevance(server, f"{name}-*") == same_as(expected)
 
@@ -126,7 +126,7 @@ def test_a_pattern_counts_as_one_index_though_a_part_has_no_titles(server, relev
 def test_a_foreign_index_is_read_by_its_own_analyzer(opensearch, relevance):
     english = {"type": "text", "analyzer": "english"}
     mappings = {"properties": {"title": english, "body": english}}
-    index = load_foreign(opensearch.backend, opensearch.new_name(), ROWS, mappings)
+    index = load_foreign(opensearch.connection, opensearch.new_name(), ROWS, mappings)
     query = f"the {QUERY}"
     expected = cosines(ROWS, lambda text: stemmed_terms(text, "porter"), query)
     assert relevance(opensearch, index, query=query) == same_as(expected)

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from burstline.detection.stream import open_stream
 from burstline.domain.options import Search
-from burstline.engines import open_engine
 from tests.support.logs import service_logs
 from tests.support.streams import DAY, at, detect, foreign, load, prose
 
@@ -17,7 +16,7 @@ def test_a_sample_of_documents_with_only_dates_is_spread(site):
     random = np.random.default_rng(1)
     dates = [at(day * DAY).date().isoformat() for day in range(40)]
     index = load(site, [(date, prose(random, length=3)) for date in dates for _ in range(300)])
-    with open_stream(open_engine(site.backend), Search(index=index)) as stream:
+    with open_stream(site.backend, Search(index=index)) as stream:
         sampled = [document.time_ms for document in stream.sample]
     assert (len(sampled), len(set(sampled))) == (120, 30)
 

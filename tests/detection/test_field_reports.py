@@ -55,7 +55,7 @@ def test_hits_keep_their_scores_in_time_order(site, burstline_cli, tmp_path):
     assert [hit["relevance"] for hit in hits] == pytest.approx([s / scores[0] for s in scores])
     if site.url:
         body = {"query": {"match": {"stems": "flood"}}}
-        unsorted = site.backend.request("POST", f"/{index}/_search", body)["hits"]["hits"]
+        unsorted = site.connection.request("POST", f"/{index}/_search", body)["hits"]["hits"]
         assert scores == pytest.approx([hit["_score"] for hit in unsorted])
 
 

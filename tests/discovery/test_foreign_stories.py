@@ -1,10 +1,10 @@
 import re
 
-import orjson
 import pytest
 
 from burstline.demo.news import generate_rows
-from burstline.engines.cluster import terms as slices_cluster
+from burstline.domain.limits import Limits
+from burstline_indexer.core.json import to_json
 from tests.support.planted import LABELS, labels_found
 from tests.support.proxy import Proxy, refuse
 
@@ -18,16 +18,18 @@ def foreign_index(server, title, body, rows=None, **mapping):
     properties = {"published": {"type": "date"}, **dict([title, body])}
     definition = {"settings": {"number_of_shards": 3}, "mappings": {"properties": properties}}
     definition["mappings"] |= mapping
-    server.backend.request("PUT", f"/{index}", definition)
+    server.connection.request("PUT", f"/{index}", definition)
     lines = [
-        orjson.dumps(line) + b"\n"
+        to_json(line) + b"\n"
         for row in rows or generate_rows()
         for line in (
             {"create": {"_id": row["id"]}},
             {"published": row["time"], title[0]: row["title"], body[0]: row["body"]},
         )
     ]
-    answer = server.backend.request("POST", f"/{index}/_bulk", b"".join(lines), {"refresh": "true"})
+    answer = server.connection.request(
+        "POST", f"/{index}/_bulk", b"".join(lines), {"refresh": "true"}
+    )
     assert not answer["errors"]
     return index
 
@@ -74,9 +76,8 @@ def test_an_index_whose_words_cannot_be_read_is_refused(
     assert cause in outcome.err
 
 
-def test_large_slices_are_sampled_and_the_result_says_so(discover, server, news, monkeypatch):
-    monkeypatch.setattr(slices_cluster, "SAMPLE_DOCUMENTS", 35)
-    answer = discover(server, news(server))
+def test_large_slices_are_sampled_and_the_result_says_so(discover, server, news):
+    answer = discover(server, news(server), limits=Limits(sample_documents=35))
     assert {"cup-final", "river-flood", "harbour-strike"} <= set(labels_found(answer)) <= LABELS
     assert "sample" in answer["notes"][0]
 

@@ -5,10 +5,10 @@ from itertools import combinations
 from random import Random
 
 from burstline.domain.options import Search
-from burstline.domain.times import to_ms
-from burstline.engines import open_engine
-from burstline.engines.base import ALL_TIME, Query, Span
+from burstline.domain.spans import ALL_TIME, Span
 from burstline.evaluation.events import is_found, read_events
+from burstline.query.parse import Query
+from burstline_indexer.core.times import to_ms
 from tests.support.planted import period
 
 
@@ -21,7 +21,7 @@ def test_reuters_events_are_among_the_top_100(discover, embedded, corpus, shared
     index = corpus(embedded, "reuters21578")
     stories = discover(embedded, index, "--top", 100)["bursts"]
     matched = close = shared_out = 0
-    with open_engine(embedded.backend).open(Search(index=index)) as snapshot:
+    with embedded.backend.open(Search(index=index)) as snapshot:
 
         def best(query, count):
             return {item.id for item in snapshot.best_documents(Query(query), [ALL_TIME], count)}
@@ -52,7 +52,7 @@ def test_crisis_events_come_once_each(discover, embedded, corpus, shared):
     labels = {row["id"]: row["labels"] for row in rows_of(shared, "crisislex_t26")}
     stories = discover(embedded, index, "--top", 40)["bursts"]
     events = []
-    with open_engine(embedded.backend).open(Search(index=index)) as snapshot:
+    with embedded.backend.open(Search(index=index)) as snapshot:
         for story in stories:
             start, end = map(to_ms, period(story))
             best = snapshot.best_documents(Query(story["query"]), [Span(start, end + 1)], 100)

@@ -6,8 +6,9 @@ from dataclasses import replace
 import pytest
 
 from burstline.domain.options import Search
-from burstline.engines import open_engine
-from burstline.engines.base import ALL_TIME, PartialReadError, Query
+from burstline.domain.spans import ALL_TIME
+from burstline.engines.base import PartialReadError
+from burstline.query.parse import Query
 from tests.support import field_reports
 from tests.support.nodes import oldest_opensearch, private_node, site_of
 from tests.support.proxy import Proxy, reply
@@ -33,7 +34,7 @@ def test_a_remote_cluster_that_is_down_makes_a_result_incomplete():
         foreign(far, logged([-90 * DAY]), name="old")
         assert detect(near, "logs,far:*", start=at(0)).hits == 88
         assert searches_of(far, "old") == 0
-        with open_engine(near.backend).open(Search(index="logs,far:logs")) as snapshot:
+        with near.backend.open(Search(index="logs,far:logs")) as snapshot:
             assert snapshot.count(Query("flood"), ALL_TIME) == 88
             far_node.stop()
             with pytest.raises(PartialReadError, match="remote cluster"):
@@ -45,7 +46,7 @@ def test_a_remote_cluster_that_is_down_makes_a_result_incomplete():
 
 
 def searches_of(server, index):
-    stats = server.backend.request("GET", f"/{index}/_stats/search")
+    stats = server.connection.request("GET", f"/{index}/_stats/search")
     return stats["_all"]["total"]["search"]["query_total"]
 
 
@@ -69,7 +70,7 @@ def test_indices_outside_the_span_are_not_searched(server, tiers, burstline_cli,
     assert searches_of(server, f"{tiers}-old") == 0
     # The old index still shows that the window's first days were silent, and not unrecorded.
     prefix = server.names[-1]
-    [run] = server.backend.request("GET", f"/{prefix}-runs/_search")["hits"]["hits"]
+    [run] = server.connection.request("GET", f"/{prefix}-runs/_search")["hits"]["hits"]
     assert run["_source"]["from"] == at(-29 * DAY).isoformat()
     assert detect(server, f"{tiers}-*").hits == 88 + 30
 
@@ -84,7 +85,7 @@ def test_a_missing_shard_still_shows_when_indices_are_left_out(server, tiers):
 def test_an_alias_keeps_its_filter_when_indices_are_left_out(server, tiers):
     early = {"range": {"@timestamp": {"lt": at(1000).isoformat()}}}
     alias = {"index": f"{tiers}-*", "alias": f"{tiers}.early", "filter": early}
-    server.backend.request("POST", "/_aliases", {"actions": [{"add": alias}]})
+    server.connection.request("POST", "/_aliases", {"actions": [{"add": alias}]})
     assert detect(server, f"{tiers}.early", start=at(0)).hits == 10
 
 
@@ -108,7 +109,7 @@ def test_opensearch_2_loses_no_tied_hit(burstline_cli, tmp_path):
         # Every shard has hits of the same time, score and number.
         documents = [line | {"labels": "a"} for line in logged([0] * 300 + [60] * 200)]
         index = foreign(site, documents, shards=5, settings={"max_result_window": 33})
-        with open_engine(site.backend).open(Search(index=index)) as snapshot:
+        with site.backend.open(Search(index=index)) as snapshot:
             ids = [hit.id for hit in snapshot.listing(Query("flood"), ALL_TIME)]
             assert len(snapshot.best_hits(Query("flood"), [ALL_TIME], 100).scores) == 100
         assert len(ids) == len(set(ids)) == detect(site, index).hits == 500
@@ -128,7 +129,7 @@ def assert_loads_saves_and_watches(site, url, burstline_cli, folder):
     ):
         outcome = burstline_cli(*command, "--url", url)
         assert outcome.code == 0, outcome.err
-    assert site.backend.request("GET", f"/{prefix}-bursts/_count")["count"] == 4
+    assert site.connection.request("GET", f"/{prefix}-bursts/_count")["count"] == 4
 
 
 def test_serverless_gets_none_of_the_settings_that_it_refuses(
@@ -148,4 +149,6 @@ def test_serverless_gets_none_of_the_settings_that_it_refuses(
         proxy.on("PUT", serverless)
         assert_loads_saves_and_watches(elasticsearch, proxy.url, burstline_cli, tmp_path)
     index = elasticsearch.names[-2]
-    assert "total_fields" in json.dumps(elasticsearch.backend.request("GET", f"/{index}/_settings"))
+    assert "total_fields" in json.dumps(
+        elasticsearch.connection.request("GET", f"/{index}/_settings")
+    )

@@ -1,17 +1,17 @@
 """What every engine promises."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from burstline.domain.limits import Limits
 from burstline.domain.options import Match, Search
-from burstline.domain.times import to_ms
-from burstline.engines import open_engine
-from burstline.engines.base import ALL_TIME, EVERYTHING, Query, Span
-from burstline.engines.cluster import pit as point_in_time
-from burstline.engines.embedded import snapshot as embedded
+from burstline.domain.spans import ALL_TIME, Span
+from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.errors import MissingIndexError, UsageError
+from burstline_indexer.core.times import to_ms
 from burstline_indexer.load import load_rows
 from tests.support.streams import HOUR, at, load, prose
 
@@ -35,7 +35,11 @@ def index(site):
 
 @pytest.fixture
 def opened(site, index):
-    return lambda **search: open_engine(site.backend).open(Search(**{"index": index, **search}))
+    def open_snapshot(limits=None, **search):
+        backend = replace(site.backend, limits=limits or Limits())
+        return backend.open(Search(**{"index": index, **search}))
+
+    return open_snapshot
 
 
 def all_hits(snapshot, query=FLOOD, span=WHOLE):
@@ -43,10 +47,8 @@ def all_hits(snapshot, query=FLOOD, span=WHOLE):
 
 
 @pytest.mark.parametrize("page", [40, 10_000])
-def test_every_match_comes_once_in_time_order_even_where_ties_fill_pages(opened, monkeypatch, page):
-    monkeypatch.setattr(point_in_time, "_PAGE_SIZE", page)
-    monkeypatch.setattr(embedded, "_WINDOW_HITS", page)
-    with opened() as snapshot:
+def test_every_match_comes_once_in_time_order_even_where_ties_fill_pages(opened, page):
+    with opened(Limits(page_size=page, window_hits=page)) as snapshot:
         assert all_hits(snapshot).times_ms.tolist() == sorted(TIMES_MS[FLOODS])
         listed = [hit.id for hit in snapshot.listing(FLOOD, WHOLE)]
         counts = snapshot.histogram(FLOOD, [WHOLE], 3_600_000).counts
@@ -128,21 +130,21 @@ def test_a_plain_query_is_only_text(site):
         "五輪": {"d4"},
         "東京都": {"d4"},
     }
-    with open_engine(site.backend).open(Search(index=index)) as snapshot:
+    with site.backend.open(Search(index=index)) as snapshot:
         for text, ids in cases.items():
             assert {hit.id for hit in snapshot.listing(Query(text), ALL_TIME)} == ids, text
 
 
 def test_a_snapshot_does_not_see_later_documents(site):
     index = load(site, [(0, "flood")])
-    with open_engine(site.backend).open(Search(index=index)) as snapshot:
-        load_rows(site.backend, index, [{"id": "x", "time": at(5), "body": "flood"}])
+    with site.backend.open(Search(index=index)) as snapshot:
+        load_rows(site.target, index, [{"id": "x", "time": at(5), "body": "flood"}])
         assert snapshot.count(FLOOD, ALL_TIME) == 1
 
 
 def test_times_before_1970(site):
     index = load(site, [("1790-01-08", "flood"), ("1969-12-31", "flood"), ("1970-01-02", "calm")])
-    with open_engine(site.backend).open(Search(index=index)) as snapshot:
+    with site.backend.open(Search(index=index)) as snapshot:
         starts_ms = snapshot.histogram(FLOOD, [Span(-(10**13), 10**13)], 86_400_000).starts_ms
     assert starts_ms.tolist() == [-5_679_590_400_000, -86_400_000]
 

@@ -6,8 +6,8 @@ from elasticsearch import Elasticsearch
 
 import burstline
 from burstline.domain.options import Search
-from burstline.engines import open_engine
-from burstline.engines.base import ALL_TIME, Query
+from burstline.domain.spans import ALL_TIME
+from burstline.query.parse import Query
 from burstline_indexer.core.errors import UsageError
 from tests.support import field_reports
 from tests.support.streams import DAY, add, at, detect, foreign, load, logged, periods, prose
@@ -20,13 +20,13 @@ FETCHES = pytest.mark.parametrize("model", [{"fetch": "hits"}, {"fetch": "bucket
 
 def test_the_python_api_takes_an_ordinary_client_and_changes_nothing(server):
     index = foreign(server, logged(TIMES))
-    before = server.backend.request("GET", f"/{index}")
+    before = server.connection.request("GET", f"/{index}")
     with Elasticsearch(server.url) as client:
         result = burstline.detect(client, index=index, query="flood", filters={"message": "flood"})
         assert burstline.detect(client, index, "flood", end=at(999)).hits == 10
     assert periods(result) == BURSTS
     assert result.to_dataframe()["hits"].tolist() == [41, 16]
-    assert server.backend.request("GET", f"/{index}") == before
+    assert server.connection.request("GET", f"/{index}") == before
 
 
 def test_fields_are_found_in_a_dynamic_mapping(server):
@@ -106,7 +106,7 @@ def test_documents_dated_in_the_future_are_left_out_unless_asked_for(server):
 
 
 def test_a_data_stream_with_an_english_analyzer_and_match_only_text(opensearch):
-    name, request = opensearch.new_name(), opensearch.backend.request
+    name, request = opensearch.new_name(), opensearch.connection.request
     fields = {"message": {"type": "match_only_text"}, "title": {**TEXT, "analyzer": "english"}}
     template = {"mappings": {"properties": fields}}
     request(
@@ -168,7 +168,7 @@ def test_ruling_out_a_whole_index_leaves_the_scores_alone(server):
     foreign(server, logged(range(DAY, DAY + 40)), name=f"{name}-b")
     scores = []
     for filters in [(), (("_index", f"{name}-a"),)]:
-        with open_engine(server.backend).open(Search(index=f"{name}-*", filters=filters)) as view:
+        with server.backend.open(Search(index=f"{name}-*", filters=filters)) as view:
             for span in (ALL_TIME, ALL_TIME._replace(end_ms=int(at(9).timestamp()) * 1000)):
                 scores.append(view.best_hits(Query("flood"), [span], 1).scores[0])
     assert scores == pytest.approx([scores[0]] * 4)
@@ -176,13 +176,13 @@ def test_ruling_out_a_whole_index_leaves_the_scores_alone(server):
 
 def test_a_low_result_window_only_makes_pages_smaller(server):
     index = foreign(server, logged(TIMES))
-    server.backend.request("PUT", f"/{index}/_settings", {"max_result_window": 25})
+    server.connection.request("PUT", f"/{index}/_settings", {"max_result_window": 25})
     assert periods(detect(server, index)) == BURSTS
 
 
 def test_too_many_buckets_make_them_wider(server):
     index = foreign(server, logged(range(70_000)))
-    with open_engine(server.backend).open(Search(index=index)) as snapshot:
+    with server.backend.open(Search(index=index)) as snapshot:
         histogram = snapshot.histogram(Query("flood"), [ALL_TIME], 1000)
     assert (histogram.width_ms, histogram.counts.sum()) == (5000, 70_000)
 

@@ -124,13 +124,13 @@ def test_data_streams_and_logsdb_give_the_bursts_of_a_plain_index():
     with private_node() as node, site_of(node) as site:
         plain = with_message(site, TEXT)
         logsdb = {"index.mode": "logsdb"}
-        site.backend.request(
+        site.connection.request(
             "PUT", "/logsdb", {"settings": logsdb, "mappings": {"properties": {"message": TEXT}}}
         )
         for name, settings, message in (("stream", {}, TEXT), ("logs", logsdb, flat(site))):
             template = {"settings": settings, "mappings": {"properties": {"message": message}}}
             body = {"index_patterns": [name], "data_stream": {}, "template": template}
-            site.backend.request("PUT", f"/_index_template/{name}", body)
+            site.connection.request("PUT", f"/_index_template/{name}", body)
         for name in ("logsdb", "stream", "logs"):
             add(site, name, LOGS)
             for model in (*MODELS, {"paper": True}):

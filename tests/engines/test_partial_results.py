@@ -2,7 +2,6 @@
 
 import pytest
 
-from burstline.store import open_store
 from tests.support import field_reports, proxy
 from tests.support.proxy import Proxy
 from tests.support.streams import add, foreign, logged
@@ -64,7 +63,7 @@ def test_a_closed_index_in_a_pattern_gives_an_incomplete_result(server, burstlin
     name = server.new_name()
     foreign(server, logged(range(20)), name=f"{name}-a")
     add(server, foreign(server, [], name=f"{name}-b"), logged([30]))
-    server.backend.request("POST", f"/{name}-b/_close")
+    server.connection.request("POST", f"/{name}-b/_close")
     outcome = burstline_cli("detect", "flood", "--index", f"{name}-*", *server.args)
     assert outcome.code == 3
     assert f"{name}-b" in outcome.out + outcome.err
@@ -79,6 +78,6 @@ def test_a_failed_run_is_recorded_and_replaces_nothing(server, index, burstline_
     with Proxy(server.url) as between:
         between.on(r"POST /_search\?", proxy.time_out, body=PAGE, times=1)
         assert burstline_cli(*saving, "--url", between.url).code == 1
-    store = open_store(server.backend, prefix)
+    store = server.backend.store(prefix)
     assert [run.outcome for run in store.latest_runs()] == ["failed"]
     assert len(store.bursts("flood")) == 2

@@ -2,10 +2,7 @@ import json
 
 import numpy as np
 
-from burstline.backends.location import Location
-from burstline_indexer.cluster.access import ClusterAccess
-from tests.support.nodes import private_node
-from tests.support.sites import Site
+from tests.support.nodes import private_node, site_of
 from tests.support.streams import DAY, HOUR, detect, foreign, logged, office_hours, prose
 
 CLUSTER = (
@@ -26,12 +23,13 @@ def test_two_nodes_give_the_same_bursts_as_one(elasticsearch):
     with (
         private_node(*CLUSTER, "node.name=one", "transport.port=9451") as one,
         private_node(*CLUSTER, "node.name=two", "transport.port=9452"),
-        Location(ClusterAccess(url=one.url)).open() as connection,
+        site_of(one) as pair,
     ):
-        connection.request("GET", "/_cluster/health?wait_for_nodes=2")
-        pair = Site("elasticsearch", (), connection, one.url, [])
+        pair.connection.request("GET", "/_cluster/health?wait_for_nodes=2")
         spread, single = foreign(pair, documents, shards=4), foreign(elasticsearch, documents)
-        shards = json.loads(connection.request_bytes("GET", f"/_cat/shards/{spread}?format=json"))
+        shards = json.loads(
+            pair.connection.request_bytes("GET", f"/_cat/shards/{spread}?format=json")
+        )
         assert {shard["node"] for shard in shards} == {"one", "two"}
         for fetch in ("hits", "buckets"):
             on_two, on_one = (

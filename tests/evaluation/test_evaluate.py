@@ -65,7 +65,7 @@ def test_quiet_days_are_not_busy(embedded, run, tmp_path):
 
 
 def test_a_foreign_index_can_be_evaluated(server, run):
-    index = load_foreign(server.backend, server.new_name(), labelled_news())
+    index = load_foreign(server.connection, server.new_name(), labelled_news())
     means = run("--format=json", site=server, index=index).json()["labels"]["correlation"]
     assert means["corrected"] > max(0.8, means["kleinberg"])
 
@@ -115,7 +115,7 @@ def test_every_output_gives_the_same_figures(run, events, tmp_path, open_page):
     [
         (["--min-documents=500"], "15 to 31 documents"),
         (["--figure-label=rain"], "flood, strike, vote"),
-        (["--events=missing.json"], "missing.json cannot be read"),
+        (["--events=missing.json"], "no file 'missing.json'"),
         (["--parameters-plot=a.pdf"], ".png or .svg"),
         (["--plot=a.svg", "--parameters-plot=a.svg"], "one file"),
         (["--label-field=desk"], "sets it apart"),

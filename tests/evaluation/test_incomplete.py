@@ -10,9 +10,9 @@ from tests.support.labelled import labelled_news, load_foreign
 @pytest.fixture(scope="module")
 def pattern(server):
     name, rows = server.new_name(), labelled_news()
-    load_foreign(server.backend, f"{name}-open", rows[::2], shards=1)
-    load_foreign(server.backend, f"{name}-closed", rows[1::2], shards=1)
-    server.backend.request("POST", f"/{name}-closed/_close")
+    load_foreign(server.connection, f"{name}-open", rows[::2], shards=1)
+    load_foreign(server.connection, f"{name}-closed", rows[1::2], shards=1)
+    server.connection.request("POST", f"/{name}-closed/_close")
     return f"{name}-*"
 
 

@@ -6,6 +6,7 @@ from datetime import date, datetime
 import numpy as np
 import pytest
 
+from burstline.domain.spans import Span
 from burstline.evaluation import rivals
 from burstline.evaluation.events import Event, EventList, is_found, read_events
 from burstline_indexer.core.errors import UsageError
@@ -70,6 +71,6 @@ def test_a_spike_out_of_silence_needs_five_hits():
 def test_classic_kleinberg_ranks_the_highest_level_first():
     slow, fast = range(1010, 1151, 10), range(2252, 2331, 2)
     times = [*range(0, 1001, 100), *slow, *range(1250, 2251, 100), *fast, *range(2430, 3431, 100)]
-    assert rivals.classic_burst(np.array(times)) == (2250, 2330)
+    assert rivals.classic_burst(np.array(times)) == Span(2250, 2331)
     assert rivals.classic_burst(np.arange(0, 1000, 10)) is None
     assert rivals.classic_burst(np.zeros(0, np.int64)) is None

@@ -32,7 +32,7 @@ def test_idf_is_the_indexes_and_a_word_that_finds_nothing_new_is_dropped(site, a
 
 
 def test_a_foreign_index_gives_the_same(server, ask):
-    index = load_foreign(server.backend, server.new_name(), ROWS)
+    index = load_foreign(server.connection, server.new_name(), ROWS)
     assert weights(ask(server, index, "--id", "d0")) == FIRST
 
 

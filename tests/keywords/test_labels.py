@@ -9,7 +9,7 @@ import pytest
 import Stemmer
 
 from burstline.backends.location import Location
-from burstline.keywords import labels as keywords
+from burstline.domain.limits import Limits
 from burstline_indexer.cluster.access import ClusterAccess
 from tests.support.labelled import STORIES, labelled_news, load, load_foreign
 from tests.support.nodes import PASSWORD, secured_node
@@ -54,8 +54,10 @@ def tiny(*pairs, field="labels"):
 
 @pytest.fixture
 def ask(burstline_cli):
-    def run(site, index, *options, output="json"):
-        return burstline_cli("keywords", "--index", index, "--format", output, *options, *site.args)
+    def run(site, index, *options, output="json", limits=None):
+        return burstline_cli(
+            "keywords", "--index", index, "--format", output, *options, *site.args, limits=limits
+        )
 
     return run
 
@@ -110,15 +112,14 @@ def test_many_tiny_labels_do_not_make_an_ordinary_word_look_rare(embedded, ask, 
     ]
 
 
-def test_a_foreign_index_gives_the_same_over_several_pages(server, ask, monkeypatch):
-    monkeypatch.setattr("burstline.engines.cluster.pit._DOCUMENTS_PAGE_SIZE", 16)
+def test_a_foreign_index_gives_the_same_over_several_pages(server, ask):
     rows = [
         {"id": r["id"], "published": r["time"], "headline": r["title"], "content": [r["body"]]}
         | {"meta": {"Category": r["labels"]}}
         for r in ROWS
     ]
-    index = load_foreign(server.backend, server.new_name(), rows)
-    answer = ask(server, index).json()
+    index = load_foreign(server.connection, server.new_name(), rows)
+    answer = ask(server, index, limits=Limits(documents_page_size=16)).json()
     assert answer["label_field"] == "meta.Category"
     assert_as_in_the_paper(answer, ROWS)
     assert_as_in_the_paper(ask(server, index, "--label-field=meta.Category.keyword").json(), ROWS)
@@ -126,13 +127,13 @@ def test_a_foreign_index_gives_the_same_over_several_pages(server, ask, monkeypa
 
 def test_a_foreign_index_with_small_pages_and_early_dates(server, ask):
     rows = tiny(("a", "apples"), ("b", "pears"))
-    index = load_foreign(server.backend, server.new_name(), rows, max_result_window=100)
+    index = load_foreign(server.connection, server.new_name(), rows, max_result_window=100)
     assert queries(ask(server, index)) == {"a": "apples", "b": "pears"}
 
 
 def test_an_index_with_no_source_is_refused(server, ask):
     rows, mappings = tiny(("a", "apples"), ("b", "pears")), {"_source": {"enabled": False}}
-    outcome = ask(server, load_foreign(server.backend, server.new_name(), rows, mappings))
+    outcome = ask(server, load_foreign(server.connection, server.new_name(), rows, mappings))
     assert outcome.code == 2
     assert "does not keep the source" in outcome.err
 
@@ -143,8 +144,8 @@ def test_the_read_privilege_is_enough(burstline_cli, monkeypatch):
         {"reader": {"indices": [{"names": ["news"], "privileges": ["read"]}]}}
     ) as node:
         access = ClusterAccess(url=node.url, user="superuser", ca_certs=node.ca_certs)
-        with Location(access).open() as connection:
-            load_foreign(connection, "news", ROWS)
+        with Location(access).open() as backend:
+            load_foreign(backend.connection, "news", ROWS)
         where = ("--index=news", "--url", node.url, "--ca-certs", node.ca_certs, "--user=reader")
         assert_as_in_the_paper(burstline_cli("keywords", *where, "--format=json").json(), ROWS)
         examples = burstline_cli("keywords", *where, "--id=n1200", "--format=json")
@@ -215,8 +216,9 @@ def test_an_unclear_label_field_lists_the_choices(site, ask, tmp_path):
     assert "one of: tags, topic." in ask(site, both).err
 
 
-def test_a_field_of_too_many_values_is_refused(embedded, labelled_index, ask, monkeypatch):
-    monkeypatch.setattr(keywords, "MAX_LABELS", 100)
-    outcome = ask(embedded, labelled_index(embedded), "--label-field", "id")
+def test_a_field_of_too_many_values_is_refused(embedded, labelled_index, ask):
+    outcome = ask(
+        embedded, labelled_index(embedded), "--label-field", "id", limits=Limits(most_labels=100)
+    )
     assert outcome.code == 2
     assert "over 100 different values" in outcome.err

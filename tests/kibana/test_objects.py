@@ -7,8 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from burstline.kibana.objects import opening_range
-from burstline.query.discover_link import source_of
-from burstline.store import open_store
+from burstline.query.discover_link import data_view_of
 from tests.support import samples
 from tests.support.kibana import CLAUSES, specs
 
@@ -23,7 +22,7 @@ STAMPS = {
 @pytest.fixture(scope="module")
 def prefix(elasticsearch):
     name = elasticsearch.new_name()
-    store = open_store(elasticsearch.backend, name)
+    store = elasticsearch.backend.store(name)
     store.save("dated", replace(samples.date_only(), index="minutes", time_field="day"))
     store.save("timed", samples.one())
     return name
@@ -43,7 +42,9 @@ def export(burstline_cli, elasticsearch, prefix):
 
 @pytest.fixture(scope="module")
 def mappings(elasticsearch, prefix):
-    answer = elasticsearch.backend.request("GET", f"/{prefix}-bursts,{prefix}-activation/_mapping")
+    answer = elasticsearch.connection.request(
+        "GET", f"/{prefix}-bursts,{prefix}-activation/_mapping"
+    )
     return {index: body["mappings"]["properties"] for index, body in answer.items()}
 
 
@@ -170,16 +171,16 @@ def test_the_specs_follow_kibanas_rules_for_vega():
 
 def test_each_saved_topics_index_has_the_data_view_that_its_links_name(export):
     objects = export()
-    timed = only(objects, id=source_of(samples.one()).view_id)["attributes"]
+    timed = only(objects, id=data_view_of(samples.one()).view_id)["attributes"]
     assert (timed["title"], timed["timeFieldName"]) == ("news", "@timestamp")
     minutes = replace(samples.date_only(), index="minutes", time_field="day")
-    assert "timeFieldName" not in only(objects, id=source_of(minutes).view_id)["attributes"]
+    assert "timeFieldName" not in only(objects, id=data_view_of(minutes).view_id)["attributes"]
 
 
 def test_an_index_can_be_named_before_it_has_a_topic(export):
     objects = export("--index", "logs-*", "--time-field", "ts")
     for result in (samples.one(), samples.date_only()):
-        view_id = source_of(replace(result, index="logs-*", time_field="ts")).view_id
+        view_id = data_view_of(replace(result, index="logs-*", time_field="ts")).view_id
         assert only(objects, id=view_id)["attributes"]["title"] == "logs-*"
 
 
@@ -189,7 +190,7 @@ def test_the_dashboard_opens_on_the_saved_results(export, elasticsearch, prefix)
         "2024-03-01T00:00:00.000Z",
         "2024-03-30T23:59:59.999Z",
     )
-    runs = open_store(elasticsearch.backend, prefix).latest_runs()
+    runs = elasticsearch.backend.store(prefix).latest_runs()
     assert opening_range(runs, datetime(2024, 3, 31, tzinfo=UTC)) == ("now-30d", "now")
 
 

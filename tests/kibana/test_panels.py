@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from burstline.kibana.objects import Dashboard, saved_objects
 from burstline.kibana.queries import MOST_CURVES
-from burstline.store import open_store
 from tests.support import samples
 from tests.support.kibana import Panel, answered, host_html, ms, specs
 from tests.support.samples import DAY, START
@@ -38,7 +37,7 @@ def draw(open_page):
 @pytest.fixture(scope="module")
 def prefix(server):
     name = server.new_name()
-    store = open_store(server.backend, name)
+    store = server.backend.store(name)
     store.save("four hours", samples.result([samples.burst(at(10), at(14))]))
     store.save("dated", samples.date_only())
     store.save(samples.HOSTILE, samples.hostile())
@@ -75,7 +74,7 @@ def test_a_burst_shows_once_whenever_it_overlaps_the_picker(
         {"match_phrase": {"topic": "four hours"}},
     ]
     body = {"query": {"bool": {"filter": filters}}, "sort": [{"score": "desc"}], "fields": ["*"]}
-    rows = server.backend.request("POST", f"/{view['title']}/_search", body)["hits"]["hits"]
+    rows = server.connection.request("POST", f"/{view['title']}/_search", body)["hits"]["hits"]
     assert [row["fields"]["discover_url"][0][:11] for row in rows] == ["discover#/?"] * shown
 
 
@@ -147,7 +146,7 @@ def test_with_many_topics_the_timeline_has_all_and_the_curves_say_what_they_omit
     elasticsearch, draw
 ):
     name = elasticsearch.new_name()
-    store = open_store(elasticsearch.backend, name)
+    store = elasticsearch.backend.store(name)
     for number in range(MOST_CURVES + 2):
         store.save(f"topic {number}", replace(samples.date_only(), timezone="UTC"))
     assert len(draw(elasticsearch, name, "timeline", *MONTH).items("bands")) == MOST_CURVES + 2

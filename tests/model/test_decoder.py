@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import burstline
-from burstline.model import kernels
+from burstline.model.kernels import LoopRunner
 from burstline.model.viterbi import cheapest_states
 from tests.support import field_reports, oracle
 
@@ -49,12 +49,11 @@ def test_path_over_buckets_costs_the_same_as_the_textbook_one(seed, size, beta, 
     assert_cheapest(cheapest_states(widths, counts, beta, climb), widths, counts, beta, climb)
 
 
-def test_interpreted_and_compiled_loops_agree(monkeypatch):
+def test_interpreted_and_compiled_loops_agree():
     widths = clumpy_gaps(np.random.default_rng(1), 3000)
-    paths = []
-    for steps in (10**9, 0):
-        monkeypatch.setattr(kernels, "_steps_left_to_interpret", steps)
-        paths.append(cheapest_states(widths, np.ones(3000), 1.1, 0.08))
+    paths = [
+        cheapest_states(widths, np.ones(3000), 1.1, 0.08, LoopRunner(steps)) for steps in (10**9, 0)
+    ]
     assert paths[0].max() > 50
     assert (paths[0] == paths[1]).all()
 

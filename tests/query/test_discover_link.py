@@ -7,9 +7,10 @@ import prison
 import pytest
 from msgspec.structs import replace
 
+from burstline.domain.links import absolute_link
 from burstline.domain.options import Match, Syntax
 from burstline.kibana.views import source_view
-from burstline.query.discover_link import absolute_link, discover_link, source_of
+from burstline.query.discover_link import data_view_of, discover_link
 from tests.support import samples
 
 ARTICLES = [
@@ -59,7 +60,7 @@ def test_a_link_holds_the_times_the_query_and_the_data_view():
         "time": {"from": "2024-03-11T10:00:00.000Z", "to": "2024-03-13T14:00:00.000Z"}
     }
     assert state["query"] == {"language": "lucene", "query": "message:(harbour strike)"}
-    assert state["index"] == source_of(result).view_id
+    assert state["index"] == data_view_of(result).view_id
 
 
 def test_outside_text_survives_the_link():
@@ -73,7 +74,9 @@ def test_outside_text_survives_the_link():
 def test_a_link_finds_the_bursts_documents(elasticsearch, index):
     def found(**changes):
         request = discover_request(replace(samples.date_only(), **changes))
-        hits = elasticsearch.backend.request("POST", f"/{index}/_search", request)["hits"]["hits"]
+        hits = elasticsearch.connection.request("POST", f"/{index}/_search", request)["hits"][
+            "hits"
+        ]
         return {hit["_id"] for hit in hits}
 
     both = {"plain", "inflected"}
@@ -99,7 +102,7 @@ def test_a_link_finds_the_bursts_documents(elasticsearch, index):
 def test_discover_shows_a_plain_date_as_it_is_stored():
     result = samples.date_only()
     assert decoded(result)[1]["columns"][0] == "@timestamp"
-    view = source_view(source_of(result), opensearch=False)
+    view = source_view(data_view_of(result), opensearch=False)
     assert json.loads(view["fieldFormatMap"]) == {"@timestamp": {"id": "string"}}
     assert "timeFieldName" not in view
 

@@ -7,15 +7,17 @@ from zoneinfo import ZoneInfo
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from burstline.cli.output import Output, show_result
-from burstline.domain.results import Resolution
+from burstline.api import RichResult
+from burstline.cli.output import Output, emit
+from burstline.domain.times import Resolution
 from burstline.report.render.ticks import round_top, time_ticks
-from burstline.report.views.detect import result_html, result_svg
+from burstline.report.views.detect import detect_report
 from burstline.report.wording import TimeFormat
-from burstline_indexer.core.progress import printable
+from burstline_indexer.core.text import printable
 from tests.support import samples
+from tests.support.samples import page_of, picture_of
 
 BURST_FROM, BURST_TO = 250 / 720, 302 / 720  # Of samples.one(), as shares of its span.
 
@@ -41,7 +43,7 @@ def boxes(page, selector):
 @pytest.mark.parametrize("width", [360, 1200])
 @pytest.mark.parametrize(("name", "cards"), [("none", 1), ("one", 1), ("fifty", 50)])
 def test_the_page_fits_and_no_labels_collide(open_page, name, cards, width, scripts):
-    page = open_page(result_html(getattr(samples, name)()), width, java_script_enabled=scripts)
+    page = open_page(page_of(getattr(samples, name)()), width, java_script_enabled=scripts)
     assert page.locator(".card").count() == cards
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert len(boxes(page, ".ticks text")) >= 2
@@ -55,13 +57,13 @@ def test_the_page_fits_and_no_labels_collide(open_page, name, cards, width, scri
 
 @pytest.mark.parametrize("scripts", [True, False])
 def test_the_band_lies_at_the_bursts_times(open_page, scripts):
-    page = open_page(result_html(samples.one()), java_script_enabled=scripts)
+    page = open_page(page_of(samples.one()), java_script_enabled=scripts)
     assert shares(page, ".band") == pytest.approx([BURST_FROM, BURST_TO], abs=0.003)
 
 
 def test_hovering_names_the_bucket_and_its_values(open_page):
     result = samples.one()
-    page = open_page(result_html(result))
+    page = open_page(page_of(result))
     page.mouse.move(*point(page, 260.5 / 720))
     lines = page.locator(".tip > *").all_text_contents()
     assert lines[:3] == [
@@ -73,7 +75,7 @@ def test_hovering_names_the_bucket_and_its_values(open_page):
 
 
 def test_dragging_zooms_and_reset_goes_back(open_page):
-    page = open_page(result_html(samples.one()))
+    page = open_page(page_of(samples.one()))
     page.mouse.move(*point(page, 0.3))
     page.mouse.down()
     page.mouse.move(*point(page, 0.5))
@@ -91,7 +93,7 @@ def test_dragging_zooms_and_reset_goes_back(open_page):
 
 @pytest.mark.parametrize("how", ["click", "tap", "card"])
 def test_choosing_a_burst_zooms_to_it(open_page, how):
-    page = open_page(result_html(samples.one()), 390, has_touch=how == "tap")
+    page = open_page(page_of(samples.one()), 390, has_touch=how == "tap")
     if how == "card":
         page.get_by_text("Show in the chart").click()
     else:
@@ -100,7 +102,7 @@ def test_choosing_a_burst_zooms_to_it(open_page, how):
 
 
 def test_dark_mode_is_dark_on_screen_and_white_in_print_with_every_card_open(open_page):
-    page = open_page(result_html(samples.fifty()), color_scheme="dark")
+    page = open_page(page_of(samples.fifty()), color_scheme="dark")
     background = "getComputedStyle(document.body).backgroundColor"
     assert page.evaluate(background) == "rgb(17, 21, 27)"
     last_evidence = "[...document.querySelectorAll('.evidence')].at(-1).checkVisibility()"
@@ -111,7 +113,7 @@ def test_dark_mode_is_dark_on_screen_and_white_in_print_with_every_card_open(ope
 
 
 def test_outside_text_stays_text_in_the_page_and_its_chart(open_page):
-    page = open_page(result_html(samples.hostile()), 360)
+    page = open_page(page_of(samples.hostile()), 360)
     written = printable(samples.HOSTILE)
     page.mouse.move(*point(page, 0.38))
     for part in (".documents span", ".terms li", ".note", ".tip p", ".facts dd"):
@@ -122,7 +124,7 @@ def test_outside_text_stays_text_in_the_page_and_its_chart(open_page):
 
 
 def test_dates_stay_on_their_day_in_a_browser_west_of_greenwich(open_page):
-    page = open_page(result_html(samples.date_only()), timezone_id="America/Los_Angeles")
+    page = open_page(page_of(samples.date_only()), timezone_id="America/Los_Angeles")
     assert page.locator(".when").text_content() == "11 Mar 2024 – 12 Mar 2024"
     page.get_by_text("Show in the chart").click()
     left, right = shares(page, ".band")
@@ -136,17 +138,19 @@ def test_dates_stay_on_their_day_in_a_browser_west_of_greenwich(open_page):
 
 
 def test_too_little_data_gives_a_page_and_a_plot_that_say_so(open_page):
-    page = open_page(result_html(samples.too_little()))
+    page = open_page(page_of(samples.too_little()))
     assert page.locator("h1").text_content().startswith("Too little data")
-    assert "Too little data" in result_svg(samples.too_little())
+    assert "Too little data" in picture_of(samples.too_little())
 
 
 def test_a_page_with_fifty_bursts_is_small_enough_to_mail():
-    assert len(result_html(samples.fifty()).encode()) < 300_000
+    assert len(page_of(samples.fifty()).encode()) < 300_000
 
 
 def test_a_result_draws_itself_in_a_notebook_and_leaves_other_cells_alone(open_page):
-    page = open_page("<meta charset=utf-8>" + samples.hostile()._repr_html_(), 600)
+    page = open_page(
+        "<meta charset=utf-8>" + RichResult(**asdict(samples.hostile()))._repr_html_(), 600
+    )
     assert page.locator(".band").first.is_visible()
     assert page.locator("td").last.text_content() == printable(samples.HOSTILE)
     assert page.locator("script, style, img").count() == 0
@@ -155,8 +159,8 @@ def test_a_result_draws_itself_in_a_notebook_and_leaves_other_cells_alone(open_p
 
 def test_plots_are_written_as_svg_and_png(tmp_path):
     result = replace(samples.hostile(), index="\ud800\uffff")
-    show_result(result, Output(plot=tmp_path / "chart.svg"))
-    show_result(result, Output(plot=tmp_path / "chart.PNG"))
+    emit(detect_report(result), Output(plot=tmp_path / "chart.svg"))
+    emit(detect_report(result), Output(plot=tmp_path / "chart.PNG"))
     root = ElementTree.parse(tmp_path / "chart.svg").getroot()
     assert "</script><img" in "".join(root.itertext())
     band = next(node for node in root.iter() if node.get("class", "").startswith("band"))

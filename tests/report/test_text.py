@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 import io
 import json
 import re
@@ -11,12 +12,18 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from burstline.cli.output import Output, _output, show_result
-from burstline.domain.results import Resolution, Status
-from burstline.report.render.csv import Format, Table, csv_text, markdown_table, markdown_text
-from burstline.report.wording import TimeFormat, duration_text
+from burstline.cli.output import Output, emit
+from burstline.domain.results import Status
+from burstline.domain.times import Resolution, duration_text
+from burstline.report.document import Table
+from burstline.report.formats import Format
+from burstline.report.render.csv import csv_text
+from burstline.report.render.markdown import markdown_table, markdown_text
+from burstline.report.views.detect import detect_report
+from burstline.report.wording import TimeFormat
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.core.progress import printable
+from burstline_indexer.core.options import declared, read_options
+from burstline_indexer.core.text import printable
 from tests.support import samples
 from tests.support.field_reports import WEAK_THEN_STRONG
 from tests.support.samples import DAY, HOSTILE, START
@@ -28,7 +35,7 @@ CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 @pytest.fixture
 def show(capsys):
     def shown(result, output_format="table"):
-        show_result(result, Output(Format(output_format)))
+        emit(detect_report(result), Output(Format(output_format)))
         return capsys.readouterr()
 
     return shown
@@ -121,7 +128,7 @@ def test_too_little_data_and_an_incomplete_read_are_said(show, output_format):
 
 
 def test_untested_candidates_are_not_called_bursts(show):
-    untested = replace(samples.one(), parameters=replace(samples.PARAMETERS, alpha=1.0))
+    untested = replace(samples.one(), parameters=dataclasses.replace(samples.PARAMETERS, alpha=1.0))
     assert show(untested).out.startswith("One untested candidate")
 
 
@@ -203,7 +210,7 @@ def test_a_terminal_without_unicode_gets_a_table_and_a_file_gets_utf8(embedded):
 def test_a_file_that_cannot_be_written_is_refused_at_once(tmp_path, option, name, cause):
     (tmp_path / "folder.html").mkdir()
     with pytest.raises(UsageError, match=cause):
-        _output(**{option: tmp_path / name})
+        read_options(declared(Output), {option: tmp_path / name})
 
 
 @pytest.mark.parametrize(

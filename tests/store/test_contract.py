@@ -1,24 +1,26 @@
 """What every store promises, on SQLite, Elasticsearch and OpenSearch."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from msgspec.structs import replace
 
+from burstline.domain.limits import Limits
 from burstline.domain.results import ActivationPoint, Status
-from burstline.store import lease, open_store
 from burstline.store.lease import TopicBusyError
 from burstline.store.records import Outcome, key_of
+from burstline.store.store import Store
 from burstline.store.tables import Kind
 from burstline_indexer.core.errors import BurstlineError, UsageError
-from tests.support.made_up import at, burst, hour_of, result
+from tests.support.made_up import at, burst, hour_of, result, saved_result, sqlite_store
 
 
 @pytest.fixture(scope="module")
 def store(site):
-    return open_store(site.backend, site.new_name())
+    return site.backend.store(site.new_name())
 
 
 @pytest.fixture
@@ -31,16 +33,16 @@ def spans(store, topic):
 
 
 def test_a_store_that_was_never_written_is_empty(site):
-    store = open_store(site.backend, site.new_name())
+    store = site.backend.store(site.new_name())
     assert (store.bursts(), store.activation(), store.latest_runs()) == ([], [], [])
-    assert store.result("flood") is None
+    assert saved_result(store, "flood") is None
 
 
 def test_a_saved_result_reads_back_whole(store, topic):
     story = burst(2, 9)
     found = result(0, 24, story, burst(4, 5, parent=story.id, score=9.0), filters=(("a", "b"),))
     saved = store.save(topic, found, 1.5, interval_s=60, now=at(24))
-    assert store.result(topic) == saved
+    assert saved_result(store, topic) == saved
     assert saved.bursts[1].parent == saved.bursts[0].id
     assert replace(saved, bursts=()) == replace(found, bursts=())
     [run] = store.latest_runs(topic)
@@ -73,7 +75,7 @@ def test_history_outside_the_span_is_kept(store, topic):
     store.save(topic, result(10.5, 34))
     assert spans(store, topic) == [(1, 2), (8, 14)]
     assert [point.hits for point in store.activation(topic)] == [10] * 34
-    assert (store.result(topic).start, store.result(topic).end) == (at(0), at(34))
+    assert (saved_result(store, topic).start, saved_result(store, topic).end) == (at(0), at(34))
 
 
 def test_buckets_of_another_width_replace_the_old_ones(store, topic):
@@ -100,13 +102,13 @@ def test_neither_a_failure_nor_a_partial_read_replaces_a_good_result(store, topi
     store.record_failure(topic, "No answer.")
     [run] = store.latest_runs(topic)
     assert (run.outcome, run.error, run.number) == (Outcome.FAILED, "No answer.", 3)
-    assert store.result(topic) == good
+    assert saved_result(store, topic) == good
 
 
 def test_a_partial_read_is_saved_where_there_is_nothing_better(store, topic):
     store.save(topic, result(0, 24, burst(2, 9), complete=False))
     assert spans(store, topic) == [(2, 9)]
-    assert not store.result(topic).complete
+    assert not saved_result(store, topic).complete
 
 
 def test_reading_and_deleting_go_past_ten_thousand_documents(store, topic):
@@ -186,8 +188,8 @@ def test_a_lease_keeps_others_out_and_is_no_run(store, topic):
         pass
 
 
-def test_a_silent_holder_on_another_machine_is_replaced(store, topic, monkeypatch):
-    monkeypatch.setattr(lease, "EXPIRY_S", 0.3)
+def test_a_silent_holder_on_another_machine_is_replaced(store, topic):
+    store = Store(store.tables, Limits(lease_expiry_s=0.3))
     store.save(topic, result(0, 2))
     store.tables.swap(Kind.RUNS, f"lease-{key_of(topic)}", None, {"holder": "far away"})
     with store.lease(topic, patience_s=0):
@@ -195,11 +197,15 @@ def test_a_silent_holder_on_another_machine_is_replaced(store, topic, monkeypatc
     assert spans(store, topic) == [(2, 9)]
 
 
-def test_a_holder_that_was_replaced_writes_nothing(store, topic, monkeypatch):
+def test_a_holder_that_was_replaced_writes_nothing(store, topic):
+    store = Store(store.tables, Limits(lease_renewal_s=0.2))
     key = f"lease-{key_of(topic)}"
     with store.lease(topic):
-        store.tables.swap(Kind.RUNS, key, store.tables.get(Kind.RUNS, key)[1], {"holder": "rival"})
-        monkeypatch.setattr(lease, "RENEW_EVERY_S", 0.0001)
+        while not store.tables.swap(
+            Kind.RUNS, key, store.tables.get(Kind.RUNS, key)[1], {"holder": "rival"}
+        ):
+            pass  # The holder renewed it in between.
+        time.sleep(0.25)
         with pytest.raises(TopicBusyError):
             store.save(topic, result(0, 24, burst(2, 9)))
     assert not any(store.count(topic).values())
@@ -220,15 +226,15 @@ def test_an_unusable_topic_is_refused(store, name):
 @pytest.mark.parametrize("prefix", ["", "News", "a/b", "../up", "a*", "a,b", "_a"])
 def test_an_unusable_prefix_is_refused(tmp_path, prefix):
     with pytest.raises(UsageError, match="prefix"):
-        open_store(tmp_path, prefix)
+        sqlite_store(tmp_path, prefix)
 
 
 def test_first_writers_that_start_together_all_succeed(site):
     prefix = site.new_name()
 
     def save(topic):
-        return open_store(site.backend, prefix).save(topic, result(0, 3, burst(1, 2)))
+        return site.backend.store(prefix).save(topic, result(0, 3, burst(1, 2)))
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(save, "aabc"))
-    assert [item.topic for item in open_store(site.backend, prefix).bursts()] == ["a", "b", "c"]
+    assert [item.topic for item in site.backend.store(prefix).bursts()] == ["a", "b", "c"]

@@ -2,7 +2,6 @@
 
 import pytest
 
-from burstline.store import open_store
 from tests.support import field_reports
 from tests.support.streams import at, load
 
@@ -21,7 +20,7 @@ def saving(site, burstline_cli):
         assert outcome.code == 0, outcome.err
         return outcome.err
 
-    return save, open_store(site.backend, prefix), index
+    return save, site.backend.store(prefix), index
 
 
 def test_another_search_gets_a_topic_of_its_own(saving):

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from burstline.domain.results import ActivationPoint, Resolution, Status
-from burstline.store import open_store
+from burstline.domain.results import ActivationPoint, Status
+from burstline.domain.times import Resolution
 from burstline.store.reconcile import merged_bursts, merged_points, with_stored_ids
 from burstline.store.tables import Kind
-from tests.support.made_up import at, burst, hour_of, result
+from tests.support.made_up import at, burst, hour_of, result, sqlite_store
 
 ONGOING = Status.ONGOING
 
@@ -61,7 +61,7 @@ def test_a_rerun_of_an_earlier_span_leaves_what_came_later():
 
 
 def test_a_burst_stored_with_no_span_is_judged_by_that_of_its_run(tmp_path):
-    store = open_store(tmp_path)
+    store = sqlite_store(tmp_path)
     store.save("topic", result(0, 240, burst(100, 104)))
     [(key, document)] = store.tables.read(Kind.BURSTS, "topic").items()
     del document["analysed_from"]
@@ -134,7 +134,7 @@ def test_a_month_bucket_ends_with_its_month_in_the_results_zone():
     ],
 )
 def test_a_date_is_stored_as_text_that_no_zone_moves(tmp_path, resolution, text):
-    store = open_store(tmp_path)
+    store = sqlite_store(tmp_path)
     found = result(0, 24, burst(0, 9), resolution=resolution, timezone="America/Los_Angeles")
     store.save("topic", found)
     [document] = store.tables.read(Kind.BURSTS, "topic").values()

@@ -75,7 +75,7 @@ def answered(site, spec, start, end, value=None, field="topic"):
             body = url["body"]
             for part in body.keys() & {"query", "aggs"}:
                 body[part] = filled(body[part], bounds, context)
-            data["values"] = site.backend.request("POST", f"/{url['index']}/_search", body)
+            data["values"] = site.connection.request("POST", f"/{url['index']}/_search", body)
     fit = {"type": "fit", "contains": "padding"}
     return spec | {"width": WIDTH, "height": HEIGHT, "autosize": fit}
 

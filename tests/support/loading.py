@@ -59,11 +59,14 @@ class Loader:
     def __init__(self, site, cli):
         self.site = site
         self.name = site.new_name()
-        self.stored = Stored(site.backend, self.name)
+        self.stored = Stored(site.target, self.name)
+        self.limits = None
         self._cli = cli
 
     def run(self, *arguments):
-        return self._cli("index", "--index", self.name, *self.site.args, *arguments)
+        return self._cli(
+            "index", "--index", self.name, *self.site.args, *arguments, limits=self.limits
+        )
 
     def __call__(self, *arguments, code=0):
         outcome = self.run(*arguments, "--format", "json")

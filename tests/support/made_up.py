@@ -3,8 +3,11 @@
 import math
 from datetime import UTC, datetime, timedelta
 
-from burstline.domain.options import Baseline, Copies, Fetch, Method, Relevance
-from burstline.domain.results import ActivationPoint, Burst, Document, Parameters, Result, Status
+from msgspec.structs import replace
+
+from burstline.backends.embedded import EmbeddedBackend
+from burstline.domain.options import Baseline, Copies, Fetch, Method, Parameters, Relevance
+from burstline.domain.results import ActivationPoint, Burst, Document, Result, Status
 
 MIDNIGHT = datetime(2024, 3, 11, tzinfo=UTC)
 PARAMETERS = Parameters(
@@ -72,3 +75,28 @@ def result(start, end, *bursts, width=1, **changes):
         "bucket_s": width * 3600.0,
     }
     return Result(**fields | changes)
+
+
+def sqlite_store(folder):
+    return EmbeddedBackend(folder).store()
+
+
+def saved_result(store, topic):
+    """The topic's last saved result, widened to hold all of its history."""
+    runs = store.latest_runs(topic, saved_only=True)
+    if not runs:
+        return None
+    last, points = runs[0].result, store.activation(topic)
+
+    def as_a(kind, saved):
+        return tuple(
+            kind(**{name: getattr(it, name) for name in kind.__struct_fields__}) for it in saved
+        )
+
+    return replace(
+        last,
+        start=min([last.start, *(point.analysed_from for point in points)]),
+        end=max([last.end, *(point.analysed_to for point in points)]),
+        bursts=as_a(Burst, store.bursts(topic)),
+        activation=as_a(ActivationPoint, points),
+    )

@@ -76,8 +76,8 @@ def oldest_opensearch():
 
 @contextmanager
 def site_of(node, engine="elasticsearch"):
-    with Location(ClusterAccess(url=node.url)).open() as connection:
-        yield Site(engine, ("--url", node.url), connection, node.url, [])
+    with Location(ClusterAccess(url=node.url)).open() as backend:
+        yield Site(engine, ("--url", node.url), backend, node.url, [])
 
 
 def secured_node(roles):

@@ -47,7 +47,7 @@ def with_ending(rows, first, beyond, ending):
 def index_rows():
     def load_into(site, rows, index=None, **options):
         index = index or site.new_name()
-        load_rows(site.backend, index, rows, LoadOptions(**options))
+        load_rows(site.target, index, rows, LoadOptions(**options))
         return index
 
     return load_into
@@ -68,8 +68,8 @@ def news(index_rows):
 
 @pytest.fixture
 def discover(burstline_cli):
-    def run(site, index, *options):
+    def run(site, index, *options, limits=None):
         arguments = ("--index", index, "--format", "json", *site.args, *options)
-        return burstline_cli("discover", *arguments).json()
+        return burstline_cli("discover", *arguments, limits=limits).json()
 
     return run

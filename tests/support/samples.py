@@ -5,16 +5,11 @@ from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
-from burstline.domain.options import Baseline, Copies, Fetch, Method, Relevance
-from burstline.domain.results import (
-    ActivationPoint,
-    Burst,
-    Document,
-    Parameters,
-    Resolution,
-    Result,
-    Status,
-)
+from burstline.domain.options import Baseline, Copies, Fetch, Method, Parameters, Relevance
+from burstline.domain.results import ActivationPoint, Burst, Document, Result, Status
+from burstline.domain.times import Resolution
+from burstline.report.formats import rendered
+from burstline.report.views.detect import detect_report
 
 START = datetime(2024, 3, 1, tzinfo=UTC)
 HOUR, DAY, MILLISECOND = timedelta(hours=1), timedelta(days=1), timedelta(milliseconds=1)
@@ -133,3 +128,11 @@ def hostile():
     document = replace(plain.documents[0], id=HOSTILE, title=HOSTILE)
     nasty = replace(plain, documents=(document,), terms=(HOSTILE,))
     return result([nasty], query=HOSTILE, notes=(HOSTILE,), filters=(("desk", HOSTILE),))
+
+
+def page_of(result):
+    return rendered(detect_report(result), "html")
+
+
+def picture_of(result):
+    return rendered(detect_report(result), "svg")

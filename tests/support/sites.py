@@ -12,9 +12,10 @@ import pytest
 from hypothesis import settings
 
 from burstline import cli
+from burstline.backends.base import Backend
+from burstline.backends.embedded import EmbeddedBackend
 from burstline.backends.location import Location
 from burstline_indexer.cluster.access import ClusterAccess
-from burstline_indexer.connection import Connection
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
@@ -34,13 +35,22 @@ def unavailable(reason):
 
 @dataclass(frozen=True)
 class Site:
-    """One engine. `args` points a command at it, and `backend` is what `Location.open` gives."""
+    """One engine. `args` points a command at it."""
 
     engine: str
     args: tuple[str, ...]
-    backend: Connection | Path
+    backend: Backend
     url: str | None
     names: list[str]
+
+    @property
+    def connection(self):
+        return self.backend.connection
+
+    @property
+    def target(self):
+        """What the public loader takes: a connection, or the data folder."""
+        return self.connection if self.url else self.backend.data_dir
 
     def new_name(self):
         """A name for an index or a prefix. Indices that start with it are deleted at the end."""
@@ -75,9 +85,9 @@ def _no_personal_settings(tmp_path_factory):
 def burstline_cli(capsys):
     """Run `burstline ARGS...` in this process."""
 
-    def run(*arguments):
+    def run(*arguments, limits=None):
         capsys.readouterr()
-        code = cli.run([str(argument) for argument in arguments])
+        code = cli.run([str(argument) for argument in arguments], limits)
         return Outcome(code, *capsys.readouterr())
 
     return run
@@ -122,8 +132,8 @@ def _server_url(engine, request):
 
 def _server_site(engine, request):
     url = _server_url(engine, request)
-    with Location(ClusterAccess(url=url)).open() as connection:
-        site = Site(engine, ("--url", url), connection, url, [])
+    with Location(ClusterAccess(url=url)).open() as backend:
+        site, connection = Site(engine, ("--url", url), backend, url, []), backend.connection
         yield site
         found = connection.request("GET", "/_resolve/index/bltest-*?expand_wildcards=all")
         for index in found["indices"]:
@@ -147,7 +157,7 @@ def opensearch(request):
 @pytest.fixture(scope="session")
 def embedded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("embedded")
-    return Site("embedded", ("--data-dir", str(folder)), folder, None, [])
+    return Site("embedded", ("--data-dir", str(folder)), EmbeddedBackend(folder), None, [])
 
 
 @pytest.fixture(scope="session", params=["elasticsearch", "opensearch"])

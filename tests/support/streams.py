@@ -4,11 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 import msgspec
 import numpy as np
-import orjson
 
-from burstline.detection.pipeline import analyse
+from burstline.app import detect as app
 from burstline.domain.options import Match, ModelOptions, Search, Syntax
-from burstline.engines import open_engine
+from burstline_indexer.core.json import to_json
 from burstline_indexer.load import load_rows
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
@@ -51,7 +50,7 @@ def load(site, documents):
         }
         for number, (time, text, *columns) in enumerate(documents)
     )
-    assert load_rows(site.backend, index, rows).rejected == 0
+    assert load_rows(site.target, index, rows).rejected == 0
     return index
 
 
@@ -59,7 +58,7 @@ def foreign(server, documents, properties=None, *, name=None, shards=1, settings
     """Index dicts as someone else's program would."""
     index = name or server.new_name()
     properties = properties or {"@timestamp": {"type": "date"}, "message": {"type": "text"}}
-    server.backend.request(
+    server.connection.request(
         "PUT",
         f"/{index}?wait_for_active_shards=0" if settings else f"/{index}",
         {
@@ -72,9 +71,9 @@ def foreign(server, documents, properties=None, *, name=None, shards=1, settings
 
 
 def add(server, index, documents):
-    lines = b"".join(b'{"create":{}}\n' + orjson.dumps(item) + b"\n" for item in documents)
+    lines = b"".join(b'{"create":{}}\n' + to_json(item) + b"\n" for item in documents)
     if lines:
-        answer = server.backend.request("POST", f"/{index}/_bulk", lines, {"refresh": "true"})
+        answer = server.connection.request("POST", f"/{index}/_bulk", lines, {"refresh": "true"})
         assert not answer["errors"], answer["items"][0]
 
 
@@ -87,7 +86,7 @@ def detect(site, index, query="flood", *, now=None, model=None, **search):
     search = {key: kinds[key](value) if key in kinds else value for key, value in search.items()}
     search = Search(index=index, query=query, **search)
     model = msgspec.convert(model or {}, ModelOptions)
-    return analyse(open_engine(site.backend), search, model, now=now)
+    return app.detect(site.backend, search, model, now=now)
 
 
 def periods(result):

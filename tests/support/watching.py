@@ -10,13 +10,15 @@ from pathlib import Path
 import pytest
 
 from burstline import cli
-from burstline.store import open_store
+from burstline.domain.limits import Limits
+from burstline_indexer.core.retry import Backoff
 from tests.support.made_up import at
 from tests.support.proxy import Proxy, reply
 
 HOURS = 240
 PAST_FLOOD = (50, 54)
 FLOOD = (200, 206)
+NO_PAUSES = Limits(backoff=Backoff((0, 0, 0), (0, 0, 0)))
 COMMAND = [sys.executable, "-c", "from burstline.cli import main; main()"]
 _WORDS = ["".join(random.Random(seed).choices("bcdfghklmnprtvz", k=6)) for seed in range(400)]
 
@@ -68,7 +70,7 @@ class Watch:
 
     @property
     def store(self):
-        return open_store(self.site.backend, self.prefix)
+        return self.site.backend.store(self.prefix)
 
     def arguments(self, hour, url=None):
         where = ("--url", url) if url else self.site.args
@@ -76,7 +78,7 @@ class Watch:
 
     def once(self, hour, *more, url=None, code=0):
         """Run as at this hour, and give the log."""
-        outcome = self.cli(*self.arguments(hour, url), *more)
+        outcome = self.cli(*self.arguments(hour, url), *more, limits=NO_PAUSES)
         assert outcome.code == code, outcome.err
         assert "hunter2" not in outcome.err + outcome.out
         return [json.loads(line) for line in outcome.err.splitlines()]

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from burstline.domain.options import ModelOptions, Search
 from burstline.domain.results import Status
 from burstline.watch.alerting import Cause, advance
-from burstline.watch.config import Topic
 from burstline.watch.ledger import Ledger
+from burstline.watch.settings import Topic
 from tests.support import made_up
 from tests.support.made_up import at, burst, hour_of
 

@@ -4,20 +4,16 @@ import multiprocessing
 import random
 from collections import Counter
 
-import pytest
-
 from burstline import cli
 from burstline.backends.location import Location
-from burstline.store import open_store
 from burstline.store.records import Outcome
 from burstline.store.tables import Kind
 from burstline.watch.alerting import advance
 from burstline.watch.config import load_config
 from burstline.watch.window import Windows
-from burstline_indexer import connection
 from burstline_indexer.cluster.access import ClusterAccess
 from tests.support import proxy as faults
-from tests.support.made_up import at
+from tests.support.made_up import at, saved_result, sqlite_store
 from tests.support.nodes import private_node
 from tests.support.proxy import Proxy, refuse
 from tests.support.sites import Site
@@ -27,21 +23,15 @@ KILLS = 100
 ON_A_POINT_IN_TIME = {"pattern": "POST /_search", "body": b'"pit"'}
 
 
-@pytest.fixture(autouse=True)
-def _short_pauses(monkeypatch):
-    monkeypatch.setattr(connection, "BUSY_PAUSES_S", (0, 0, 0))
-    monkeypatch.setattr(connection, "UNAVAILABLE_PAUSES_S", (0, 0, 0))
-
-
 def open_contexts(watch):
-    stats = watch.site.backend.request("GET", f"/{watch.index},{watch.prefix}-*/_stats/search")
+    stats = watch.site.connection.request("GET", f"/{watch.index},{watch.prefix}-*/_stats/search")
     return stats["_all"]["total"]["search"]["open_contexts"]
 
 
 def test_no_failed_or_partial_read_replaces_a_good_result(watch_on, server):
     watch = watch_on(server)
     watch.once(203)
-    good = watch.store.result("floods")
+    good = saved_result(watch.store, "floods")
     cases = [refuse(429), refuse(503), faults.drop, faults.lose_shard, faults.time_out]
     with Proxy(server.url) as proxy:
         for skip, fault in enumerate([*cases, faults.expire_point_in_time], start=3):
@@ -49,7 +39,7 @@ def test_no_failed_or_partial_read_replaces_a_good_result(watch_on, server):
             rule = proxy.on(fault=fault, skip=skip, **ON_A_POINT_IN_TIME)
             watch.once(230, url=proxy.url, code=1)
             assert rule.fired
-            assert watch.store.result("floods") == good
+            assert saved_result(watch.store, "floods") == good
             assert watch.store.latest_runs()[0].outcome is Outcome.FAILED
     assert watch.events() == ["began"]
     watch.once(230)
@@ -89,11 +79,11 @@ def test_a_closed_index_in_a_pattern_does_not_disprove_its_bursts(watch_on, serv
     watch.index = f"{name}-*"
     watch.configure()
     watch.once(200)
-    good = watch.store.result("floods")
-    server.backend.request("POST", f"/{name}-b/_close")
+    good = saved_result(watch.store, "floods")
+    server.connection.request("POST", f"/{name}-b/_close")
     watch.once(201, code=3)
     assert len(good.bursts) == 1
-    assert watch.store.result("floods") == good
+    assert saved_result(watch.store, "floods") == good
 
 
 def test_a_server_that_restarts_in_the_middle_of_a_write_loses_nothing(watch_on):
@@ -118,7 +108,7 @@ def test_a_server_that_restarts_in_the_middle_of_a_write_loses_nothing(watch_on)
 
 
 def test_after_a_kill_at_any_moment_the_next_run_leaves_all_in_order(
-    watch_on, elasticsearch, tmp_path, monkeypatch
+    watch_on, elasticsearch, tmp_path
 ):
     """Beside each repaired run, an SQLite store that is never interrupted gets the same result."""
     watch = watch_on(elasticsearch)
@@ -129,17 +119,15 @@ def test_after_a_kill_at_any_moment_the_next_run_leaves_all_in_order(
     rows += [row for hour in hours[4::12] for row in articles(hour - 2, hour + 1, 8, "flood")]
     on_the_hour = [row | {"time": row["time"][:14] + "00:00Z"} for row in rows]
     load(on_the_hour, watch.index, tmp_path, *elasticsearch.args)
-    results = []
-    analyse = Windows.analyse
-    monkeypatch.setattr(Windows, "analyse", lambda *a: results.append(analyse(*a)) or results[-1])
     [topic] = load_config(watch.file).topics
-    twin, ledger, expected, unrecorded = open_store(tmp_path), None, [], Counter()
+    twin, ledger, expected, unrecorded = sqlite_store(tmp_path), None, [], Counter()
     with Killer(watch) as killer:
         for hour in hours:
             unrecorded += killer.run_and_kill(hour)
             watch.once(hour)
+            result = Windows(elasticsearch.backend).analyse(topic, at(hour))
             ledger, alerts = advance(
-                ledger, topic, twin.save("floods", results[-1], now=at(hour)), at(hour)
+                ledger, topic, twin.save("floods", result, now=at(hour)), at(hour)
             )
             expected += [alert.id for alert in alerts]
             assert watch.store.bursts() == twin.bursts()
@@ -147,7 +135,7 @@ def test_after_a_kill_at_any_moment_the_next_run_leaves_all_in_order(
     assert killer.kills == KILLS
     assert len(expected) >= 12
     assert Counter(alert["alert_id"] for alert in watch.alerts()) == Counter(expected) + unrecorded
-    runs = elasticsearch.backend.request("GET", f"/{watch.prefix}-runs/_count")["count"]
+    runs = elasticsearch.connection.request("GET", f"/{watch.prefix}-runs/_count")["count"]
     assert runs == watch.store.count("floods")[Kind.RUNS] == watch.store.latest_runs()[0].number
 
 

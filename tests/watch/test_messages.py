@@ -13,7 +13,8 @@ import requests
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from burstline.domain.results import Document, Resolution, Status
+from burstline.domain.results import Document, Status
+from burstline.domain.times import Resolution
 from burstline.store.reconcile import as_saved
 from burstline.watch.ledger import Alert, AlertEvent
 from burstline.watch.message import compose

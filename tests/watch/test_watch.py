@@ -4,16 +4,17 @@ import json
 import signal
 import threading
 from datetime import UTC, datetime
-from types import SimpleNamespace
 
 import pytest
 
 from burstline.domain.results import Status
 from burstline.store.records import Outcome
 from burstline.store.tables import Kind
-from burstline.watch import scheduler as loop
 from burstline.watch import window
-from tests.support.made_up import at, hour_of
+from burstline.watch.config import load_config
+from burstline.watch.scheduler import keep_running
+from burstline_indexer.core.errors import Exit
+from tests.support.made_up import at, hour_of, saved_result
 from tests.support.proxy import Proxy, refuse
 from tests.support.watching import FLOOD, PAST_FLOOD, articles, load, news
 
@@ -61,7 +62,7 @@ def test_a_watch_ends_with_what_one_detect_gives(watch, burstline_cli):
     found = burstline_cli(
         "detect", "flood", "--index", watch.index, *span, "--format", "json", *watch.site.args
     ).json()["bursts"]
-    saved = watch.store.result("floods").to_dict()["bursts"]
+    saved = saved_result(watch.store, "floods").to_dict()["bursts"]
     assert len(found) == 2
     assert [item | {"id": ""} for item in saved] == [item | {"id": ""} for item in found]
 
@@ -126,7 +127,7 @@ def test_an_index_with_nothing_in_it_yet_is_no_failure(watch_on, elasticsearch):
     watch.once(-5)
     watch.index = elasticsearch.new_name()
     fields = {"@timestamp": {"type": "date"}, "message": {"type": "text"}}
-    elasticsearch.backend.request("PUT", f"/{watch.index}", {"mappings": {"properties": fields}})
+    elasticsearch.connection.request("PUT", f"/{watch.index}", {"mappings": {"properties": fields}})
     watch.configure()
     watch.once(203)
     [last] = watch.store.latest_runs()
@@ -205,7 +206,7 @@ def test_an_unforeseen_error_is_recorded_without_its_text(watch, monkeypatch):
     def fail(*_, **__):
         raise KeyError(secret)
 
-    monkeypatch.setattr(window, "analyse", fail)
+    monkeypatch.setattr(window, "detect", fail)
     watch.once(203, code=1)
     assert watch.store.latest_runs()[0].error == "Unexpected KeyError."
 
@@ -216,9 +217,9 @@ def test_a_dry_run_writes_and_sends_nothing(watch_on, site):
     assert [line["alert"]["event"] for line in log if line["event"] == "would-alert"] == ["began"]
     assert watch.events() == []
     if site.url:
-        assert site.backend.request("GET", f"/{watch.prefix}*") == {}
+        assert site.connection.request("GET", f"/{watch.prefix}*") == {}
     else:
-        assert list(site.backend.glob(f"{watch.prefix}*")) == []
+        assert list(site.target.glob(f"{watch.prefix}*")) == []
 
 
 def test_overlapping_runs_alert_once(watch_on, elasticsearch):
@@ -260,22 +261,20 @@ def test_sigterm_finishes_the_write_in_hand_and_starts_no_other(watch_on, elasti
     assert len(watch.store.bursts()) == only.burst_count > 0
 
 
-def test_each_topic_runs_at_its_interval_and_a_failing_one_backs_off(watch, monkeypatch):
+def test_each_topic_runs_at_its_interval_and_a_failing_one_backs_off(watch):
     watch.configure('[topics.a]\ninterval = "2m"\n[topics.b]\n[topics.failing]')
     clock, runs = [0.0], {"a": [], "b": [], "failing": []}
 
     def sleep(_):
         clock[0] += 1
-        if clock[0] == 601:
-            signal.raise_signal(signal.SIGTERM)
 
-    def run_topic(service, store, windows, topic, now):
-        runs[topic.name].append(clock[0])
-        return loop.Exit.FAILED if topic.name == "failing" else loop.Exit.DONE
+    def run_round(topics):
+        for topic in topics:
+            runs[topic.name].append(clock[0])
+            yield topic, Exit.FAILED if topic.name == "failing" else Exit.DONE
 
-    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: clock[0], sleep=sleep))
-    monkeypatch.setattr(loop, "run_topic", run_topic)
-    assert watch.cli("watch", watch.file, *watch.site.args).code == 0
+    topics = load_config(watch.file).topics
+    keep_running(topics, run_round, lambda: clock[0] > 600, lambda: clock[0], sleep)
     assert runs == {
         "a": [0, 120, 240, 360, 480, 600],
         "b": [0, 300, 600],
@@ -307,7 +306,7 @@ def test_delete_removes_one_topic_and_its_alert_history(watch_on, site):
     watch = watch_on(site)
     watch.configure('[topics.floods]\nquery = "flood"\n[topics.dams]\nquery = "dam"')
     watch.once(203)
-    dams = watch.store.result("dams")
+    dams = saved_result(watch.store, "dams")
 
     def delete(*more):
         return watch.cli("delete", "--prefix", watch.prefix, *site.args, "--topic", *more)
@@ -318,4 +317,4 @@ def test_delete_removes_one_topic_and_its_alert_history(watch_on, site):
     assert all(watch.store.count("floods").values())
     assert delete("floods").code == 0
     assert not any(watch.store.count("floods").values())
-    assert watch.store.result("dams") == dams
+    assert saved_result(watch.store, "dams") == dams

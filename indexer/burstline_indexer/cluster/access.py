@@ -4,30 +4,50 @@ import os
 import re
 from base64 import b64encode
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-from urllib.parse import SplitResult, unquote, urlsplit
+from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import SplitResult
 
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.options import Option
 from burstline_indexer.core.paths import expanded
+from burstline_indexer.core.times import parse_timeout
+from burstline_indexer.core.urls import credentials_in, split_url
 
 if TYPE_CHECKING:
+    import ssl
+
     from elasticsearch import Elasticsearch
+
+
+_option = partial(Option, from_env=True)
 
 
 @dataclass(frozen=True, repr=False)  # No repr: the URL may hold a password.
 class ClusterAccess:
     """Secrets are no fields: they come from the environment or a file, when needed."""
 
-    url: str | None = None
-    cloud_id: str | None = None
-    user: str | None = None
-    password_file: Path | None = None
-    api_key_file: Path | None = None
-    ca_certs: Path | None = None
-    ca_fingerprint: str | None = None
-    aws_region: str | None = None  # Set to sign requests for Amazon OpenSearch Service.
-    timeout: float | None = None  # Seconds to wait for each answer.
+    url: Annotated[str | None, _option("An Elasticsearch or OpenSearch cluster.")] = None
+    cloud_id: Annotated[str | None, _option("An Elastic Cloud deployment.")] = None
+    user: Annotated[str | None, _option("Sign in as this user.")] = None
+    password_file: Annotated[
+        Path | None, _option("Holds the password; or set BURSTLINE_PASSWORD.")
+    ] = None
+    api_key_file: Annotated[
+        Path | None, _option("Holds an encoded API key; or set BURSTLINE_API_KEY.")
+    ] = None
+    ca_certs: Annotated[Path | None, _option("The cluster's CA, as PEM.")] = None
+    ca_fingerprint: Annotated[str | None, _option("SHA-256 fingerprint of the cluster's CA.")] = (
+        None
+    )
+    aws_region: Annotated[
+        str | None, _option("Sign requests for Amazon OpenSearch Service there.")
+    ] = None
+    timeout: Annotated[
+        float | None,
+        _option("How long to wait for each answer. Default: 120s.", parse=parse_timeout),
+    ] = None
 
     @property
     def names_a_cluster(self) -> bool:
@@ -63,7 +83,7 @@ class ClusterAccess:
         # The name is not repeated: people put a token, or `user:password`, in its place.
         raise UsageError(
             "The user has no password.",
-            hint="Set BURSTLINE_PASSWORD, or give --password-file. "
+            hint="Set BURSTLINE_PASSWORD, or give `password_file`. "
             "An API key goes in BURSTLINE_API_KEY, and not in the URL.",
         )
 
@@ -71,18 +91,12 @@ class ClusterAccess:
         return credentials_in(_split(self.url).geturl() if self.url else "")
 
 
-def credentials_in(url: str) -> tuple[str, str]:
-    """The user and password of a URL; empty where it has none."""
-    address = urlsplit(url.strip())
-    return unquote(address.username or ""), unquote(address.password or "")
-
-
 def build_client(access: ClusterAccess) -> "Elasticsearch":
     """Make the official client. TLS is always verified."""
     from elasticsearch import Elasticsearch
 
     if access.url and access.cloud_id:
-        raise UsageError("Both a URL and a Cloud ID are set.", hint="Keep --url or --cloud-id.")
+        raise UsageError("Both a URL and a Cloud ID are set.", hint="Keep `url` or `cloud_id`.")
     settings = _credentials(access) | _trust(access)
     if access.timeout:
         settings["request_timeout"] = access.timeout
@@ -102,12 +116,12 @@ def _credentials(access: ClusterAccess) -> dict[str, Any]:
     if api_key and basic_auth:
         raise UsageError(
             "Both an API key and a user are set.",
-            hint="Keep BURSTLINE_API_KEY (or --api-key-file) or --user, not both.",
+            hint="Keep BURSTLINE_API_KEY (or `api_key_file`) or `user`, not both.",
         )
     if access.aws_region and (api_key or basic_auth):
         raise UsageError(
             "Both an AWS region and a user or API key are set.",
-            hint="Keep --aws-region to sign in with AWS credentials, or leave it out.",
+            hint="Keep `aws_region` to sign in with AWS credentials, or leave it out.",
         )
     if basic_auth:
         # The client would encode the pair as ASCII, where the server reads UTF-8.
@@ -124,10 +138,13 @@ def _trust(access: ClusterAccess) -> dict[str, Any]:
         )
     if access.ca_certs and access.ca_fingerprint:
         raise UsageError(
-            "Both a CA file and a fingerprint are set.", hint="Keep --ca-certs or --ca-fingerprint."
+            "Both a CA file and a fingerprint are set.", hint="Keep `ca_certs` or `ca_fingerprint`."
         )
     if access.ca_certs:
-        return {"ca_certs": _checked_ca(expanded(access.ca_certs))}
+        import ssl
+
+        load_ca(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), expanded(access.ca_certs))
+        return {"ca_certs": str(expanded(access.ca_certs))}
     # `openssl x509 -fingerprint` puts a label before it.
     digits = re.sub(r"^.*=|[:\s]", "", access.ca_fingerprint or "")
     if not re.fullmatch(r"[0-9a-fA-F]{64}", digits):
@@ -138,36 +155,23 @@ def _trust(access: ClusterAccess) -> dict[str, Any]:
     return {"ssl_assert_fingerprint": digits}
 
 
-def _checked_ca(path: Path) -> str:
+def load_ca(context: "ssl.SSLContext", path: Path) -> None:
+    """Make a TLS context trust a PEM file, or a folder of them."""
     import ssl
 
     try:
-        if not path.is_dir():
-            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+        context.load_verify_locations(*((None, path) if path.is_dir() else (path,)))
     except OSError as error:
         cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
         raise UsageError(
             f"The CA file {path} cannot be used: {cause}.",
-            hint="Give --ca-certs the cluster's CA, often config/certs/http_ca.crt.",
+            hint="Give `ca_certs` the cluster's CA, often config/certs/http_ca.crt.",
         ) from error
-    return str(path)
 
 
 def _split(url: str) -> SplitResult:
-    try:
-        parts = urlsplit(url.strip())
-        # An @ past the host means that a password's / ? or # has cut the address short.
-        cut_short = "@" in parts.path + parts.query + parts.fragment
-        has_host = re.fullmatch(r"[\w.:%-]+", parts.hostname or "") and parts.port != 0
-        if parts.scheme in ("http", "https") and has_host and not cut_short:
-            return parts
-    except ValueError:
-        pass
-    # The text is not repeated: it may hold a password.
-    raise UsageError(
-        "The cluster's URL is not valid.",
-        hint="Write it like --url http://localhost:9200, with any password in BURSTLINE_PASSWORD.",
-    )
+    hint = "Write it like `url=http://localhost:9200`, with any password in BURSTLINE_PASSWORD."
+    return split_url(url, "The cluster's", hint)
 
 
 def _address(url: str) -> str:
@@ -188,8 +192,8 @@ def _secret(file: Path | None, kind: str) -> str | None:
     variable = f"BURSTLINE_{name.upper()}"
     if file is None:
         return os.environ.get(variable, "").strip() or None
-    flag = f"--{name.lower().replace('_', '-')}-file"
-    hint = f"Give {flag} the path of a UTF-8 file that holds the {kind}, or set {variable}."
+    option = f"`{name.lower()}_file`"
+    hint = f"Give {option} the path of a UTF-8 file that holds the {kind}, or set {variable}."
     try:
         secret = expanded(file).read_text(encoding="utf-8-sig").strip()
     except (OSError, ValueError) as error:

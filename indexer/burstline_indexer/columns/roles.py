@@ -21,7 +21,7 @@ class ColumnRoles:
     time: tuple[str, ...]
     dates: DateStyle
     title: str | None
-    title_is_searched: bool  # --text-field may leave it out; it still heads the article.
+    title_is_searched: bool  # `text_fields` may leave it out; it still heads the article.
     body: tuple[str, ...]
     id: str | None
     id_is_guessed: bool
@@ -34,10 +34,10 @@ def choose_roles(sample: Sample, given: LoadOptions) -> ColumnRoles:
     style = DateStyle(options.timezone, options.date_format)
     time = choose_time(sample, options.time_field, style)
     id_column = _choose_id(sample, options)
-    texts = list(dict.fromkeys(sample.named(name, "--text-field") for name in options.text_fields))
+    texts = list(dict.fromkeys(sample.named(name, "text_fields") for name in options.text_fields))
     free = [column for column in sample.columns if column not in (*time, id_column, *_HIT_METADATA)]
     if options.title_field:
-        title: str | None = sample.named(options.title_field, "--title-field")
+        title: str | None = sample.named(options.title_field, "title_field")
     else:
         title = choose_title(sample, texts) or choose_title(sample, free)
     if not texts:
@@ -86,7 +86,7 @@ def _choose_id(sample: Sample, options: LoadOptions) -> str | None:
     if options.no_id:
         return None
     if options.id_field:
-        return sample.named(options.id_field, "--id-field")
+        return sample.named(options.id_field, "id_field")
     choices = [
         column
         for column, values in sample.columns.items()

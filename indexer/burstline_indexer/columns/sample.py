@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.text import first_of
 from burstline_indexer.readers.limits import MAX_TABLE_WIDTH, too_wide
 from burstline_indexer.readers.rows import Fields, Rejected, Row, size_of
 
@@ -42,13 +43,13 @@ class Sample:
     def lacks(self, what: str, option: str) -> NoArticlesError:
         return NoArticlesError(
             f"{self.name} has {what}.",
-            hint=f"Give {option} one of its columns: {_listed(list(self.columns))}.",
+            hint=f"Give `{option}` one of its columns: {_listed(list(self.columns))}.",
         )
 
     def undecided(self, role: str, choices: Sequence[str], option: str) -> UsageError:
         return UsageError(
             f"{self.name} has more than one column that could be the {role}: {_listed(choices)}.",
-            hint=f"Choose with {option}, as in {option} {choices[0]!r}.",
+            hint=f"Choose with `{option}`, as in `{option}={choices[0]!r}`.",
         )
 
 
@@ -86,5 +87,4 @@ def best_ranked(ranks: Mapping[str, _Rank]) -> list[str]:
 
 
 def _listed(columns: Sequence[str]) -> str:
-    shown = ", ".join(repr(name[:60]) for name in columns[:_COLUMNS_LISTED])
-    return shown + (", ..." if len(columns) > _COLUMNS_LISTED else "")
+    return first_of([repr(name[:60]) for name in columns], _COLUMNS_LISTED)

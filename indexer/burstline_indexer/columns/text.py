@@ -43,7 +43,7 @@ def choose_body(sample: Sample, among: Collection[str], has_title: bool) -> list
     choices = best_ranked(ranks)
     if not choices:
         if most == 0 and not has_title:
-            raise sample.lacks("no column of text", "--text-field")
+            raise sample.lacks("no column of text", "text_fields")
         if has_title and most < _PROSE_LETTERS:
             return []
         choices = [column for column in among if letters[column] * _CLEAR_LEAD > most]
@@ -52,7 +52,7 @@ def choose_body(sample: Sample, among: Collection[str], has_title: bool) -> list
         return list({column.casefold(): column for column in choices}.values())
     # The same text twice, as in `message` and `message.keyword`, is no real choice.
     if not all(_is_same(sample, choices[0], other) for other in choices[1:]):
-        raise sample.undecided("text", choices, "--text-field")
+        raise sample.undecided("text", choices, "text_fields")
     return choices[:1]
 
 

@@ -16,7 +16,7 @@ _VALUES_TRIED = 60
 
 def choose_time(sample: Sample, wanted: str | None, style: DateStyle) -> tuple[str, ...]:
     """A date or time column; or a date and a time of day; or a year, a month and a day."""
-    column = sample.named(wanted, "--time-field") if wanted else _guess(sample, style)
+    column = sample.named(wanted, "time_field") if wanted else _guess(sample, style)
     if _share_read(sample, column, style) == 0:
         raise _unreadable(sample, column, style, UsageError)
     return _with_companions(sample, column, style)
@@ -43,12 +43,12 @@ def _guess(sample: Sample, style: DateStyle) -> str:
         for column in sample.columns:
             if column_names.key_of(column) in column_names.TIME:
                 raise _unreadable(sample, column, style, NoArticlesError)
-        raise sample.lacks("no column of dates", "--time-field")
+        raise sample.lacks("no column of dates", "time_field")
     # A date beside a timestamp of the same moments is no real choice.
     finest = max(choices, key=lambda column: len(set(map(str, sample.columns[column]))))
     finest = next((each for each in [finest, *choices] if _has_clock(sample, each, style)), finest)
     if not all(_agree(sample, finest, other, style) for other in choices if other != finest):
-        raise sample.undecided("time", choices, "--time-field")
+        raise sample.undecided("time", choices, "time_field")
     return finest
 
 
@@ -139,6 +139,6 @@ def _unreadable(
         reason = str(error)
     return kind(
         f"{sample.name} has no dates in {column!r}. It holds {str(value)[:80]!r}: {reason}.",
-        hint="Give --date-format a pattern like '%d/%m/%Y %H:%M' or epoch_second, "
-        "or name another column with --time-field.",
+        hint="Give `date_format` a pattern like '%d/%m/%Y %H:%M' or epoch_second, "
+        "or name another column with `time_field`.",
     )

@@ -13,7 +13,10 @@ class Exit(IntEnum):
 
 
 class BurstlineError(Exception):
-    """A failure, with what happened in the message and what to try in the hint."""
+    """A failure, with what happened in the message and what to try in the hint.
+
+    Both name an option as Python does, in backticks. See `core.options`.
+    """
 
     exit_code: ClassVar[Exit] = Exit.FAILED
 
@@ -36,5 +39,5 @@ class MissingIndexError(UsageError):
     def __init__(self, name: str) -> None:
         super().__init__(
             f"There is no index {name!r}.",
-            hint="Check --index and --url, or load articles with `burstline index`.",
+            hint="Check `index` and `url`, or load articles with `burstline index`.",
         )

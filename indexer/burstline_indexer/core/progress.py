@@ -1,51 +1,46 @@
-"""Standard error: messages and progress, and the guard that keeps outside text inert."""
+"""Progress of long work, reported to a callback. Library code draws nothing itself."""
 
-import re
-import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-
-# Control characters, the bidirectional overrides that can reorder a line, and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_SHOW_PROGRESS_AFTER_S = 0.5
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
 
 
-def printable(text: str) -> str:
-    """One line that a terminal shows and does not obey."""
-    return _UNPRINTABLE.sub(
-        lambda found: " " if found[0].isspace() else ascii(found[0])[1:-1], text
-    )
+class Progress(NamedTuple):
+    label: str
+    done: int
+    total: int | None
+    is_finished: bool = False
 
 
-def warn(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+ProgressCallback = Callable[[Progress], None]
+
+_callback: ContextVar[ProgressCallback | None] = ContextVar("progress", default=None)
+
+
+@contextmanager
+def reporting_to(callback: ProgressCallback | None) -> Iterator[None]:
+    """Send this thread's progress to `callback`. With None, it goes where it went before."""
+    token = _callback.set(callback or _callback.get())
+    try:
+        yield
+    finally:
+        _callback.reset(token)
 
 
 @contextmanager
 def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """Give a function to call with each amount done. A bar shows on a terminal if work is slow."""
-    show_at = time.monotonic() + _SHOW_PROGRESS_AFTER_S
+    """Give a function to call with each amount of work done."""
+    report = _callback.get() or (lambda _: None)
     done = 0
-    update: Callable[[int], None] | None = None
-    with ExitStack() as stack:
 
-        def advance(amount: int) -> None:
-            nonlocal done, update
-            done += amount
-            if update is None and time.monotonic() >= show_at and sys.stderr.isatty():
-                update = _start_bar(stack, label, total)
-            if update:
-                update(done)
+    def advance(amount: int) -> None:
+        nonlocal done
+        done += amount
+        report(Progress(label, done, total))
 
+    advance(0)
+    try:
         yield advance
-
-
-def _start_bar(stack: ExitStack, label: str, total: int | None) -> Callable[[int], None]:
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
-    bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
-    task = bar.add_task(escape(printable(label)), total=total)
-    return lambda done: bar.update(task, completed=done)
+    finally:
+        report(Progress(label, done, total, is_finished=True))

@@ -1,5 +1,6 @@
-"""Values from numpy, pandas and other Python code, as the plain ones that a file would hold."""
+"""Field values in the plain form that an index stores, whatever library they came from."""
 
+import math
 import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -27,3 +28,20 @@ def plain_value(value: Any) -> Any:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     return list(value) if isinstance(value, Iterable) else str(value)
+
+
+def value_text(value: object) -> str:
+    """A column's value as a filter takes it. As on a server, 7 is "7" and True is "true"."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def as_list(value: Any) -> list[Any]:
+    """A field's values, whether it holds one or several."""
+    return value if isinstance(value, list) else [value]
+
+
+def whole_if_integral(number: float) -> int | float | None:
+    """Spreadsheets and data frames hold the id 7 as 7.0, and a missing value as NaN."""
+    if not math.isfinite(number):
+        return None
+    return int(number) if number.is_integer() and abs(number) < 1e21 else float(number)

@@ -18,7 +18,7 @@ from burstline_indexer.dates.values import (
 )
 
 ORDER_HINT = (
-    f"Give --date-format {DAY_FIRST}, --date-format {MONTH_FIRST}, or a pattern like %d/%m/%Y."
+    f"Give `date_format={DAY_FIRST}`, `date_format={MONTH_FIRST}`, or a pattern like %d/%m/%Y."
 )
 
 
@@ -40,7 +40,7 @@ def check_format(date_format: str | None) -> None:
     except (ValueError, re.error):
         pass
     raise UsageError(
-        f"--date-format {date_format!r} is not a date pattern with a year.",
+        f"`date_format` {date_format!r} is not a date pattern with a year.",
         hint=f"Give a strptime pattern like '%d/%m/%Y %H:%M', or {', '.join(NAMED_FORMATS)}.",
     )
 
@@ -95,7 +95,7 @@ def weigh_order(name: str, values: Iterable[tuple[int, object]]) -> OrderEvidenc
     if DAY_FIRST in proofs and max(lasts) <= 31 and len(firsts) <= 2 and len(lasts) > 2:
         raise UsageError(
             f"Dates like {proofs[DAY_FIRST]} may start with the year or with the day.",
-            hint=f"Give a pattern like --date-format %y/%m/%d, or --date-format {DAY_FIRST}.",
+            hint=f"Give a pattern like `date_format=%y/%m/%d`, or `date_format={DAY_FIRST}`.",
         )
     return OrderEvidence(proofs, open_case)
 

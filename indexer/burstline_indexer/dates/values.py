@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from typing import TYPE_CHECKING
 
+from burstline_indexer.core.times import EPOCH
+
 if TYPE_CHECKING:
     from dateutil.parser import parser
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 TICKS_PER_S = {"epoch_second": 1, "epoch_millis": 1000}
 NAMED_FORMATS = (DAY_FIRST, MONTH_FIRST, *TICKS_PER_S)
@@ -141,7 +142,7 @@ def _from_pattern(text: str, pattern: str) -> date:
     try:
         moment = datetime.strptime(text, pattern)  # noqa: DTZ007 - the zone is applied later
     except ValueError:
-        raise ValueError(f"it does not fit --date-format {pattern}") from None
+        raise ValueError(f"it does not fit `date_format={pattern}`") from None
     if "%y" in pattern:
         moment = moment.replace(year=_full_year(moment.year % 100))
     return moment if re.search("%[HIXc]", pattern) else moment.date()
@@ -178,7 +179,7 @@ def _from_spelling(text: str, style: DateStyle) -> date:
         first, second, year = int(found[1]), int(found[2]), int(found[3])
         is_open = first != second and max(first, second) <= 12
         if is_open and not style.may_guess and style.format not in (DAY_FIRST, MONTH_FIRST):
-            raise ValueError("--date-format must say whether the day or the month comes first")
+            raise ValueError("`date_format` must say whether the day or the month comes first")
         if style.format == DAY_FIRST or (style.format != MONTH_FIRST and first > 12):
             first, second = second, first
         day, rest = date(_full_year(year), first, second), found[4]
@@ -209,7 +210,7 @@ def _parse(text: str, home: tzinfo) -> datetime:
         if name is None:
             return None
         local = _parser().parse(text, _NO_YEAR, ignoretz=True)
-        for fold in (0, 1):  # --timezone settles letters such as IST and CST.
+        for fold in (0, 1):  # `timezone` settles letters such as IST and CST.
             if local.replace(tzinfo=home, fold=fold).tzname() == name:
                 return timezone(local.replace(tzinfo=home, fold=fold).utcoffset() or timedelta())
         if name not in _ZONE_HOURS:
@@ -221,7 +222,7 @@ def _parse(text: str, home: tzinfo) -> datetime:
     except (ParserError, IndexError, ArithmeticError):
         raise ValueError("it is not a date") from None
     except LookupError as error:
-        raise ValueError(f"the zone {error} needs --timezone to say which it is") from None
+        raise ValueError(f"the zone {error} needs `timezone` to say which it is") from None
     if moment.year == _NO_YEAR.year:
         raise ValueError("it has no year")
     return moment

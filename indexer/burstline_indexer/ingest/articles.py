@@ -1,7 +1,7 @@
 """A row to the document that is stored for it."""
 
 import hashlib
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -9,13 +9,13 @@ import msgspec
 from burstline_indexer.columns.kept import KeptColumns
 from burstline_indexer.columns.roles import ColumnRoles
 from burstline_indexer.columns.time import time_value
-from burstline_indexer.dates.values import EPOCH, in_utc, moment_of
+from burstline_indexer.core.times import to_ms, utc_text
+from burstline_indexer.dates.values import in_utc, moment_of
 from burstline_indexer.readers.rows import Fields, Rejected, Row, spelling_in, text_of
 from burstline_indexer.storage.schema import BODY, STEMS, TIME, TITLE, Article
 from burstline_indexer.text import column_names as column_names
 from burstline_indexer.text.analyzer import Analyzer
 
-_MS = timedelta(milliseconds=1)
 _CANONICAL = msgspec.json.Encoder(order="sorted", enc_hook=str)
 
 
@@ -35,7 +35,7 @@ def article_of(
     except ValueError as error:
         return Rejected(row.line, f"the time {str(written)[:80]!r} is unusable: {error}", fields)
 
-    source: dict[str, Any] = {TIME: time.isoformat("T", "milliseconds")[:-6] + "Z"}
+    source: dict[str, Any] = {TIME: utc_text(time)}
     title_column, body_columns = _text_columns(fields, roles)
     title = text_of(fields[title_column]) if title_column else ""
     body = "\n\n".join([text_of(fields[column]) for column in body_columns])
@@ -52,9 +52,9 @@ def article_of(
     if roles.row_numbers:
         cells = {name: value for name, value in fields.items() if name not in roles.row_numbers}
         row_hash = _hash(_CANONICAL.encode(cells))
-    time_ms = written_ms = (time - EPOCH) // _MS
+    time_ms = written_ms = to_ms(time)
     if isinstance(moment, datetime) and moment.tzinfo is None:
-        written_ms = (moment.replace(tzinfo=UTC) - EPOCH) // _MS
+        written_ms = to_ms(moment)
     own_id = text_of(fields[id_column]) if id_column else ""
     text_hash = own_id and _hash(_CANONICAL.encode((own_id, title, body)))
     hashes = row_hash, numbered_hash, text_hash

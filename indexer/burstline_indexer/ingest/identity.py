@@ -1,6 +1,6 @@
 """Which rows are one article, and where an index may hold it. No I/O.
 
-With --id-field, rows with one id are one article. Without it, rows are one article only if they
+With `id_field`, rows with one id are one article. Without it, rows are one article only if they
 are equal: in id, time and text where a column looks like an id, and else in every cell but a row
 number. The last row loaded for an article is the one that is kept.
 """
@@ -10,9 +10,8 @@ from collections.abc import Collection, Iterable
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from burstline_indexer.core.json import Json
 from burstline_indexer.storage.schema import BODY, FINGERPRINTS, STEMS, TIME, TITLE, Article
-
-Document = dict[str, Any]
 
 # One id over 512 bytes would make a server refuse its whole request. This leaves room to derive.
 _MAX_ID_BYTES = 480
@@ -54,11 +53,11 @@ class Identity(NamedTuple):
             return [f"{each}-1" for each in hashes if each != article.row_hash]
         return [name for each in hashes for name in (f"{article.id}~{each}", f"{each}-1")]
 
-    def is_stored_as(self, document: Document) -> bool:
+    def is_stored_as(self, document: Json) -> bool:
         """Whether the document that has `article.id` is this article."""
         if self.id_source is not IdSource.GUESSED or self.has_content_of(document):
             return True
-        # With no fingerprints, it is unknown whether another time is only another --timezone.
+        # With no fingerprints, it is unknown whether another time is only another `timezone`.
         return (
             FINGERPRINTS not in document
             and self._has_text_of(document)
@@ -68,14 +67,14 @@ class Identity(NamedTuple):
             )
         )
 
-    def has_content_of(self, document: Document) -> bool:
+    def has_content_of(self, document: Json) -> bool:
         """For a document with the same id or a fingerprint in common: whether the rows agree."""
         as_written = zip(self.fingerprints[:2], document.get(FINGERPRINTS, ()), strict=False)
         return any(ours == theirs for ours, theirs in as_written) or (
             self._has_text_of(document) and document[TIME] == self.article.source[TIME]
         )
 
-    def _has_text_of(self, document: Document) -> bool:
+    def _has_text_of(self, document: Json) -> bool:
         return all(document.get(field) == self.article.source.get(field) for field in (TITLE, BODY))
 
 
@@ -97,8 +96,8 @@ def identity_of(article: Article, id_is_guessed: bool, occurrence: int) -> Ident
     return Identity(article, f"id {article.id}", IdSource.NAMED)
 
 
-def is_unchanged(stored: Document, source: Document, row_numbers: Collection[str]) -> bool:
-    def content(document: Document) -> Iterable[tuple[str, Any]]:
+def is_unchanged(stored: Json, source: Json, row_numbers: Collection[str]) -> bool:
+    def content(document: Json) -> Iterable[tuple[str, Any]]:
         ignored = (FINGERPRINTS, *row_numbers)
         return {name: value for name, value in document.items() if name not in ignored}.items()
 

@@ -9,13 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from burstline_indexer.columns.roles import ColumnRoles
-from burstline_indexer.ingest.identity import (
-    Document,
-    Identity,
-    IdSource,
-    identity_of,
-    is_unchanged,
-)
+from burstline_indexer.core.json import Json
+from burstline_indexer.ingest.identity import Identity, IdSource, identity_of, is_unchanged
 from burstline_indexer.ingest.journal import Entry, Fate, Journal
 from burstline_indexer.storage.schema import BODY, FINGERPRINTS, TITLE, Article
 from burstline_indexer.writers.base import IndexWriter, Refusal
@@ -113,9 +108,7 @@ class Merger:
             for article in articles
         ]
 
-    def _look_up(
-        self, rows: Sequence[Identity]
-    ) -> tuple[dict[str, Document], dict[int, list[str]]]:
+    def _look_up(self, rows: Sequence[Identity]) -> tuple[dict[str, Json], dict[int, list[str]]]:
         """Stored documents by id and, by the number of each row, the ids of its stored copies."""
         stored = self._writer.stored(list({row.article.id for row in rows}))
         copies: dict[int, list[str]] = defaultdict(list)
@@ -145,7 +138,7 @@ class Merger:
             ]
         return stored, copies
 
-    def _is_unchanged(self, stored: Document, article: Article) -> bool:
+    def _is_unchanged(self, stored: Json, article: Article) -> bool:
         return is_unchanged(stored, article.source, self._row_numbers)
 
 

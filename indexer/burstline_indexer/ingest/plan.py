@@ -2,10 +2,11 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from burstline_indexer.columns.roles import ColumnRoles, choose_roles
 from burstline_indexer.columns.sample import NoArticlesError, take_sample
@@ -22,6 +23,7 @@ from burstline_indexer.dates.values import day_month_year
 from burstline_indexer.readers.files import InputFile, find_files
 from burstline_indexer.readers.formats import tables_in
 from burstline_indexer.readers.options import LoadOptions
+from burstline_indexer.readers.python_rows import table_of
 from burstline_indexer.readers.rows import InputTable, Row, ignore_progress
 
 
@@ -55,9 +57,11 @@ def plan_files(paths: Sequence[str | os.PathLike[str]], options: LoadOptions) ->
         yield Plan(_with_shared_dates(surveys), skipped, total_bytes)
 
 
-def plan_table(table: InputTable, options: LoadOptions) -> Plan:
+@contextmanager
+def plan_rows(rows: Iterable[Mapping[str, Any]], options: LoadOptions) -> Iterator[Plan]:
     check_format(options.date_format)
-    return Plan(_with_shared_dates([_survey(table, options)]), [], None)
+    with table_of(rows) as table:
+        yield Plan(_with_shared_dates([_survey(table, options)]), [], None)
 
 
 _Survey = tuple[PlannedTable, OrderEvidence | None]
@@ -127,9 +131,9 @@ def _check_rejects_path(rejects: Path | None, files: Sequence[InputFile]) -> Non
         return
     if rejects.is_dir() or not rejects.parent.is_dir():
         raise UsageError(
-            f"--rejects {rejects} cannot be written.", hint="Name a file in a folder that exists."
+            f"`rejects` {rejects} cannot be written.", hint="Name a file in a folder that exists."
         )
     if rejects.exists() and any(rejects.samefile(file.path) for file in files):
         raise UsageError(
-            f"--rejects {rejects} would overwrite an input.", hint="Name another file."
+            f"`rejects` {rejects} would overwrite an input.", hint="Name another file."
         )

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.paths import expanded
-from burstline_indexer.core.progress import printable
+from burstline_indexer.core.text import printable
 from burstline_indexer.readers import rejects
 
 _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm")

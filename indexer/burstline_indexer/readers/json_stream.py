@@ -25,6 +25,11 @@ def decode_leniently(text: str, start: int = 0) -> tuple[Any, int]:
     return value, end
 
 
+def decode_whole(text: str) -> Any:
+    """A small document that a person wrote. Its ValueError names the line and column."""
+    return _DECODER.decode(text)
+
+
 class JsonStream:
     def __init__(self, name: str, stream: TextIO) -> None:
         self.line = 1

@@ -1,11 +1,11 @@
 """Rows: what every reader yields, whatever the format."""
 
-import math
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
 from datetime import date, time
 from typing import Any, NamedTuple
 
+from burstline_indexer.core.values import whole_if_integral
 from burstline_indexer.readers.limits import MAX_NESTING, TOO_DEEP
 
 Fields = dict[str, Any]  # Dotted names to scalars or flat lists. An empty value has no entry.
@@ -75,10 +75,8 @@ def _add(fields: Fields, name: str, value: Any, depth: int, in_list: bool = Fals
                 _add(fields, name, inner, depth + 1, in_list=True)
         return
     elif isinstance(value, float):
-        if not math.isfinite(value):
+        if (value := whole_if_integral(value)) is None:
             return
-        # Spreadsheets and data frames hold the id 7 as 7.0.
-        value = int(value) if value.is_integer() and abs(value) < 1e21 else float(value)
     elif not isinstance(value, (int, date, time)):
         value = str(value)
     if name not in fields:

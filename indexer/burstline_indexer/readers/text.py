@@ -88,7 +88,7 @@ def detect_encoding(file: InputFile, given: str | None) -> str:
         except (LookupError, ValueError):
             raise UsageError(
                 f"There is no encoding {given!r}.",
-                hint="Give --encoding a name such as utf-8, cp1252, utf-16 or shift_jis.",
+                hint="Give `encoding` a name such as utf-8, cp1252, utf-16 or shift_jis.",
             ) from None
         return given
     import chardet
@@ -102,7 +102,7 @@ def detect_encoding(file: InputFile, given: str | None) -> str:
     if encoding is None:
         raise UsageError(
             f"{file.name} is neither text nor an xlsx workbook.",
-            hint="Save it as CSV, JSON, JSON Lines or xlsx. If it is text, give --encoding.",
+            hint="Save it as CSV, JSON, JSON Lines or xlsx. If it is text, give `encoding`.",
         )
     return "utf-8" if encoding == "ascii" else encoding
 
@@ -120,7 +120,7 @@ class TextFile:
             except UnicodeError as error:
                 raise UsageError(
                     f"{self.file.name} is not all {self.encoding}: {error}",
-                    hint="Give its encoding with --encoding, such as utf-8, cp1252 or shift_jis.",
+                    hint="Give its encoding with `encoding`, such as utf-8, cp1252 or shift_jis.",
                 ) from error
 
     def lines(self, advance: Advance = ignore_progress) -> Iterator[tuple[int, str]]:
@@ -148,3 +148,15 @@ class TextFile:
             if size >= _OPENING_CHARS and number >= _LEAST_OPENING_LINES:
                 break
         return lines
+
+
+def read_text(file: InputFile, most_chars: int, encoding: str | None = None) -> str:
+    """The whole of a small file, in whatever encoding it was saved."""
+    with TextFile(file, detect_encoding(file, encoding)).open() as stream:
+        text = stream.read(most_chars + 1)
+    if len(text) > most_chars:
+        raise UsageError(
+            f"{file.name} is past the limit of {most_chars:,} characters.",
+            hint="Give a smaller file.",
+        )
+    return text

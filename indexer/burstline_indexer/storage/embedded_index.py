@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import orjson
 import tantivy
 
 from burstline_indexer.core.errors import BurstlineError, MissingIndexError
+from burstline_indexer.core.json import Json, from_json, to_json
+from burstline_indexer.core.values import value_text
 from burstline_indexer.storage import schema
 
 ID = "id"  # Raw and stored.
@@ -24,12 +25,11 @@ _SEGMENT_FILE = re.compile(r"([0-9a-f]{32})\..+")
 @dataclass(frozen=True)
 class IndexMeta:
     language: str
-    format_version: int
     columns: tuple[str, ...]
 
 
 def column_term(name: str, value: object) -> str:
-    return f"{name}\x1f{schema.value_text(value)}"
+    return f"{name}\x1f{value_text(value)}"
 
 
 def index_folder(data_dir: Path, name: str) -> Path:
@@ -47,12 +47,9 @@ def open_index(data_dir: Path, name: str) -> tuple[tantivy.Index, IndexMeta]:
     if not (folder / _META_FILE).is_file():
         raise MissingIndexError(name)
     try:
-        recorded = orjson.loads((folder / _META_FILE).read_bytes())
-        language = schema.language_of(recorded)
+        recorded = from_json((folder / _META_FILE).read_bytes())
         meta = IndexMeta(
-            language or recorded["language"],
-            int(recorded[schema.FORMAT_KEY]),
-            tuple(recorded["columns"]),
+            schema.language_of(recorded) or recorded["language"], tuple(recorded["columns"])
         )
         return tantivy.Index.open(str(folder)), meta
     except (ValueError, KeyError) as error:
@@ -80,7 +77,7 @@ def remove_unused_segments(folder: Path) -> bool:
     full disk has no room for.
     """
     listing = folder / "meta.json"
-    committed = orjson.loads(listing.read_bytes())["segments"] if listing.exists() else []
+    committed = from_json(listing.read_bytes())["segments"] if listing.exists() else []
     used = {segment["segment_id"].replace("-", "") for segment in committed}
     for file in folder.iterdir():
         if (named := _SEGMENT_FILE.fullmatch(file.name)) and named[1] not in used:
@@ -90,5 +87,10 @@ def remove_unused_segments(folder: Path) -> bool:
 
 def write_meta(folder: Path, description: dict[str, str], columns: Iterable[str]) -> None:
     draft = folder / f"{_META_FILE}.new"
-    draft.write_bytes(orjson.dumps({**description, "columns": sorted(columns)}))
+    draft.write_bytes(to_json({**description, "columns": sorted(columns)}))
     draft.replace(folder / _META_FILE)
+
+
+def source_of(document: tantivy.Document) -> Json:
+    source: Json = from_json(document[SOURCE][0])
+    return source

@@ -33,7 +33,7 @@ class Article(NamedTuple):
     row_hash: str  # Of every cell but a row number.
     numbered_hash: str  # Of every cell.
     text_hash: str  # Of its id, title and body; empty if it has no id.
-    written_ms: int  # Its time before --timezone is applied.
+    written_ms: int  # Its time before `timezone` is applied.
 
 
 def describe(analyzer: Analyzer) -> dict[str, str]:
@@ -89,11 +89,6 @@ def language_of(field_meta: Mapping[str, str]) -> str | None:
             hint="Upgrade burstline.",
         )
     return field_meta["language"]
-
-
-def value_text(value: object) -> str:
-    """A column's value as --filter takes it. As on a server, 7 is "7" and True is "true"."""
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def is_index_name(name: str) -> bool:

@@ -16,17 +16,19 @@ TIME = _names(
 )
 YEAR = _names("year yr jahr annee ano anno jaar год 年 年份 연도")
 CLOCK = _names("time hour clock zeit uhrzeit heure hora ora tijd время 時刻 時間 时间 시간")
-TITLE = _names(
-    "title headline heading titel titre titulo titolo titular uberschrift заголовок "
-    "タイトル 見出し 標題 标题 제목"
+# On an index that burstline did not make, only these names are searched unasked.
+_PLAIN_TITLE, _PLAIN_BODY = _names("title headline"), _names("body text content message msg")
+_SUMMARY = _names("abstract description summary")
+TITLE_FIELDS, BODY_FIELDS = _PLAIN_TITLE | {"subject"}, _PLAIN_BODY | _SUMMARY
+TITLE = _PLAIN_TITLE | _names(
+    "heading titel titre titulo titolo titular uberschrift заголовок タイトル 見出し 標題 标题 제목"
 )
-BODY = _names(
-    "body text content message msg fulltext article tweet news story selftext texte texto testo "
+BODY = _PLAIN_BODY | _names(
+    "fulltext article tweet news story selftext texte texto testo "
     "tekst inhalt nachricht contenu contenido текст 本文 内容 正文 본문 내용"
 )
-LESSER_BODY = _names(
-    "abstract description summary snippet excerpt comment review post transcript speech log "
-    "line subject"
+LESSER_BODY = _SUMMARY | _names(
+    "snippet excerpt comment review post transcript speech log line subject"
 )
 ID = (
     "id", "idstr", "uuid", "guid", "articleid", "docid", "documentid", "tweetid", "postid",

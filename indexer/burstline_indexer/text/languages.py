@@ -34,7 +34,7 @@ def language_named(name: str) -> tuple[str, str]:
     if language not in LANGUAGES:
         raise UsageError(
             f"There is no stemmer for the language {name!r}.",
-            hint=f"--language takes {', '.join(LANGUAGES)}.",
+            hint=f"`language` takes {', '.join(LANGUAGES)}.",
         )
     return language, "english" if language in ("chinese", "japanese", "korean") else language
 

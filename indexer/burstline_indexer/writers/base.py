@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.json import Json
 from burstline_indexer.storage.schema import Article
 from burstline_indexer.text.analyzer import Analyzer
 
@@ -38,10 +39,10 @@ class IndexWriter(Protocol):
     def write(self, articles: Sequence[Article], *, overwrite: bool) -> list[Refusal]:
         """Store the articles, and return those that were not stored."""
 
-    def stored(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
+    def stored(self, ids: Sequence[str]) -> dict[str, Json]:
         """The documents that earlier loads stored under any of these ids."""
 
-    def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, dict[str, Any]]:
+    def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, Json]:
         """The documents of earlier loads that have any of these fingerprints, by id."""
 
     def delete(self, ids: Sequence[str]) -> None: ...
@@ -56,5 +57,5 @@ class IndexWriter(Protocol):
 def foreign_index_error(name: str) -> UsageError:
     return UsageError(
         f"{name!r} exists and is not an index of burstline's articles, so nothing was loaded.",
-        hint="Choose a new name for --index. `burstline detect` can search this one as it is.",
+        hint="Choose a new name for `index`. `burstline detect` can search this one as it is.",
     )

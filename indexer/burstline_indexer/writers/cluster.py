@@ -1,26 +1,16 @@
 """Writes articles to Elasticsearch or OpenSearch."""
 
-import time
 from collections import deque
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import msgspec
-
-from burstline_indexer.connection import (
-    BUSY_PAUSES_S,
-    Connection,
-    ServerError,
-    path_of,
-    put_settings,
-)
-from burstline_indexer.core.errors import BurstlineError
+from burstline_indexer.cluster.indices import bulk, put_settings, raise_for_errors, stemming_of
+from burstline_indexer.connection import Connection, ServerError, path_of
+from burstline_indexer.core.json import Json, to_json
 from burstline_indexer.storage import schema
 from burstline_indexer.storage.schema import Article
 from burstline_indexer.text.analyzer import Analyzer
 from burstline_indexer.writers.base import Existing, Refusal, foreign_index_error
-
-_BULK_ANSWER = "errors,items.*.status,items.*.error"
 
 
 class ClusterWriter:
@@ -53,10 +43,8 @@ class ClusterWriter:
             self._is_blank = self._request("GET", "_count", expect="count")["count"] == 0
             if self._is_blank:
                 return None
-        stems = fields.get(schema.STEMS, {})
-        meta = stems["text"].get("meta", {}) if list(stems) == ["text"] else {}
-        language = schema.language_of({key: "/".join(values) for key, values in meta.items()})
-        if language is None:
+        language, is_uniform = stemming_of(fields)
+        if language is None or not is_uniform:
             raise foreign_index_error(self._name)
         self._is_made = True
         columns = (name for name, kinds in fields.items() if "object" not in kinds)
@@ -83,44 +71,26 @@ class ClusterWriter:
                     raise
 
     def write(self, articles: Sequence[Article], *, overwrite: bool) -> list[Refusal]:
-        refusals: list[Refusal] = []
-        pauses_s = iter(BUSY_PAUSES_S)
-        while articles:
-            busy = []
-            for article, item in zip(articles, self._bulk(articles, overwrite), strict=True):
-                status = item["status"]
-                if status < 300 or status == 409:
-                    self._latest.append(article)
-                if status in (400, 409):
-                    reason = f"the cluster refused it: {item['error'].get('reason', '')}"
-                    refusals.append(Refusal(article, reason, id_is_taken=status == 409))
-                elif status in (429, 503):
-                    busy.append(article)
-                    last_error = item["error"]
-                elif status >= 300:
-                    raise ServerError(status, msgspec.json.encode(item))
-            if len(busy) < len(articles):
-                pauses_s = iter(BUSY_PAUSES_S)  # A cluster that takes some is only slow.
-            if busy:
-                if (pause_s := next(pauses_s, None)) is None:
-                    raise BurstlineError(
-                        f"The cluster keeps turning articles away: {last_error.get('reason')}",
-                        hint="Check its load and free disk, then run the same command again.",
-                    )
-                time.sleep(pause_s)
-            articles = busy
+        refusals = []
+        for article, item in zip(articles, self._bulk(articles, overwrite), strict=True):
+            status = item["status"]
+            if status < 300 or status == 409:
+                self._latest.append(article)
+            if status in (400, 409):
+                reason = f"the cluster refused it: {item['error'].get('reason', '')}"
+                refusals.append(Refusal(article, reason, id_is_taken=status == 409))
+            elif status >= 300:
+                raise ServerError(status, to_json(item))
         return refusals
 
-    def stored(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
-        if not ids:
-            return {}
-        answer = self._connection.request_bytes("POST", path_of(self._name, "_mget"), {"ids": ids})
-        documents = msgspec.json.decode(answer)["docs"]  # orjson would round very long integers.
-        if failed := next((document for document in documents if "error" in document), None):
-            raise ServerError(503, msgspec.json.encode(failed))
+    def stored(self, ids: Sequence[str]) -> dict[str, Json]:
+        documents = (
+            self._request("POST", "_mget", {"ids": ids}, expect="docs")["docs"] if ids else []
+        )
+        raise_for_errors(documents)
         return {document["_id"]: document["_source"] for document in documents if document["found"]}
 
-    def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, dict[str, Any]]:
+    def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, Json]:
         if not fingerprints:
             return {}
         query = {"terms": {schema.FINGERPRINTS: fingerprints}}
@@ -130,10 +100,8 @@ class ClusterWriter:
         return self.stored([hit["_id"] for hit in answer["hits"]["hits"]])
 
     def delete(self, ids: Sequence[str]) -> None:
-        body = msgspec.json.Encoder().encode_lines([{"delete": {"_id": each}} for each in ids])
-        for item in self._request("POST", "_bulk", body, expect="items", refresh="true")["items"]:
-            if "error" in item["delete"]:
-                raise ServerError(item["delete"]["status"], msgspec.json.encode(item["delete"]))
+        actions = [({"delete": {"_id": each}},) for each in ids]
+        raise_for_errors(bulk(self._connection, self._name, actions, refresh="true"))
 
     def finish(self, columns: Iterable[str]) -> None:
         try:
@@ -142,30 +110,15 @@ class ClusterWriter:
             if error.status != 403:
                 raise
             # A bulk request may refresh the shards that it reaches, and this one changes nothing.
-            if self._latest:
-                self._bulk(list(self._latest), overwrite=False, refresh="true")
+            self._bulk(list(self._latest), overwrite=False, refresh="true")
 
     def close(self) -> None:
         pass
 
-    def _bulk(
-        self, articles: Sequence[Article], overwrite: bool, **params: str
-    ) -> list[dict[str, Any]]:
+    def _bulk(self, articles: Sequence[Article], overwrite: bool, **params: str) -> list[Json]:
         action = "index" if overwrite else "create"
-        lines = [line for each in articles for line in ({action: {"_id": each.id}}, each.source)]
-        body = msgspec.json.Encoder().encode_lines(lines)
-        try:
-            answer = self._request(
-                "POST", "_bulk", body, expect="items", filter_path=_BULK_ANSWER, **params
-            )
-        except ServerError as error:
-            if error.status != 413:
-                raise
-            if len(articles) == 1:
-                return [{"status": 400, "error": {"reason": "too large for the cluster (413)"}}]
-            halves = articles[: len(articles) // 2], articles[len(articles) // 2 :]
-            return [item for half in halves for item in self._bulk(half, overwrite, **params)]
-        return [item[action] for item in answer["items"]]
+        actions = [({action: {"_id": each.id}}, each.source) for each in articles]
+        return bulk(self._connection, self._name, actions, **params)
 
     def _request(
         self, method: str, endpoint: str, body: Any = None, expect: str = "", **params: str

@@ -4,15 +4,15 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import filelock
-import msgspec
 import tantivy
 
 from burstline_indexer.core.errors import BurstlineError, MissingIndexError
-from burstline_indexer.storage import embedded_index as layout
-from burstline_indexer.storage import schema
+from burstline_indexer.core.json import Json, to_json
+from burstline_indexer.core.values import as_list
+from burstline_indexer.storage import embedded_index, schema
+from burstline_indexer.storage.embedded_index import source_of
 from burstline_indexer.storage.schema import Article
 from burstline_indexer.text.analyzer import Analyzer
 from burstline_indexer.writers.base import Existing, Refusal, foreign_index_error
@@ -29,7 +29,7 @@ class EmbeddedWriter:
     def __init__(self, data_dir: Path, name: str) -> None:
         self._data_dir = data_dir
         self._name = name
-        self._folder = layout.index_folder(data_dir, name)
+        self._folder = embedded_index.index_folder(data_dir, name)
         self._cleanup = ExitStack()
         self._inspected: Existing | None = None
         self._is_committed = False
@@ -37,7 +37,7 @@ class EmbeddedWriter:
 
     def inspect(self) -> Existing | None:
         try:
-            _, meta = layout.open_index(self._data_dir, self._name)
+            _, meta = embedded_index.open_index(self._data_dir, self._name)
         except MissingIndexError:
             is_ours = (self._folder / _LOCK_FILE).exists()
             if not is_ours and self._folder.exists() and any(self._folder.iterdir()):
@@ -62,7 +62,7 @@ class EmbeddedWriter:
         self._free_unused_space()  # A load that was killed could not.
         self._cleanup.callback(self._free_unused_space)
         with self._writing():
-            self._index = layout.create_index(self._folder)
+            self._index = embedded_index.create_index(self._folder)
             self._earlier = self._index.searcher()
             self._writer = self._index.writer(_WRITER_HEAP_BYTES, num_threads=1)
         self._cleanup.callback(self._stop_writer)
@@ -75,21 +75,21 @@ class EmbeddedWriter:
                 self._writer.add_document(_document(article))
         return []
 
-    def stored(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
-        return self._find(layout.ID, ids)
+    def stored(self, ids: Sequence[str]) -> dict[str, Json]:
+        return self._find(embedded_index.ID, ids)
 
-    def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, dict[str, Any]]:
-        terms = [layout.column_term(schema.FINGERPRINTS, each) for each in fingerprints]
-        return self._find(layout.COLUMNS, terms)
+    def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, Json]:
+        terms = [embedded_index.column_term(schema.FINGERPRINTS, each) for each in fingerprints]
+        return self._find(embedded_index.COLUMNS, terms)
 
     def delete(self, ids: Sequence[str]) -> None:
         with self._writing():
             for each in ids:
-                self._writer.delete_documents_by_term(layout.ID, each)
+                self._writer.delete_documents_by_term(embedded_index.ID, each)
 
     def finish(self, columns: Iterable[str]) -> None:
         with self._writing():
-            layout.write_meta(self._folder, self._description, columns)
+            embedded_index.write_meta(self._folder, self._description, columns)
             self._writer.commit()
         self._is_committed = True
 
@@ -102,7 +102,7 @@ class EmbeddedWriter:
             self._writer.wait_merging_threads()
 
     def _free_unused_space(self) -> None:
-        holds_articles = layout.remove_unused_segments(self._folder)
+        holds_articles = embedded_index.remove_unused_segments(self._folder)
         if not (holds_articles or self._inspected or self._is_committed):
             for file in self._folder.iterdir():
                 if file.name != _LOCK_FILE:
@@ -119,24 +119,26 @@ class EmbeddedWriter:
                 hint="Check the free space there, then run the same command again.",
             ) from error
 
-    def _find(self, field: str, terms: Sequence[str]) -> dict[str, dict[str, Any]]:
+    def _find(self, field: str, terms: Sequence[str]) -> dict[str, Json]:
         if not terms or not self._earlier.num_docs:
             return {}
         query = tantivy.Query.term_set_query(self._index.schema, field, terms)
         hits = self._earlier.search(query, limit=len(terms), count=False).hits
         found = (self._earlier.doc(address) for _, address in hits)
-        return {each[layout.ID][0]: msgspec.json.decode(each[layout.SOURCE][0]) for each in found}
+        return {each[embedded_index.ID][0]: source_of(each) for each in found}
 
 
 def _document(article: Article) -> tantivy.Document:
     document = tantivy.Document()
-    document.add_text(layout.ID, article.id)
-    document.add_integer(layout.TIME_MS, article.time_ms)
-    document.add_text(layout.STEMS, article.source[schema.STEMS])
-    document.add_bytes(layout.SOURCE, msgspec.json.encode(article.source))
+    document.add_text(embedded_index.ID, article.id)
+    document.add_integer(embedded_index.TIME_MS, article.time_ms)
+    document.add_text(embedded_index.STEMS, article.source[schema.STEMS])
+    document.add_bytes(embedded_index.SOURCE, to_json(article.source))
     for name, held in article.source.items():
         if name not in schema.OWN_FIELDS or name == schema.FINGERPRINTS:
-            for value in held if isinstance(held, list) else [held]:
+            for value in as_list(held):
                 if not isinstance(value, str) or len(value) <= schema.MAX_FILTER_CHARS:
-                    document.add_text(layout.COLUMNS, layout.column_term(name, value))
+                    document.add_text(
+                        embedded_index.COLUMNS, embedded_index.column_term(name, value)
+                    )
     return document

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
+from burstline.domain.limits import Limits
 from burstline_indexer.cluster.access import ClusterAccess, build_client
+from burstline_indexer.core.options import Option
 from burstline_indexer.core.paths import expanded
 
 if TYPE_CHECKING:
-    from burstline_indexer.connection import Connection
+    from burstline.backends.base import Backend
 
 # Settings that exclude each other. Giving one of them sets aside a fallback's choice of any.
 _ALTERNATIVES = (
@@ -23,8 +25,9 @@ _ALTERNATIVES = (
 @dataclass(frozen=True)
 class Location:
     access: ClusterAccess = field(default_factory=ClusterAccess)
-    data_dir: Path | None = None
+    data_dir: Annotated[Path | None, Option("The embedded engine's folder.", from_env=True)] = None
     wants_folder: bool = False  # The folder was typed, so no fallback's cluster may replace it.
+    limits: Limits = field(default_factory=Limits)
 
     def over(self, fallback: "Location") -> "Location":
         """These settings, with the fallback's where they are silent."""
@@ -33,19 +36,24 @@ class Location:
         displaced += [("url", "cloud_id")] * self.wants_folder
         settings = {name: None for group in displaced for name in group} | given
         access = replace(fallback.access, **settings)
-        return Location(access, self.data_dir or fallback.data_dir, self.wants_folder)
+        return replace(self, access=access, data_dir=self.data_dir or fallback.data_dir)
 
     @contextmanager
-    def open(self) -> Iterator["Connection | Path"]:
-        """Give the backend: a connection if a cluster is named, else the data folder."""
+    def open(self) -> Iterator["Backend"]:
+        """The cluster if one is named, else the data folder. Only that engine is imported."""
         if self.access.names_a_cluster:
+            from burstline.backends.cluster import ClusterBackend
             from burstline_indexer.cluster.aws import AwsSigner
             from burstline_indexer.connection import Connection
 
             sign = AwsSigner(self.access.aws_region) if self.access.aws_region else None
-            with closing(Connection(build_client(self.access), sign)) as connection:
-                yield connection
+            connection = Connection(build_client(self.access), sign, self.limits.backoff)
+            with closing(connection):
+                yield ClusterBackend(connection, self.limits)
         else:
             from platformdirs import user_data_path
 
-            yield expanded(self.data_dir or user_data_path("burstline"))
+            from burstline.backends.embedded import EmbeddedBackend
+
+            folder = expanded(self.data_dir or user_data_path("burstline"))
+            yield EmbeddedBackend(folder, self.limits)

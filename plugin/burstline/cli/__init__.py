@@ -1,4 +1,4 @@
-"""The `burstline` command. Each command's module imports its heavy parts only when it runs."""
+"""The `burstline` command. Each command imports its heavy parts only when it runs."""
 
 import io
 import os
@@ -10,25 +10,13 @@ from typing import Annotated
 
 import typer
 
-from burstline.cli import (
-    delete,
-    demo,
-    detect,
-    discover,
-    doctor,
-    evaluate,
-    health,
-    index,
-    keywords,
-    kibana,
-    report,
-    sweep,
-    watch,
-)
-from burstline.cli.groups import expand_groups
+from burstline.cli import analysis, articles, operations, results
+from burstline.cli.console import ProgressBars, logging_to_stderr, warn
+from burstline.cli.flags import typer_command
 from burstline.cli.help import Command, CommandGroup
+from burstline.domain.limits import Limits
 from burstline_indexer.core.errors import BurstlineError, Exit
-from burstline_indexer.core.progress import warn
+from burstline_indexer.core.progress import reporting_to
 
 app = typer.Typer(cls=CommandGroup, add_completion=False, pretty_exceptions_enable=False)
 
@@ -50,31 +38,31 @@ def _before_any_command(
     """When was this topic really active, and why?"""
 
 
-_COMMANDS: tuple[Callable[..., None], ...] = (
-    demo.demo,
-    index.index,
-    detect.detect,
-    report.report,
-    watch.watch,
-    discover.discover,
-    keywords.keywords,
-    sweep.sweep,
-    evaluate.evaluate,
-    doctor.doctor,
-    health.health,
-    delete.delete,
-)
-for command in _COMMANDS:
-    app.command(cls=Command)(expand_groups(command))
-app.add_typer(kibana.app, name="kibana")
+_kibana = typer.Typer(cls=CommandGroup, help="Write or import the Kibana dashboard.")
+_COMMANDS: dict[typer.Typer, Sequence[Callable[..., None]]] = {
+    app: (
+        *(articles.demo, articles.index, analysis.detect, results.report, operations.watch),
+        *(analysis.discover, analysis.keywords, analysis.sweep, analysis.evaluate),
+        *(operations.doctor, operations.health, results.delete),
+    ),
+    _kibana: (results.export, results.install),
+}
+for group, commands in _COMMANDS.items():
+    for command in commands:
+        group.command(cls=Command)(typer_command(command))
+app.add_typer(_kibana, name="kibana")
 
 
-def run(arguments: Sequence[str]) -> int:
+def run(arguments: Sequence[str], limits: Limits | None = None) -> int:
     """Run one command line and return its exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal can show every headline.
         sys.stdout.reconfigure(errors="replace")
     try:
-        return int(app(arguments or ["--help"], prog_name="burstline", standalone_mode=False) or 0)
+        with logging_to_stderr(), reporting_to(ProgressBars()):
+            code = app(
+                arguments or ["--help"], "burstline", standalone_mode=False, obj=limits or Limits()
+            )
+        return int(code or 0)
     except BurstlineError as error:
         return _fail(str(error), error.hint, error.exit_code)
     except typer.TyperException as error:

@@ -1,128 +1,115 @@
-"""Where and how a result is shown."""
+"""Where a report goes: standard output in one format, and any files."""
 
+import io
 import os
-from collections.abc import Callable, Iterable
+import shutil
+import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, NoReturn
 
 import typer
 
-from burstline.cli.groups import Group
-from burstline.report.render.csv import Format, json_text, print_data
-from burstline_indexer.core.errors import UsageError
+from burstline.cli.console import warn
+from burstline.report.document import Report
+from burstline.report.formats import Format, rendered
+from burstline_indexer.core.errors import Exit, UsageError
+from burstline_indexer.core.json import Json, to_json
+from burstline_indexer.core.options import Option
 from burstline_indexer.core.paths import expanded
-from burstline_indexer.core.progress import warn
 
-if TYPE_CHECKING:
-    from burstline.domain.results import Result
+
+def file_option(help_text: str, *endings: str) -> Option:
+    """A file to write. One that could not be written is refused before any work is done."""
+
+    def writable(given: str) -> Path:
+        path = expanded(given)
+        if endings and path.suffix.lower() not in endings:
+            hint = f"Give a file name that ends in {' or '.join(endings)}."
+            raise UsageError(f"It cannot write {path}.", hint=hint)
+        if path.is_dir():
+            raise UsageError(f"It names a folder, {path}.", hint="Give a file name.")
+        folder = path.resolve().parent if path.is_symlink() and not path.exists() else path.parent
+        if not folder.is_dir():
+            raise UsageError(f"There is no folder {folder}.", hint="Make it, or name another.")
+        if not os.access(path if path.exists() else folder, os.W_OK):
+            raise UsageError(f"{path} cannot be written.", hint="Name another place.")
+        return path
+
+    return Option(help_text, "FILE", parse=writable)
 
 
 @dataclass(frozen=True)
-class Output:
-    format: Format = Format.TABLE
-    html: Path | None = None
-    plot: Path | None = None
+class Printing:
+    panel = "Output"
+
+    format: Annotated[Format, Option("What to print.")] = Format.TABLE
 
 
-def writable_file(flag: str, path: Path, endings: tuple[str, ...]) -> Path:
-    """Refuse a file that could not be written, before any work is done."""
-    path = expanded(path)
-    if path.suffix.lower() not in endings:
-        raise UsageError(
-            f"{flag} cannot write {path}.",
-            hint=f"Give a file name that ends in {' or '.join(endings)}.",
-        )
-    if path.is_dir():
-        raise UsageError(f"{flag} names a folder, {path}.", hint="Give a file name.")
-    folder = path.resolve().parent if path.is_symlink() and not path.exists() else path.parent
-    if not folder.is_dir():
-        raise UsageError(f"There is no folder {folder}.", hint=f"Make it, or change {flag}.")
-    if not os.access(path if path.exists() else folder, os.W_OK):
-        raise UsageError(f"{path} cannot be written.", hint=f"Give {flag} another place.")
-    return path
-
-
-def _option(flag: str, help_text: str, metavar: str | None = None) -> Any:
-    return typer.Option(flag, help=help_text, metavar=metavar, rich_help_panel="Output")
-
-
-def _output(
-    output_format: Annotated[Format, _option("--format", "What to print.")] = Format.TABLE,
-    html: Annotated[Path | None, _option("--html", "Also write a page to mail.", "FILE")] = None,
+@dataclass(frozen=True)
+class Output(Printing):
+    html: Annotated[Path | None, file_option("Also write a page to mail.", ".html", ".htm")] = None
     plot: Annotated[
-        Path | None, _option("--plot", "Also write the chart, as .png or .svg.", "FILE")
-    ] = None,
-) -> Output:
-    return Output(
-        output_format,
-        writable_file("--html", html, (".html", ".htm")) if html else None,
-        writable_file("--plot", plot, (".png", ".svg")) if plot else None,
-    )
+        Path | None, file_option("Also write the chart, as .png or .svg.", ".png", ".svg")
+    ] = None
 
 
-OutputOpts = Annotated[Output, Group(_output)]
-KibanaUrlOpt = Annotated[
-    str | None,
-    typer.Option(envvar="BURSTLINE_KIBANA_URL", help="Kibana's address.", metavar="URL"),
-]
-
-
-def show_result(result: "Result", output: Output) -> None:
-    """Print the result with its notes, and write the files that were asked for."""
-    from burstline.report import summary
-    from burstline.report.render import markdown as text
-
-    def table() -> None:
-        from burstline.report.render.table import print_result
-
-        print_result(result)
-
+def emit(report: Report, output: Printing) -> None:
     try:
-        print_as(
-            output.format,
-            table=table,
-            markdown=lambda: text.result_markdown(result),
-            json=lambda: json_text(result.to_dict()),
-            csv=lambda: text.result_csv(result),
-            answer=None if result.bursts else summary.answer(result),
-            notes=summary.cautions(result),
-        )
-    finally:  # A reader such as `head` may close the pipe early.
-        if output.html or output.plot:
-            from burstline.report.views.detect import result_html, result_svg
-
-            write_files(output, lambda: result_html(result), lambda: result_svg(result))
-
-
-def print_as(
-    output_format: Format,
-    *,
-    table: Callable[[], None],
-    markdown: Callable[[], str],
-    json: Callable[[], str],
-    csv: Callable[[], str],
-    answer: str | None = None,
-    notes: Iterable[str] = (),
-) -> None:
-    """CSV has no room for the `answer` and the `notes`, so they go to standard error."""
-    if output_format is Format.TABLE:
-        table()
-        return
-    texts = {Format.MARKDOWN: markdown, Format.JSON: json, Format.CSV: csv}
-    print_data(texts[output_format]())
-    if output_format is Format.CSV:
-        for line in filter(None, (answer, *(f"Note: {note}" for note in notes))):
+        if output.format is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # It is for a file or a program.
+        print(rendered(report, output.format))
+        for line in (
+            *(_left_out_of_csv(report) if output.format is Format.CSV else ()),
+            *report.warnings,
+        ):
             warn(line)
+    finally:  # A reader such as `head` may close the pipe early.
+        if isinstance(output, Output):
+            write_file(report, output.html)
+            write_file(report, output.plot)
 
 
-def write_files(output: Output, html: Callable[[], str], svg: Callable[[], str]) -> None:
-    """Make and write whichever of the page and the plot were asked for."""
-    if output.html:
-        output.html.write_text(html(), encoding="utf-8")
-        warn(f"Wrote {output.html}")
-    if output.plot:
-        from burstline.report.render.svg import write_plot
+def write_file(report: Report, path: Path | None) -> None:
+    """A page or a picture, as the file's ending says."""
+    if path is None:
+        return
+    ending = path.suffix.lower()
+    text = rendered(report, "html" if ending.startswith(".htm") else "svg")
+    if ending == ".png":
+        import vl_convert
 
-        write_plot(svg(), output.plot)
-        warn(f"Wrote {output.plot}")
+        path.write_bytes(vl_convert.svg_to_png(text, scale=2))
+    else:
+        path.write_text(text, encoding="utf-8")
+    warn(f"Wrote {path}")
+
+
+def write_json_lines(path: Path, rows: Iterable[Json]) -> None:
+    """If the rows fail halfway, an existing file stays as it was."""
+    lines = (to_json(row) + b"\n" for row in rows)
+    if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
+        with path.open("wb") as stream:
+            stream.writelines(lines)
+        return
+    path = path.resolve()  # Nor must a link.
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        with draft.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.writelines(lines)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def finish(complete: bool) -> NoReturn:
+    raise typer.Exit(Exit.DONE if complete else Exit.INCOMPLETE)
+
+
+def _left_out_of_csv(report: Report) -> list[str]:
+    notes = report.notes if report.record_notes is None else report.record_notes
+    answer = [report.answer] if report.answer and not any(report.records()) else []
+    return [*answer, *(f"Note: {note}" for note in notes)]

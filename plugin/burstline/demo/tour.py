@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from burstline.backends.location import Location
 from burstline.demo.news import CUP_FINAL, HARBOUR_STRIKE, PLANTED
 from burstline.domain.results import Result
-from burstline.report.summary import time_format
+from burstline.report.views.summary import time_format
 
 DISCOVERY = "And if you do not know what to ask? This is what burst here, with no query:"
 

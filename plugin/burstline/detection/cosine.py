@@ -7,8 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from burstline.domain.options import Syntax
-from burstline.engines.base import Hit, Hits, Listed, PartialReadError, Query, Snapshot, Span
+from burstline.domain.spans import Span
+from burstline.engines.base import Hit, ListedHit, PartialReadError, Snapshot, best_first
+from burstline.model.hits import Hits
+from burstline.query.parse import Query
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.progress import progress
 
@@ -17,10 +19,10 @@ class CosineHits:
     """Every hit of a query, scored by cosine. tf is the raw count and idf is ln(N / df)."""
 
     def __init__(self, snapshot: Snapshot, query: Query, span: Span, count: int) -> None:
-        if query.syntax is not Syntax.PLAIN:
+        if query.is_native:
             raise UsageError(
-                f"The cosine needs a query of plain words, not --syntax {query.syntax}.",
-                hint="Add --relevance bm25.",
+                f"The cosine needs a query of plain words, not `syntax={query.syntax}`.",
+                hint="Add `relevance=bm25`.",
             )
         self._snapshot, self._query = snapshot, query
         asked = snapshot.query_terms(query)
@@ -52,8 +54,8 @@ class CosineHits:
         # Rounded, so that the order in which an engine lists the terms cannot break a tie.
         self.hits = Hits(np.array(times_ms, np.int64), cosines.round(12))
 
-    def listing(self) -> list[Listed]:
-        return list(map(Listed, self._ids, *(column.tolist() for column in self.hits)))
+    def listing(self) -> list[ListedHit]:
+        return list(map(ListedHit, self._ids, *(column.tolist() for column in self.hits)))
 
     def best_in(self, spans: Sequence[Span], limit: int) -> list[Hit]:
         times_ms, cosines = self.hits
@@ -66,4 +68,4 @@ class CosineHits:
             for item in self._snapshot.documents(self._query, [id_ for id_, _ in scores])
             if (item.id, item.time_ms) in scores
         ]
-        return sorted(found, key=lambda item: (-item.score, item.time_ms, item.id))
+        return best_first(found)

@@ -5,9 +5,11 @@ from collections import Counter
 from itertools import product
 
 from burstline.detection.hit_set import EVIDENCE_DOCUMENTS, HitSet
-from burstline.domain.options import Match, Syntax
-from burstline.engines.base import Query
-from burstline.model.background import Period
+from burstline.domain.options import Match
+from burstline.model.detector import Detection
+from burstline.model.selection import Interval
+from burstline.query.parse import Query
+from burstline.query.tree import Or
 
 _A_FEW = 2
 _SHARE_OF_HITS = 0.02
@@ -18,15 +20,17 @@ _PLENTY = 10
 _MOST_PARTNERS = 2
 
 
-def missing_words(hit_set: HitSet, period: Period, hits: float) -> list[str]:
+def missing_words(hit_set: HitSet, detection: Detection, interval: Interval) -> list[str]:
     """The words that a period lacks, if it lacks too much of the query.
 
     A word is there if it stands beside another of the query's words in a few documents: the more
-    `hits` the period has, the more it takes.
+    hits the period has, the more it takes.
     """
-    weights = _weights(hit_set)
+    weights = {} if detection.parameters.paper else _weights(hit_set)
     if len(weights) < 2:
         return []
+    period = interval.period
+    hits = detection.thresholds[interval.threshold].cells.within(*period).hits.sum()
     held = [document.words & weights.keys() for document in hit_set.documents_in(*period)]
     together = Counter(number for words in held if len(words) > 1 for number in words)
     needed = min(max(_A_FEW, _SHARE_OF_HITS * hits), len(held) / 4 + 1)
@@ -60,8 +64,7 @@ def missing_words(hit_set: HitSet, period: Period, hits: float) -> list[str]:
 def _weights(hit_set: HitSet) -> dict[int, float]:
     """By word number. Rare words weigh more, as they name the subject."""
     query, analyzer = hit_set.query, hit_set.stream.snapshot.layout.analyzer
-    is_any_words = query.syntax is Syntax.PLAIN and query.match is Match.ANY
-    if not is_any_words or len(analyzer.query_terms(query.text)) < 2:
+    if not isinstance(query.tree, Or) or len(analyzer.query_terms(query.text)) < 2:
         return {}
     return {
         number: -math.log(max(word.share, 1 / max(hit_set.stream.size, 2)))

@@ -7,15 +7,17 @@ import numpy as np
 
 from burstline.detection.hit_set import HitSet
 from burstline.detection.terms import Vocabulary
-from burstline.domain.times import DAY_MS
 from burstline.engines.base import Hit
 from burstline.model.arrays import Flags, Ints
+from burstline.model.detector import Detection
+from burstline_indexer.core.times import DAY_MS
 
 _COPY_COSINE = 0.7
 _RESENT_WITHIN_MS = 3 * DAY_MS
 _FLOOD_COPIES = 10
 _ROUTINE_SHARE = 0.5
 _MONOTONOUS_SHARE = 0.9
+_MISLEADING_SHARE = 0.2
 
 
 def near_copies(documents: Sequence[Hit], vocabulary: Vocabulary) -> Flags:
@@ -37,11 +39,10 @@ def near_copies(documents: Sequence[Hit], vocabulary: Vocabulary) -> Flags:
 
 def repeats_are_routine(hit_set: HitSet) -> bool:
     """Whether this is a log: the same lines come back all through the span."""
-    start_ms, end_ms = hit_set.stream.span
     vocabulary = hit_set.stream.vocabulary
 
     def recurring_share(sample: Sequence[Hit], alike: Flags) -> float:
-        far_apart = _distances_ms(sample) > (end_ms - start_ms) / 20
+        far_apart = _distances_ms(sample) > hit_set.stream.span.length_ms / 20
         return float((alike & far_apart).any(axis=1).mean())
 
     if sample := hit_set.stream.sample:
@@ -69,11 +70,11 @@ def split_copies(
 
 
 def places_of_copies(hit_set: HitSet, documents: Sequence[Hit]) -> set[int]:
-    """Where in `reading.exact` the copies among these documents, given best first, stand."""
+    """Where in `hit_set.hits.exact` the copies among these documents, given best first, stand."""
     originals, copies = split_copies(documents, hit_set.stream.vocabulary, _RESENT_WITHIN_MS)
     if not copies:
         return set()
-    times_ms, scores = hit_set.exact
+    times_ms, scores = hit_set.hits.exact
 
     def places(document: Hit, end_ms: int) -> list[int]:
         first, beyond = times_ms.searchsorted(np.array([document.time_ms, end_ms]))
@@ -104,3 +105,15 @@ def places_of_copies(hit_set: HitSet, documents: Sequence[Hit]) -> set[int]:
 def _distances_ms(documents: Sequence[Hit]) -> Ints:
     times_ms = np.array([document.time_ms for document in documents], np.int64)
     return abs(times_ms[:, None] - times_ms)
+
+
+def copies_in_bursts(hit_set: HitSet, detection: Detection) -> set[int]:
+    """Further copies that make up much of a burst. Weak hits are read only once they burst."""
+    found: set[int] = set()
+    for interval in detection.intervals:
+        places = places_of_copies(hit_set, hit_set.documents_in(*interval.period))
+        places.difference_update(detection.left_out)
+        hits = detection.thresholds[interval.threshold].between(*interval.period)
+        if len(places) >= _MISLEADING_SHARE * hits:
+            found |= places
+    return found

@@ -1,5 +1,6 @@
 """Reads a query's hits one by one or, where that would be slow, in the engine's own buckets."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,9 +10,9 @@ from burstline.detection.cosine import CosineHits
 from burstline.detection.hit_set import HitSet
 from burstline.detection.stream import Stream
 from burstline.domain.options import Fetch, ModelOptions, Relevance
-from burstline.engines.base import Hits, Query
-from burstline.model.grid import Granularity, granularity_of
-from burstline.model.parameters import relevance_kind
+from burstline.model.grid import granularity_of
+from burstline.model.hits import Hits, ScoredHits
+from burstline.query.parse import Query
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.threads import Pool
 
@@ -19,54 +20,53 @@ MOST_HITS_TO_PAGE = 200_000
 
 
 def read_hits(stream: Stream, query: Query, options: ModelOptions) -> HitSet:
-    """Of the options, only `relevance`, `fetch` and `paper` matter to the read."""
+    """Of the options, only `READ_OPTIONS` matter."""
     snapshot, span = stream.snapshot, stream.span
     count = snapshot.count(query, span)
-    if relevance_kind(options) is Relevance.COSINE and not query.is_everything:
+    if options.scoring is Relevance.COSINE and not query.is_everything:
         return _by_cosine(stream, query, count, options)
     buckets_help = snapshot.layout.counts_by_score or query.is_everything
     too_many = options.fetch is Fetch.AUTO and count > MOST_HITS_TO_PAGE and buckets_help
-    buckets = None
     if count and (too_many or options.fetch is Fetch.BUCKETS):
         with Pool(1) as meanwhile:
             # Nearly every analysis wants the sample, and with it the volume.
             sample = meanwhile.submit(lambda: stream.sample)
             times_ms, scores = snapshot.best_hits(query, [span], EXACT_HITS)
             order = np.argsort(times_ms, kind="stable")
-            hits = Hits(times_ms[order], scores[order])
-            granularity = _grain(stream, hits)
+            best = _scored(stream, Hits(times_ms[order], scores[order]), count)
             every = (
                 stream.volume
                 if query.is_everything
-                else stream.histogram(query, count, granularity)
+                else stream.histogram(query, count, best.granularity)
             )
-            buckets = count_buckets(stream, query, granularity, hits, every)
+            hits: ScoredHits = count_buckets(stream, query, best, every)
             sample.result()
     else:
-        hits = snapshot.hits(query, span, count)
-        granularity = _grain(stream, hits)
-    top_score = float(hits.scores.max(initial=0))
+        hits = _scored(stream, snapshot.hits(query, span, count), count)
     best_in = partial(snapshot.best_documents, query)
-    listing = partial(snapshot.listing, query, span)
-    return HitSet(stream, query, count, granularity, top_score, hits, best_in, listing, buckets)
+    return HitSet(stream, query, hits, best_in, partial(snapshot.listing, query, span))
 
 
 def _by_cosine(stream: Stream, query: Query, count: int, options: ModelOptions) -> HitSet:
     if options.fetch is Fetch.BUCKETS:
         raise UsageError(
             "The cosine needs the terms of every hit, so it cannot be counted in buckets.",
-            hint="Use --fetch hits, or --relevance bm25.",
+            hint="Use `fetch=hits`, or `relevance=bm25`.",
         )
     scored = CosineHits(stream.snapshot, query, stream.span, count)
-    hits = scored.hits
-    top_score = float(hits.scores.max(initial=0))
-    if options.paper and top_score:  # The paper takes the cosine as it is.
-        top_score = 1.0
-    granularity = _grain(stream, hits)
-    return HitSet(
-        stream, query, count, granularity, top_score, hits, scored.best_in, scored.listing
+    hits = _scored(stream, scored.hits, count)
+    if options.paper and hits.top_score:  # The paper takes the cosine as it is.
+        hits = replace(hits, top_score=1.0)
+    return HitSet(stream, query, hits, scored.best_in, scored.listing)
+
+
+def _scored(stream: Stream, exact: Hits, count: int) -> ScoredHits:
+    granularity = granularity_of(np.concatenate([stream.outermost_ms, exact.times_ms]))
+    last_cell_end = granularity.cell_end(stream.outermost_ms[-1:].astype(np.float64))
+    return ScoredHits(
+        exact=exact,
+        count=count,
+        top_score=float(exact.scores.max(initial=0)),
+        granularity=granularity,
+        span=(float(stream.span.start_ms), float(max([stream.span.end_ms, *last_cell_end]))),
     )
-
-
-def _grain(stream: Stream, hits: Hits) -> Granularity:
-    return granularity_of(np.concatenate([stream.outermost_ms, hits.times_ms]))

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 
 from burstline.detection.stream import Stream
-from burstline.domain.options import Filters, Syntax, filter_values, filters_text
-from burstline.domain.times import from_ms
-from burstline.engines.base import ALL_TIME, EVERYTHING, Query
-from burstline.engines.cluster.mapping import folded, listed
-from burstline.query.native import Part, parts_of
+from burstline.domain.options import Filters, filters_text
+from burstline.domain.spans import ALL_TIME
+from burstline.query.parse import EVERYTHING, Query, filter_nodes
+from burstline.query.tree import Condition
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.text import folded, listed
+from burstline_indexer.core.times import from_ms
 
 _MOST_EXPLAINED = 5
 _LONGEST_QUOTED = 100
@@ -39,43 +40,43 @@ def _empty_span(stream: Stream) -> str:
 
 def _unmatched_filters(stream: Stream, suggest: bool) -> Iterator[str]:
     lookup = stream.snapshot.lookup
-    for field, values in filter_values(stream.search.filters).items():
-        alone: Filters = tuple((field, value) for value in values)
+    for node in filter_nodes(stream.scope.filters):
+        alone: Filters = tuple((node.field, value) for value in node.values)
         if not lookup.count(EVERYTHING, alone, ALL_TIME):
-            advice = _advice_on_value(stream, field, values[0], "=") if suggest else ""
+            advice = _advice_on_value(stream, node.field, node.values[0], "=") if suggest else ""
             yield f"The filter {filters_text(alone)} matches no document.{advice}"
 
 
 def _unmatched_parts(stream: Stream, query: Query, suggest: bool) -> Iterator[str]:
-    wanted = [part for part in parts_of(query) if not part.is_negated]
+    wanted = [part for part in query.conditions if not part.is_negated]
     explained = 0
     for part in wanted:
         try:
-            if stream.snapshot.lookup.count(part.query, (), ALL_TIME):
+            if stream.snapshot.lookup.count(query.only(part), (), ALL_TIME):
                 continue
         except UsageError:  # A stop word is no query by itself.
             continue
         if part.field is None:
-            word = (part.value or part.query.text)[:_LONGEST_QUOTED]
+            word = (part.value or part.text)[:_LONGEST_QUOTED]
             cause = f"No document has {word!r} in {_searched(stream)}."
         else:
-            cause = f"No document matches {part.query.text[:_LONGEST_QUOTED]}."
-        yield cause + (_advice(stream, part) if suggest and part.value else "")
+            cause = f"No document matches {part.text[:_LONGEST_QUOTED]}."
+        yield cause + (_advice(stream, query, part) if suggest and part.value else "")
         if (explained := explained + 1) == _MOST_EXPLAINED:
             return
 
 
 def _unmatched_together(stream: Stream, query: Query) -> str:
-    lookup, filters = stream.snapshot.lookup, stream.search.filters
+    lookup, filters = stream.snapshot.lookup, stream.scope.filters
     if not stream.size:
         return f"No document in this span passes {filters_text(filters)}."
-    in_text = any(part.field is None for part in parts_of(query))
+    in_text = any(part.field is None for part in query.conditions)
     where = f" in {_searched(stream)}" if in_text else ""
     if count := lookup.count(query, filters, ALL_TIME):
         return f"The query's matches{where} all lie outside this span: {count:,}."
     if count := lookup.count(query, (), ALL_TIME):
         return f"None of the query's matches{where} passes {filters_text(filters)}: {count:,}."
-    if query.syntax is Syntax.PLAIN:
+    if not query.is_native:
         return f"Each word stands{where} somewhere, but no document has them all."
     return f"No document matches the query as a whole{where}."
 
@@ -84,7 +85,7 @@ def _searched(stream: Stream) -> str:
     return " or ".join(stream.snapshot.layout.text_fields) or "any field"
 
 
-def _advice(stream: Stream, part: Part) -> str:
+def _advice(stream: Stream, query: Query, part: Condition) -> str:
     lookup, word = stream.snapshot.lookup, part.value
     if part.field not in (None, *stream.snapshot.layout.text_fields):
         return _advice_on_value(stream, part.field or "", word, ":")
@@ -101,7 +102,7 @@ def _advice(stream: Stream, part: Part) -> str:
         advice += (
             f" It stands in {listed(others)}, which {verb} not searched: use --filter, or {how}."
         )
-    if part.query.syntax is Syntax.PLAIN and re.fullmatch(r"[\w.@]+[:=][^/]+", word):
+    if not query.is_native and re.fullmatch(r"[\w.@]+[:=][^/]+", word):
         advice += " To test a field, use --filter FIELD=VALUE."
     if near := _nearest(word, words_near):
         advice += f" Did you mean {near!r}?"

@@ -1,112 +1,130 @@
-"""One query, from its hits to a result."""
+"""One query, from its hits to a result. All fetching happens here, between calls of the model."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from datetime import datetime
-from pathlib import Path
+from functools import partial
 
 from msgspec import structs
 
-from burstline.app.hits_file import write_hits
-from burstline.detection.evidence import activation_of, burst_of
-from burstline.detection.fetching import read_hits
+from burstline.detection.coverage import missing_words
+from burstline.detection.duplicates import copies_in_bursts, places_of_copies, repeats_are_routine
+from burstline.detection.evidence import burst_with_evidence
+from burstline.detection.hit_rows import hit_rows
 from burstline.detection.hit_set import HitSet
 from burstline.detection.no_hits import why_no_hits
-from burstline.detection.stream import open_stream
-from burstline.domain.options import Baseline, Copies, ModelOptions, Search
-from burstline.domain.results import Parameters, Result
-from burstline.domain.times import from_ms
-from burstline.engines.base import Engine, Query
+from burstline.domain.options import DEFAULT_ALPHA, Baseline, Copies, ModelOptions, Parameters
+from burstline.domain.results import Result
 from burstline.model.background import Background
-from burstline.model.detector import MOST_BURSTS, Detection, judge
+from burstline.model.baseline import is_most_of_index
+from burstline.model.detector import MOST_BURSTS, Detection, detect_bursts, refine_edges
+from burstline.model.measures import activation_of
 from burstline.model.parameters import parameters_of
-from burstline.model.selection import DEFAULT_ALPHA
+from burstline_indexer.core.json import Json
+from burstline_indexer.core.times import from_ms
 
 _DEFAULTS = ModelOptions()
 _FLARE_ALPHA = 0.001
 
-
-def analyse(
-    engine: Engine,
-    search: Search,
-    model: ModelOptions = _DEFAULTS,
-    *,
-    now: datetime | None = None,
-    hits_file: Path | None = None,
-    suggest: bool = True,
-) -> Result:
-    query = Query(search.query, search.match, search.syntax)
-    with open_stream(engine, search, now) as stream:
-        return result_of(read_hits(stream, query, model), model, hits_file, suggest=suggest)
+TakeHits = Callable[[Iterable[Json]], None]
 
 
 def result_of(
     hit_set: HitSet,
     model: ModelOptions = _DEFAULTS,
-    hits_file: Path | None = None,
+    take_hits: TakeHits | None = None,
     *,
     suggest: bool = True,
 ) -> Result:
-    """Judge hits that have been read. Their stream must still be open, for the evidence.
+    """Run the detector on hits that have been read. Their stream must still be open.
 
-    With no hits, the notes say why and, with `suggest`, what would match.
+    `take_hits` is given every hit with its state. With no hits, the notes say why and, with
+    `suggest`, what would match.
     """
     if model.paper:
-        hit_set = replace(hit_set, most_hits_apart=math.inf)
-    parameters = parameters_of(model, hit_set)
-    detection = judge(hit_set, parameters) if hit_set.count else None
-    if hits_file:
-        write_hits(hits_file, detection)
+        hit_set = replace(hit_set, hits=replace(hit_set.hits, most_hits_apart=math.inf))
+    parameters = parameters_of(model, hit_set.hits)
+    detection = detection_of(hit_set, parameters) if hit_set.hits.count else None
+    if take_hits:
+        take_hits(hit_rows(hit_set, detection) if detection else ())
     if detection is None:
-        empty = _without_findings(hit_set, _settled(parameters))
+        empty = _without_bursts(hit_set, _without_auto(parameters))
         causes = why_no_hits(hit_set.stream, hit_set.query, suggest=suggest)
         return structs.replace(empty, notes=(*causes, *empty.notes))
-    result = _with_findings(_without_findings(hit_set, detection.parameters), detection)
+    result = _with_bursts(_without_bursts(hit_set, detection.parameters), hit_set, detection)
     if parameters.baseline is Baseline.RHYTHM and result.parameters.baseline is Baseline.UNIFORM:
-        note = "The span is too short, or the times too coarse, for a rhythm: wall time was used."
-        return structs.replace(result, notes=(*result.notes, note))
+        return result.noting(
+            "The span is too short, or the times too coarse, for a rhythm: wall time was used."
+        )
     return result
 
 
-def _settled(parameters: Parameters) -> Parameters:
-    """With no hits, nothing speaks against the first choices."""
-    return structs.replace(
+def detection_of(hit_set: HitSet, parameters: Parameters) -> Detection:
+    """Fetch the volume and find the duplicates, as the parameters ask, and run the detector."""
+    hits, stream = hit_set.hits, hit_set.stream
+    by_volume = parameters.baseline is Baseline.VOLUME or (
+        parameters.baseline is Baseline.AUTO
+        and not is_most_of_index(hits, stream.size, len(hit_set.query.conditions))
+    )
+    volume = stream.volume if by_volume else None
+    if parameters.copies is Copies.AUTO:
+        copies = Copies.ALL if repeats_are_routine(hit_set) else Copies.ONCE
+        parameters = replace(parameters, copies=copies)
+
+    def without(left_out: set[int]) -> Detection:
+        found = detect_bursts(
+            hits, parameters, volume=volume, zone=stream.zone, left_out=sorted(left_out)
+        )
+        edges_ms = found.coarse_edges_ms
+        return refine_edges(found, hit_set.finer_around(edges_ms) if edges_ms else None)
+
+    if parameters.copies is Copies.ALL:
+        return without(set())
+    known = places_of_copies(hit_set, hit_set.best_documents)
+    detection = without(known)
+    further = copies_in_bursts(hit_set, detection)
+    return without(known | further) if further else detection
+
+
+def _without_auto(parameters: Parameters) -> Parameters:
+    """With no hits to decide by, `auto` stands for its usual choice."""
+    return replace(
         parameters,
         baseline=Baseline.VOLUME if parameters.baseline is Baseline.AUTO else parameters.baseline,
         copies=Copies.ONCE if parameters.copies is Copies.AUTO else parameters.copies,
     )
 
 
-def _without_findings(hit_set: HitSet, parameters: Parameters) -> Result:
+def _without_bursts(hit_set: HitSet, parameters: Parameters) -> Result:
     stream, query = hit_set.stream, hit_set.query
     layout = stream.snapshot.layout
     notes = stream.notes
     if undated := stream.snapshot.count_undated(query):
         notes += (f"Hits with no {layout.time_field} were left out: {undated:,}.",)
-    if hit_set.count < 2:
+    if hit_set.hits.count < 2:
         notes += ("There is too little data: a burst takes several hits.",)
     return Result(
         query=query.text,
-        index=stream.search.index,
-        hits=hit_set.count,
+        index=stream.scope.index,
+        hits=hit_set.hits.count,
         complete=layout.complete,
         start=from_ms(stream.span.start_ms),
         end=from_ms(stream.span.end_ms - 1),
         parameters=parameters,
         bursts=(),
         notes=notes,
-        resolution=hit_set.granularity.resolution,
-        timezone=stream.search.timezone,
+        resolution=hit_set.hits.granularity.resolution,
+        timezone=stream.scope.timezone,
         match=query.match,
         syntax=query.syntax,
-        filters=stream.search.filters,
+        filters=stream.scope.filters,
         time_field=layout.time_field,
         text_fields=layout.text_fields,
         language=layout.analyzer.language if layout.stemmed else None,
     )
 
 
-def _with_findings(result: Result, detection: Detection) -> Result:
+def _with_bursts(result: Result, hit_set: HitSet, detection: Detection) -> Result:
     alpha = detection.parameters.alpha
     real = [
         interval
@@ -114,7 +132,7 @@ def _with_findings(result: Result, detection: Detection) -> Result:
         if interval.p_value <= min(alpha, DEFAULT_ALPHA)
     ]
     background = Background(detection.decoder.clock, [interval.period for interval in real])
-    missing = {interval: detection.missing_words(interval) for interval in detection.intervals}
+    missing = {each: missing_words(hit_set, detection, each) for each in detection.intervals}
     # A burst of some words is no evidence for the query as a whole.
     intervals = [interval for interval in missing if not missing[interval]]
     intervals += [
@@ -122,27 +140,28 @@ def _with_findings(result: Result, detection: Detection) -> Result:
     ]
     passed = [interval for interval in intervals if interval.p_value <= alpha]
 
+    burst_of = partial(burst_with_evidence, hit_set, detection)
     bursts = []
     for interval in passed:
-        bursts.append(parent := burst_of(detection, interval, background))
+        bursts.append(parent := burst_of(interval, background))
         for flare in detection.selector.flares(interval, min(alpha, _FLARE_ALPHA)):
-            bursts.append(burst_of(detection, flare, background, parent.id))
+            bursts.append(burst_of(flare, background, parent.id))
     notes = result.notes
     best_score = max((interval.score for interval in passed), default=0)
-    if partial := [
+    if lacking := [
         missing[interval] for interval in real if missing[interval] and interval.score > best_score
     ]:
-        words = " and ".join(map(repr, partial[0]))
+        words = " and ".join(map(repr, lacking[0]))
         notes += (f"Part of the query bursts without {words}. Search for that part to see it.",)
     if len(detection.intervals) == MOST_BURSTS:
         notes += (f"Only the best {MOST_BURSTS} bursts are listed. Narrow the span to see more.",)
-    points, bucket_s = activation_of(detection, background)
+    points, bucket_s = activation_of(
+        detection, background, hit_set.stream.span, hit_set.stream.zone
+    )
     return structs.replace(
         result,
         bursts=tuple(sorted(bursts, key=lambda burst: -burst.score)),
-        strongest=burst_of(detection, intervals[0], background)
-        if intervals and not passed
-        else None,
+        strongest=burst_of(intervals[0], background) if intervals and not passed else None,
         activation=points,
         bucket_s=bucket_s,
         notes=notes,

@@ -10,21 +10,16 @@ from functools import cached_property, partial
 import numpy as np
 
 from burstline.detection.terms import Vocabulary
-from burstline.domain.options import Search
-from burstline.domain.times import DAY_MS, MINUTE_MS, from_ms, parse_when, to_ms, zone_named
-from burstline.engines.base import (
-    ALL_TIME,
-    EVERYTHING,
-    Engine,
-    Histogram,
-    Hit,
-    Query,
-    Snapshot,
-    Span,
-)
+from burstline.domain.options import Scope
+from burstline.domain.spans import ALL_TIME, Span
+from burstline.domain.times import parse_when
+from burstline.engines.base import Engine, Hit, Snapshot
 from burstline.model.arrays import Floats, Ints, running_total
 from burstline.model.grid import Granularity, granularity_of, round_width
+from burstline.model.hits import Histogram
+from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.times import DAY_MS, MINUTE_MS, from_ms, to_ms, zone_named
 
 MOST_BUCKETS = 6000
 SAMPLE_SIZE = 120
@@ -37,7 +32,7 @@ class Stream:
     """Several queries can share one stream, and with it one view of the index and its volume."""
 
     snapshot: Snapshot
-    search: Search
+    scope: Scope
     span: Span
     zone: tzinfo  # UTC for date-only documents, whose days belong to no zone.
     present_ms: int  # The moment for which a burst is ongoing or ended.
@@ -116,40 +111,40 @@ def sample_of(
 
 
 @contextmanager
-def open_stream(engine: Engine, search: Search, now: datetime | None = None) -> Iterator[Stream]:
+def open_stream(engine: Engine, scope: Scope, now: datetime | None = None) -> Iterator[Stream]:
     """The span is the one asked for or, where that is open, the index's."""
     now = now or datetime.now(UTC)
-    zone: tzinfo = zone_named(search.timezone)
-    asked = _asked_span(search, zone, now)
+    zone: tzinfo = zone_named(scope.timezone)
+    asked = _asked_span(scope, zone, now)
     # Should the documents have only dates, the reader's own date is today, not that in Greenwich.
     today = now.astimezone(zone).replace(tzinfo=UTC)
     within = asked
     with suppress(UsageError):
-        as_dates = _asked_span(search, UTC, today)
-        within = Span(min(asked[0], as_dates[0]), max(asked[1], as_dates[1]))
-    with engine.open(search, within) as snapshot:
+        as_dates = _asked_span(scope, UTC, today)
+        within = asked.hull(as_dates)
+    with engine.open(scope, within) as snapshot:
         times_ms = snapshot.outermost_times(ALL_TIME)
         notes = snapshot.layout.notes
         is_dated = granularity_of(times_ms).resolution.is_calendar
         if is_dated:
             zone, now = UTC, today
-            asked = _asked_span(search, zone, now)
+            asked = _asked_span(scope, zone, now)
         horizon_ms = to_ms(now) + (DAY_MS if is_dated else _CLOCK_SKEW_MS)
         first_ms = max(asked.start_ms, times_ms[0]) if len(times_ms) else horizon_ms
-        if search.end is None and first_ms < horizon_ms <= times_ms[-1]:
+        if scope.end is None and first_ms < horizon_ms <= times_ms[-1]:
             notes += ("Documents dated in the future were left out.",)
             asked = Span(asked.start_ms, horizon_ms)
-        if search.start is None and first_ms == ALL_TIME.start_ms:
+        if scope.start is None and first_ms == ALL_TIME.start_ms:
             notes += ("Documents dated at the very start of the year 1 were left out.",)
             asked = Span(ALL_TIME.start_ms + 1, asked.end_ms)
         if asked != ALL_TIME:
             times_ms = snapshot.outermost_times(asked)
-        span = _closed(asked, search, times_ms, to_ms(now))
-        present_ms = to_ms(now) if search.end is None else min(span.end_ms, to_ms(now))
-        yield Stream(snapshot, search, span, zone, present_ms, times_ms, notes)
+        span = _closed(asked, scope, times_ms, to_ms(now))
+        present_ms = to_ms(now) if scope.end is None else min(span.end_ms, to_ms(now))
+        yield Stream(snapshot, scope, span, zone, present_ms, times_ms, notes)
 
 
-def _asked_span(search: Search, zone: tzinfo, now: datetime) -> Span:
+def _asked_span(scope: Scope, zone: tzinfo, now: datetime) -> Span:
     def bound_ms(when: str | datetime, *, is_end: bool) -> int:
         if isinstance(when, str):
             when = parse_when(when, zone, now, round_up=is_end)
@@ -157,19 +152,19 @@ def _asked_span(search: Search, zone: tzinfo, now: datetime) -> Span:
         return min(max(time_ms, ALL_TIME.start_ms + 1), ALL_TIME.end_ms - 1)
 
     span = Span(
-        ALL_TIME.start_ms if search.start is None else bound_ms(search.start, is_end=False),
-        ALL_TIME.end_ms if search.end is None else bound_ms(search.end, is_end=True),
+        ALL_TIME.start_ms if scope.start is None else bound_ms(scope.start, is_end=False),
+        ALL_TIME.end_ms if scope.end is None else bound_ms(scope.end, is_end=True),
     )
     if span.start_ms >= span.end_ms:
         start, end = (from_ms(ms).astimezone(zone) for ms in (span.start_ms, span.end_ms - 1))
         raise UsageError(
-            f"--from ({start:%Y-%m-%d %H:%M}) is after --to ({end:%Y-%m-%d %H:%M}).",
+            f"`start` ({start:%Y-%m-%d %H:%M}) is after `end` ({end:%Y-%m-%d %H:%M}).",
             hint="Swap them.",
         )
     return span
 
 
-def _closed(asked: Span, search: Search, times_ms: Ints, now_ms: int) -> Span:
+def _closed(asked: Span, scope: Scope, times_ms: Ints, now_ms: int) -> Span:
     """Close the open ends of a span at its first and last document.
 
     Time that has not yet come is no silence, so an end in the future is brought forward.
@@ -179,6 +174,6 @@ def _closed(asked: Span, search: Search, times_ms: Ints, now_ms: int) -> Span:
     else:
         first_ms = last_ms = min(max(now_ms, asked.start_ms), asked.end_ms - 1)
     return Span(
-        first_ms if search.start is None else asked.start_ms,
-        last_ms + 1 if search.end is None else min(asked.end_ms, max(last_ms, now_ms) + 1),
+        first_ms if scope.start is None else asked.start_ms,
+        last_ms + 1 if scope.end is None else min(asked.end_ms, max(last_ms, now_ms) + 1),
     )

@@ -8,8 +8,8 @@ from typing import Any
 
 from burstline.detection.hit_set import HitSet
 from burstline.detection.pipeline import result_of
-from burstline.domain.options import Method, ModelOptions
-from burstline.domain.results import Parameters, Result
+from burstline.domain.options import Method, ModelOptions, Parameters
+from burstline.domain.results import Result
 from burstline.model.parameters import parameters_of
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.progress import progress
@@ -41,7 +41,7 @@ def one_at_a_time(
 
     With the paper's settings, these are the values of its second experiment.
     """
-    usual = parameters_of(base, hit_set)
+    usual = parameters_of(base, hit_set.hits)
     changes: Choices = {
         "method": list(Method),
         "beta": [1.5],
@@ -56,7 +56,7 @@ def compare(hit_set: HitSet, settings: Sequence[ModelOptions]) -> list[Result]:
     """One result per distinct setting: a delta changes nothing for kleinberg, for instance."""
     distinct: dict[Parameters, ModelOptions] = {}
     for options in settings:
-        distinct.setdefault(parameters_of(options, hit_set), options)
+        distinct.setdefault(parameters_of(options, hit_set.hits), options)
     results = []
     with progress("Comparing settings", len(distinct)) as advance:
         for options in distinct.values():

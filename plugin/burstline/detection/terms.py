@@ -2,14 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from burstline.engines.base import Hit
 from burstline_indexer.text.analyzer import Analyzer
-from burstline_indexer.text.stopwords import is_common
+from burstline_indexer.text.stopwords import has_digit, is_common
 
 _CHARS_READ = 2500  # A story says what it is about early on.
 _MOST_TERMS = 8
+
+
+def word_forms(words: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """From each word's key to its last readable form. Numbers and ids are no words."""
+    return {key: word for key, word in dict(words).items() if key.isalpha() or not has_digit(key)}
 
 
 class Vocabulary:
@@ -20,15 +25,11 @@ class Vocabulary:
         self._known: dict[tuple[str, str], dict[str, str]] = {}
 
     def of(self, document: Hit) -> dict[str, str]:
-        """From each word's key to its readable form. Numbers and ids are no words."""
+        """The `word_forms` of its opening."""
         texts = document.title, document.text
         if texts not in self._known:
             words = self.analyzer.words(f"{document.title}\n{document.text[:_CHARS_READ]}")
-            self._known[texts] = {
-                key: word
-                for key, word in dict(words).items()
-                if key.isalpha() or not any(map(str.isdigit, key))
-            }
+            self._known[texts] = word_forms(words)
         return self._known[texts]
 
     def telling_terms(

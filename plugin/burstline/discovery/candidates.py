@@ -13,8 +13,9 @@ from burstline.discovery.seeds import Seed, p_without
 from burstline.discovery.term_table import TermTable
 from burstline.discovery.texts import TextParser, are_short
 from burstline.domain.options import ModelOptions
-from burstline.engines.base import Hit, Query, Span
-from burstline.engines.slices import TermSource
+from burstline.domain.spans import Span
+from burstline.engines.base import Hit, TermSource
+from burstline.query.parse import Query
 
 DOCUMENTS_READ = 16
 _QUERY_WORDS = 4
@@ -86,9 +87,7 @@ class CandidateBuilder:
         if not candidate.is_short or candidate.seed.hits <= 2 * DOCUMENTS_READ:
             return candidate
         hits = read_hits(self._stream, Query(candidate.seed_word.text), ModelOptions()).sample
-        inside = [
-            hit for hit in hits if candidate.span.start_ms <= hit.time_ms < candidate.span.end_ms
-        ]
+        inside = [hit for hit in hits if candidate.span.holds(hit.time_ms)]
         texts = list(map(self.texts.read, split_copies(inside, self.texts)[0]))
         layout = self._stream.snapshot.layout
         if len(texts) <= DOCUMENTS_READ:

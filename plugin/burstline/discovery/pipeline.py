@@ -1,17 +1,13 @@
 """Finds the stories of a stream: each draft goes through the ordinary detection, best first."""
 
 from collections.abc import Iterator
-from dataclasses import fields, replace
-from datetime import datetime
-from functools import cached_property
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from msgspec import structs
 
-from burstline.detection.evidence import rounded
 from burstline.detection.fetching import read_hits
-from burstline.detection.hit_set import HitSet
 from burstline.detection.no_hits import why_no_hits
 from burstline.detection.pipeline import result_of
 from burstline.detection.stream import Stream, open_stream
@@ -21,15 +17,16 @@ from burstline.discovery.records import Discovery, Story
 from burstline.discovery.repeats import StoryList
 from burstline.discovery.seeds import MultipleTests, find_seeds
 from burstline.discovery.term_table import read_terms
-from burstline.domain.options import Copies, ModelOptions, Search
+from burstline.domain.commands import DiscoverOptions
+from burstline.domain.options import Copies, ModelOptions, Scope
 from burstline.domain.results import Burst, Result
-from burstline.domain.spans import overlap, span_of
-from burstline.domain.times import from_ms
-from burstline.engines.base import EVERYTHING, Engine, Hit, Query
-from burstline.engines.slices import term_source
+from burstline.engines.base import Engine
 from burstline.model.grid import granularity_of
+from burstline.model.measures import rounded
+from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.progress import progress
+from burstline_indexer.core.times import from_ms
 
 # These bound the work where thousands of terms burst and few of them make a story.
 _DRAFTS_PER_STORY, _SPARE_DRAFTS = 4, 400
@@ -42,17 +39,17 @@ _SAMPLED = (
 
 
 def discover_stories(
-    engine: Engine, search: Search, top: int = 20, alpha: float = 0.05, now: datetime | None = None
+    engine: Engine, scope: Scope, options: DiscoverOptions
 ) -> tuple[Discovery, list[Result]]:
     """The best `top` stories and, for each, the detection of its query."""
+    top, alpha = options.top, options.alpha
     model = ModelOptions(alpha=alpha)
-    # With a query, an index whose text field is in doubt is refused with the choices.
-    with open_stream(engine, replace(search, query="words"), now) as stream:
+    with open_stream(engine, scope) as stream:
         nothing = _without_stories(stream, alpha)
         if not stream.size:
             notes = (*why_no_hits(stream, EVERYTHING), *nothing.notes)
             return structs.replace(nothing, notes=notes), []
-        source = term_source(stream.snapshot)
+        source = stream.snapshot.terms
         _check_text(stream)
         table = read_terms(stream, source)
         seeds, tried = find_seeds(table, alpha)
@@ -103,7 +100,7 @@ def _tested(
         story = _story(candidate, result, seed_p, tried.least_factor)
         if story:
             best = stream.snapshot.documents(EVERYTHING, [item.id for item in story.documents])
-            span, headline_id = span_of(story), story.documents[0].id
+            span, headline_id = story.span, story.documents[0].id
             if not listing.retells(candidate, span, best, headline_id):
                 listing.add(candidate, span, story.hits * builder.counted_share, headline_id)
                 yield story, result
@@ -111,19 +108,10 @@ def _tested(
         yield None
 
 
-class _ReadingWithoutSample(HitSet):
-    """A sample of the hits would only go into a burst's terms, and a story has its own."""
-
-    @cached_property
-    def sample(self) -> list[Hit]:
-        return self.best_documents
-
-
 def _detected(stream: Stream, query: str, model: ModelOptions) -> Result:
-    hit_set = read_hits(stream, Query(query), model)
-    if model.copies is Copies.ONCE:  # Otherwise the sample also tells prose from logs.
-        parts = {field.name: getattr(hit_set, field.name) for field in fields(hit_set)}
-        hit_set = _ReadingWithoutSample(**parts)
+    # A story has terms of its own, so a sample of the hits serves only to tell prose from logs.
+    takes_sample = model.copies is not Copies.ONCE
+    hit_set = replace(read_hits(stream, Query(query), model), takes_sample=takes_sample)
     return result_of(hit_set, model)
 
 
@@ -134,12 +122,11 @@ def _story(candidate: StoryCandidate, result: Result, seed_p: float, factor: flo
     """
 
     def held(burst: Burst) -> int:
-        start_ms, end_ms = span_of(burst)
-        return sum(start_ms <= document.time_ms < end_ms for document in candidate.documents)
+        return sum(burst.span.holds(document.time_ms) for document in candidate.documents)
 
     for burst in sorted(result.bursts, key=held, reverse=True):
         p_value = min(max(burst.p_value * factor, seed_p), 1)
-        in_time = burst.parent is None and overlap(span_of(burst), candidate.span)
+        in_time = burst.parent is None and burst.span.overlaps(candidate.span)
         if in_time and p_value <= result.parameters.alpha:
             own: dict[str, Any] = {
                 "query": candidate.query,
@@ -156,14 +143,14 @@ def _check_text(stream: Stream) -> None:
         fields = " or ".join(stream.snapshot.layout.text_fields)
         raise UsageError(
             f"The documents have no stored text in {fields}, so their words cannot be read.",
-            hint="Name another --text-field. Without `_source`, only `burstline detect` works.",
+            hint="Name another `text_fields`. Without `_source`, only `burstline detect` works.",
         )
 
 
 def _without_stories(stream: Stream, alpha: float) -> Discovery:
-    search = stream.search
+    scope = stream.scope
     return Discovery(
-        index=search.index,
+        index=scope.index,
         documents=stream.size,
         complete=stream.snapshot.layout.complete,
         start=from_ms(stream.span.start_ms),
@@ -175,8 +162,8 @@ def _without_stories(stream: Stream, alpha: float) -> Discovery:
         bursts=(),
         notes=stream.notes,
         resolution=granularity_of(stream.outermost_ms).resolution,
-        timezone=search.timezone,
-        filters=search.filters,
+        timezone=scope.timezone,
+        filters=scope.filters,
         time_field=stream.snapshot.layout.time_field,
         text_fields=stream.snapshot.layout.text_fields,
     )

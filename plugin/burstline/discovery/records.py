@@ -5,7 +5,8 @@ from datetime import datetime
 import msgspec
 
 from burstline.domain.options import Filters
-from burstline.domain.results import Burst, Resolution
+from burstline.domain.results import Burst
+from burstline.domain.times import Resolution
 
 
 class Story(Burst, frozen=True, kw_only=True):

@@ -7,8 +7,8 @@ from burstline.discovery.candidates import StoryCandidate
 from burstline.discovery.cooccurrence import StoryWord
 from burstline.discovery.texts import TextParser
 from burstline.discovery.time_profiles import relatedness
-from burstline.domain.spans import hull, overlap
-from burstline.engines.base import Hit, Snapshot, Span
+from burstline.domain.spans import Span
+from burstline.engines.base import Hit, Snapshot
 
 # Of the weight of a story's query, what a document of that story holds.
 _HELD_IN_ITS_TIME = 0.3
@@ -54,9 +54,9 @@ class StoryList:
         least = max(_LARGE_HITS, _LARGE_SHARE * seed.documents)
         is_large = max(hits, seed.hits) >= least and len(seed.window) <= _BRIEF_SLICES
         if is_large:  # Its burst may be only its peak, and its aftermath is no new story.
-            reach_ms = 2 * (span.end_ms - span.start_ms)
-            span = hull(
-                span, Span(span.start_ms, min(candidate.span.end_ms, span.end_ms + reach_ms))
+            reach_ms = 2 * span.length_ms
+            span = span.hull(
+                Span(span.start_ms, min(candidate.span.end_ms, span.end_ms + reach_ms))
             )
         marks = {word.key: word.text for word in candidate.query_words if _is_mark(word)}
         marks[candidate.seed_word.key] = candidate.seed_word.text
@@ -71,7 +71,7 @@ class StoryList:
         """Whether a story of the same time has every word of a draft's query."""
         keys = {word.key for word in candidate.query_words}
         return any(
-            overlap(story.span, candidate.span)
+            story.span.overlaps(candidate.span)
             and keys <= {word.key for word in story.candidate.words}
             for story in self._stories
         )
@@ -83,8 +83,8 @@ class StoryList:
         keys = {word.key for word in candidate.query_words}
         for story in self._stories:
             shared = keys & {word.key for word in story.candidate.query_words}
-            is_inside = story.span.start_ms <= (span.start_ms + span.end_ms) / 2 < story.span.end_ms
-            is_around = span.start_ms <= story.span.start_ms and story.span.end_ms <= span.end_ms
+            is_inside = story.span.holds((span.start_ms + span.end_ms) / 2)
+            is_around = span.covers(story.span)
             if headline_id == story.headline_id or (len(shared) > 1 and (is_inside or is_around)):
                 return True
         return self.holds(replace(candidate, span=span, documents=best))
@@ -107,7 +107,7 @@ class StoryList:
         closeness = [
             (relatedness(self._snapshot, list(story.marks.values()), story.span, candidate), story)
             for story in self._stories
-            if story.is_large and overlap(story.span, candidate.span)
+            if story.is_large and story.span.overlaps(candidate.span)
         ]
         degree, story = max(closeness, key=lambda pair: pair[0], default=(0, None))
         if story and degree >= 1:
@@ -118,7 +118,7 @@ class StoryList:
         forms = self._texts.read(document).forms
         held = [word for word in story.candidate.query_words if word.key in forms]
         part = _weight(held) / _weight(story.candidate.query_words) if held else 0
-        if story.span.start_ms <= document.time_ms < story.span.end_ms:
+        if story.span.holds(document.time_ms):
             is_marked = story.is_large and (
                 not forms.keys().isdisjoint(story.marks)
                 or any(w.share >= _NEARLY_ALL for w in held)

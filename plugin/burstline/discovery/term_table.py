@@ -9,8 +9,8 @@ import numpy as np
 
 from burstline.detection.stream import Stream
 from burstline.discovery.words import can_name_a_story
-from burstline.engines.base import Span
-from burstline.engines.slices import Slice, TermSource
+from burstline.domain.spans import Span
+from burstline.engines.base import Slice, TermSource
 from burstline.model.arrays import Floats, Ints
 from burstline_indexer.core.progress import progress
 

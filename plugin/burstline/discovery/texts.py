@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
-from burstline.detection.terms import Vocabulary
+from burstline.detection.terms import Vocabulary, word_forms
 from burstline.engines.base import Hit
 from burstline_indexer.text.analyzer import Analyzer
 
@@ -49,11 +49,7 @@ class TextParser(Vocabulary):
             title = self.analyzer.words(document.title)
             words = title + self.analyzer.words(body)
             keys = [key for key, _ in words]
-            forms = {
-                key: word
-                for key, word in dict(reversed(words)).items()
-                if key.isalpha() or not any(map(str.isdigit, key))
-            }
+            forms = word_forms(reversed(words))
             names = filter(str.istitle, _CAPITALISED.findall(body))
             self._read[identity] = ParsedText(
                 keys,

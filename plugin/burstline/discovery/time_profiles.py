@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from burstline.discovery.candidates import StoryCandidate
-from burstline.domain.spans import hull
-from burstline.engines.base import EVERYTHING, Histogram, Query, Snapshot, Span
+from burstline.domain.spans import Span
+from burstline.engines.base import Snapshot
 from burstline.model.arrays import Floats, Ints
 from burstline.model.grid import round_width
+from burstline.model.hits import Histogram
+from burstline.query.parse import EVERYTHING, Query
 
 _MOST_MARKS = 60
 _BUCKETS = 1000
@@ -29,8 +31,8 @@ def relatedness(
     It is if its word is a compound of a mark, as hashtags are, if it shares documents with the
     story, or if the two fill the stream on one course.
     """
-    span = hull(period, candidate.span)
-    width_ms = round_width((span.end_ms - span.start_ms) / _BUCKETS)
+    span = period.hull(candidate.span)
+    width_ms = round_width(span.length_ms / _BUCKETS)
     texts = " ".join(marks[:_MOST_MARKS]), candidate.seed_word.text
     side = snapshot.histogram(Query(texts[1]), [candidate.span], width_ms)
     if not len(side.counts) or np.diff(_passed(side, np.array(period) - (width_ms, 0)))[0] < 0.5:

@@ -6,31 +6,8 @@ from functools import cache
 
 from burstline.engines.base import IndexLayout
 from burstline_indexer.text.languages import stop_list_of
-from burstline_indexer.text.stopwords import is_common
+from burstline_indexer.text.stopwords import has_digit, is_common, word_list
 
-_NUMBERS = """
-four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty hundred
-thousand million billion trillion first second third fourth fifth half
-"""
-# English names are common words already. These are its short forms, then German, French, Spanish,
-# Portuguese, Italian, Dutch, Russian and Japanese.
-_CALENDAR = """
-mon tue tues wed thu thur thurs fri tonight pm utc gmt
-montag dienstag mittwoch donnerstag freitag samstag sonnabend sonntag januar februar märz mai juni
-juli oktober dezember
-lundi mardi mercredi jeudi vendredi samedi dimanche janvier février avril juin juillet août
-septembre octobre novembre décembre
-lunes martes miércoles jueves viernes sábado domingo enero febrero marzo abril mayo junio julio
-agosto septiembre octubre noviembre diciembre
-feira janeiro fevereiro março maio junho julho setembro outubro novembro dezembro
-lunedì martedì mercoledì giovedì venerdì sabato domenica gennaio febbraio aprile maggio giugno
-luglio settembre ottobre dicembre
-maandag dinsdag woensdag donderdag vrijdag zaterdag zondag januari februari maart mei augustus
-понедельник вторник среда среду четверг пятница пятницу суббота субботу воскресенье января февраля
-марта апреля мая июня июля августа сентября октября ноября декабря
-今日 明日 昨日 本日 今月 来月 先月 今年 来年 去年 昨年
-"""
-_NEVER = frozenset(f"{_NUMBERS} {_CALENDAR}".split())
 # English contractions, and East Asian weekdays, dates and numbers.
 _NEVER_LIKE = re.compile(
     ".+'(?:ve|re|ll|[dmt])|.曜日?|曜日|星期.?|.요일|[〇一二三四五六七八九十百千万年月日]+"
@@ -45,14 +22,16 @@ def is_telling(word: str) -> bool:
     """For a readable, lower-case word."""
     singular = word.removesuffix("s")
     dated = singular.endswith("day") and is_common(singular)
-    return not (is_common(word) or dated or word in _NEVER or _NEVER_LIKE.fullmatch(word))
+    return not (
+        is_common(word) or dated or word in word_list("unnaming") or _NEVER_LIKE.fullmatch(word)
+    )
 
 
 def can_name_a_story(term: str, layout: IndexLayout) -> bool:
     """For a term as it is indexed. A stem gets a second look once its readable form is known."""
     if _HAN_CHARACTER.fullmatch(term):  # All that a server's standard analyzer makes of Chinese.
         return not layout.stemmed
-    if any(map(str.isdigit, term)):
+    if has_digit(term):
         return False
     return is_telling(term) and (term.isascii() or bool(layout.analyzer.words(term)))
 

@@ -1,22 +1,23 @@
-"""Checks a set-up from the connection to the alert targets. It writes nothing."""
+"""The checks of `burstline doctor`, in the order in which a set-up can fail."""
 
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from burstline.backends.base import Backend
+from burstline.backends.cluster import ClusterBackend
 from burstline.detection.no_hits import why_no_hits
 from burstline.detection.stream import open_stream
 from burstline.doctor.cluster import check_access, check_privileges, check_version
 from burstline.doctor.findings import Finding, Verdict, failed, ok
 from burstline.domain.options import Search
-from burstline.engines import open_engine
-from burstline.engines.base import ALL_TIME, Query
-from burstline.store import open_store
+from burstline.domain.spans import ALL_TIME
+from burstline.query.parse import Query
 from burstline.store.records import Outcome
 from burstline.store.store import Store
-from burstline.watch.config import Config, Topic
+from burstline.watch.settings import Config, Topic
 from burstline.watch.targets import targets_by_topic
-from burstline_indexer.connection import Connection, ServerError
+from burstline_indexer.connection import ServerError
 from burstline_indexer.core.errors import BurstlineError
 
 
@@ -26,16 +27,16 @@ def diagnose(config: Config, search: Search | None, *, test_alerts: bool) -> Ite
     searches += [(f"Index {search.index}", search)] if search else []
     try:
         with config.location.open() as backend:
-            if isinstance(backend, Path):
-                yield _check_folder(backend)
-            else:
-                yield from check_access(backend, config.location.access, config.prefix)
-                yield check_version(backend)
+            if isinstance(backend, ClusterBackend):
+                yield from check_access(backend.connection, config.location.access, config.prefix)
+                yield check_version(backend.connection)
                 indices = sorted({search.index for _, search in searches})
-                yield from check_privileges(backend, indices, config)
+                yield from check_privileges(backend.connection, indices, config)
+            else:
+                yield _check_folder(Path(backend.address))
             for name, one in searches:
                 yield from _check_search(backend, name, one)
-            yield _check_results(open_store(backend, config.prefix))
+            yield _check_results(backend.store(config.prefix))
     except BurstlineError as error:
         yield failed("Connection", error)
     yield from _check_targets(config.topics, test_alerts)
@@ -46,13 +47,13 @@ def _check_folder(folder: Path) -> Finding:
     if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
         return ok("Engine", f"No cluster is named, so the embedded engine works in {folder}.")
     message = f"{nearest} is not a folder that can be written to."
-    return Finding(Verdict.FAILED, "Engine", message, "Give another --data-dir.")
+    return Finding(Verdict.FAILED, "Engine", message, "Give another `data_dir`.")
 
 
-def _check_search(backend: Connection | Path, check: str, search: Search) -> Iterator[Finding]:
+def _check_search(backend: Backend, check: str, search: Search) -> Iterator[Finding]:
     try:
-        query = Query(search.query, search.match, search.syntax)
-        with open_stream(open_engine(backend), search) as stream:
+        query = Query.of(search)
+        with open_stream(backend, search) as stream:
             count = stream.snapshot.count(query, ALL_TIME)
             causes = () if count else why_no_hits(stream, query)
             layout = stream.snapshot.layout
@@ -66,7 +67,7 @@ def _check_search(backend: Connection | Path, check: str, search: Search) -> Ite
     else:
         yield Finding(Verdict.WARNING, check, message, " ".join(causes))
     if not layout.text_fields and not search.query:
-        hint = "To search it for words, name the field with --text-field."
+        hint = "To search it for words, name the field with `text_fields`."
         yield Finding(Verdict.WARNING, check, "No text field stands out.", hint)
     for note in layout.notes:
         yield Finding(Verdict.WARNING, check, note)

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from burstline.doctor.findings import Finding, Verdict, ok
 from burstline.store.store import RESULT_KINDS
 from burstline.store.tables import Kind
-from burstline.watch.config import Config
+from burstline.watch.settings import Config
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.connection import Connection, ServerError
 

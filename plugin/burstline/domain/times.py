@@ -1,53 +1,72 @@
-"""Times as people type them, and as the engines hold them: milliseconds since 1970 in UTC."""
+"""The calendar: how finely times are known, steps of months, and times as people type them."""
 
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta, tzinfo
+from enum import StrEnum
 
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.text import counted
+from burstline_indexer.core.times import (
+    DAY_MS,
+    DURATION_MS,
+    HOUR_MS,
+    MILLISECOND,
+    MINUTE_MS,
+    SECOND_MS,
+)
 
-SECOND_MS = 1000
-MINUTE_MS = 60 * SECOND_MS
-HOUR_MS = 60 * MINUTE_MS
-DAY_MS = 24 * HOUR_MS
+YEAR_MS = 31_556_952_000  # The Gregorian mean.
+MONTH_MS = YEAR_MS // 12
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MILLISECOND = timedelta(milliseconds=1)
-_UNIT_MS = {"s": SECOND_MS, "m": MINUTE_MS, "h": HOUR_MS, "d": DAY_MS, "w": 7 * DAY_MS}
 _UNIT_MONTHS = {"M": 1, "y": 12}
 _DATE_MATH = re.compile(r"now((?:[+-]\d+[smhdwMy])*)(?:/([smhdwMy]))?")
 _CALENDAR_DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
 _COMPACT_DATE = re.compile(r"(\d{4})(\d\d)(\d\d)")
 
 
-def to_ms(time: datetime) -> int:
-    """A time with no zone is taken as UTC."""
-    return (time.replace(tzinfo=time.tzinfo or UTC) - _EPOCH) // _MILLISECOND
+class Resolution(StrEnum):
+    """How finely the documents are dated."""
+
+    MILLISECOND = "millisecond"
+    SECOND = "second"
+    MINUTE = "minute"
+    HOUR = "hour"
+    DAY = "day"
+    MONTH = "month"
+    YEAR = "year"
+
+    @property
+    def is_calendar(self) -> bool:
+        """Dates with no time of day are held as UTC and must never be shown in another zone."""
+        return self in (Resolution.DAY, Resolution.MONTH, Resolution.YEAR)
+
+    def display_zone(self, zone: tzinfo) -> tzinfo:
+        return UTC if self.is_calendar else zone
 
 
-def from_ms(time_ms: float) -> datetime:
-    return _EPOCH + int(time_ms) * _MILLISECOND
+UNIT_MS = {
+    Resolution.YEAR: YEAR_MS,
+    Resolution.MONTH: MONTH_MS,
+    Resolution.DAY: DAY_MS,
+    Resolution.HOUR: HOUR_MS,
+    Resolution.MINUTE: MINUTE_MS,
+    Resolution.SECOND: SECOND_MS,
+    Resolution.MILLISECOND: 1,
+}
+UNIT_S = {str(unit): ms / 1000 for unit, ms in UNIT_MS.items() if ms >= SECOND_MS}
 
 
-def zone_named(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        raise UsageError(
-            f"There is no time zone {name!r}.",
-            hint="Give --timezone a name such as UTC, Europe/Berlin or America/Los_Angeles.",
-        ) from error
+def month_start(time: datetime, months: int, steps: int = 0) -> datetime:
+    """The start of the block of `months` that holds `time`, or of one `steps` blocks later."""
+    year, month = divmod(((time.year * 12 + time.month - 1) // months + steps) * months, 12)
+    return datetime(min(max(year, MINYEAR), MAXYEAR), month + 1, 1, tzinfo=time.tzinfo)
 
 
-def parse_duration(text: str) -> timedelta:
-    """Read a length of time such as 90s, 5m, 1h30m, 7d or 2w."""
-    compact = "".join(text.split())
-    if not re.fullmatch(r"(\d{1,6}[smhdw])+", compact):
-        raise UsageError(
-            f"{text!r} is not a length of time.", hint="Write it like 30s, 5m, 12h, 7d or 2w."
-        )
-    parts = re.findall(r"(\d+)(\D)", compact)
-    return _MILLISECOND * sum(int(amount) * _UNIT_MS[unit] for amount, unit in parts)
+def bucket_end(start: datetime, width_ms: int) -> datetime:
+    """Days and longer follow the calendar of `start`'s zone. A month's width is its mean."""
+    if width_ms >= 28 * DAY_MS:
+        return month_start(start, round(width_ms / MONTH_MS), 1)
+    return (start if width_ms >= DAY_MS else start.astimezone(UTC)) + width_ms * MILLISECOND
 
 
 def parse_when(text: str, zone: tzinfo, now: datetime, *, round_up: bool = False) -> datetime:
@@ -58,7 +77,7 @@ def parse_when(text: str, zone: tzinfo, now: datetime, *, round_up: bool = False
     try:
         time, period = _parse(text.strip(), zone, now)
         if round_up and period:
-            return _shift(time, 1, period).astimezone(UTC) - _MILLISECOND
+            return _shift(time, 1, period).astimezone(UTC) - MILLISECOND
         return time.astimezone(UTC)
     except (ValueError, OverflowError) as error:
         raise UsageError(
@@ -87,7 +106,7 @@ def _shift(time: datetime, amount: int, unit: str) -> datetime:
         from dateutil.relativedelta import relativedelta
 
         return time + relativedelta(months=amount * _UNIT_MONTHS[unit])
-    step = amount * _UNIT_MS[unit] * _MILLISECOND
+    step = amount * DURATION_MS[unit] * MILLISECOND
     # Days keep the time of day across a change of clocks; hours are elapsed time.
     return time + step if unit in "dw" else (time.astimezone(UTC) + step).astimezone(time.tzinfo)
 
@@ -101,12 +120,10 @@ def _floor(time: datetime, unit: str) -> datetime:
     return datetime(year, month, day, hour, minute, second, tzinfo=time.tzinfo, fold=time.fold)
 
 
-def parse_timeout(text: str) -> float:
-    """Seconds, from a bare number of them or from a length of time such as `5m`."""
-    is_bare = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*", text)
-    seconds = float(text) if is_bare else parse_duration(text).total_seconds()
-    if not 0 < seconds <= DAY_MS / 1000:
-        raise UsageError(
-            f"The time-out cannot be {text!r}.", hint="Give up to a day, such as 30s or 5m."
-        )
-    return seconds
+def duration_text(seconds: float) -> str:
+    """In the largest unit that rounds it little: 36 hours, 3 days."""
+    for unit, size in UNIT_S.items():
+        amount = seconds / size
+        if amount >= 2 or abs(amount - 1) < 0.02:
+            return counted(round(amount), unit)
+    return counted(round(seconds * 1000), "millisecond")

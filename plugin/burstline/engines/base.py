@@ -1,19 +1,24 @@
 """What the analysis asks of a search engine. One contract suite holds every engine to it."""
 
-import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import NamedTuple, Protocol
 
-from burstline.domain.options import Filters, Match, Search, Syntax
-from burstline.model.arrays import Floats, Ints
+from burstline.domain.options import Filters, Scope
+from burstline.domain.spans import ALL_TIME, Span
+from burstline.model.arrays import Ints
+from burstline.model.hits import Histogram, Hits
+from burstline.query.parse import Query
 from burstline_indexer.core.errors import BurstlineError, UsageError
+from burstline_indexer.core.text import listed
+from burstline_indexer.core.values import value_text
 from burstline_indexer.text.analyzer import Analyzer
 
-MAX_QUERY_CHARS = 100_000
-MAX_QUERY_WORDS = 200  # OpenSearch allows 1,024 clauses, and a word takes one per field.
+MOST_TERMS = 60_000  # Per slice of time. A server answers with at most 65,535 buckets.
+OUTERMOST = 30  # Times read from each end of a span, to tell how finely it is dated.
 
 
 class PartialReadError(BurstlineError):
@@ -22,60 +27,6 @@ class PartialReadError(BurstlineError):
             f"The hits could not all be read: {cause}.",
             hint="No result is given for part of the hits. Check the cluster's health and rerun.",
         )
-
-
-class Span(NamedTuple):
-    start_ms: int
-    end_ms: int  # Exclusive.
-
-    def cut_to(self, start_ms: float, end_ms: float) -> "Span":
-        return Span(max(int(start_ms), self.start_ms), min(int(end_ms), self.end_ms))
-
-
-ALL_TIME = Span(-62_135_424_000_000, 253_402_128_000_000)  # What a datetime can hold, in any zone.
-
-
-@dataclass(frozen=True)
-class Query:
-    text: str = ""
-    match: Match = Match.ANY
-    syntax: Syntax = Syntax.PLAIN
-
-    def __post_init__(self) -> None:
-        too_many_words = self.syntax is Syntax.PLAIN and len(self.text.split()) > MAX_QUERY_WORDS
-        if too_many_words or len(self.text) > MAX_QUERY_CHARS:
-            raise UsageError(
-                f"The query is over {MAX_QUERY_WORDS} words or {MAX_QUERY_CHARS:,} characters.",
-                hint="Shorten it. `burstline keywords` makes a short query from example texts.",
-            )
-
-    @property
-    def is_everything(self) -> bool:
-        return not self.text.strip()
-
-    @property
-    def canonical(self) -> str:
-        """The same for two queries that differ only in their spacing."""
-        if self.syntax is Syntax.DSL:
-            with suppress(ValueError, RecursionError):
-                return json.dumps(json.loads(self.text), sort_keys=True)
-        return " ".join(self.text.split())
-
-
-EVERYTHING = Query()
-
-
-class Hits(NamedTuple):
-    times_ms: Ints
-    scores: Floats
-
-
-class Histogram(NamedTuple):
-    """Only buckets that hold something, oldest first. They start on multiples of the width."""
-
-    starts_ms: Ints
-    counts: Ints
-    width_ms: int
 
 
 @dataclass(frozen=True)
@@ -88,14 +39,14 @@ class Hit:
     words: frozenset[int] = frozenset()  # Which of `Snapshot.words(query)` it holds.
 
 
-class Listed(NamedTuple):
+class ListedHit(NamedTuple):
     id: str
     time_ms: int
     score: float
     term_counts: Counter[str] | None = None
 
 
-class Word(NamedTuple):
+class WordShare(NamedTuple):
     text: str
     share: float  # Of all documents in the index, how many hold it.
 
@@ -130,6 +81,44 @@ class Lookup(Protocol):
         """The fields that hold this word or value, whether or not they are searched."""
 
 
+class Slice(NamedTuple):
+    span: Span
+    documents: int
+
+
+class SliceTerms(NamedTuple):
+    documents: int  # How many were counted: all of the slice's, or a random sample of them.
+    counts: dict[str, int]  # For each indexed term, how many of them hold it.
+
+
+class TermSource(Protocol):
+    """Terms are as the index holds them, which may be stems or pairs of characters."""
+
+    def count_terms(self, slices: Sequence[Slice]) -> Iterator[SliceTerms]:
+        """One answer per slice, in order. The engine counts; no document is sent."""
+
+    def documents_with(self, term: str, span: Span, limit: int) -> list[Hit]:
+        """The documents that the term describes best, best first."""
+
+
+class Labelled(NamedTuple):
+    time_ms: int
+    labels: frozenset[str]
+    text: str  # Title and body.
+
+
+class LabelSource(Protocol):
+    """The fields beside the time and the text, any of which may hold labels."""
+
+    def fields(self) -> list[str]: ...
+
+    def check(self, field: str, option: str) -> None:
+        """Refuse a field that cannot be read, naming the option that chose it."""
+
+    def documents(self, field: str, span: Span) -> tuple[int, Iterable[Labelled]]:
+        """How many documents have the field, and those documents in no set order."""
+
+
 class Snapshot(Protocol):
     """One unchanging view of the documents that pass a search's filters.
 
@@ -142,6 +131,12 @@ class Snapshot(Protocol):
 
     @property
     def lookup(self) -> Lookup: ...
+
+    @property
+    def terms(self) -> TermSource: ...
+
+    @property
+    def labels(self) -> LabelSource: ...
 
     def leaves_out_older(self) -> bool:
         """Whether indices with earlier documents were left out of this view."""
@@ -167,10 +162,10 @@ class Snapshot(Protocol):
     def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Hit]:
         """The same, with their text."""
 
-    def words(self, query: Query) -> list[Word]:
+    def words(self, query: Query) -> list[WordShare]:
         """The distinct words of a plain query, without stop words."""
 
-    def listing(self, query: Query, span: Span, *, with_terms: bool = False) -> Iterator[Listed]:
+    def listing(self, query: Query, span: Span, *, with_terms: bool = False) -> Iterator[ListedHit]:
         """Every match with its id, oldest first, and if asked the terms that it is indexed by."""
 
     def documents(self, query: Query, ids: Sequence[str]) -> list[Hit]:
@@ -184,22 +179,24 @@ class Snapshot(Protocol):
 
 
 class Engine(Protocol):
-    def open(self, search: Search, within: Span = ALL_TIME) -> AbstractContextManager[Snapshot]:
-        """Check the search's index, fields and filters, and fix a view of its documents.
+    def open(self, scope: Scope, within: Span = ALL_TIME) -> AbstractContextManager[Snapshot]:
+        """Check the scope's index, fields and filters, and fix a view of its documents.
 
         The view may leave out whole indices that hold nothing `within` the span.
         """
 
 
-def plain_terms(analyzer: Analyzer, query: Query) -> dict[tuple[str, ...], str]:
-    """The distinct stems or phrases of a plain query, each with the word that it was typed in."""
-    terms: dict[tuple[str, ...], str] = {}
-    for typed in query.text.split():
-        for term in analyzer.query_terms(typed):
-            terms.setdefault(term, typed)
-    if not terms:
-        raise UsageError(
-            f"The query {query.text!r} has only stop words or punctuation, which are not indexed.",
-            hint="Use other words, or leave the query out to count every document.",
-        )
-    return terms
+def unknown_field(field: str, option: str, known: Sequence[str]) -> UsageError:
+    choices = get_close_matches(field, known, 3) or known
+    hint = f"Give `{option}` one of: {listed(choices)}." if choices else f"Leave `{option}` out."
+    return UsageError(f"The index has no field {field!r}.", hint=hint)
+
+
+def label_set(values: Iterable[object]) -> frozenset[str]:
+    """Spelt as `filters` takes them. A blank cell is no label."""
+    texts = (value_text(value) for value in values if value is not None)
+    return frozenset(filter(None, map(str.strip, texts)))
+
+
+def best_first(hits: Iterable[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: (-hit.score, hit.time_ms, hit.id))

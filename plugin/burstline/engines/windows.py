@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from burstline.engines.base import Histogram, Hits, PartialReadError, Query, Snapshot, Span
+from burstline.domain.spans import Span
+from burstline.engines.base import PartialReadError, Snapshot
 from burstline.model.arrays import Ints, group_starts
 from burstline.model.grid import round_width
+from burstline.model.hits import Histogram, Hits
+from burstline.query.parse import Query
 from burstline_indexer.core.progress import progress
 from burstline_indexer.core.threads import Pool
 
@@ -18,7 +21,7 @@ def plan_windows(
     snapshot: Snapshot, query: Query, span: Span, count: int, size: int
 ) -> Iterator[Span]:
     """Cut a span with `count` hits into windows of up to `size`, as far as ties allow."""
-    length_ms = span.end_ms - span.start_ms
+    length_ms = span.length_ms
     if count <= size or length_ms == 1:
         yield span
         return

@@ -9,8 +9,6 @@ from burstline.detection.fetching import read_hits
 from burstline.detection.pipeline import result_of
 from burstline.detection.stream import Stream
 from burstline.domain.options import Method, ModelOptions
-from burstline.domain.times import DAY_MS, from_ms
-from burstline.engines.base import EVERYTHING, Query
 from burstline.evaluation import rivals
 from burstline.evaluation.events import EventList, is_found
 from burstline.evaluation.records import (
@@ -22,7 +20,9 @@ from burstline.evaluation.records import (
     MethodScore,
 )
 from burstline.model.arrays import Ints
+from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.progress import progress
+from burstline_indexer.core.times import DAY_MS, from_ms
 
 _Bests = dict[str, tuple[datetime, datetime] | None]  # By method, its best-ranked burst.
 
@@ -52,7 +52,9 @@ def _best_bursts(stream: Stream, query: Query, options: ModelOptions, days_ms: I
         bursts = result_of(hit_set, replace(options, method=method)).bursts
         bests[method.value] = (bursts[0].start, bursts[0].end) if bursts else None
     snapshot = stream.snapshot
-    hits = snapshot.hits(query, stream.span, hit_set.count) if hit_set.buckets else hit_set.exact
+    hits = hit_set.hits.exact
+    if len(hits.times_ms) < hit_set.hits.count:
+        hits = snapshot.hits(query, stream.span, hit_set.hits.count)
     daily = np.diff(np.searchsorted(hits.times_ms, np.append(days_ms, stream.span.end_ms)))
     periods = {
         CLASSIC: rivals.classic_burst(hits.times_ms),
@@ -60,7 +62,7 @@ def _best_bursts(stream: Stream, query: Query, options: ModelOptions, days_ms: I
         SPIKE_RULE: rivals.best_day(rivals.spikes(daily), days_ms),
     }
     for rival, period in periods.items():
-        bests[rival] = (from_ms(period[0]), from_ms(period[1])) if period else None
+        bests[rival] = (from_ms(period.start_ms), from_ms(period.end_ms - 1)) if period else None
     return bests
 
 

@@ -1,7 +1,7 @@
 """The paper's two experiments: does a label's query rise and fall with its labelled documents?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,12 +11,10 @@ from burstline.detection.fetching import read_hits
 from burstline.detection.pipeline import result_of
 from burstline.detection.stream import Stream
 from burstline.detection.sweep import compare, one_at_a_time
+from burstline.domain.commands import EvaluateOptions
 from burstline.domain.options import Method, ModelOptions, Relevance
 from burstline.domain.results import Result
-from burstline.domain.times import to_ms
-from burstline.engines.base import EVERYTHING, Query, Span
-from burstline.engines.cluster.mapping import listed
-from burstline.engines.labels import label_field
+from burstline.domain.spans import Span
 from burstline.evaluation import rivals
 from burstline.evaluation.records import (
     CORRECTED_BM25,
@@ -26,32 +24,22 @@ from burstline.evaluation.records import (
     LabelEvaluation,
     LabelScore,
 )
-from burstline.keywords.labels import (
-    PAPER_WORDS,
-    TopicQuery,
-    choose_labels,
-    read_labels,
-    topics_of_labels,
-    within_limits,
-)
+from burstline.keywords.labels import label_topics
+from burstline.keywords.weights import TopicQuery
 from burstline.model.arrays import Floats, Ints
+from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.progress import progress
+from burstline_indexer.core.text import listed
+from burstline_indexer.core.times import to_ms
 
 _PAPER = ModelOptions(paper=True)
 # The curve does not depend on alpha, and bursts that fail the test need no evidence fetched.
 _COSINE = replace(_PAPER, alpha=1e-300)
 _BM25 = replace(_COSINE, relevance=Relevance.BM25)
+_PAPER_WORDS = 10
+_LEAST_DOCUMENTS = 10
 _BUSY_SHARE = 0.5  # Of the mean number of documents in a bucket.
-
-
-@dataclass(frozen=True, kw_only=True)
-class LabelChoice:
-    field: str | None = None
-    labels: Sequence[str] = ()  # Names or patterns. With none, all.
-    least_documents: int = 10
-    most_documents: int | None = None
-    shown: str | None = None  # In the figures. Default: the one of median gain over Kleinberg's.
 
 
 def correlation(one: Floats | Ints, other: Floats | Ints) -> float:
@@ -61,16 +49,16 @@ def correlation(one: Floats | Ints, other: Floats | Ints) -> float:
     return round(float(np.corrcoef(one, other)[0, 1]), 4)
 
 
-def evaluate_labels(stream: Stream, choice: LabelChoice) -> LabelEvaluation:
-    field = label_field(stream.snapshot, choice.field)
-    texts = within_limits(read_labels(stream, field), choice.least_documents, choice.most_documents)
-    labels = choose_labels(texts, choice.labels)
+def evaluate_labels(stream: Stream, options: EvaluateOptions, most_labels: int) -> LabelEvaluation:
+    """The figures show `figure_label`, or else the label of median gain over Kleinberg's model."""
+    options = replace(options, min_documents=options.min_documents or _LEAST_DOCUMENTS)
+    field, labels, texts = label_topics(stream, options, _PAPER_WORDS, most_labels)
     topics = {
         topic.label: topic
-        for topic in topics_of_labels(stream.snapshot, texts, labels, PAPER_WORDS)
+        for topic in labels
         if topic.keywords and stream.snapshot.count(Query(topic.query), stream.span)
     }
-    _check(topics, choice.shown)
+    _check(topics, options.figure_label)
     scores: list[LabelScore] = []
     volume = np.zeros(0, np.int64)
     with progress("Evaluating labels", len(topics)) as advance:
@@ -83,7 +71,7 @@ def evaluate_labels(stream: Stream, choice: LabelChoice) -> LabelEvaluation:
     ranked = sorted(
         scores, key=lambda it: it.correlation[Method.CORRECTED] - it.correlation[Method.KLEINBERG]
     )
-    shown = choice.shown or ranked[len(ranked) // 2].label
+    shown = options.figure_label or ranked[len(ranked) // 2].label
     figures = _figures(stream, topics[shown], texts[shown].times_ms)
     busy = int(_is_busy(volume).sum())
     return LabelEvaluation(field, scores, len(labels) - len(scores), busy, figures)
@@ -93,12 +81,12 @@ def _check(topics: dict[str, TopicQuery], shown: str | None) -> None:
     if not topics:
         raise UsageError(
             "No label has a word that sets it apart from the others.",
-            hint="Give --label-field a field that groups documents by topic.",
+            hint="Give `label_field` a field that groups documents by topic.",
         )
     if shown is not None and shown not in topics:
         raise UsageError(
             f"The label {shown!r} is not among those evaluated.",
-            hint=f"Give --figure-label one of: {listed(topics)}.",
+            hint=f"Give `figure_label` one of: {listed(topics)}.",
         )
 
 

@@ -1,6 +1,6 @@
 """Lists of dated events and neutral words, and the rule by which a burst finds an event."""
 
-import json
+from contextlib import ExitStack
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from typing import Annotated
@@ -8,8 +8,11 @@ from typing import Annotated
 import msgspec
 
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.readers.files import find_files
+from burstline_indexer.readers.json_stream import decode_whole
+from burstline_indexer.readers.text import read_text
 
-MAX_FILE_BYTES = 10_000_000
+MAX_FILE_CHARS = 10_000_000
 _DAY = timedelta(days=1)
 _AFTERMATH = timedelta(days=14)
 _SHAPE = (
@@ -49,17 +52,13 @@ def is_found(event: Event, start: datetime, end: datetime) -> bool:
 def read_events(path: Path) -> EventList:
     """Read a JSON file. Keys other than `events` and `neutral_words` are ignored."""
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise UsageError(
-            f"{path} cannot be read: {error.strerror}.", hint="Check the path of --events."
-        ) from error
-    if len(content) > MAX_FILE_BYTES:
-        raise UsageError(f"{path} is past the limit of {MAX_FILE_BYTES:,} bytes.", hint=_SHAPE)
-    try:
-        listed = msgspec.convert(json.loads(content), EventList)
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        with ExitStack() as cleanup:
+            files, _ = find_files([str(path)], cleanup)
+            text = "".join(read_text(file, MAX_FILE_CHARS) for file in files)
+        listed = msgspec.convert(decode_whole(text), EventList)
+    except UsageError:
+        raise
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not a list of events: {error}.", hint=_SHAPE) from error
     if not listed.events and not listed.neutral_words:
         raise UsageError(f"{path} has no events and no neutral words.", hint=_SHAPE)

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from burstline.domain.times import DAY_MS
+from burstline.domain.spans import Span
 from burstline.model.arrays import Floats, Ints, running_total
 from burstline.model.series import kleinberg
+from burstline_indexer.core.times import DAY_MS
 
 SPIKE_HEIGHT = 3
 SPIKE_LOOKBACK = 7
 SPIKE_LEAST_HITS = 5
-
-Period = tuple[int, int]  # Its first and last millisecond.
 
 
 def spikes(counts: Ints) -> Floats:
@@ -26,18 +25,18 @@ def spikes(counts: Ints) -> Floats:
     return np.where((ratios >= SPIKE_HEIGHT) & (counts >= SPIKE_LEAST_HITS), ratios, 0.0)
 
 
-def best_day(values: Floats | Ints, days_ms: Ints) -> Period | None:
+def best_day(values: Floats | Ints, days_ms: Ints) -> Span | None:
     """The day of the highest value, unless all are 0."""
     if not values.any():
         return None
     start_ms = int(days_ms[values.argmax()])
-    return start_ms, start_ms + DAY_MS - 1
+    return Span(start_ms, start_ms + DAY_MS)
 
 
-def classic_burst(times_ms: Ints) -> Period | None:
+def classic_burst(times_ms: Ints) -> Span | None:
     """The interval of the highest level, and the longest of those, at beta 2 and gamma 1."""
     rows = kleinberg(times_ms, beta=2.0, gamma=1.0)
     level, start_ms, end_ms = max(
         rows, key=lambda row: (row[0], row[2] - row[1]), default=(1, 0, 0)
     )
-    return (start_ms, end_ms) if level > 1 else None
+    return Span(start_ms, end_ms + 1) if level > 1 else None

@@ -1,37 +1,29 @@
 """Sends saved objects to Kibana's import API, and checks that every one arrived."""
 
-import json
 import re
 import ssl
-import uuid
 from collections.abc import Sequence
-from http.client import HTTPException
-from typing import Any
-from urllib.error import HTTPError
-from urllib.request import HTTPRedirectHandler, HTTPSHandler, Request, build_opener
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
+import urllib3
+
+from burstline.domain.links import kibana_base
 from burstline.kibana.objects import ndjson
-from burstline.kibana.queries import Json
-from burstline.query.discover_link import kibana_base
-from burstline_indexer.cluster.access import ClusterAccess, base64_of, credentials_in
+from burstline_indexer.cluster.access import ClusterAccess, base64_of, load_ca
 from burstline_indexer.core.errors import BurstlineError, UsageError
+from burstline_indexer.core.json import Json, from_json
 from burstline_indexer.core.paths import expanded
+from burstline_indexer.core.urls import credentials_in
 
 _TIMEOUT_S = 60
-_ADDRESS_HINT = "--kibana-url takes Kibana's own address (often port 5601), with any base path."
+_ADDRESS_HINT = "`kibana_url` takes Kibana's own address (often port 5601), with any base path."
 _HINTS = {
-    401: "Set BURSTLINE_API_KEY, or --user and BURSTLINE_PASSWORD.",
+    401: "Set BURSTLINE_API_KEY, or `user` and BURSTLINE_PASSWORD.",
     403: "The account needs the Kibana privilege Saved Objects Management: All in this space.",
-    404: "Check that the space exists, and the base path in --kibana-url.",
+    404: "Check that the space exists, and the base path in `kibana_url`.",
     503: "Kibana may still be starting. Try again in a minute.",
 }
-
-
-class _NoRedirects(HTTPRedirectHandler):
-    """A redirect would carry the credentials to whatever address it names."""
-
-    def redirect_request(self, *_: Any, **__: Any) -> None:
-        return None
 
 
 def space_url(kibana_url: str, space: str | None) -> str:
@@ -69,19 +61,8 @@ def import_objects(
     base: str, objects: Sequence[Json], headers: dict[str, str], access: ClusterAccess
 ) -> dict[str, str]:
     """Create or overwrite the objects. Returns the new ids of those that Kibana renamed."""
-    boundary = uuid.uuid4().hex
-    body = (
-        f"--{boundary}\r\n"
-        'Content-Disposition: form-data; name="file"; filename="burstline.ndjson"\r\n'
-        f"Content-Type: application/ndjson\r\n\r\n{ndjson(objects)}\n\r\n--{boundary}--\r\n"
-    )
-    form = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
-    request = Request(
-        f"{base}/api/saved_objects/_import?overwrite=true",
-        body.encode(),
-        headers | form | {"kbn-xsrf": "true", "osd-xsrf": "true"},
-    )
-    answer = _send(request, base, access)
+    file = ("burstline.ndjson", f"{ndjson(objects)}\n", "application/ndjson")
+    answer = _post(base, file, headers | {"kbn-xsrf": "true", "osd-xsrf": "true"}, access)
     if "success" not in answer:
         raise BurstlineError(f"{base} does not answer like Kibana.", hint=_ADDRESS_HINT)
     count = answer.get("successCount", 0)
@@ -89,7 +70,7 @@ def import_objects(
         failures = "; ".join(map(_failure, answer.get("errors", []))) or "no reason given"
         raise BurstlineError(
             f"Kibana imported {count} of {len(objects)} objects: {failures}",
-            hint="The dashboard needs Kibana 8.19 or 9, or --opensearch for OpenSearch Dashboards.",
+            hint="The dashboard needs Kibana 8.19 or 9, or `opensearch` for OpenSearch Dashboards.",
         )
     results = answer.get("successResults", [])
     return {item["id"]: item["destinationId"] for item in results if item.get("destinationId")}
@@ -100,38 +81,53 @@ def _failure(item: Json) -> str:
     return f"{item.get('type')} {item.get('id')} ({error.get('message') or error.get('type')})"
 
 
-def _send(request: Request, base: str, access: ClusterAccess) -> Json:
+def _post(
+    base: str, file: tuple[str, str, str], headers: dict[str, str], access: ClusterAccess
+) -> Json:
+    try:
+        with _pool_for(base, access) as pool:
+            response = pool.request(
+                "POST",
+                f"{base}/api/saved_objects/_import?overwrite=true",
+                fields={"file": file},
+                headers=headers,
+                timeout=access.timeout or _TIMEOUT_S,
+                retries=False,
+                redirect=False,  # It would carry the credentials to whatever address it names.
+            )
+    except urllib3.exceptions.SSLError as error:
+        raise BurstlineError(
+            f"TLS with {base} failed: {error}",
+            hint="Give Kibana's CA with `ca_certs`, and check the URL's scheme and host.",
+        ) from error
+    except (urllib3.exceptions.HTTPError, UnicodeError) as error:
+        raise BurstlineError(f"No answer from {base}.", hint=_ADDRESS_HINT) from error
+    answer = _decoded(response.data)
+    if response.status >= 300:
+        raise BurstlineError(
+            f"{base} answered {response.status}: {answer.get('message') or response.reason}",
+            hint=_HINTS.get(response.status, _ADDRESS_HINT),
+        )
+    return answer
+
+
+def _pool_for(base: str, access: ClusterAccess) -> urllib3.PoolManager:
+    """It trusts the system's authorities and the cluster's, and uses the environment's proxy."""
     trust = ssl.create_default_context()
     if access.ca_certs:
-        try:
-            trust.load_verify_locations(expanded(access.ca_certs))
-        except OSError as error:
-            raise UsageError(
-                f"{access.ca_certs} holds no certificate.", hint="Give --ca-certs a PEM file."
-            ) from error
-    opener = build_opener(_NoRedirects, HTTPSHandler(context=trust))
-    try:
-        with opener.open(request, timeout=access.timeout or _TIMEOUT_S) as response:
-            return _decoded(response.read())
-    except HTTPError as error:
-        with error:
-            reason = _decoded(error.read()).get("message") or error.reason
-        raise BurstlineError(
-            f"{base} answered {error.code}: {reason}", hint=_HINTS.get(error.code, _ADDRESS_HINT)
-        ) from error
-    except (OSError, HTTPException, UnicodeError) as error:
-        cause = getattr(error, "reason", error)
-        if isinstance(cause, ssl.SSLError):
-            raise BurstlineError(
-                f"TLS with {base} failed: {cause}",
-                hint="Give Kibana's CA with --ca-certs, and check the URL's scheme and host.",
-            ) from error
-        raise BurstlineError(f"No answer from {base}.", hint=_ADDRESS_HINT) from error
+        load_ca(trust, expanded(access.ca_certs))
+    address = urlsplit(base)
+    if proxy_bypass(address.netloc) or not (proxy := getproxies().get(address.scheme)):
+        return urllib3.PoolManager(ssl_context=trust)
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    pair = ":".join(credentials_in(proxy)) if "@" in proxy else None
+    headers = urllib3.make_headers(proxy_basic_auth=pair)
+    return urllib3.ProxyManager(proxy, proxy_headers=headers, ssl_context=trust)
 
 
 def _decoded(body: bytes) -> Json:
     try:
-        answer = json.loads(body)
+        answer = from_json(body)
     except ValueError:
         return {}
     return answer if isinstance(answer, dict) else {}

@@ -1,17 +1,17 @@
 """The dashboard as saved objects, for Kibana or for OpenSearch Dashboards."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from math import ceil
 
 from burstline.kibana import panels
-from burstline.kibana.queries import Json
 from burstline.kibana.views import result_view, source_view, topics_view
-from burstline.query.discover_link import Source, instant
+from burstline.query.discover_link import DataView
 from burstline.store.records import Run
 from burstline.store.tables import Kind
+from burstline_indexer.core.json import Json, json_text
+from burstline_indexer.core.times import utc_text
 
 # Kibana migrates older stamps and refuses newer ones. These serve 8.19 and 9.
 _KIBANA_STAMPS = {
@@ -36,7 +36,7 @@ _DAY = timedelta(days=1)
 @dataclass(frozen=True, kw_only=True)
 class Dashboard:
     prefix: str = "burstline"
-    sources: Sequence[Source] = ()
+    sources: Sequence[DataView] = ()
     time_range: tuple[str, str] = ("now-30d", "now")
     opensearch: bool = False
 
@@ -53,11 +53,11 @@ def opening_range(runs: Sequence[Run], now: datetime) -> tuple[str, str]:
         return Dashboard.time_range
     if now - result.end < _DAY:
         return f"now-{max(1, ceil((now - result.start) / _DAY))}d", "now"
-    return instant(result.start), instant(result.end)
+    return utc_text(result.start), utc_text(result.end)
 
 
 def ndjson(objects: Sequence[Json]) -> str:
-    return "\n".join(json.dumps(item) for item in objects)
+    return "\n".join(json_text(item) for item in objects)
 
 
 def saved_objects(dashboard: Dashboard) -> list[Json]:
@@ -83,7 +83,7 @@ def saved_objects(dashboard: Dashboard) -> list[Json]:
             f"{prefix}-{name}-chart",
             title,
             "vega",
-            {"spec": json.dumps(spec(prefix, set_time), indent=2)},
+            {"spec": json_text(spec(prefix, set_time), indent=2)},
         )
         for name, (title, spec) in charts.items()
     )
@@ -109,12 +109,12 @@ def _view_reference(name: str, prefix: str, view: str) -> Json:
 
 
 def _described(title: str, search: Json = _NO_SEARCH) -> Json:
-    meta = {"searchSourceJSON": json.dumps(search)}
+    meta = {"searchSourceJSON": json_text(search)}
     return {"title": title, "description": "", "kibanaSavedObjectMeta": meta}
 
 
 def _visualization(key: str, title: str, kind: str, params: Json) -> Json:
-    state = json.dumps({"title": title, "type": kind, "aggs": [], "params": params})
+    state = json_text({"title": title, "type": kind, "aggs": [], "params": params})
     return _object(
         "visualization", key, _described(title) | {"visState": state, "uiStateJSON": "{}"}
     )
@@ -163,8 +163,8 @@ def _control_group() -> Json:
     return {
         "chainingSystem": "HIERARCHICAL",
         "controlStyle": "oneLine",
-        "ignoreParentSettingsJSON": json.dumps(ignored),
-        "panelsJSON": json.dumps({"topic": control | {"explicitInput": choice}}),
+        "ignoreParentSettingsJSON": json_text(ignored),
+        "panelsJSON": json_text({"topic": control | {"explicitInput": choice}}),
     }
 
 
@@ -186,8 +186,8 @@ def _board(dashboard: Dashboard, rows: Sequence[tuple[Json, int]]) -> Json:
         references.append({"name": full_name, "type": item["type"], "id": item["id"]})
         y += height
     attributes = _described(f"Bursts ({dashboard.prefix})") | {
-        "panelsJSON": json.dumps(placed),
-        "optionsJSON": json.dumps({"useMargins": True, "hidePanelTitles": False}),
+        "panelsJSON": json_text(placed),
+        "optionsJSON": json_text({"useMargins": True, "hidePanelTitles": False}),
         "timeRestore": True,
         "timeFrom": dashboard.time_range[0],
         "timeTo": dashboard.time_range[1],

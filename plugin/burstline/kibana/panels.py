@@ -1,15 +1,15 @@
 """The dashboard's three Vega charts. Each gives a topic a lane on the time picker's axis."""
 
+from burstline.domain.times import UNIT_S
 from burstline.kibana.queries import (
     MOST_BURSTS,
-    Json,
     burst_data,
     curve_data,
     formulas,
     picker_data,
     unfiltered_data,
 )
-from burstline.report.wording import UNIT_S
+from burstline_indexer.core.json import Json
 
 # Mid tones, which read on Kibana's light and dark themes alike.
 _BLUE, _ORANGE, _GREY, _GREEN, _TEXT = "#3f7fdb", "#e8710a", "#98a2b3", "#12a36f", "#7a8494"

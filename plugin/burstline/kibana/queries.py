@@ -4,11 +4,8 @@ Kibana fills in the `%...%` placeholders. A record with a start and an end belon
 whenever it overlaps the time picker, so no query here filters on a single time field.
 """
 
-from typing import Any
-
-from burstline.domain.results import Resolution
-
-Json = dict[str, Any]
+from burstline.domain.times import Resolution
+from burstline_indexer.core.json import Json
 
 MOST_BURSTS = 2000
 MOST_CURVES = 10

@@ -1,11 +1,9 @@
 """The attributes of the data views: two on results, and one per article index for the links."""
 
-import json
-
-from burstline.kibana.queries import Json
-from burstline.query.discover_link import Source
+from burstline.query.discover_link import DataView
 from burstline.store.documents import FIELDS
 from burstline.store.tables import Kind
+from burstline_indexer.core.json import Json, json_text
 
 # A table is filtered on one field. On the range, it keeps every burst that overlaps the picker.
 _TIME_FIELDS = {Kind.BURSTS: "date_range", Kind.ACTIVATION: "@timestamp"}
@@ -37,19 +35,19 @@ _FIELD_TYPES = {
 def result_view(prefix: str, kind: Kind, opensearch: bool) -> Json:
     view = {"title": f"{prefix}-{kind}", "timeFieldName": _TIME_FIELDS[kind]}
     if kind is Kind.BURSTS:
-        view["fieldFormatMap"] = json.dumps(_FORMATS)
+        view["fieldFormatMap"] = json_text(_FORMATS)
     if opensearch:
         return view | {"fields": _field_list(FIELDS[kind])}
     labels = {
         name: {"customLabel": label} for name, label in _LABELS.items() if name in FIELDS[kind]
     }
-    return view | {"fieldAttrs": json.dumps(labels)}
+    return view | {"fieldAttrs": json_text(labels)}
 
 
-def source_view(source: Source, opensearch: bool) -> Json:
+def source_view(source: DataView, opensearch: bool) -> Json:
     view = {"title": source.index}
     if source.dates_only:
-        view["fieldFormatMap"] = json.dumps({source.time_field: {"id": "string"}})
+        view["fieldFormatMap"] = json_text({source.time_field: {"id": "string"}})
     else:
         view["timeFieldName"] = source.time_field
     if opensearch:
@@ -73,7 +71,7 @@ def _field_list(mapping: Json) -> str:
         for name, field in mapping.items()
         if field["type"] != "object"
     ]
-    return json.dumps(fields)
+    return json_text(fields)
 
 
 def topics_view(prefix: str) -> Json:

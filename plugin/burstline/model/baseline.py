@@ -6,19 +6,18 @@ from datetime import tzinfo
 
 import numpy as np
 
-from burstline.detection.hit_set import HitSet
 from burstline.domain.options import Baseline
-from burstline.domain.times import DAY_MS, HOUR_MS, MINUTE_MS
 from burstline.model.arrays import Floats
-from burstline.model.background import Background
+from burstline.model.background import Background, Period
 from burstline.model.candidates import Decoder, candidates_of
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, traffic_clock, wall_clock
-from burstline.model.grid import local_times
+from burstline.model.grid import Granularity, local_times
+from burstline.model.hits import Histogram, ScoredHits
 from burstline.model.rhythm import usual_counts
 from burstline.model.selection import BurstSelector
 from burstline.model.thresholds import Threshold
-from burstline.query.native import parts_of
+from burstline_indexer.core.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 _MOST_OF_THE_INDEX = 0.8
 _TELLING_RELEVANCE = 0.2  # Below this a hit holds only a word that nearly every document has.
@@ -29,50 +28,50 @@ _SURGE_LIFT = 2.5
 _SURGE_ALPHA = 1e-4
 
 
-def choose_clock(hit_set: HitSet, wanted: Baseline) -> tuple[Baseline, Clock]:
-    """The baseline asked for, or the next one that the data can support."""
-    if wanted is Baseline.VOLUME or (wanted is Baseline.AUTO and not _is_most_of_index(hit_set)):
-        return Baseline.VOLUME, _volume_clock(hit_set)
-    hits = Threshold(0.0, hit_set.cells)
+def choose_clock(
+    hits: ScoredHits, wanted: Baseline, volume: Histogram | None, zone: tzinfo
+) -> tuple[Baseline, Clock]:
+    """The volume if it is given, else the baseline asked for or the next that the data supports."""
+    if volume is not None:
+        return Baseline.VOLUME, _volume_clock(volume, hits.granularity, hits.span, zone)
     if wanted is not Baseline.UNIFORM and (
-        clock := _rhythm_clock(hits, hit_set.blur_ms, hit_set.span, hit_set.stream.zone)
+        clock := _rhythm_clock(Threshold(0.0, hits.cells), hits.blur_ms, hits.span, zone)
     ):
         return Baseline.RHYTHM, clock
-    return Baseline.UNIFORM, wall_clock(hit_set.span)
+    return Baseline.UNIFORM, wall_clock(hits.span)
 
 
-def _is_most_of_index(hit_set: HitSet) -> bool:
-    """Then the volume is the hits themselves, and would hide every burst."""
-    hits = float(hit_set.count)
-    if len(parts_of(hit_set.query)) > 1:
-        cells = hit_set.cells
-        hits = cells.hits[
+def is_most_of_index(hits: ScoredHits, documents: int, words: int) -> bool:
+    """Then the volume is the hits themselves, and as a baseline would hide every burst."""
+    count = float(hits.count)
+    if words > 1:
+        cells = hits.cells
+        count = cells.hits[
             cells.neg_log_relevance < -math.log(_TELLING_RELEVANCE) * cells.hits
         ].sum()
-    return hits >= _MOST_OF_THE_INDEX * hit_set.stream.size
+    return count >= _MOST_OF_THE_INDEX * documents
 
 
-def _volume_clock(hit_set: HitSet) -> Clock:
+def _volume_clock(
+    histogram: Histogram, granularity: Granularity, span: Period, zone: tzinfo
+) -> Clock:
     """Runs with all documents, except through surges of an otherwise regular volume.
 
     An outage multiplies every log line at once. A clock that kept up with it would hide it.
     """
-    starts_ms, counts, width_ms = hit_set.stream.volume
+    starts_ms, counts, width_ms = histogram
     starts, traffic = starts_ms.astype(np.float64), counts.astype(np.float64)
-    ends = hit_set.granularity.bucket_end(starts, width_ms)
-    span = hit_set.span
+    ends = granularity.bucket_end(starts, width_ms)
     volume = Threshold(0.0, Cells(starts, ends, traffic, np.zeros(len(starts)), traffic))
     clock = traffic_clock(starts, ends, traffic, span, counted=True)
-    cell_ms = max(width_ms, hit_set.granularity.cell_ms)
-    usual = _rhythm_clock(volume, cell_ms, span, hit_set.stream.zone) or wall_clock(span)
+    cell_ms = max(width_ms, granularity.cell_ms)
+    usual = _rhythm_clock(volume, cell_ms, span, zone) or wall_clock(span)
     if _is_regular(clock, volume, usual):
         clock = traffic_clock(starts, ends, _without_surges(volume, usual), span, counted=True)
     return replace(clock, holes=_holes(starts, ends))
 
 
-def _rhythm_clock(
-    traffic: Threshold, cell_ms: float, span: tuple[float, float], zone: tzinfo
-) -> Clock | None:
+def _rhythm_clock(traffic: Threshold, cell_ms: float, span: Period, zone: tzinfo) -> Clock | None:
     """None where the span is too short, or the times too coarse, to show a rhythm."""
     length_ms = span[1] - span[0]
     fine_enough = min(HOUR_MS, DAY_MS * _HITS_PER_TIME_OF_DAY / traffic.total)
@@ -102,7 +101,7 @@ def _is_regular(clock: Clock, volume: Threshold, usual: Clock) -> bool:
 
 def _without_surges(volume: Threshold, usual: Clock) -> Floats:
     decoder = Decoder(beta=1.5, gamma=0.5, delta=math.inf, clock=usual, sees_silence=True)
-    found = BurstSelector([volume], usual, candidates_of([volume], decoder)).intervals(
+    found = BurstSelector([volume], usual, candidates_of([volume], decoder)).select(
         _SURGE_ALPHA, 50
     )
     surges = [surge for surge in found if surge.p_value <= _SURGE_ALPHA]

@@ -5,23 +5,12 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 import numpy as np
 
-from burstline.domain.results import Resolution
-from burstline.domain.times import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, from_ms, to_ms
+from burstline.domain.times import MONTH_MS, UNIT_MS, Resolution, month_start
 from burstline.model.arrays import Floats, Ints
+from burstline_indexer.core.times import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, from_ms, to_ms
 
-YEAR_MS = 31_556_952_000
-MONTH_MS = YEAR_MS // 12
 WEEK_MS = 7 * DAY_MS
 
-_UNIT_MS = {
-    Resolution.YEAR: YEAR_MS,
-    Resolution.MONTH: MONTH_MS,
-    Resolution.DAY: DAY_MS,
-    Resolution.HOUR: HOUR_MS,
-    Resolution.MINUTE: MINUTE_MS,
-    Resolution.SECOND: SECOND_MS,
-    Resolution.MILLISECOND: 1,
-}
 _CALENDAR_TYPES = {Resolution.YEAR: "datetime64[Y]", Resolution.MONTH: "datetime64[M]"}
 # Up to a day, each divides the day, so that buckets line up with its hours.
 _ROUND_WIDTHS_MS = (
@@ -68,14 +57,14 @@ def granularity_of(times_ms: Ints) -> Granularity:
         dates = times_ms.astype("datetime64[ms]")
         for resolution, kind in _CALENDAR_TYPES.items():
             if len(distinct) > 1 and (dates.astype(kind) == dates).all():
-                return Granularity(resolution, _UNIT_MS[resolution])
+                return Granularity(resolution, UNIT_MS[resolution])
     resolution = next(
         name
-        for name, unit in _UNIT_MS.items()
+        for name, unit in UNIT_MS.items()
         if name not in _CALENDAR_TYPES and divisor % unit == 0
     )
     if len(distinct) < _TIMES_THAT_SHOW_A_STEP:
-        return Granularity(resolution, _UNIT_MS[resolution])
+        return Granularity(resolution, UNIT_MS[resolution])
     return Granularity(resolution, int(np.gcd.reduce(times_ms - times_ms[0])))
 
 
@@ -98,8 +87,7 @@ def chart_buckets(start_ms: int, end_ms: int, least_ms: float, zone: tzinfo) -> 
     def edge(number: int) -> datetime:
         if days:
             return first + timedelta(days=number * days - first.weekday() % days)
-        month = ((first.year * 12 + first.month - 1) // months + number) * months
-        return datetime(min(max(month // 12, 1), 9999), month % 12 + 1, 1, tzinfo=zone)
+        return month_start(first, months, number)
 
     width = days * DAY_MS or months * MONTH_MS
     edges = np.unique([to_ms(edge(n)) for n in range((end_ms - start_ms) // width + 4)])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.model.arrays import Ints
-from burstline.model.kernels import run_loop
+from burstline.model.kernels import LOOPS
 
 
 class Runs(NamedTuple):
@@ -21,7 +21,7 @@ def nested_runs(states: Ints) -> Runs:
     """Every maximal run at or above some state over 0. One that serves many states comes once."""
     size = len(states)
     runs = Runs(*np.empty((4, size), np.int64))
-    count = run_loop(_close_runs, size, states, *np.empty((2, size + 1), np.int64), *runs)
+    count = LOOPS.run(_close_runs, size, states, *np.empty((2, size + 1), np.int64), *runs)
     return Runs(*(column[:count] for column in runs))
 
 

@@ -13,3 +13,9 @@ def relevance_of(scores: Floats, top_score: float) -> Floats:
     if top_score <= 0:
         return np.ones(len(scores))
     return np.clip(scores / top_score, _LEAST_RELEVANCE, 1)
+
+
+def effective_mass(weights: Floats, sum_of_squares: float) -> Floats:
+    """Weights scaled to add up to Kish's effective sample size, so that they vary like counts."""
+    scaled: Floats = weights * weights.sum() / sum_of_squares
+    return scaled

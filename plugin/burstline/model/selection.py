@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from burstline.domain.options import DEFAULT_ALPHA
 from burstline.model.arrays import Ints
 from burstline.model.background import Background, Period
 from burstline.model.candidates import Candidates
@@ -14,8 +15,6 @@ from burstline.model.clock import Clock
 from burstline.model.relevance import WEIGHT_POWER
 from burstline.model.significance import neg_log_p, p_value, threshold_penalties
 from burstline.model.thresholds import Threshold
-
-DEFAULT_ALPHA = 0.05
 
 _LONGEST_SHARE = 0.5  # What lasts longer than this part of the span is its normal state.
 _MOST_VERIFIED_PER_THRESHOLD = 25
@@ -58,7 +57,7 @@ class BurstSelector:
         )
         self._weights **= WEIGHT_POWER
 
-    def intervals(self, alpha: float, most: int) -> list[Interval]:
+    def select(self, alpha: float, most: int) -> list[Interval]:
         """Take the best candidate, cut it out, and judge the rest against what is left.
 
         One that touches a story is part of it. The stories come best first, and if none passes

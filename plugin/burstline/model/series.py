@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from burstline.domain.options import ModelOptions
-from burstline.domain.times import DAY_MS
 from burstline.model.arrays import Floats, Ints
 from burstline.model.gaps import level_rows, states_of_gaps
 from burstline.model.grid import granularity_of
-from burstline.model.kernels import expect_steps
+from burstline.model.kernels import LOOPS
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.times import DAY_MS
 
 
 class _Timeline(NamedTuple):
@@ -59,7 +59,7 @@ def _decode(line: _Timeline, relevance: Any, beta: float, gamma: float, delta: f
     if relevance is not None:
         relevance = _checked_relevance(relevance, len(line.times))
         relevance = relevance if line.order is None else relevance[line.order]
-    expect_steps(math.inf)  # Callers loop over these functions, so compile at once.
+    LOOPS.compile_from_now_on()
     return states_of_gaps(
         line.times, relevance, line.cell_end, beta, gamma, delta / line.per_delta_unit
     )

@@ -11,12 +11,14 @@ import math
 import numpy as np
 
 from burstline.model.arrays import Floats, Ints
-from burstline.model.kernels import run_loop
+from burstline.model.kernels import LOOPS, LoopRunner
 
 _SHORTEST_WIDTH = 1e-15  # In mean gaps. Keeps every slope of g positive.
 
 
-def cheapest_states(widths: Floats, counts: Floats, beta: float, climb: float) -> Ints:
+def cheapest_states(
+    widths: Floats, counts: Floats, beta: float, climb: float, loops: LoopRunner = LOOPS
+) -> Ints:
     """The state of each observation, given its length of time and its number of events.
 
     State j emits at beta**j times the overall rate. Going up one state costs `climb`, going down
@@ -28,7 +30,7 @@ def cheapest_states(widths: Floats, counts: Floats, beta: float, climb: float) -
         return np.zeros(size, np.int64)
     log_beta = math.log(beta)
     rates = np.empty(size)
-    run_loop(
+    loops.run(
         _best_rates,
         size,
         widths,

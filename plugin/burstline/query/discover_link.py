@@ -1,15 +1,17 @@
-"""Links from a burst to its documents in Kibana's Discover."""
+"""Compiles a query to a link that opens a burst's documents in Kibana's Discover."""
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import quote, urlsplit, urlunsplit
+from urllib.parse import quote
 
-from burstline.domain.options import Filters, Match, Syntax, filter_values, unicode_forms
 from burstline.domain.results import Burst, Result
-from burstline_indexer.core.errors import UsageError
+from burstline.query.dsl import filter_clause, native_clause
+from burstline.query.parse import Query, filter_nodes
+from burstline.query.tree import And, Node, Or, QueryString, RawDsl, Word, leaves_of
+from burstline_indexer.core.times import utc_text
 from burstline_indexer.storage.schema import STEMS
 from burstline_indexer.text.analyzer import shared_analyzer
 
@@ -17,7 +19,7 @@ _LUCENE_SPECIAL = re.compile(r'[-+=&|!(){}\[\]^"~*?:\\/<>\s]')
 
 
 @dataclass(frozen=True, order=True)
-class Source:
+class DataView:
     """An article index, as a data view that `burstline kibana` provides.
 
     Kibana shows a view's time field in the browser's zone, which would move a plain date to the
@@ -34,17 +36,22 @@ class Source:
         return f"burstline-{'dates' if self.dates_only else 'source'}-{digest[:16]}"
 
 
-def source_of(result: Result) -> Source:
-    return Source(result.index, result.time_field, result.resolution.is_calendar)
+def data_view_of(result: Result) -> DataView:
+    return DataView(result.index, result.time_field, result.resolution.is_calendar)
 
 
 def discover_link(result: Result, burst: Burst) -> str:
     """A link relative to Kibana's `/app/`, so that it holds on any host and in any space."""
-    source = source_of(result)
-    start, end = instant(burst.start), instant(burst.end)
-    pills, columns = _filter_pills(result.filters), list(result.text_fields)
-    if result.syntax is not Syntax.PLAIN and result.query.strip():
-        pills.append(_query_pill(result))
+    source = data_view_of(result)
+    start, end = utc_text(burst.start), utc_text(burst.end)
+    tree, columns = Query.of(result).tree, list(result.text_fields)
+    pills = [
+        _pill(f"{node.field}: {' or '.join(node.values)}", filter_clause(node))
+        for node in filter_nodes(result.filters)
+    ]
+    # Discover's search bar has no place for the fields and operator of such a query.
+    if isinstance(tree, QueryString | RawDsl):
+        pills.append(_pill(result.query, native_clause(tree, result.text_fields)))
     if source.dates_only:
         within = {"gte": start, "lte": end, "format": "strict_date_optional_time"}
         pills.append(_pill(f"{start[:10]} to {end[:10]}", {"range": {source.time_field: within}}))
@@ -52,36 +59,14 @@ def discover_link(result: Result, burst: Burst) -> str:
     picker = {"time": {"from": start, "to": end}}
     state = {
         "index": source.view_id,
-        "query": {"language": "lucene", "query": _lucene_query(result)},
+        "query": {
+            "language": "lucene",
+            "query": _search_bar(tree, result.text_fields, result.language),
+        },
         "filters": pills,
         "columns": columns,
     }
     return f"discover#/?_g={_rison(picker)}&_a={_rison(state)}"
-
-
-def absolute_link(kibana_url: str, link: str) -> str:
-    """Put Kibana's address (with any base path and `/s/SPACE`) before a relative link."""
-    return f"{kibana_base(kibana_url)}/app/{link}"
-
-
-def kibana_base(kibana_url: str) -> str:
-    """Kibana's address without credentials, or the page that the browser happened to show."""
-    try:
-        parts = urlsplit(kibana_url.strip())
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        # An @ past the host means that a password's / has cut the address short.
-        valid = valid and "@" not in parts.path
-    except ValueError:
-        valid = False
-    if not valid or re.search(r"\s", kibana_url.strip()):
-        # The text is not repeated: it may hold a password.
-        raise UsageError("Kibana's URL is not valid.", hint="Write it like http://localhost:5601.")
-    path = re.sub(r"/app(/.*)?$", "", parts.path).rstrip("/")
-    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
-
-
-def instant(time: datetime) -> str:
-    return time.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def _rison(state: dict[str, Any]) -> str:
@@ -102,22 +87,28 @@ def _as_rison(value: Any) -> str:
     return str(prison.dumps(value))
 
 
-def _lucene_query(result: Result) -> str:
-    if result.syntax is not Syntax.PLAIN:
-        return ""
-    words = result.query.split()
-    stems = {word: _stems(word, result.language) for word in words} if result.language else {}
-    if any(stems.values()):
-        words = [word for word in words if stems[word]]  # A stop word would match everything.
+def _search_bar(tree: Node, fields: tuple[str, ...], language: str | None) -> str:
+    """The words in Lucene's syntax: each as typed in the text fields, or by its stems."""
+    stems = {word: _stems(word.text, language) for word in leaves_of(tree) if language}
+    # A stop word would match everything.
+    dropped = {word for word in stems if not stems[word]} if any(stems.values()) else set()
 
-    def any_of(group: list[str]) -> str:
-        written = _in_fields(" ".join(map(_as_text, group)), result.text_fields)
-        stemmed = " ".join(_as_text(stem) for word in group for stem in stems.get(word, ()))
+    def any_of(words: Sequence[Word]) -> str:
+        written = _in_fields(" ".join(_as_text(word.text) for word in words), fields)
+        stemmed = " ".join(_as_text(stem) for word in words for stem in stems.get(word, ()))
         return f"{written} OR {STEMS}:({stemmed})" if stemmed else written
 
-    if result.match is Match.ALL and len(words) > 1:
-        return " AND ".join(f"({any_of([word])})" for word in words)
-    return any_of(words) if words else ""
+    def compiled(node: Node) -> str:
+        if not isinstance(node, Or | And):
+            return any_of([node]) if isinstance(node, Word) else ""
+        children = [child for child in node.children if child not in dropped]
+        words = [child for child in children if isinstance(child, Word)]
+        if words == children and (isinstance(node, Or) or len(words) == 1):
+            return any_of(words)
+        operator = " OR " if isinstance(node, Or) else " AND "
+        return operator.join(f"({compiled(child)})" for child in children)
+
+    return compiled(tree)
 
 
 def _stems(word: str, language: str) -> list[str]:
@@ -134,27 +125,6 @@ def _as_text(word: str) -> str:
 def _in_fields(words: str, fields: tuple[str, ...]) -> str:
     names = [_LUCENE_SPECIAL.sub(r"\\\g<0>", field) for field in fields]
     return " OR ".join(f"{name}:({words})" for name in names) or words
-
-
-def _query_pill(result: Result) -> dict[str, Any]:
-    """Discover's search bar has no place for the fields and operator of such a query."""
-    from burstline.engines.base import IndexLayout, Query
-    from burstline.engines.cluster.compile import matching
-
-    layout = IndexLayout(result.time_field, result.text_fields, shared_analyzer(), stemmed=False)
-    query = Query(text=result.query, match=result.match, syntax=result.syntax)
-    return _pill(result.query, matching(layout, query))
-
-
-def _filter_pills(filters: Filters) -> list[dict[str, Any]]:
-    pills = []
-    for field, values in filter_values(filters).items():
-        choices = [
-            {"match_phrase": {field: value}} for typed in values for value in unicode_forms(typed)
-        ]
-        query = {"bool": {"should": choices, "minimum_should_match": 1}}
-        pills.append(_pill(f"{field}: {' or '.join(values)}", query))
-    return pills
 
 
 def _pill(label: str, query: Any) -> dict[str, Any]:

@@ -1,28 +1,33 @@
-"""The self-contained HTML page that every command fills with its own sections."""
+"""The output document. Each command's view builds one, and each format renders any."""
 
-import base64
-import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any, Literal, NamedTuple
 
-from burstline.domain.results import Burst, Status
-from burstline.report import summary
 from burstline.report.charts import Chart
-from burstline.report.render.csv import Table
-from burstline.report.render.svg import draw
-from burstline.report.render.templating import asset, render
-from burstline.report.summary import NumberedBurst
-from burstline.report.wording import TimeFormat, duration_text, figure, lift_text, p_text, shortened
-
-OPEN_CARDS = 5
-READING_GUIDE = (
-    "Expected is the number of hits that a period would hold with no burst, and lift is the hits "
-    "divided by that. Where a burst is made of strong matches among many weak ones, both count "
-    "only hits of the stated relevance, from 0 to 1. The score ranks bursts, and the "
-    "p-value estimates how often a topic with no burst would score as high."
-)
 
 Pairs = Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as people read them. The caption and footnotes go wherever the table goes."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    numeric: frozenset[str] = frozenset()  # The headers of the columns that align right.
+    caption: str = ""
+    footnotes: Sequence[str] = ()
+
+    def with_column(self, header: str, cells: Iterable[str]) -> "Table":
+        rows = [[*row, cell] for row, cell in zip(self.rows, cells, strict=True)]
+        return replace(self, headers=(*self.headers, header), rows=rows)
+
+    def without(self, header: str) -> "Table":
+        kept = [name != header for name in self.headers]
+        headers, *rows = (list(compress(row, kept)) for row in (self.headers, *self.rows))
+        return replace(self, headers=headers, rows=rows)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +52,7 @@ class Card:
 
 @dataclass(frozen=True)
 class Section:
-    """Whatever is given is shown, in this order. All text is plain text."""
+    """All text is plain text. A page shows `cards` in place of the table whose rows they are."""
 
     title: str = ""
     paragraphs: Sequence[str] = ()
@@ -56,65 +61,46 @@ class Section:
     cards: Sequence[Card] = ()
     table: Table | None = None
     facts: Pairs = ()
+    page_title: str = ""  # A title that only a page needs.
+    only: Literal["page", "text"] | None = None  # Where alone it is shown.
+    headlines: int = 1  # Of each card, in the terminal.
+
+    @property
+    def evidence_table(self) -> Table | None:
+        """The table with its cards' evidence as columns, for formats that can wrap a cell."""
+        if not (self.table and self.cards):
+            return self.table
+        table = self.table.with_column("Terms", (", ".join(card.terms) for card in self.cards))
+        best = (card.documents[0][1] if card.documents else "" for card in self.cards)
+        table = table.with_column("Best headline", best)
+        queries = [card.query for card in self.cards]
+        return table.with_column("Query", queries) if any(queries) else table
+
+
+class Picture(NamedTuple):
+    """A picture that stands alone."""
+
+    chart: Chart | None
+    title: str
+    subtitle: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    title: str  # For the browser's tab.
-    answer: str
-    scope: str
-    notes: Sequence[str] = ()
+    title: str = ""  # For the browser's tab.
+    answer: str = ""
+    scope: str = ""
+    lines: Sequence[str] = ()  # Laid out already, for the terminal.
     sections: Sequence[Section] = ()
+    notes: Sequence[str] = ()
+    picture: Picture | None = None
+    # For programs. They are functions because they can be large, and few formats need them.
+    data: Callable[[], Any]
+    records: Callable[[], Iterable[Mapping[str, object]]] = tuple
+    fields: Sequence[str] = ()  # Of each record.
+    record_notes: Sequence[str] | None = None  # What records have no room for. Default: the notes.
+    warnings: Sequence[str] = ()  # For standard error, whatever the format.
 
-
-def page_html(page: Report) -> str:
-    script = asset("page.js")
-    return str(
-        render(
-            "page.html.j2",
-            page=page,
-            draw=draw,
-            open_cards=OPEN_CARDS,
-            style=asset("page.css"),
-            script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
-    )
-
-
-def burst_card(row: NumberedBurst[Burst], times: TimeFormat, *, significant: bool = True) -> Card:
-    burst = row.burst
-    seconds = times.needs_seconds(burst.start, burst.end)
-    length_s = burst.end.timestamp() - burst.start.timestamp()
-    tags = {
-        "ongoing": significant and burst.status is Status.ONGOING,
-        "flare": row.is_flare,
-        "not significant": not significant,
-    }
-    measures = [
-        (
-            f"Hits of relevance ≥ {burst.min_relevance:.2g}" if burst.min_relevance else "Hits",
-            f"{burst.hits:,}",
-        ),
-        ("Expected", figure(burst.expected)),
-        *([("Length", duration_text(length_s))] if length_s else []),
-        ("Peak", times.moment(burst.peak, seconds=seconds)),
-        ("Score", figure(burst.score)),
-        ("p-value", p_text(burst.p_value)),
-    ]
-    return Card(
-        key=burst.id,
-        label=row.label,
-        heading=times.period(burst.start, burst.end),
-        lead=shortened(summary.headline(burst), 200),
-        lift=lift_text(burst.lift),
-        tags=[tag for tag, holds in tags.items() if holds],
-        measures=measures,
-        documents=[
-            (times.moment(best.time, seconds=seconds), shortened(best.title, 300))
-            for best in burst.documents
-        ],
-        terms=burst.terms,
-        is_flare=row.is_flare,
-        significant=significant,
-    )
+    @property
+    def text_sections(self) -> list[Section]:
+        return [section for section in self.sections if section.table and section.only != "page"]

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from burstline.domain.results import Resolution
+from burstline.domain.times import Resolution
+from burstline_indexer.core.times import iso_text
 
 _CALENDAR_PATTERNS = {
     Resolution.YEAR: ("%Y", "%Y"),
@@ -12,14 +13,6 @@ _CALENDAR_PATTERNS = {
 }
 _SECONDS_MATTER_BELOW = timedelta(minutes=10)
 _HOURS_MATTER_BELOW = timedelta(days=1)
-UNIT_S = {
-    "year": 365.2425 * 86400,
-    "month": 365.2425 * 86400 / 12,
-    "day": 86400,
-    "hour": 3600,
-    "minute": 60,
-    "second": 1,
-}
 
 
 @dataclass(frozen=True)
@@ -31,7 +24,7 @@ class TimeFormat:
 
     @property
     def zone(self) -> tzinfo:
-        return UTC if self.resolution.is_calendar else self.reader_zone
+        return self.resolution.display_zone(self.reader_zone)
 
     @property
     def zone_name(self) -> str:
@@ -43,7 +36,7 @@ class TimeFormat:
         local = time.astimezone(self.zone)
         if self.resolution.is_calendar:
             return local.date().isoformat()
-        return local.isoformat(timespec="milliseconds" if local.microsecond else "seconds")
+        return iso_text(time, self.zone)
 
     def stamp(self, time: datetime, *, seconds: bool = False) -> str:
         """For a column: 1987-04-13 09:41."""
@@ -85,10 +78,6 @@ class TimeFormat:
         return [first, last.removeprefix(first.partition(",")[0] + ", ")]
 
 
-def counted(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
-
-
 def figure(value: float) -> str:
     """As many digits as mean something: 0.04, 4.1, 1,204."""
     if 0 < value < 0.01:
@@ -103,18 +92,3 @@ def lift_text(lift: float) -> str:
 def p_text(p_value: float) -> str:
     """The far tail is extrapolated, so its digits are not shown."""
     return "<0.0001" if p_value < 0.0001 else f"{p_value:.2g}"
-
-
-def duration_text(seconds: float) -> str:
-    """In the largest unit that rounds it little: 36 hours, 3 days."""
-    for unit, size in UNIT_S.items():
-        amount = seconds / size
-        if amount >= 2 or abs(amount - 1) < 0.02:
-            return counted(round(amount), unit)
-    return counted(round(seconds * 1000), "millisecond")
-
-
-def shortened(text: str, limit: int) -> str:
-    """One line of at most `limit` characters."""
-    line = " ".join(text.split())
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"

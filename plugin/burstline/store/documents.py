@@ -6,10 +6,13 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from burstline.domain.results import plain
+from burstline.domain.json import plain
+from burstline.domain.options import ModelOptions
 from burstline.store.records import Run, SavedBurst
-from burstline.store.tables import FORMAT_VERSION, Document, Kind
+from burstline.store.tables import FORMAT_VERSION, Kind
 from burstline_indexer.core.errors import BurstlineError
+from burstline_indexer.core.json import Json
+from burstline_indexer.core.options import declared
 
 _Record = TypeVar("_Record")
 
@@ -62,9 +65,8 @@ FIELDS: dict[Kind, dict[str, Any]] = {
         "filters": _UNSEARCHED,
         "parameters": {
             "properties": {
-                **_fields(_KEYWORD, "method relevance baseline copies fetch"),
-                **_fields(_DOUBLE, "beta gamma delta alpha"),
-                "paper": _BOOLEAN,
+                each.field: {bool: _BOOLEAN, int: _LONG, float: _DOUBLE}.get(each.kind, _KEYWORD)
+                for each in declared(ModelOptions)
             }
         },
     },
@@ -72,8 +74,8 @@ FIELDS: dict[Kind, dict[str, Any]] = {
 }
 
 
-def burst_document(burst: SavedBurst) -> Document:
-    document: Document = plain(burst, UTC)
+def burst_document(burst: SavedBurst) -> Json:
+    document: Json = plain(burst, UTC)
     return document | {
         "date_range": {"gte": document["start"], "lte": document["end"]},
         "headline": burst.documents[0].title if burst.documents else "",
@@ -83,8 +85,8 @@ def burst_document(burst: SavedBurst) -> Document:
     }
 
 
-def run_document(run: Run) -> Document:
-    document: Document = plain(run, UTC)
+def run_document(run: Run) -> Json:
+    document: Json = plain(run, UTC)
     document["@timestamp"] = document.pop("finished_at")
     if result := document.pop("result"):
         for name in ("bursts", "strongest", "activation"):
@@ -95,15 +97,15 @@ def run_document(run: Run) -> Document:
     return document
 
 
-def run_from(document: Document) -> Run:
-    result: Document | None = None
+def run_from(document: Json) -> Run:
+    result: Json | None = None
     if parameters := document.get("parameters"):
         delta = parameters.get("delta") or math.inf
         result = document | {"bursts": [], "parameters": parameters | {"delta": delta}}
     return record_from(document | {"finished_at": document["@timestamp"], "result": result}, Run)
 
 
-def record_from(document: Document, record: type[_Record]) -> _Record:
+def record_from(document: Json, record: type[_Record]) -> _Record:
     try:
         return msgspec.convert(document, record)
     except msgspec.ValidationError as error:

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-import orjson
-
 from burstline.store.documents import FIELDS
-from burstline.store.tables import FORMAT_VERSION, Document, Kind, NewerFormatError, Version
-from burstline_indexer.connection import BUSY_PAUSES_S, Connection, ServerError, put_settings
+from burstline.store.tables import FORMAT_VERSION, Kind, NewerFormatError, Version
+from burstline_indexer.cluster.indices import bulk, field_meta, put_settings, raise_for_errors
+from burstline_indexer.connection import Connection, ServerError
 from burstline_indexer.core.errors import BurstlineError, UsageError
+from burstline_indexer.core.json import Json
 
 _PAGE = 5000
 _BATCH = 2000
@@ -54,13 +54,13 @@ class IndexTables:
         topic: str | None,
         since: datetime | None = None,
         until: datetime | None = None,
-    ) -> dict[str, Document]:
+    ) -> dict[str, Json]:
         filters = [_of(topic)]
         bounds = {"gte": since, "lte": until}
         if limits := {name: at.isoformat() for name, at in bounds.items() if at}:
             filters.append({"range": {kind.time_field: limits}})
         body = {"query": {"bool": {"filter": filters}}, "sort": ["key"], "size": _PAGE}
-        found: dict[str, Document] = {}
+        found: dict[str, Json] = {}
         while True:
             hits = self._search(kind, body)["hits"]["hits"]
             found |= {hit["_id"]: hit["_source"] for hit in hits}
@@ -68,7 +68,7 @@ class IndexTables:
                 return found
             body["search_after"] = hits[-1]["sort"]
 
-    def latest_runs(self, topic: str | None, *, saved_only: bool) -> list[Document]:
+    def latest_runs(self, topic: str | None, *, saved_only: bool) -> list[Json]:
         filters = [_of(topic), *([{"term": {"saved": True}}] if saved_only else [])]
         query = {"bool": {"filter": filters}}
         last = {"size": 1, "sort": [{"number": "desc"}]}
@@ -79,7 +79,7 @@ class IndexTables:
             "sources": [{"topic": {"terms": {"field": "topic"}}}],
         }
         aggregations = {"topics": {"composite": topics, "aggs": {"last": {"top_hits": last}}}}
-        runs: list[Document] = []
+        runs: list[Json] = []
         while True:
             answer = self._search(Kind.RUNS, {"query": query, "size": 0, "aggs": aggregations})
             page = answer.get("aggregations", {}).get("topics", {})
@@ -88,13 +88,14 @@ class IndexTables:
                 return runs
             topics["after"] = page["after_key"]
 
-    def write(self, kind: Kind, upserts: Mapping[str, Document], deletes: Sequence[str]) -> None:
-        writes = [_line({"index": {"_id": key}}) + _line(item) for key, item in upserts.items()]
-        for actions in (writes, [_line({"delete": {"_id": key}}) for key in deletes]):
+    def write(self, kind: Kind, upserts: Mapping[str, Json], deletes: Sequence[str]) -> None:
+        writes = [[{"index": {"_id": key}}, document] for key, document in upserts.items()]
+        for actions in (writes, [[{"delete": {"_id": key}}] for key in deletes]):
             for first in range(0, len(actions), _BATCH):
-                self._bulk(kind, actions[first : first + _BATCH])
+                batch = actions[first : first + _BATCH]
+                raise_for_errors(bulk(self._connection, self.name(kind), batch, refresh="true"))
 
-    def get(self, kind: Kind, key: str) -> tuple[Document, Version] | None:
+    def get(self, kind: Kind, key: str) -> tuple[Json, Version] | None:
         try:
             answer = self._connection.request(
                 "GET", f"/{self.name(kind)}/_doc/{key}", expect="_source"
@@ -106,9 +107,7 @@ class IndexTables:
         version = {"if_seq_no": answer["_seq_no"], "if_primary_term": answer["_primary_term"]}
         return answer["_source"], version
 
-    def swap(
-        self, kind: Kind, key: str, expected: Version | None, document: Document | None
-    ) -> bool:
+    def swap(self, kind: Kind, key: str, expected: Version | None, document: Json | None) -> bool:
         path = f"/{self.name(kind)}/_doc/{key}"
         try:
             if document is None:
@@ -137,11 +136,11 @@ class IndexTables:
             raise
         if answer.get("failed_indices") or not answer["indices"]:
             raise _unreadable(name)
-        meta = answer["fields"].get("format", {}).get("integer", {}).get("meta", {})
+        meta = field_meta(answer["fields"], "format", "integer")
         if "burstline_format" not in meta:
             raise UsageError(
                 f"The index {name!r} exists, and does not hold burstline's results.",
-                hint="Give another --prefix.",
+                hint="Give another `prefix`.",
             )
         version = max(map(int, meta["burstline_format"]))
         if version > FORMAT_VERSION:
@@ -189,38 +188,14 @@ class IndexTables:
             raise _unreadable(self.name(kind))
         return answer
 
-    def _bulk(self, kind: Kind, actions: list[bytes]) -> None:
-        """The answer is 200 even when documents fail, so each one's status counts."""
-        for pause_s in (*BUSY_PAUSES_S, None):
-            answer = self._connection.request(
-                "POST", f"/{self.name(kind)}/_bulk?refresh=true", b"".join(actions), expect="items"
-            )
-            failures = [
-                (action, outcome)
-                for action, item in zip(actions, answer["items"], strict=True)
-                for outcome in item.values()
-                if "error" in outcome
-            ]
-            if not failures:
-                return
-            for _, outcome in failures:
-                if outcome["status"] != 429 or pause_s is None:
-                    raise ServerError(outcome["status"], orjson.dumps(outcome))
-            actions = [action for action, _ in failures]
-            time.sleep(pause_s or 0)
-
 
 def _of(topic: str | None) -> dict[str, Any]:
     # A lease has no topic, and so is never read as a run.
     return {"exists": {"field": "topic"}} if topic is None else {"term": {"topic": topic}}
 
 
-def _sources(answer: Any) -> list[Document]:
+def _sources(answer: Any) -> list[Json]:
     return [hit["_source"] for hit in answer["hits"]["hits"]]
-
-
-def _line(value: object) -> bytes:
-    return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def _unreadable(name: str) -> BurstlineError:

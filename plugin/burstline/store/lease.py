@@ -1,7 +1,7 @@
 """One writer per topic, across processes and machines.
 
 A lease is a document that its holder rewrites every few seconds. A rival takes it over after
-seeing it unchanged for `EXPIRY_S` on its own clock, so clocks need not agree. The holder also
+seeing it unchanged for `lease_expiry_s` on its own clock, so clocks need not agree. The holder also
 locks a temporary file, which tells a rival on the same machine at once whether it is alive.
 """
 
@@ -15,12 +15,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from burstline.domain.limits import Limits
 from burstline.store.records import key_of
 from burstline.store.tables import Kind, Tables, Version
 from burstline_indexer.core.errors import BurstlineError
 
-RENEW_EVERY_S = 5.0
-EXPIRY_S = 30.0
 _POLL_S = 0.2
 
 
@@ -32,7 +31,8 @@ class TopicBusyError(BurstlineError):
 
 
 class Lease:
-    def __init__(self, tables: Tables, topic: str) -> None:
+    def __init__(self, tables: Tables, topic: str, limits: Limits) -> None:
+        self._limits = limits
         self._tables = tables
         self._topic = topic
         self._key = f"lease-{key_of(topic)}"
@@ -53,7 +53,7 @@ class Lease:
                 renewed = renewed or seen is not None
                 seen, changed_at = version, now
             alive = _is_alive(holder) if holder else False
-            if alive is False or now - changed_at > EXPIRY_S:
+            if alive is False or now - changed_at > self._limits.lease_expiry_s:
                 if self._write(version):
                     if holder:
                         with suppress(OSError):
@@ -67,7 +67,7 @@ class Lease:
 
     def confirm(self) -> None:
         """Call before a write or an alert: a holder that was paused may have been replaced."""
-        if time.monotonic() - self._renewed_at > RENEW_EVERY_S:
+        if time.monotonic() - self._renewed_at > self._limits.lease_renewal_s:
             self.renew()
 
     def renew(self) -> None:
@@ -96,13 +96,13 @@ class Lease:
 
 @contextmanager
 def hold(
-    tables: Tables, topic: str, patience_s: float, cancelled: Callable[[], bool]
+    tables: Tables, topic: str, limits: Limits, patience_s: float, cancelled: Callable[[], bool]
 ) -> Iterator[Lease]:
-    lease = Lease(tables, topic)
+    lease = Lease(tables, topic, limits)
     done = threading.Event()
 
     def keep_alive() -> None:
-        while not done.wait(RENEW_EVERY_S):
+        while not done.wait(limits.lease_renewal_s):
             with suppress(BurstlineError):  # `confirm` reports it, where it matters.
                 lease.renew()
 

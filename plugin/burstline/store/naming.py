@@ -6,7 +6,7 @@ from itertools import count
 
 from burstline.domain.options import Search, scope_text
 from burstline.domain.results import Result
-from burstline.engines.base import Query
+from burstline.query.parse import Query
 from burstline.store.store import MAX_TOPIC_LENGTH, Store
 
 _ROOM_FOR_A_NUMBER = 20
@@ -43,14 +43,10 @@ def is_result_of(result: Result | None, search: Search) -> bool:
         result is not None
         and (result.index, set(result.filters)) == (search.index, set(search.filters))
         and (result.match, result.syntax) == (search.match, search.syntax)
-        and _canonical(result) == _canonical(search)
+        and Query.of(result).canonical == Query.of(search).canonical
         and search.time_field in (None, result.time_field)
         and set(search.text_fields) in (set(), set(result.text_fields))
     )
-
-
-def _canonical(asked: Result | Search) -> str:
-    return Query(asked.query, asked.match, asked.syntax).canonical
 
 
 def _names(search: Search) -> tuple[str, str]:

@@ -11,14 +11,14 @@ from datetime import UTC, datetime, timedelta
 from msgspec.structs import asdict, replace
 
 from burstline.domain.results import Burst, Result, Status
+from burstline.domain.times import bucket_end
+from burstline.query.discover_link import discover_link
 from burstline.store.records import SavedBurst, SavedPoint, key_of, stream_of
-
-_DAY_S = 86_400
 
 
 def with_stored_ids(topic: str, result: Result, stored: Sequence[SavedBurst]) -> Result:
     """Give each burst the id of the stored one that it overlaps most, or one that is free."""
-    pairs = [(new, old) for new in result.bursts for old in stored if _overlap(new, old) >= 0]
+    pairs = [(new, old) for new in result.bursts for old in stored if new.span.overlaps(old.span)]
     pairs.sort(key=lambda pair: _likeness(*pair), reverse=True)
     ids: dict[str, str] = {}
     taken: set[str] = set()
@@ -58,7 +58,7 @@ def merged_bursts(
     new_ids: dict[str | None, str] = {}
     for burst in result.bursts:
         new = as_saved(topic, result, burst, now)
-        whole = next((old for old in cut if _overlap(new, old) >= 0), None)
+        whole = next((old for old in cut if new.span.overlaps(old.span)), None)
         if new.id in kept and kept[new.id].stream == stream:
             kept[new.id] = _joined(kept[new.id], new)
         elif whole and new.parent is None:
@@ -102,20 +102,14 @@ def merged_points(topic: str, result: Result, stored: Sequence[SavedPoint]) -> l
     return fresh + [old for old in stored if old.end <= fresh[0].time or old.time >= fresh[-1].end]
 
 
-def _overlap(one: Burst, other: Burst) -> float:
-    """Seconds in common: 0 for a single instant, and negative if they are apart."""
-    return (min(one.end, other.end) - max(one.start, other.start)).total_seconds()
-
-
 def _likeness(new: Burst, old: Burst) -> tuple[float, bool, timedelta]:
     # A flare overlaps its story just as much as it overlaps itself.
     same_rank = (new.parent is None) == (old.parent is None)
-    return _overlap(new, old), same_rank, -abs(new.start - old.start) - abs(new.end - old.end)
+    shared_ms = new.span.cut_to(*old.span).length_ms
+    return shared_ms, same_rank, -abs(new.start - old.start) - abs(new.end - old.end)
 
 
 def as_saved(topic: str, result: Result, burst: Burst, now: datetime) -> SavedBurst:
-    from burstline.query.discover_link import discover_link
-
     return SavedBurst(
         **asdict(burst),
         topic=topic,
@@ -153,7 +147,8 @@ def _points(topic: str, result: Result) -> list[SavedPoint]:
         return []
     stream = stream_of(result)
     starts = [point.time.astimezone(UTC) for point in result.activation]
-    ends = [*starts[1:], _bucket_end(starts[-1].astimezone(result.zone), result.bucket_s)]
+    last_end = bucket_end(starts[-1].astimezone(result.zone), round(result.bucket_s * 1000))
+    ends = [*starts[1:], last_end.astimezone(UTC)]
     return [
         SavedPoint(
             **asdict(replace(point, time=start)),
@@ -167,15 +162,3 @@ def _points(topic: str, result: Result) -> list[SavedPoint]:
         )
         for point, start, end in zip(result.activation, starts, ends, strict=True)
     ]
-
-
-def _bucket_end(start: datetime, width_s: float) -> datetime:
-    """Days and longer follow the calendar of `start`'s zone."""
-    width = timedelta(seconds=width_s)
-    if width_s < _DAY_S:
-        return start.astimezone(UTC) + width
-    end = start + width
-    if width_s >= 28 * _DAY_S:
-        # The width of months and years is a mean, which misses the next one by a few days.
-        end = (end + timedelta(days=5)).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-    return end.astimezone(UTC)

@@ -1,13 +1,14 @@
 """What is stored. Each record is one document, and every time in it is UTC."""
 
 import hashlib
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
 import msgspec
 
-from burstline.domain.results import ActivationPoint, Burst, Resolution, Result
+from burstline.domain.results import ActivationPoint, Burst, Result
+from burstline.domain.times import Resolution
 
 MISSED_RUNS_WHEN_STALE = 3
 # However short its interval, a topic may have to wait its turn or sit out a restart.
@@ -36,7 +37,7 @@ class SavedBurst(Burst, frozen=True, kw_only=True):
     @property
     def zone(self) -> tzinfo:
         """The zone in which to show its times."""
-        return UTC if self.resolution.is_calendar else ZoneInfo(self.timezone)
+        return self.resolution.display_zone(ZoneInfo(self.timezone))
 
     def outranks(self, start: datetime, end: datetime) -> bool:
         """Whether the run that judged it saw far more than this span.

@@ -8,10 +8,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import orjson
-
-from burstline.store.tables import FORMAT_VERSION, Document, Kind, NewerFormatError, Version
+from burstline.store.tables import FORMAT_VERSION, Kind, NewerFormatError, Version
 from burstline_indexer.core.errors import BurstlineError
+from burstline_indexer.core.json import Json, from_json, to_json
 
 _LOCK_TIMEOUT_S = 60.0
 _SCHEMA = f"""
@@ -48,7 +47,7 @@ class SqliteTables:
         topic: str | None,
         since: datetime | None = None,
         until: datetime | None = None,
-    ) -> dict[str, Document]:
+    ) -> dict[str, Json]:
         rows = self._select(
             f"SELECT key, document FROM documents WHERE kind = :kind AND {_of(topic)} "
             "AND time_s BETWEEN :since AND :until",
@@ -59,9 +58,9 @@ class SqliteTables:
                 "until": until.timestamp() if until else float("inf"),
             },
         )
-        return {key: orjson.loads(document) for key, document in rows}
+        return {key: from_json(document) for key, document in rows}
 
-    def latest_runs(self, topic: str | None, *, saved_only: bool) -> list[Document]:
+    def latest_runs(self, topic: str | None, *, saved_only: bool) -> list[Json]:
         runs = f"FROM documents WHERE number IS NOT NULL AND saved >= :saved AND {_of(topic)}"
         # Beside max(), SQLite takes the other columns from the row that holds the maximum.
         latest = (
@@ -73,20 +72,18 @@ class SqliteTables:
             f"SELECT document FROM documents WHERE rowid IN ({latest})",
             {"topic": topic, "saved": saved_only},
         )
-        return [orjson.loads(document) for (document,) in rows]
+        return [from_json(document) for (document,) in rows]
 
-    def write(self, kind: Kind, upserts: Mapping[str, Document], deletes: Sequence[str]) -> None:
+    def write(self, kind: Kind, upserts: Mapping[str, Json], deletes: Sequence[str]) -> None:
         with self._connect() as database:
             database.executemany(_UPSERT, [_row(kind, *item) for item in upserts.items()])
             database.executemany(f"DELETE {_ONE}", [(kind, key) for key in deletes])
 
-    def get(self, kind: Kind, key: str) -> tuple[Document, Version] | None:
+    def get(self, kind: Kind, key: str) -> tuple[Json, Version] | None:
         rows = self._select(f"SELECT document, version {_ONE}", (kind, key))
-        return (orjson.loads(rows[0][0]), rows[0][1]) if rows else None
+        return (from_json(rows[0][0]), rows[0][1]) if rows else None
 
-    def swap(
-        self, kind: Kind, key: str, expected: Version | None, document: Document | None
-    ) -> bool:
+    def swap(self, kind: Kind, key: str, expected: Version | None, document: Json | None) -> bool:
         with self._connect() as database:
             database.execute("BEGIN IMMEDIATE")
             row = database.execute(f"SELECT version {_ONE}", (kind, key)).fetchone()
@@ -123,7 +120,7 @@ class SqliteTables:
         except sqlite3.Error as error:
             raise BurstlineError(
                 f"The results in {self._file} cannot be used: {error}.",
-                hint="Check the file's permissions and the free space, or give another --prefix.",
+                hint="Check the file's permissions and the free space, or give another `prefix`.",
             ) from error
 
 
@@ -131,7 +128,7 @@ def _of(topic: str | None) -> str:
     return "topic IS NOT NULL" if topic is None else "topic = :topic"
 
 
-def _row(kind: Kind, key: str, document: Document) -> tuple[Any, ...]:
+def _row(kind: Kind, key: str, document: Json) -> tuple[Any, ...]:
     time = document.get(kind.time_field)
     return (
         kind,
@@ -141,5 +138,5 @@ def _row(kind: Kind, key: str, document: Document) -> tuple[Any, ...]:
         document.get("number"),
         document.get("saved"),
         uuid.uuid4().hex,
-        orjson.dumps(document).decode(),
+        to_json(document).decode(),
     )

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from burstline.domain.results import ActivationPoint, Burst, Result, plain
+from burstline.domain.json import plain
+from burstline.domain.limits import Limits
+from burstline.domain.results import Result
 from burstline.store import documents, reconcile
 from burstline.store.records import Outcome, Run, SavedBurst, SavedPoint, key_of, stream_of
-from burstline.store.tables import FORMAT_VERSION, Document, Kind, Tables
+from burstline.store.tables import FORMAT_VERSION, Kind, Tables
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.json import Json
 
 if TYPE_CHECKING:
     from burstline.store.lease import Lease
@@ -26,14 +29,15 @@ def check_topic(topic: str) -> None:
     if not topic.strip() or len(topic) > MAX_TOPIC_LENGTH or any(map(_is_surrogate, topic)):
         raise UsageError(
             f"The topic's name must be UTF-8 text of 1 to {MAX_TOPIC_LENGTH:,} characters.",
-            hint="Name the topic with --topic.",
+            hint="Name the topic with `topic`.",
         )
 
 
 class Store:
     """Where a method takes a `topic`, None means all topics. `now` defaults to the clock."""
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, limits: Limits) -> None:
+        self._limits = limits
         self.tables = tables
         self._leases: dict[tuple[int, str], Lease] = {}
 
@@ -57,20 +61,6 @@ class Store:
         found = self.tables.latest_runs(topic, saved_only=saved_only)
         return sorted(map(documents.run_from, found), key=lambda run: run.topic)
 
-    def result(self, topic: str) -> Result | None:
-        """The topic's last saved result, widened to hold all of its history."""
-        runs = self.latest_runs(topic, saved_only=True)
-        if not runs or not (result := runs[0].result):
-            return None
-        bursts, points = self.bursts(topic), self.activation(topic)
-        return replace(
-            result,
-            start=min([result.start, *(point.analysed_from for point in points)]),
-            end=max([result.end, *(point.analysed_to for point in points)]),
-            bursts=tuple(Burst(**_fields(burst, Burst)) for burst in bursts),
-            activation=tuple(ActivationPoint(**_fields(item, ActivationPoint)) for item in points),
-        )
-
     def save(
         self,
         topic: str,
@@ -93,7 +83,7 @@ class Store:
             if saved:
                 result = self._replace_results(topic, result, now)
             else:
-                result = _noted(result, "It was not saved, as the topic has a complete result.")
+                result = result.noting("It was not saved, as the topic has a complete result.")
             self._add_run(
                 topic,
                 finished_at=now,
@@ -162,7 +152,7 @@ class Store:
             return
         check_topic(topic)
         self.tables.prepare(RESULT_KINDS)
-        with hold(self.tables, topic, patience_s, cancelled) as lease:
+        with hold(self.tables, topic, self._limits, patience_s, cancelled) as lease:
             self._leases[owner] = lease
             try:
                 yield lease
@@ -173,8 +163,8 @@ class Store:
         self,
         kind: Kind,
         topic: str,
-        wanted: Mapping[str, Document],
-        stored: Mapping[str, Document],
+        wanted: Mapping[str, Json],
+        stored: Mapping[str, Json],
     ) -> None:
         """Turn the `stored` documents into the `wanted` ones, writing only what differs."""
         stamped = {
@@ -205,14 +195,13 @@ class Store:
         wanted = {burst.id: documents.burst_document(burst) for burst in bursts}
         self.write(Kind.BURSTS, topic, wanted, stored)
         if any(burst.stream != stream_of(result) for burst in bursts):
-            return _noted(
-                result,
+            return result.noting(
                 "Outside this span the topic keeps bursts that another query, index or filter "
                 "found. `burstline delete` clears the topic.",
             )
         return result
 
-    def _bursts_from(self, stored: Iterable[Document]) -> list[SavedBurst]:
+    def _bursts_from(self, stored: Iterable[Json]) -> list[SavedBurst]:
         """A burst that was stored without the start of its span takes that of the last run."""
         bursts = [documents.record_from(document, SavedBurst) for document in stored]
         if all(burst.analysed_from for burst in bursts):
@@ -231,14 +220,6 @@ class Store:
         earlier = self.tables.latest_runs(topic, saved_only=False)
         run = Run(topic=topic, number=earlier[0]["number"] + 1 if earlier else 1, **fields)
         self.write(Kind.RUNS, topic, {key_of(topic, run.number): documents.run_document(run)}, {})
-
-
-def _noted(result: Result, note: str) -> Result:
-    return replace(result, notes=(*result.notes, note))
-
-
-def _fields(record: object, kind: type[Burst] | type[ActivationPoint]) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in kind.__struct_fields__}
 
 
 def _whole_ms(now: datetime | None) -> datetime:

@@ -6,10 +6,10 @@ from enum import StrEnum
 from typing import Any, Protocol
 
 from burstline_indexer.core.errors import BurstlineError
+from burstline_indexer.core.json import Json
 
 FORMAT_VERSION = 1
 
-Document = dict[str, Any]
 Version = Any  # Opaque. It differs after every write of a key.
 
 
@@ -28,7 +28,7 @@ class NewerFormatError(BurstlineError):
     def __init__(self, name: str, version: int) -> None:
         super().__init__(
             f"{name} has format {version}, and this release reads format {FORMAT_VERSION}.",
-            hint="Upgrade burstline, or give another --prefix.",
+            hint="Upgrade burstline, or give another `prefix`.",
         )
 
 
@@ -47,19 +47,17 @@ class Tables(Protocol):
         topic: str | None,
         since: datetime | None = None,
         until: datetime | None = None,
-    ) -> dict[str, Document]:
+    ) -> dict[str, Json]:
         """Every document of the topic, or of all topics, with its time field within the bounds."""
 
-    def latest_runs(self, topic: str | None, *, saved_only: bool) -> list[Document]:
+    def latest_runs(self, topic: str | None, *, saved_only: bool) -> list[Json]:
         """The run with the highest number of each topic."""
 
-    def write(self, kind: Kind, upserts: Mapping[str, Document], deletes: Sequence[str]) -> None:
+    def write(self, kind: Kind, upserts: Mapping[str, Json], deletes: Sequence[str]) -> None:
         """Upsert, and only then delete. Readers see all of it once this returns."""
 
-    def get(self, kind: Kind, key: str) -> tuple[Document, Version] | None:
+    def get(self, kind: Kind, key: str) -> tuple[Json, Version] | None:
         """The very latest state of one key."""
 
-    def swap(
-        self, kind: Kind, key: str, expected: Version | None, document: Document | None
-    ) -> bool:
+    def swap(self, kind: Kind, key: str, expected: Version | None, document: Json | None) -> bool:
         """Write, or delete with None, only if the key is still as expected (None: absent)."""

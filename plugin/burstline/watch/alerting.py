@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from burstline.domain.options import ModelOptions
 from burstline.domain.results import Burst, Document, Result, Status
+from burstline.domain.spans import Span
 from burstline.store.reconcile import as_saved
 from burstline.store.records import key_of, stream_of
-from burstline.watch.config import Topic
 from burstline.watch.ledger import (
     UNKNOWN_LEVEL,
     Alert,
@@ -28,6 +29,8 @@ from burstline.watch.ledger import (
     Period,
     Reason,
 )
+from burstline.watch.settings import Topic
+from burstline_indexer.core.times import MILLISECOND
 
 STRONGER = 3.0  # Times the lift of the last alert.
 # A lift among the best hits is inflated by choosing them. Beside a lift among all hits, it counts
@@ -39,7 +42,6 @@ _NEWS_SHARE = 0.25
 # far, and this share of the span, before what follows is a new story.
 _LULL_LENGTHS, _LULL_SHARE = 2.5, 0.1
 _CAUSES_KEPT = 10
-_INSTANT = timedelta(milliseconds=1)
 
 
 class Cause(NamedTuple):
@@ -171,7 +173,7 @@ class _AlertPass:
                 return self._risen(story, peak, Reason.RELAPSE, (peak.start, peak.end))
         if burst.end <= max(level.until, story.compared_until or level.until):
             return story
-        fresh = max(burst.start, level.until + _INSTANT), burst.end
+        fresh = max(burst.start, level.until + MILLISECOND), burst.end
         if self._is_recent(burst) and (cause := self.find_cause(burst, fresh, story.causes)):
             about = replace(burst, terms=cause.words, documents=cause.documents)
             return self._risen(story, about, Reason.NEW_CAUSE, cause.period)
@@ -227,19 +229,17 @@ class _AlertPass:
         return min((after[1] - after[0]) * _LULL_LENGTHS, span * _LULL_SHARE)
 
     def _follows(self, period: Period, burst: Burst) -> bool:
-        return period[0] <= burst.end and burst.start <= period[1] + self._lull(period)
+        return burst.span.overlaps(Span.between(period[0], period[1] + self._lull(period)))
 
     def _continues(self, story: Incident, burst: Burst) -> bool:
-        overlaps = story.start <= burst.end and burst.start <= story.end
+        overlaps = burst.span.overlaps(Span.between(story.start, story.end))
         return overlaps or (story.announced and self._follows((story.start, story.end), burst))
 
 
 def _is_stronger(burst: Burst, level: AlertLevel) -> bool:
     """A lift can also rise as the same hits are cut to a shorter period, which is no news."""
-    start, end = level.period or (burst.start, burst.end)
-    has_late_hits = (
-        start <= burst.end and burst.start <= end and burst.hits >= STRONGER * level.hits > 0
-    )
+    is_same_period = not level.period or burst.span.overlaps(Span.between(*level.period))
+    has_late_hits = is_same_period and burst.hits >= STRONGER * level.hits > 0
     lift, before = _comparable_lifts(burst, level)
     return (burst.end > level.until or has_late_hits) and lift >= STRONGER * before
 
@@ -295,13 +295,14 @@ def _alert_id(story: Incident, event: AlertEvent) -> str:
 def _settings(topic: Topic, result: Result) -> str:
     """A digest of all that changes which bursts are found. Defaults are left out of it."""
     search = topic.search
-    given = vars(topic.model) | {
-        "text_fields": sorted(search.text_fields) or None,
-        "timezone": None if search.timezone == "UTC" else search.timezone,
-    }
-    model = {
-        name: str(value)
-        for name, value in given.items()
-        if value is not None and value is not False
-    }
+    usual = vars(ModelOptions())
+    given = {name: value for name, value in vars(topic.model).items() if value != usual[name]}
+    given.pop("fetch", None)
+    # Stored ledgers have these keys in this order, with the method and the fetch in any case.
+    settings = {"method": topic.model.method, **given, "fetch": topic.model.fetch}
+    if search.text_fields:
+        settings["text_fields"] = sorted(search.text_fields)
+    if search.timezone != "UTC":
+        settings["timezone"] = search.timezone
+    model = {name: str(value) for name, value in settings.items()}
     return key_of(stream_of(result), model, str(search.start or topic.window), topic.alert_alpha)

@@ -9,11 +9,13 @@ import numpy as np
 from burstline.detection.duplicates import split_copies
 from burstline.detection.evidence import document_of
 from burstline.detection.stream import Stream
-from burstline.domain.times import from_ms, to_ms
-from burstline.engines.base import Hit, Query, Span
+from burstline.domain.spans import Span
+from burstline.engines.base import Hit
 from burstline.model.grid import round_width
+from burstline.query.parse import Query
 from burstline.watch.alerting import Cause
 from burstline.watch.ledger import Period
+from burstline_indexer.core.times import from_ms
 from burstline_indexer.text.stopwords import is_common
 
 _HITS_COMPARED = 40
@@ -68,8 +70,8 @@ def new_cause(
 
 
 def _last_hits(stream: Stream, query: Query, period: Period, min_score: float) -> list[Hit]:
-    span = Span(to_ms(period[0]), to_ms(period[1]) + 1)
-    width_ms = round_width((span.end_ms - span.start_ms) / _BUCKETS)
+    span = Span.between(*period)
+    width_ms = round_width(span.length_ms / _BUCKETS)
     starts_ms, counts, _ = stream.snapshot.histogram(query, [span], width_ms, min_score)
     if not len(counts):
         return []

@@ -1,61 +1,30 @@
-"""The watch file: TOML to frozen settings. Its keys are the command line's options."""
+"""The watch file: from TOML to settings."""
 
-import dataclasses
-import json
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import timedelta
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from burstline.backends.location import Location
-from burstline.domain.options import ModelOptions, Search, Syntax
+from burstline.domain.options import ModelOptions, Search
+from burstline.query.parse import Query
 from burstline.store.store import check_topic
-from burstline.watch.keys import TOP_KEYS, TOPIC_KEYS, naming, quoted, read_table
+from burstline.watch.keys import TOP_KEYS, TOPIC_KEYS, as_keys, quoted, read_table
+from burstline.watch.settings import AlertSource, Config, Topic
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.options import naming, record_of
 from burstline_indexer.core.paths import expanded
 
 MAX_FILE_BYTES = 10_000_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class AlertSource:
-    """Alert URLs as the file gives them: in place, with any ${VARIABLE}, or in a file."""
-
-    key: str
-    urls: tuple[str, ...] = field(default=(), repr=False)
-    file: Path | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Topic:
-    name: str
-    search: Search  # It has a start only if the file gives `from` in place of a window.
-    model: ModelOptions = field(default_factory=ModelOptions)
-    window: timedelta = timedelta(days=30)
-    interval: timedelta = timedelta(minutes=5)
-    delay: timedelta = timedelta(0)
-    alert_alpha: float = 0.005
-    alert_within: timedelta | None = None
-    alert_sources: tuple[AlertSource, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Config:
-    topics: tuple[Topic, ...]
-    location: Location = field(default_factory=Location)
-    prefix: str = "burstline"
-    kibana_url: str | None = field(default=None, repr=False)
-    keep_runs: timedelta = timedelta(days=30)
 
 
 def load_config(file: Path, given: Location | None = None, prefix: str | None = None) -> Config:
     """Check the whole file. `given` and `prefix` come from the command line, and win."""
     file = expanded(file)
     table = _parse(file)
-    with naming(str(file)):
+    with in_file(file):
         sections = {name: table.pop(name, {}) for name in ("defaults", "topics")}
         top = read_table(table, TOP_KEYS, "", file.parent)
         defaults = read_table(sections["defaults"], TOPIC_KEYS, "defaults.", file.parent)
@@ -67,8 +36,19 @@ def load_config(file: Path, given: Location | None = None, prefix: str | None = 
         topics = [
             _topic(name, keys, defaults, file.parent) for name, keys in sections["topics"].items()
         ]
-    settings = _pick(top | ({"prefix": prefix} if prefix else {}), Config)
-    return Config(topics=tuple(topics), location=_location(top, given or Location()), **settings)
+    top |= {"prefix": prefix} if prefix else {}
+    return record_of(
+        Config, top, topics=tuple(topics), location=_location(top, given or Location())
+    )
+
+
+@contextmanager
+def in_file(file: Path) -> Iterator[None]:
+    """Put the file's name before any complaint, and name options by their keys."""
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"{file}: {as_keys(str(error))}", hint=as_keys(error.hint)) from None
 
 
 def _parse(file: Path) -> dict[str, Any]:
@@ -106,43 +86,23 @@ def _topic(name: str, table: Any, defaults: dict[str, Any], folder: Path) -> Top
             raise UsageError("It has no index.", hint='Set index = "NAME" here or in [defaults].')
         if "window" in keys and "start" in keys:
             raise UsageError("It has both window and from.", hint="Keep one of them.")
-        search = Search(**_pick(keys, Search))
-    if search.syntax is Syntax.DSL:
-        with naming(f"{place}.query"):
-            _check_dsl(search.query)
+        search = record_of(Search, keys)
+    with naming(f"{place}.query"):
+        _ = Query.of(search).tree  # A query that cannot be parsed is refused now.
     source = f"{place if 'alert' in own or 'alert_file' in own else 'defaults'}.alert"
     sources = [AlertSource(key=source, urls=keys["alert"])] if keys.get("alert") else []
     if "alert_file" in keys:
         sources.append(AlertSource(key=f"{source}-file", file=keys["alert_file"]))
-    return Topic(
-        name=name,
-        search=search,
-        model=ModelOptions(**_pick(keys, ModelOptions)),
-        alert_sources=tuple(sources),
-        **_pick(keys, Topic),
-    )
-
-
-def _check_dsl(query: str) -> None:
-    try:
-        if isinstance(json.loads(query), dict):
-            return
-    except (ValueError, RecursionError):
-        pass
-    raise UsageError(
-        "It is not a JSON object.", hint="""Write it like '{"match": {"body": "flood"}}'."""
+    model = record_of(ModelOptions, keys)
+    return record_of(
+        Topic, keys, name=name, search=search, model=model, alert_sources=tuple(sources)
     )
 
 
 def _location(top: dict[str, Any], given: Location) -> Location:
-    own = ClusterAccess(**_pick(top, ClusterAccess))
+    own = record_of(ClusterAccess, top)
     cluster = (given.access.url, given.access.cloud_id)
     if own.names_a_cluster and any(cluster) and cluster != (own.url, own.cloud_id):
         # The file's credentials are not for another cluster.
         own = ClusterAccess(timeout=own.timeout)
     return given.over(Location(own, top.get("data_dir")))
-
-
-def _pick(values: Mapping[str, Any], record: type) -> dict[str, Any]:
-    names = [item.name for item in dataclasses.fields(record)]
-    return {name: values[name] for name in names if name in values}

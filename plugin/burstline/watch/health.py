@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from burstline.store.records import Outcome
 from burstline.store.store import Store
-from burstline.watch.config import Config
 from burstline.watch.outbox import read_ledger
+from burstline.watch.settings import Config
 
 
 @dataclass(frozen=True)

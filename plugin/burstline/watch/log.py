@@ -1,35 +1,43 @@
-"""The service's log: one line per event on standard error."""
+"""The service's log: one record for each event, through `logging`."""
 
-import json
-import sys
-from contextlib import suppress
-from dataclasses import dataclass
+import logging
 from datetime import UTC, datetime
 from typing import Any
 
+from burstline.domain.json import plain
+from burstline.watch.keys import as_keys
 from burstline_indexer.core.errors import BurstlineError
-from burstline_indexer.core.progress import printable
+from burstline_indexer.core.json import json_text
+from burstline_indexer.core.text import printable
+
+_log = logging.getLogger("burstline.watch")
 
 
-@dataclass(frozen=True)
-class Log:
-    as_json: bool
+def log_event(level: int, event: str, message: str, **fields: Any) -> None:
+    _log.log(level, "%s", message, extra={"event": event, "fields": fields})
 
-    def info(self, event: str, message: str, **fields: Any) -> None:
-        self.write("info", event, message, **fields)
 
-    def failure(self, event: str, error: BurstlineError, **fields: Any) -> None:
-        self.write("error", event, str(error), hint=error.hint, **fields)
+def log_failure(event: str, error: BurstlineError, **fields: Any) -> None:
+    log_event(logging.ERROR, event, as_keys(str(error)), hint=as_keys(error.hint), **fields)
 
-    def write(self, level: str, event: str, message: str, **fields: Any) -> None:
-        now = datetime.now(UTC)
-        if self.as_json:
-            stamp = now.isoformat(timespec="milliseconds")
-            head = {"@timestamp": stamp, "level": level, "event": event, "message": message}
-            line = json.dumps(head | fields)
-        else:
-            topic = f"{fields['topic']}: " if "topic" in fields else ""
-            words = f"{topic}{message} {fields.get('hint', '')}".rstrip()
-            line = printable(f"{now.astimezone():%Y-%m-%d %H:%M:%S} {level:7} {words}")
-        with suppress(OSError):  # A full disk or a closed pipe must not stop the alerts.
-            print(line, file=sys.stderr, flush=True)
+
+class JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        head = {
+            "@timestamp": datetime.fromtimestamp(record.created, UTC).isoformat(
+                "T", "milliseconds"
+            ),
+            "level": record.levelname.lower(),
+            "event": getattr(record, "event", ""),
+            "message": record.getMessage(),
+        }
+        return json_text(plain(head | getattr(record, "fields", {}), UTC))
+
+
+class TextLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        fields = getattr(record, "fields", {})
+        topic = f"{fields['topic']}: " if "topic" in fields else ""
+        words = f"{topic}{record.getMessage()} {fields.get('hint', '')}".rstrip()
+        time = self.formatTime(record, "%Y-%m-%d %H:%M:%S")
+        return printable(f"{time} {record.levelname.lower():7} {words}")

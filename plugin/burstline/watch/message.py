@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+from burstline.domain.json import plain
+from burstline.domain.links import absolute_link
 from burstline.domain.options import filters_text
-from burstline.domain.results import Burst, Status, plain
-from burstline.query.discover_link import absolute_link
+from burstline.domain.results import Burst, Status
 from burstline.watch.ledger import Alert, AlertEvent, Reason
-from burstline_indexer.core.progress import printable
+from burstline_indexer.core.text import printable, shortened
 
 _TITLES = {
     AlertEvent.BEGAN: "Burst began",
@@ -79,7 +80,7 @@ def compose(
 def _words(alert: Alert, markup: Markup, headlines: int, longest: int) -> tuple[str, list[str]]:
     def outside(text: str) -> str:
         """For all text that comes from documents or from the watch file."""
-        return _as_text(printable(text[:longest] + "…" * (len(text) > longest)), markup)
+        return _as_text(printable(shortened(text, longest + 1)), markup)
 
     burst = alert.burst
     start, end = burst.show(burst.start), burst.show(burst.end)

@@ -4,25 +4,27 @@ An alert is stored before it is sent, and each delivery is stored at once. So a 
 and repeats one only if it falls between a target's answer and that write.
 """
 
-import time
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from msgspec.structs import replace
 
-from burstline.domain.results import plain
+from burstline.domain.json import plain
 from burstline.store.documents import record_from
 from burstline.store.records import key_of
 from burstline.store.store import Store
 from burstline.store.tables import Kind
 from burstline.watch.ledger import Ledger
-from burstline.watch.log import Log
+from burstline.watch.log import log_event, log_failure
 from burstline.watch.targets import AlertTarget, DeliveryError
 from burstline_indexer.connection import ServerError, UnreachableError
+from burstline_indexer.core.errors import BurstlineError
+from burstline_indexer.core.retry import retried
 
 GIVE_UP_AFTER = timedelta(days=7)
-_PAUSES_S = (1, 2, 4, 8, 15)
 
 
 def read_ledger(store: Store, topic: str) -> Ledger | None:
@@ -42,7 +44,6 @@ def deliver(
     targets: Sequence[AlertTarget],
     kibana_url: str | None,
     now: datetime,
-    log: Log,
 ) -> bool:
     """Offer each waiting alert to each target that lacks it. True if none was refused."""
     with store.lease(topic) as lease:
@@ -58,11 +59,17 @@ def deliver(
             for each in positions:
                 sent_to = (*outbox[each].delivered_to, target.key)
                 outbox[each] = replace(outbox[each], delivered_to=sent_to)
-            _write_patiently(store, topic, replace(ledger, outbox=tuple(outbox)))
+            # A delivery that is not recorded will be repeated, so this sits out a short outage.
+            settled = replace(ledger, outbox=tuple(outbox))
+            retried(partial(write_ledger, store, topic, settled), _pauses_s)
 
         def abandon(message: str, position: int) -> None:
-            log.write(
-                "error", "delivery-abandoned", message, topic=topic, alert_id=outbox[position].id
+            log_event(
+                logging.ERROR,
+                "delivery-abandoned",
+                message,
+                topic=topic,
+                alert_id=outbox[position].id,
             )
 
         for position, alert in enumerate(ledger.outbox):
@@ -74,7 +81,7 @@ def deliver(
                     target.send_alert(alert, kibana_url)
                 except DeliveryError as error:
                     has_failed = True
-                    log.failure("delivery-failed", error, topic=topic, alert_id=alert.id)
+                    log_failure("delivery-failed", error, topic=topic, alert_id=alert.id)
                     if error.is_final:
                         settle(target, [position])
                         abandon(f"{target.label} refused this alert for good.", position)
@@ -86,7 +93,13 @@ def deliver(
                 # A target that takes this one refused the earlier ones for what they are.
                 overtaken = refused.pop(target, [])
                 settle(target, [*overtaken, position])
-                log.info("delivered", f"Sent to {target.label}.", topic=topic, alert_id=alert.id)
+                log_event(
+                    logging.INFO,
+                    "delivered",
+                    f"Sent to {target.label}.",
+                    topic=topic,
+                    alert_id=alert.id,
+                )
                 for each in overtaken:
                     abandon(f"{target.label} refused this alert, and took a later one.", each)
         waiting = []
@@ -102,11 +115,5 @@ def deliver(
         return not has_failed
 
 
-def _write_patiently(store: Store, topic: str, ledger: Ledger) -> None:
-    """A delivery that is not recorded will be repeated, so this write sits out a short outage."""
-    for pause_s in _PAUSES_S:
-        try:
-            return write_ledger(store, topic, ledger)
-        except (ServerError, UnreachableError):
-            time.sleep(pause_s)
-    return write_ledger(store, topic, ledger)
+def _pauses_s(error: BurstlineError) -> Sequence[float]:
+    return (1, 2, 4, 8, 15) if isinstance(error, ServerError | UnreachableError) else ()

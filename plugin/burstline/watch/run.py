@@ -1,5 +1,6 @@
 """One run of one topic: analyse, save and alert, all under the topic's lease."""
 
+import logging
 import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
@@ -13,11 +14,12 @@ from burstline.store.reconcile import with_stored_ids
 from burstline.store.store import Store
 from burstline.store.tables import Kind
 from burstline.watch.alerting import advance
-from burstline.watch.config import Config, Topic
+from burstline.watch.keys import as_keys
 from burstline.watch.ledger import Alert
-from burstline.watch.log import Log
+from burstline.watch.log import log_event, log_failure
 from burstline.watch.message import compose
 from burstline.watch.outbox import deliver, read_ledger, write_ledger
+from burstline.watch.settings import Config, Topic
 from burstline.watch.targets import AlertTarget
 from burstline.watch.window import Windows
 from burstline_indexer.core.errors import BurstlineError, Exit
@@ -27,7 +29,6 @@ from burstline_indexer.core.errors import BurstlineError, Exit
 class Service:
     config: Config
     targets: Mapping[str, Sequence[AlertTarget]]
-    log: Log
     dry_run: bool = False
     stopping: Callable[[], bool] = lambda: False
 
@@ -44,15 +45,15 @@ def run_topic(
             code = _update(service, store, windows, topic, now)
             # Alerts from earlier runs are due even if this one failed.
             targets, kibana_url = service.targets[topic.name], service.config.kibana_url
-            if not deliver(store, topic.name, targets, kibana_url, now, service.log):
+            if not deliver(store, topic.name, targets, kibana_url, now):
                 code = Exit.FAILED
             store.forget_runs(topic.name, until=now - service.config.keep_runs)
             return code
     except TopicBusyError as error:
-        service.log.write("warning", "skipped", str(error), topic=topic.name)
+        log_event(logging.WARNING, "skipped", str(error), topic=topic.name)
         return Exit.DONE
     except Exception as error:  # noqa: BLE001 - one topic must not stop the others
-        _report(service.log, topic, error)
+        _report(topic, error)
         return Exit.FAILED
 
 
@@ -74,7 +75,7 @@ def _update(service: Service, store: Store, windows: Windows, topic: Topic, now:
     except TopicBusyError:
         raise
     except Exception as error:  # noqa: BLE001 - the failure is recorded, whatever it is
-        cause = _report(service.log, topic, error)
+        cause = _report(topic, error)
         with suppress(BurstlineError):  # The store may be what failed.
             duration_s = time.monotonic() - began
             store.record_failure(topic.name, cause, duration_s, interval_s=interval_s, now=now)
@@ -98,8 +99,8 @@ def _log_result(
 ) -> Exit:
     ongoing = sum(burst.status is Status.ONGOING for burst in result.bursts)
     summary = f"Hits: {result.hits:,}. Bursts: {len(result.bursts)}, ongoing: {ongoing}."
-    service.log.write(
-        "info" if result.complete else "warning",
+    log_event(
+        logging.INFO if result.complete else logging.WARNING,
         "run",
         summary if result.complete and result.hits else " ".join([summary, *result.notes]),
         topic=topic.name,
@@ -114,18 +115,18 @@ def _log_result(
         message = compose(alert, service.config.kibana_url)
         words = f"{message.title}. {message.body.splitlines()[0]}"
         event, lead = ("would-alert", "Would alert. ") if service.dry_run else ("alert", "")
-        service.log.info(event, lead + words, topic=topic.name, alert=message.fields)
+        log_event(logging.INFO, event, lead + words, topic=topic.name, alert=message.fields)
     return Exit.DONE if result.complete else Exit.INCOMPLETE
 
 
-def _report(log: Log, topic: Topic, error: Exception) -> str:
+def _report(topic: Topic, error: Exception) -> str:
     """Log a failure, and give its cause in words that are safe to store."""
     if isinstance(error, BurstlineError):
-        log.failure("run-failed", error, topic=topic.name)
-        return str(error)
+        log_failure("run-failed", error, topic=topic.name)
+        return as_keys(str(error))
     # An unforeseen error's own text could quote anything, secrets included.
     detail = f": {error.strerror}" if isinstance(error, OSError) and error.strerror else ""
     cause = f"Unexpected {type(error).__name__}{detail}."
     where = "".join(traceback.format_tb(error.__traceback__))
-    log.write("error", "run-failed", cause, topic=topic.name, traceback=where)
+    log_event(logging.ERROR, "run-failed", cause, topic=topic.name, traceback=where)
     return cause

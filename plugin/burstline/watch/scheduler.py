@@ -1,21 +1,40 @@
 """When each topic runs, and how the service stops."""
 
-import math
+import logging
 import signal
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
 
-from burstline.model.kernels import expect_steps
-from burstline.store import open_store
-from burstline.watch.config import Topic
+from burstline.backends.location import Location
+from burstline.model.kernels import LOOPS
+from burstline.watch.config import in_file, load_config
+from burstline.watch.log import log_event, log_failure
 from burstline.watch.run import Service, run_topic
+from burstline.watch.settings import Topic
+from burstline.watch.targets import targets_by_topic
 from burstline.watch.window import Windows
 from burstline_indexer.core.errors import BurstlineError, Exit
 
 FIRST_RETRY_S = 15.0
 _TICK_S = 0.1
+
+
+def start_service(
+    file: Path, location: Location, prefix: str | None, dry_run: bool, stopping: Callable[[], bool]
+) -> Service:
+    """Settings that can never work stop the service here, and not in each run."""
+    config = load_config(file, location, prefix)
+    with in_file(file):
+        targets = targets_by_topic(config.topics)
+    with config.location.open() as backend:
+        count = len(config.topics)
+        message = f"Topics: {count}, in {backend.address}."
+    log_event(logging.INFO, "started", message, topics=count, dry_run=dry_run)
+    return Service(config, targets, dry_run, stopping)
 
 
 def run_once(service: Service, now: datetime | None = None) -> Exit:
@@ -25,25 +44,35 @@ def run_once(service: Service, now: datetime | None = None) -> Exit:
 
 
 def run_forever(service: Service) -> None:
+    LOOPS.compile_from_now_on()  # Take numba's memory now, and not as a surprise some day later.
+    keep_running(service.config.topics, partial(_run_each, service), service.stopping)
+    log_event(logging.INFO, "stopped", "Stopped by a signal.")
+
+
+def keep_running(
+    topics: Sequence[Topic],
+    run_round: Callable[[Sequence[Topic]], Iterable[tuple[Topic, Exit]]],
+    stopping: Callable[[], bool],
+    clock: Callable[[], float] = time.monotonic,
+    sleep: Callable[[float], None] = time.sleep,
+) -> None:
     """Run each topic at its interval until told to stop. Missed runs are not made up."""
-    expect_steps(math.inf)  # Take numba's memory now, and not as a surprise some day later.
-    topics = service.config.topics
-    due_at = {topic.name: time.monotonic() for topic in topics}
+    due_at = {topic.name: clock() for topic in topics}
     retry_s: dict[str, float] = {}
-    while not service.stopping():
-        due = [topic for topic in topics if due_at[topic.name] <= time.monotonic()]
+    while not stopping():
+        due = [topic for topic in topics if due_at[topic.name] <= clock()]
         if not due:
-            time.sleep(_TICK_S)
+            sleep(_TICK_S)
             continue
-        for topic, code in _run_each(service, sorted(due, key=lambda topic: due_at[topic.name])):
+        for topic, code in run_round(sorted(due, key=lambda topic: due_at[topic.name])):
             interval_s = topic.interval.total_seconds()
             if code is Exit.FAILED:
                 pause_s = min(retry_s.get(topic.name, FIRST_RETRY_S), interval_s)
                 retry_s[topic.name] = 2 * pause_s
-                due_at[topic.name] = time.monotonic() + pause_s
+                due_at[topic.name] = clock() + pause_s
             else:
                 retry_s.pop(topic.name, None)
-                due_at[topic.name] = max(due_at[topic.name] + interval_s, time.monotonic())
+                due_at[topic.name] = max(due_at[topic.name] + interval_s, clock())
 
 
 @contextmanager
@@ -71,11 +100,11 @@ def _run_each(
     try:
         # Opened for each round, so that a changed password, key or CA file takes effect.
         with service.config.location.open() as backend:
-            store, windows = open_store(backend, service.config.prefix), Windows(backend)
+            store, windows = backend.store(service.config.prefix), Windows(backend)
             for topic in topics:
                 if service.stopping():
                     return
                 yield topic, run_topic(service, store, windows, topic, now or datetime.now(UTC))
     except BurstlineError as error:
-        service.log.failure("run-failed", error)
+        log_failure("run-failed", error)
         yield from ((topic, Exit.FAILED) for topic in topics)

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from burstline.watch.config import AlertSource, Topic
-from burstline.watch.keys import naming
 from burstline.watch.ledger import Alert, AlertEvent
 from burstline.watch.message import Message, compose
+from burstline.watch.settings import AlertSource, Topic
 from burstline_indexer.core.errors import BurstlineError, UsageError
+from burstline_indexer.core.options import naming
 
 if TYPE_CHECKING:
     from burstline.watch.notifier import Notifier
@@ -28,7 +28,7 @@ class DeliveryError(BurstlineError):
         cause = f"it answered {status}" if status else "it is out of reach or refused"
         super().__init__(
             f"{label} did not take the alert: {cause}.",
-            hint="Check the URL and its service. `burstline doctor FILE --test-alerts` tries it.",
+            hint="Check the URL and its service. `burstline doctor` tries it with `test_alerts`.",
         )
         # The target is up, and may well take another alert.
         self.is_refusal = status is not None and 400 <= status < 500 and status not in (408, 429)

@@ -3,23 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from burstline.detection.pipeline import analyse
+from burstline.app.detect import detect
 from burstline.detection.stream import open_stream
 from burstline.domain.options import Copies, Search
 from burstline.domain.results import Burst, Result
-from burstline.domain.times import from_ms, parse_when, to_ms, zone_named
-from burstline.engines import open_engine
-from burstline.engines.base import ALL_TIME, Query, Span
+from burstline.domain.spans import ALL_TIME, Span
+from burstline.domain.times import parse_when
+from burstline.engines.base import Engine
+from burstline.query.parse import Query
 from burstline.watch.alerting import Cause, FindCause
 from burstline.watch.causes import new_cause
-from burstline.watch.config import Topic
 from burstline.watch.ledger import Period
-
-if TYPE_CHECKING:
-    from burstline_indexer.connection import Connection
+from burstline.watch.settings import Topic
+from burstline_indexer.core.times import from_ms, to_ms, zone_named
 
 
 class _Oldest(NamedTuple):
@@ -30,8 +28,8 @@ class _Oldest(NamedTuple):
 class Windows:
     """Serves one round of runs, in which topics share what is known of their index."""
 
-    def __init__(self, backend: "Connection | Path") -> None:
-        self._engine = open_engine(backend)
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._oldest: dict[Search, _Oldest] = {}
 
     def analyse(self, topic: Topic, now: datetime) -> Result:
@@ -50,7 +48,7 @@ class Windows:
             search = replace(search, start=end, end=end)
         else:
             search = replace(search, start=oldest if oldest > first else start, end=end)
-        return analyse(self._engine, search, topic.model, now=now, suggest=False)
+        return detect(self._engine, search, topic.model, now=now, suggest=False)
 
     def cause_finder(self, topic: Topic, result: Result, now: datetime) -> FindCause:
         """It asks the engine, which only a story that has new hits needs."""
@@ -61,7 +59,7 @@ class Windows:
             with open_stream(self._engine, search, now) as stream:
                 return new_cause(
                     stream,
-                    Query(search.query, search.match, search.syntax),
+                    Query.of(search),
                     fresh,
                     known,
                     min_relevance=burst.min_relevance,

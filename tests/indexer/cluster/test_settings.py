@@ -6,7 +6,6 @@ import time
 import pytest
 
 from burstline.backends.location import Location
-from burstline_indexer import connection
 from burstline_indexer.cluster.access import ClusterAccess, build_client
 from burstline_indexer.connection import Connection, ServerError, UnreachableError
 from burstline_indexer.core.errors import UsageError
@@ -24,7 +23,7 @@ def listener():
 def ask(listener, access=None):
     listener.on("GET", reply(200, {"fine": True}))
     with Location(access or ClusterAccess(listener.url)).open() as opened:
-        return opened.request("GET", "/a/_count")
+        return opened.connection.request("GET", "/a/_count")
 
 
 def encoded(text):
@@ -105,11 +104,10 @@ def test_a_lasting_refusal_is_not_retried(listener, fault):
         ask(listener)
 
 
-def test_a_search_that_runs_out_of_time_is_not_sent_again(listener, monkeypatch):
-    monkeypatch.setattr(connection, "REQUEST_TIMEOUT_S", 0.05)
+def test_a_search_that_runs_out_of_time_is_not_sent_again(listener):
     listener.on("GET", lambda request, forward: time.sleep(1), times=1)
     with pytest.raises(UnreachableError, match="in time"):
-        ask(listener)
+        ask(listener, ClusterAccess(listener.url, timeout=0.05))
 
 
 @pytest.mark.parametrize(
@@ -137,7 +135,7 @@ def test_a_typed_folder_wins_over_a_cluster_in_the_environment_or_the_file(
     monkeypatch.setenv("BURSTLINE_URL", listener.url)
     (tmp_path / "watch.toml").write_text(f'url = "{listener.url}"\n[topics.a]\nindex = "a"')
     outcome = burstline_cli("delete", "--topic", "a", "--data-dir", tmp_path)
-    assert "Nothing is saved" in outcome.err
+    assert "No results are saved" in outcome.err
     outcome = burstline_cli("health", tmp_path / "watch.toml", "--data-dir", tmp_path)
     assert "It has never run" in outcome.out
     assert listener.requests == []

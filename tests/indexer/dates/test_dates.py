@@ -137,7 +137,7 @@ def test_an_undecided_order_stops_the_load(load, write, times):
     message = load.refusal(write(table(*times)))
     assert "--date-format" in message
     assert f"'{times[0]}'" in message
-    assert not (load.site.backend / "indices" / load.name).exists()
+    assert not (load.site.target / "indices" / load.name).exists()
 
 
 def test_an_open_date_after_many_iso_dates_is_not_guessed(load, write):

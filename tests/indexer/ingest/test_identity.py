@@ -13,8 +13,6 @@ from hypothesis import strategies as st
 from burstline_indexer.load import LoadOptions, load_files
 from burstline_indexer.storage.schema import Article
 from burstline_indexer.text.analyzer import Analyzer
-from burstline_indexer.writers.cluster import ClusterWriter
-from burstline_indexer.writers.embedded import EmbeddedWriter
 from tests.support.loading import Stored, counts
 
 HAMBURG = "id,date,text\n1,2024-03-01,Dockers strike in Hamburg port\n"
@@ -115,7 +113,7 @@ def test_an_index_without_fingerprints_knows_its_own_rows(load_anywhere, write):
         "4f9c0a7e1b2d3c58": document(3, "fan broken", id="4f9c0a7e1b2d3c58"),
     }
     site = load_anywhere.site
-    target = (ClusterWriter if site.url else EmbeddedWriter)(site.backend, load_anywhere.name)
+    target = site.backend.writer(load_anywhere.name)
     target.begin(Analyzer())
     articles = [Article(key, 0, source, 0, 0, "", "", "", 0) for key, source in documents.items()]
     target.write(articles, overwrite=False)
@@ -176,14 +174,14 @@ def test_any_sequence_of_loads_gives_the_index_that_the_rule_says(site, write, k
     for files, zone in commands:
         options = LoadOptions(id_field="id" if kind == "named" else None, timezone=ZoneInfo(zone))
         paths = [file_of(*pair) for pair in enumerate(files)]
-        summary = load_files(site.backend, together, paths, options)
+        summary = load_files(site.target, together, paths, options)
         assert summary.indexed + summary.duplicates == sum(map(len, files))
         for path in paths:
-            load_files(site.backend, apart, [path], options)
-    assert load_files(site.backend, together, paths, options).unchanged == summary.indexed
-    documents = Stored(site.backend, together).documents()
+            load_files(site.target, apart, [path], options)
+    assert load_files(site.target, together, paths, options).unchanged == summary.indexed
+    documents = Stored(site.target, together).documents()
     found = sorted((each["@timestamp"], each["body"], each["likes"]) for each in documents.values())
     assert found == model(kind, commands)
-    assert documents == Stored(site.backend, apart).documents()
+    assert documents == Stored(site.target, apart).documents()
     if site.url:
-        site.backend.request("DELETE", f"/{together},{apart}")
+        site.connection.request("DELETE", f"/{together},{apart}")

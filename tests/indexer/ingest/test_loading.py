@@ -92,7 +92,7 @@ def test_an_interrupted_load_is_completed_by_running_it_again(load_anywhere, wri
         patch.setattr(load, "_BATCH_ROWS", 5)
         patch.setattr(load, "article_of", interrupt)
         with pytest.raises(KeyboardInterrupt):
-            load.load_files(load_anywhere.site.backend, load_anywhere.name, [file])
+            load.load_files(load_anywhere.site.target, load_anywhere.name, [file])
     again = load_anywhere(file)
     assert again["indexed"] == 50
     # A server keeps the batches that reached it. The last three may not have.
@@ -103,7 +103,7 @@ def test_an_interrupted_load_is_completed_by_running_it_again(load_anywhere, wri
 def test_rows_from_python(load_anywhere):
     times = [date(1790, 1, 8), datetime(2024, 3, 1, 10, tzinfo=UTC)]
     rows = ({"time": time, "body": "Strikes"} for time in times)
-    summary = load.load_rows(load_anywhere.site.backend, load_anywhere.name, rows)
+    summary = load.load_rows(load_anywhere.site.target, load_anywhere.name, rows)
     assert (summary.indexed, summary.first.date(), summary.last) == (2, *times)
     assert load_anywhere.stored.values("stems") == ["strike", "strike"]
 

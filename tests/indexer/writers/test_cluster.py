@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 
 from burstline.backends.location import Location
+from burstline.domain.limits import Limits
 from burstline_indexer.cluster.access import ClusterAccess
+from burstline_indexer.core.retry import Backoff
 from burstline_indexer.storage import schema
 from burstline_indexer.text.analyzer import Analyzer
-from burstline_indexer.writers import cluster
 from tests.support.loading import counts
 from tests.support.nodes import PASSWORD, secured_node
 from tests.support.proxy import Proxy, lose_answer, refuse, reply
@@ -47,9 +48,9 @@ def proxy(server):
 def test_the_index_tells_a_reader_how_it_was_made(load_on_server, server, write):
     load_on_server(write(ROWS), "--language", "french")
     name = load_on_server.name
-    meta = server.backend.request("GET", f"/{name}/_mapping")[name]["mappings"]["_meta"]
+    meta = server.connection.request("GET", f"/{name}/_mapping")[name]["mappings"]["_meta"]
     assert meta == schema.describe(Analyzer("french"))
-    fields = server.backend.request("GET", f"/{name}/_field_caps?fields=stems")["fields"]
+    fields = server.connection.request("GET", f"/{name}/_field_caps?fields=stems")["fields"]
     assert fields["stems"]["text"]["meta"] == {key: [value] for key, value in meta.items()}
 
 
@@ -57,32 +58,32 @@ def test_a_second_load_rewrites_no_document_and_no_setting(load_on_server, serve
     load_on_server(write(ROWS))
     load_on_server("input")
     name = load_on_server.name
-    hits = server.backend.request("POST", f"/{name}/_search", {"version": True, "size": 50})
+    hits = server.connection.request("POST", f"/{name}/_search", {"version": True, "size": 50})
     assert [hit["_version"] for hit in hits["hits"]["hits"]] == [1] * 20
-    settings = server.backend.request("GET", f"/{name}/_settings")[name]["settings"]["index"]
+    settings = server.connection.request("GET", f"/{name}/_settings")[name]["settings"]["index"]
     assert "refresh_interval" not in settings
 
 
 @pytest.mark.parametrize("field", ["message", "stems"])
 def test_someone_elses_index_is_refused_untouched(load_on_server, server, write, field):
     name = load_on_server.name
-    server.backend.request("PUT", f"/{name}/_doc/1?refresh=true", {field: "theirs"})
-    mapping = server.backend.request("GET", f"/{name}/_mapping")
+    server.connection.request("PUT", f"/{name}/_doc/1?refresh=true", {field: "theirs"})
+    mapping = server.connection.request("GET", f"/{name}/_mapping")
     assert "nothing was loaded" in load_on_server.refusal(write(ROWS))
-    assert server.backend.request("GET", f"/{name}/_mapping") == mapping
+    assert server.connection.request("GET", f"/{name}/_mapping") == mapping
     assert load_on_server.stored.count() == 1
 
 
 def test_a_newer_format_is_refused(load_on_server, server, write):
     definition = schema.index_definition(Analyzer())
     definition["mappings"]["properties"]["stems"]["meta"][schema.FORMAT_KEY] = "99"
-    server.backend.request("PUT", f"/{load_on_server.name}", definition)
+    server.connection.request("PUT", f"/{load_on_server.name}", definition)
     assert "Upgrade" in load_on_server.refusal(write(ROWS), code=1)
 
 
 def test_an_empty_index_made_for_its_settings_is_taken_over(load_on_server, server, write):
     settings = {"number_of_shards": 3, "refresh_interval": "1h"}
-    server.backend.request("PUT", f"/{load_on_server.name}", {"settings": settings})
+    server.connection.request("PUT", f"/{load_on_server.name}", {"settings": settings})
     assert load_on_server(write(ROWS))["added"] == load_on_server.stored.count() == 20
     assert load_on_server("input")["unchanged"] == 20
 
@@ -104,8 +105,8 @@ def test_a_passing_fault_loses_and_doubles_nothing(load_on_server, proxy, write,
     assert load_on_server.stored.values("id") == list(range(20))
 
 
-def test_a_cluster_that_stays_busy_fails_the_load(load_on_server, proxy, write, monkeypatch):
-    monkeypatch.setattr(cluster, "BUSY_PAUSES_S", (0.01, 0.02))
+def test_a_cluster_that_stays_busy_fails_the_load(load_on_server, proxy, write):
+    load_on_server.limits = Limits(backoff=Backoff(busy_s=(0.01, 0.02)))
     rule = proxy.on("/_bulk", turn_away(429, "disk is full", every=1))
     assert "disk is full" in load_on_server.refusal(write(ROWS), "--url", proxy.url, code=1)
     assert rule.fired == 3
@@ -114,7 +115,7 @@ def test_a_cluster_that_stays_busy_fails_the_load(load_on_server, proxy, write, 
 def test_an_error_inside_a_200_answer_is_a_rejected_row(load_on_server, server, write):
     definition = schema.index_definition(Analyzer())
     definition["mappings"]["properties"]["size"] = {"type": "long"}
-    server.backend.request("PUT", f"/{load_on_server.name}", definition)
+    server.connection.request("PUT", f"/{load_on_server.name}", definition)
     outcome = load_on_server.run(write([*ROWS[:2], {**ROWS[2], "size": "large"}]))
     assert outcome.code == 3
     assert "line 3: the cluster refused it" in outcome.err
@@ -123,7 +124,7 @@ def test_an_error_inside_a_200_answer_is_a_rejected_row(load_on_server, server, 
 
 def test_a_write_block_fails_the_load(load_on_server, server, write):
     load_on_server(write(ROWS[:1]))
-    server.backend.request("PUT", f"/{load_on_server.name}/_settings", {"blocks.write": True})
+    server.connection.request("PUT", f"/{load_on_server.name}/_settings", {"blocks.write": True})
     message = load_on_server.refusal(write(ROWS), code=1)
     assert "blocked" in message
     assert "unfinished" in message
@@ -141,8 +142,8 @@ def test_three_privileges_are_enough_and_articles_are_searchable_at_once(
         summary = burstline_cli("index", write([{**row, "new": 1} for row in ROWS]), *where).json()
         assert (summary["added"], summary["replaced"]) == (15, 5)
         access = ClusterAccess(node.url, user="loader", ca_certs=node.ca_certs)
-        with Location(access).open() as connection:
-            assert connection.request("GET", "/news/_count?q=new:1")["count"] == 20
+        with Location(access).open() as backend:
+            assert backend.connection.request("GET", "/news/_count?q=new:1")["count"] == 20
 
 
 def test_an_id_that_a_rival_load_took_meanwhile_loses_neither_article(load_on_server, proxy, write):

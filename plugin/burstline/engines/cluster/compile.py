@@ -1,78 +1,96 @@
-"""Queries, filters and spans in the servers' query language."""
+"""Compiles a query tree, filters and spans to the query DSL, for one index's mapping."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from burstline.domain.options import Filters, Match, Syntax, filter_values, unicode_forms
+from burstline.domain.options import Filters
+from burstline.domain.spans import Span
 from burstline.engines import word_patterns
-from burstline.engines.base import IndexLayout, Query, Span, plain_terms
-from burstline.engines.cluster.mapping import FieldCaps, as_spelt
-from burstline.query.native import parsed_dsl
+from burstline.engines.base import IndexLayout
+from burstline.engines.cluster.mapping import FieldCaps
+from burstline.query.dsl import filter_clause, native_clause
+from burstline.query.parse import Query, filter_nodes
+from burstline.query.tree import (
+    And,
+    MatchAll,
+    Node,
+    Or,
+    QueryString,
+    RawDsl,
+    Stems,
+    Word,
+    leaves_of,
+    rewritten,
+)
+from burstline_indexer.core.json import Json
+from burstline_indexer.core.text import unicode_forms
 from burstline_indexer.storage import schema
 
-Clause = dict[str, Any]
+
+def tree_for(layout: IndexLayout, query: Query) -> Node:
+    """With each word once, as the index holds it."""
+    if layout.stemmed:
+        return query.stemmed(layout.analyzer)
+    return rewritten(query.tree, lambda word: [word])
 
 
-def matching(layout: IndexLayout, query: Query, weights: Sequence[float] = ()) -> Clause:
-    """The clause that scores. With `weights`, each plain word scores its own and no more."""
-    if query.is_everything:
-        return {"match_all": {}}
-    if query.syntax is Syntax.DSL:
-        return parsed_dsl(query.text)
-    if query.syntax is Syntax.LUCENE:
-        operator = "AND" if query.match is Match.ALL else "OR"
-        fields = {"fields": list(layout.text_fields)} if layout.text_fields else {}
-        return {"query_string": {"query": query.text, "default_operator": operator, **fields}}
-    words = [clause for _, clause in word_clauses(layout, query)]
-    if weights:
-        words = list(map(weighted, words, weights))
-    scored = [{"bool": {"must": word, "_name": str(number)}} for number, word in enumerate(words)]
-    if query.match is Match.ANY:
-        return {"bool": {"should": scored}}
-    required = [clause for _, clause in word_clauses(layout, query, stop_words="all")]
-    return {"bool": {"should": scored, "filter": required, "minimum_should_match": 1}}
+def matching(layout: IndexLayout, query: Query, weights: Sequence[float] = ()) -> Json:
+    """The clause that scores. With `weights`, each word scores its own and no more.
+
+    A word's clause is named by its number, so that a hit tells which words it holds.
+    """
+    tree = tree_for(layout, query)
+    numbers = {word: number for number, word in enumerate(leaves_of(tree))}
+
+    def scoring(node: Node) -> Json:
+        match node:
+            case MatchAll():
+                return {"match_all": {}}
+            case QueryString() | RawDsl():
+                return native_clause(node, layout.text_fields)
+            case Word() | Stems():
+                clause, number = word_clause(layout, node), numbers[node]
+                clause = weighted(clause, weights[number]) if weights else clause
+                return {"bool": {"must": clause, "_name": str(number)}}
+            case Or(children):
+                return {"bool": {"should": list(map(scoring, children))}}
+            case And(children):
+                scored, every = (list(map(each, children)) for each in (scoring, required))
+                return {"bool": {"should": scored, "filter": every, "minimum_should_match": 1}}
+
+    def required(node: Node) -> Json:
+        return word_clause(layout, node, "all") if isinstance(node, Word | Stems) else scoring(node)
+
+    return scoring(tree)
 
 
-def weighted(clause: Clause, weight: float) -> Clause:
+def weighted(clause: Json, weight: float) -> Json:
     return {"constant_score": {"filter": clause, "boost": weight}}
 
 
-def word_clauses(
-    layout: IndexLayout, query: Query, stop_words: str = "none"
-) -> list[tuple[str, Clause]]:
-    """Each word with its clause. A word that the field's analyzer drops matches `stop_words`."""
-    if layout.stemmed:
-        terms = plain_terms(layout.analyzer, query)
-        return [(word, {"match_phrase": {schema.STEMS: " ".join(s)}}) for s, word in terms.items()]
-    return [
-        (word, any_of([_in_any_field(form, layout, stop_words) for form in unicode_forms(word)]))
-        for word in dict.fromkeys(query.text.split())
-    ]
+def word_clause(layout: IndexLayout, word: Word | Stems, stop_words: str = "none") -> Json:
+    """A word that the field's analyzer drops matches `stop_words`: "none" or "all"."""
+    if isinstance(word, Stems):
+        return {"match_phrase": {schema.STEMS: " ".join(word.stems)}}
+    return any_of([_in_any_field(form, layout, stop_words) for form in unicode_forms(word.text)])
 
 
-def filter_clauses(fields: FieldCaps, filters: Filters) -> list[Clause]:
-    clauses: list[Clause] = []
-    spelt = tuple((as_spelt(field, fields.capabilities), value) for field, value in filters)
-    for field, typed in filter_values(spelt).items():
-        if field not in ("_index", "_id"):
-            fields.check(field, "--filter")
-        values = [form for value in typed for form in unicode_forms(value)]
-        if exact := fields.exact_form(field):
-            clauses.append({"terms": {exact: values}})
-        else:
-            clauses.append(any_of([{"match_phrase": {field: value}} for value in values]))
-    return clauses
+def filter_clauses(fields: FieldCaps, filters: Filters) -> list[Json]:
+    nodes = filter_nodes(filters, fields.capabilities)
+    for node in nodes:
+        if node.field not in ("_index", "_id"):
+            fields.check(node.field, "filters")
+    return [filter_clause(node, fields.exact_form(node.field)) for node in nodes]
 
 
-def time_range(field: str, span: Span) -> Clause:
+def time_range(field: str, span: Span) -> Json:
     return {"range": {field: {"gte": span.start_ms, "lt": span.end_ms, "format": "epoch_millis"}}}
 
 
-def any_of(clauses: Sequence[Clause]) -> Clause:
+def any_of(clauses: Sequence[Json]) -> Json:
     return clauses[0] if len(clauses) == 1 else {"bool": {"should": list(clauses)}}
 
 
-def on_every_shard(narrowing: Clause) -> Clause:
+def on_every_shard(narrowing: Json) -> Json:
     """A shard that a filter rules out is skipped, and its term statistics leave every score.
 
     No shard can tell in advance that it lacks this id, so none is skipped.
@@ -80,7 +98,7 @@ def on_every_shard(narrowing: Clause) -> Clause:
     return {"bool": {"should": [narrowing, {"ids": {"values": ["\0no such id"]}}]}}
 
 
-def _in_any_field(word: str, layout: IndexLayout, stop_words: str) -> Clause:
+def _in_any_field(word: str, layout: IndexLayout, stop_words: str) -> Json:
     kind = (
         {"type": "phrase"}
         if word_patterns.UNSPACED_SCRIPT.search(word)
@@ -108,5 +126,5 @@ def _in_any_field(word: str, layout: IndexLayout, stop_words: str) -> Clause:
     return any_of([analysed, *in_keywords])
 
 
-def in_indices(indices: Sequence[str]) -> Clause:
+def in_indices(indices: Sequence[str]) -> Json:
     return {"terms": {"_index": list(indices)}}

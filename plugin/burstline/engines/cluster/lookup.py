@@ -1,20 +1,20 @@
 """Near spellings and other fields on a cluster, for a search with no hits."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 from burstline.domain.options import Filters
+from burstline.domain.spans import Span
 from burstline.engines import word_patterns
-from burstline.engines.base import Hit, IndexLayout, Query, Span
+from burstline.engines.base import Hit
 from burstline.engines.cluster import compile as dsl
 from burstline.engines.cluster import responses
-from burstline.engines.cluster.compile import Clause
-from burstline.engines.cluster.mapping import KEYWORD_TYPES, FieldCaps, as_spelt
-from burstline.engines.cluster.pit import PointInTime
-from burstline.engines.cluster.responses import CountResponse, SourceHit
+from burstline.engines.cluster.mapping import KEYWORD_TYPES
+from burstline.engines.cluster.responses import SourceHit
+from burstline.engines.cluster.searcher import ClusterSearcher
+from burstline.query.parse import Query, as_spelt
 from burstline_indexer.connection import ServerError
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.json import Json
 from burstline_indexer.storage import schema
 
 _EXAMPLES = 10
@@ -23,12 +23,15 @@ _MOST_FIELDS = 300
 _MOST_DOCUMENTS_FOR_PATTERNS = 1_000_000
 
 
-@dataclass(frozen=True)
 class ClusterLookup:
-    pit: PointInTime
-    fields: FieldCaps
-    layout: IndexLayout
-    count: Callable[[Query, Filters, Span], int]
+    def __init__(self, searcher: ClusterSearcher) -> None:
+        self._searcher = searcher
+        self.fields, self.layout = searcher.fields, searcher.layout
+
+    def count(self, query: Query, filters: Filters, span: Span) -> int:
+        clauses = dsl.filter_clauses(self.fields, filters)
+        clauses += [self._searcher.matching(query, scored=False), self._searcher.in_span(span)]
+        return self._searcher.counted({"bool": {"filter": clauses}}).total
 
     def near_words(self, word: str, edits: int) -> list[Hit]:
         fields = list(self.layout.text_fields)
@@ -56,7 +59,7 @@ class ClusterLookup:
         hits = self._examples(dsl.any_of(named), []) if named else []
         return sorted({field for hit in hits for field in hit.matched_queries})
 
-    def _holding(self, field: str, text: str) -> Clause:
+    def _holding(self, field: str, text: str) -> Json:
         kinds = self.fields.capabilities.get(field, {})
         is_indexed = all(kinds[kind]["searchable"] for kind in self.fields.types(field))
         if not is_indexed:
@@ -69,19 +72,15 @@ class ClusterLookup:
 
     @cached_property
     def _is_small(self) -> bool:
-        counting = {"query": {"match_all": {}}, "size": 0, "track_total_hits": True}
-        total = self.pit.search(
-            counting, CountResponse, responses.COUNTED_PARTS, scored=False
-        ).total
-        return total <= _MOST_DOCUMENTS_FOR_PATTERNS
+        return self._searcher.counted({"match_all": {}}).total <= _MOST_DOCUMENTS_FOR_PATTERNS
 
-    def _examples(self, query: Clause, source: list[str]) -> list[SourceHit]:
+    def _examples(self, query: Json, source: list[str]) -> list[SourceHit]:
         sort = [
             "_score",
             {self.layout.time_field: {"unmapped_type": "date", "numeric_type": "date"}},
         ]
         try:
-            pages = self.pit.pages(
+            pages = self._searcher.pit.pages(
                 query, sort, SourceHit, _EXAMPLES, scored=False, _source=source or False
             )
             return next(pages)

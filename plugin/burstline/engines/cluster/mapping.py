@@ -1,28 +1,26 @@
 """Finds an index's time, text and filter fields, with no privilege beyond `read`."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from typing import Any
 
-from burstline.domain.options import Search, Syntax
-from burstline.engines.base import IndexLayout, PartialReadError
-from burstline.query.native import Part
+from burstline.domain.options import Scope
+from burstline.engines.base import IndexLayout, PartialReadError, unknown_field
+from burstline.query.tree import Condition
+from burstline_indexer.cluster.indices import stemming_of
 from burstline_indexer.connection import Connection, ServerError, path_of
 from burstline_indexer.core.errors import MissingIndexError, UsageError
+from burstline_indexer.core.text import listed
 from burstline_indexer.storage import schema
 from burstline_indexer.text.analyzer import shared_analyzer
+from burstline_indexer.text.column_names import BODY_FIELDS, TITLE_FIELDS
 
-TITLE_NAMES = ("title", "headline", "subject")
-_BODY_NAMES = ("body", "content", "text", "message", "abstract", "summary", "description", "msg")
 _DATE_TYPES = {"date", "date_nanos"}
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "pattern_text"}
 KEYWORD_TYPES = {"keyword", "constant_keyword", "wildcard"}
 _CONTAINER_TYPES = {"object", "nested"}
 _OPEN_TYPES = {"flattened", "flat_object"}  # Any key below such a field can be searched.
-_MOST_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -84,41 +82,41 @@ class FieldCaps:
     def is_text(self, field: str) -> bool:
         return bool(self.types(field) & _TEXT_TYPES)
 
-    def check(self, field: str, flag: str) -> None:
+    def check(self, field: str, option: str) -> None:
         if self.parent_of_type(field, _OPEN_TYPES):
             return
         self._check_not_nested(field)
         searchable = any(kind["searchable"] for kind in self.capabilities.get(field, {}).values())
         if not self.holds_values(field):
-            raise unknown_field(field, flag, self.named())
+            raise unknown_field(field, option, self.named())
         if not searchable:
             raise UsageError(
-                f"The field {field!r} is stored but not indexed.", hint=f"Give {flag} another."
+                f"The field {field!r} is stored but not indexed.", hint=f"Give `{option}` another."
             )
 
-    def check_part(self, part: Part, text_fields: Sequence[str]) -> None:
+    def check_condition(self, condition: Condition, text_fields: Sequence[str]) -> None:
         """Check a part of a Lucene or DSL query. The server would find nothing, in silence."""
-        field = part.field
+        field = condition.field
         if field is None or field.startswith("_") or self.parent_of_type(field, _OPEN_TYPES):
             named = text_fields if field is None else ()
         elif named := [name for name in self.capabilities if fnmatchcase(name, field)]:
             self._check_not_nested(field)
         else:
-            raise unknown_field(field, "the query", self.named())
+            raise unknown_field(field, "query", self.named())
         for name in named if field is None or "*" not in field else ():
             unsplit = self.indices_not_splitting(name)
             if unsplit and self.indices_with(name, _TEXT_TYPES):
                 raise UsageError(
                     f"The field {name!r} is mapped as text, but as keyword in {listed(unsplit)}, "
                     "so the query would not mean the same in all indices.",
-                    hint="Use plain words, or leave those indices out with --index or --from.",
+                    hint="Use plain words, or leave those indices out with `index` or `start`.",
                 )
 
     def _check_not_nested(self, field: str) -> None:
         if parent := self.parent_of_type(field, {"nested"}):
             raise UsageError(
                 f"The field {field!r} lies under {parent!r}, which is mapped as nested.",
-                hint="Search it with --syntax dsl and a `nested` query, or map it as an object.",
+                hint="Search it with `syntax=dsl` and a `nested` query, or map it as an object.",
             )
 
 
@@ -171,23 +169,23 @@ def _failed_indices(answer: dict[str, Any]) -> tuple[str, ...]:
     return tuple(name for failure in answer.get("failures", ()) for name in failure["indices"])
 
 
-def choose_layout(fields: FieldCaps, search: Search) -> tuple[IndexLayout, list[str]]:
+def choose_layout(fields: FieldCaps, scope: Scope) -> tuple[IndexLayout, list[str]]:
     """The layout, and the indices that it can search."""
     notes = []
-    language, everywhere = _stemming(fields)
-    stemmed = bool(language and everywhere and search.text_fields in ((), (schema.STEMS,)))
+    language, everywhere = stemming_of(fields.capabilities)
+    stemmed = bool(language and everywhere and scope.text_fields in ((), (schema.STEMS,)))
     if language and not everywhere:
         notes.append("The indices were not all stemmed alike, so they were searched unstemmed.")
     if fields.closed:
         notes.append(f"Closed indices were left out: {listed(fields.closed)}.")
     if fields.unreachable:
         notes.append(f"Indices that did not answer were left out: {listed(fields.unreachable)}.")
-    time_field = time_field_of(fields, search.time_field)
-    text_fields = (schema.TITLE, schema.BODY) if stemmed else _text_fields(fields, search)
+    time_field = time_field_of(fields, scope.time_field)
+    text_fields = (schema.TITLE, schema.BODY) if stemmed else _text_fields(fields, scope)
     unsplit = {field: tuple(fields.indices_not_splitting(field)) for field in text_fields}
     unsplit = {field: indices for field, indices in unsplit.items() if indices}
     searched = set(fields.indices)
-    if text_fields and search.query.strip() and search.syntax is Syntax.PLAIN:
+    if text_fields and scope.needs_text:
         # Their documents could never match, so the others' would look like a burst.
         lacking = set.intersection(*map(fields.indices_lacking, text_fields))
         if lacking and lacking != searched:
@@ -211,43 +209,13 @@ def choose_layout(fields: FieldCaps, search: Search) -> tuple[IndexLayout, list[
     return layout, sorted(searched)
 
 
-def unknown_field(field: str, flag: str, known: Sequence[str]) -> UsageError:
-    choices = get_close_matches(field, known, 3) or known
-    hint = f"Give {flag} one of: {listed(choices)}." if choices else f"Leave {flag} out."
-    return UsageError(f"The index has no field {field!r}.", hint=hint)
-
-
-def as_spelt(field: str, known: Iterable[str]) -> str:
-    """The known field that differs from this one only in letter case, if there is just one."""
-    alike = [name for name in known if folded(name) == folded(field)]
-    return alike[0] if len(alike) == 1 else field
-
-
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
-
-
-def listed(names: Iterable[str]) -> str:
-    ordered = sorted(names)
-    rest = f" and {len(ordered) - _MOST_LISTED} more" if len(ordered) > _MOST_LISTED else ""
-    return ", ".join(ordered[:_MOST_LISTED]) + rest
-
-
 def _closed_error(index: str) -> UsageError:
     return UsageError(f"The index {index!r} is closed.", hint="Open it, or name another.")
 
 
-def _stemming(fields: FieldCaps) -> tuple[str | None, bool]:
-    """The language of burstline's stems, and whether every index has the very same kind."""
-    kinds = fields.capabilities.get(schema.STEMS, {})
-    meta: dict[str, list[str]] = kinds.get("text", {}).get("meta", {})
-    language = schema.language_of({key: max(values) for key, values in meta.items()})
-    return language, set(kinds) == {"text"} and all(len(values) == 1 for values in meta.values())
-
-
 def time_field_of(fields: FieldCaps, chosen: str | None) -> str:
     dates = fields.named(_DATE_TYPES)
-    hint = f"Give --time-field one of: {listed(dates)}." if dates else "Map the time as a date."
+    hint = f"Give `time_field` one of: {listed(dates)}." if dates else "Map the time as a date."
     if chosen is None:
         if schema.TIME not in dates and len(dates) != 1:
             many = "several date fields" if dates else "no date field"
@@ -259,38 +227,37 @@ def time_field_of(fields: FieldCaps, chosen: str | None) -> str:
         where = listed(fields.indices_with(chosen, others))
         raise UsageError(
             f"The field {chosen!r} is {listed(others)}, not a date, in {where}.",
-            hint=f"Leave those indices out of --index. {hint}" if chosen in dates else hint,
+            hint=f"Leave those indices out of `index`. {hint}" if chosen in dates else hint,
         )
     return chosen
 
 
-def _text_fields(fields: FieldCaps, search: Search) -> tuple[str, ...]:
-    for field in search.text_fields:
-        fields.check(field, "--text-field")
-    if search.text_fields:
-        return search.text_fields
+def _text_fields(fields: FieldCaps, scope: Scope) -> tuple[str, ...]:
+    for field in scope.text_fields:
+        fields.check(field, "text_fields")
+    if scope.text_fields:
+        return scope.text_fields
     texts = [field for field in fields.named(_TEXT_TYPES) if field != schema.STEMS]
     choices = texts or fields.named(KEYWORD_TYPES)
     # A log's message is its text, even if it is a keyword beside text fields of other names.
     keywords = [name for name in fields.named(KEYWORD_TYPES) if not texts or name == "message"]
     found = _usually_named(sorted({*texts, *keywords}))
-    needs_text = search.query.strip() and search.syntax is Syntax.PLAIN
-    if needs_text and not found and not texts:
+    if scope.needs_text and not found and not texts:
         for field in filter(fields.is_text, sorted(fields.capabilities)):
-            fields.check(field, "--text-field")  # Any that is nested says so.
+            fields.check(field, "text_fields")  # Any that is nested says so.
     if found := found or (choices if len(choices) == 1 else []):
         return tuple(found)
-    if needs_text:
+    if scope.needs_text:
         raise UsageError(
             f"The index has {'several text fields' if texts else 'no text field'}.",
-            hint=f"Give --text-field one or more of: {listed(choices or fields.named())}.",
+            hint=f"Give `text_fields` one or more of: {listed(choices or fields.named())}.",
         )
     return ()
 
 
 def _usually_named(choices: Sequence[str]) -> list[str]:
-    usual = TITLE_NAMES + _BODY_NAMES
+    usual = TITLE_FIELDS | BODY_FIELDS
     at_top = [field for field in choices if field.lower() in usual]
-    if any(field.lower() in _BODY_NAMES for field in at_top):
+    if any(field.lower() in BODY_FIELDS for field in at_top):
         return at_top
     return [field for field in choices if field.rpartition(".")[2].lower() in usual]

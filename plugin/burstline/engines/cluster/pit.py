@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from burstline.domain.limits import Limits
 from burstline.engines.base import PartialReadError
 from burstline.engines.cluster.compile import in_indices
 from burstline.engines.cluster.responses import HitsResponse, SearchResponse, SortedHit, TimedHit
@@ -15,8 +16,6 @@ from burstline_indexer.core.errors import BurstlineError, UsageError
 SOURCE_IS_OFF = "_source is disabled"
 TIEBREAK = "_shard_doc"  # As the last sort key, it gives every hit a place of its own.
 
-_PAGE_SIZE = 10_000
-_DOCUMENTS_PAGE_SIZE = 1000
 _KEEP_ALIVE = "5m"
 _LONGEST_PATH = 3500  # A server takes a request line of 4 KB.
 _CHECKED_PARTS = (
@@ -31,12 +30,18 @@ _Hit = TypeVar("_Hit", bound=TimedHit | SortedHit)
 
 class PointInTime:
     def __init__(
-        self, connection: Connection, pit_id: str, missing_shards: int, skipped: Sequence[str] = ()
+        self,
+        connection: Connection,
+        limits: Limits,
+        pit_id: str,
+        missing_shards: int,
+        skipped: Sequence[str],
     ) -> None:
         self.connection = connection
+        self.limits = limits
         self.id = pit_id
         self.missing_shards = missing_shards
-        self.page_size = _PAGE_SIZE  # Shrinks to fit an index's `max_result_window`.
+        self.page_size = limits.page_size  # Shrinks to fit an index's `max_result_window`.
         self.missing_clusters: int | None = None  # As the first answer tells.
         self._skipped = skipped
         self._has_tiebreak = True  # Until OpenSearch before 3.3 says otherwise.
@@ -57,8 +62,9 @@ class PointInTime:
         parts = "hits.hits" if fetching else "hits.hits.sort"
         shape: type[HitsResponse[_Hit]] = HitsResponse[kind]  # type: ignore[valid-type]  # Read at run time.
         repeated = 0  # Hits at the start of the next page that this one has had.
+        usual_size = self.limits.documents_page_size if fetching else self.page_size
         while limit != 0:
-            size = min(self.page_size, limit or (_DOCUMENTS_PAGE_SIZE if fetching else _PAGE_SIZE))
+            size = min(self.page_size, limit or usual_size)
             size = min(size + repeated, self.page_size)
             if not self._has_tiebreak:
                 body["sort"] = ["_doc" if key == TIEBREAK else key for key in sort]
@@ -113,7 +119,7 @@ class PointInTime:
                     f"The cluster refused the search: {error.reason}",
                     hint="Without `_source`, only `burstline detect` works."
                     if SOURCE_IS_OFF in error.reason
-                    else "Check the query, its --syntax and the values of --filter.",
+                    else "Check the query, its `syntax` and the values of `filters`.",
                 ) from error
             raise
         if answer.timed_out:
@@ -141,7 +147,11 @@ def _lacks_tiebreak(error: ServerError) -> bool:
 
 @contextmanager
 def point_in_time(
-    connection: Connection, index: str, concrete: Sequence[str], skipped: Sequence[str]
+    connection: Connection,
+    limits: Limits,
+    index: str,
+    concrete: Sequence[str],
+    skipped: Sequence[str],
 ) -> Iterator[PointInTime]:
     """Open on whichever shards are there, but for the `skipped` indices; count those that are not.
 
@@ -172,7 +182,7 @@ def point_in_time(
         answer = opened({"allow_partial_search_results": "true"})
     shards = answer.get("_shards", {"total": 0, "successful": 0})
     missing = shards["total"] - shards["successful"]
-    pit = PointInTime(connection, answer[id_key], missing, skipped)
+    pit = PointInTime(connection, limits, answer[id_key], missing, skipped)
     try:
         yield pit
     finally:

@@ -6,8 +6,9 @@ from typing import Any, Generic, TypeVar
 import msgspec
 import numpy as np
 
-from burstline.engines.base import Hit, Hits
-from burstline.engines.cluster.mapping import TITLE_NAMES
+from burstline.engines.base import Hit
+from burstline.model.hits import Hits
+from burstline_indexer.text.column_names import TITLE_FIELDS
 
 _T = TypeVar("_T")
 
@@ -106,7 +107,7 @@ def hits_of(times_ms: Sequence[int], scores: Sequence[float]) -> Hits:
 
 def found_of(hit: SourceHit, text_fields: Sequence[str], numbered_words: bool) -> Hit:
     texts = {field: " ".join(texts_at(hit.source, field)) for field in text_fields}
-    titles = [field for field in texts if set(field.lower().split(".")) & set(TITLE_NAMES)]
+    titles = [field for field in texts if set(field.lower().split(".")) & TITLE_FIELDS]
     title = next((texts.pop(field) for field in titles if texts[field]), "")
     words = frozenset(map(int, hit.matched_queries if numbered_words else ()))
     score, time_ms = hit.sort[:2]

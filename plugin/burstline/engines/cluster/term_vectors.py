@@ -23,16 +23,16 @@ def of_hits(
         for hit in hits
     ]
     params = {**_COUNTS_ONLY, "fields": ",".join(fields)}
-    responses = connection.request(
-        "POST", "/_mtermvectors", {"docs": wanted}, params, expect="docs"
-    )["docs"]
-    if not all(answer.get("found") for answer in responses):
+    answers = connection.request("POST", "/_mtermvectors", {"docs": wanted}, params, expect="docs")[
+        "docs"
+    ]
+    if not all(answer.get("found") for answer in answers):
         raise PartialReadError("a document went, or its shard failed, before its terms were read")
-    counts = list(map(_counts, responses))
+    counts = list(map(_counts, answers))
     if not all(counts):
         raise UsageError(
             "The index keeps neither the text of its documents nor their term vectors.",
-            hint="Use --relevance bm25, which needs neither.",
+            hint="Use `relevance=bm25`, which needs neither.",
         )
     return counts
 

@@ -1,35 +1,38 @@
 """Near spellings and other columns in the embedded engine, for a search with no hits."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
-import orjson
 import tantivy
 
 from burstline.domain.options import Filters
+from burstline.domain.spans import Span
 from burstline.engines import word_patterns
-from burstline.engines.base import Hit, IndexLayout, Query, Span
-from burstline.engines.cluster.mapping import as_spelt
-from burstline_indexer.storage.embedded_index import COLUMNS, SOURCE, STEMS, column_term
-from burstline_indexer.storage.schema import BODY, TITLE, value_text
+from burstline.engines.base import Hit
+from burstline.engines.embedded.searcher import EmbeddedSearcher, all_of
+from burstline.query.parse import Query, as_spelt
+from burstline_indexer.core.values import as_list, value_text
+from burstline_indexer.storage.embedded_index import COLUMNS, STEMS, column_term, source_of
+from burstline_indexer.storage.schema import BODY, TITLE
 
 _EXAMPLES = 10
 
 
-@dataclass(frozen=True)
 class EmbeddedLookup:
-    searcher: tantivy.Searcher
-    schema: tantivy.Schema
-    columns: Sequence[str]
-    layout: IndexLayout
-    count: Callable[[Query, Filters, Span], int]
+    def __init__(self, index: EmbeddedSearcher) -> None:
+        self._index = index
+        self.searcher, self.schema, self.columns = index.searcher, index.schema, index.columns
+
+    def count(self, query: Query, filters: Filters, span: Span) -> int:
+        index = self._index
+        passing = index.filter_queries(filters)
+        return index.count_of(all_of([index.matching(query), index.in_span(span), *passing]))
 
     def near_words(self, word: str, edits: int) -> list[Hit]:
         # A slip in a word's ending can keep the stemmer from taking it off, so try its start too.
-        stems = self.layout.analyzer.stems(word)[:1]
+        stems = self._index.layout.analyzer.stems(word)[:1]
         starts = {stem[:length] for stem in stems for length in range(len(stem), 4, -1)[:4]}
         return [
             Hit("", 0, 0.0, source.get(TITLE, ""), source.get(BODY, ""))
@@ -65,9 +68,8 @@ class EmbeddedLookup:
 
     def _examples(self, query: tantivy.Query) -> list[dict[str, Any]]:
         hits = self.searcher.search(query, _EXAMPLES, count=False).hits
-        return [orjson.loads(self.searcher.doc(address)[SOURCE][0]) for _, address in hits]
+        return [source_of(self.searcher.doc(address)) for _, address in hits]
 
 
 def _values(source: dict[str, Any], column: str) -> Iterator[str]:
-    held = source.get(column, [])
-    return map(value_text, held if isinstance(held, list) else [held])
+    return map(value_text, as_list(source.get(column, [])))

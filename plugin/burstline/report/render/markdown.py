@@ -1,28 +1,35 @@
-"""One result as Markdown or CSV."""
+"""Markdown. Whatever a cell holds stays text."""
 
-from burstline.domain.results import Result
-from burstline.report import summary
-from burstline.report.render.csv import csv_text, markdown_table, markdown_text
+import re
 
+from burstline.report.document import Report, Table
+from burstline_indexer.core.text import printable
 
-def result_markdown(result: Result) -> str:
-    parts = [f"**{markdown_text(summary.answer(result))}**", markdown_text(summary.scope(result))]
-    if rows := summary.shown(result):
-        if not result.bursts:
-            parts.append("Strongest period (not significant):")
-        parts.append(markdown_table(summary.evidence_table(result)))
-    parts += map(markdown_text, summary.counting_note(rows))
-    if any(row.is_flare for row in rows):
-        parts.append("A row with a letter is a flare inside the burst of the same number.")
-    parts += [f"Note: {markdown_text(caution)}" for caution in summary.cautions(result)]
-    return "\n\n".join(parts)
+# Inline markup, then what would become a link by itself, then what would open a list or a rule.
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|~&#$@]|:(?=//)|(?<=www)\.|^[-+=]", re.IGNORECASE)
+
+_FLARES = "A row with a letter is a flare inside the burst of the same number."
 
 
-def result_csv(result: Result) -> str:
-    """Bursts only: a program that reads the rows must not take a mere candidate for one."""
-    times = summary.time_format(result)
-    records = [
-        {"rank": row.label, "query": result.query, **summary.burst_record(row.burst, times)}
-        for row in summary.ranked(result.bursts)
-    ]
-    return csv_text(("rank", "query", *summary.BURST_FIELDS), records)
+def render(report: Report) -> str:
+    parts = [report.answer and f"**{markdown_text(report.answer)}**", markdown_text(report.scope)]
+    for section in report.text_sections:
+        table = section.evidence_table
+        assert table
+        parts += [section.title and f"## {markdown_text(section.title)}"]
+        parts += [*map(markdown_text, (*section.paragraphs, table.caption)), markdown_table(table)]
+        parts += map(markdown_text, table.footnotes)
+        parts += [_FLARES] * any(card.is_flare for card in section.cards)
+    parts += [f"Note: {markdown_text(note)}" for note in report.notes]
+    return "\n\n".join(filter(None, parts))
+
+
+def markdown_text(text: str) -> str:
+    escaped = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text).strip())
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)
+
+
+def markdown_table(table: Table) -> str:
+    rule = ["---:" if header in table.numeric else "---" for header in table.headers]
+    header, *rows = ([markdown_text(cell) for cell in row] for row in (table.headers, *table.rows))
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))

@@ -8,17 +8,18 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import groupby, pairwise
-from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
 
 from burstline.report.charts import Band, Chart, Panel, Series
-from burstline.report.render.templating import render
+from burstline.report.document import Report
+from burstline.report.render.templating import fill
 from burstline.report.render.ticks import round_top, time_ticks
-from burstline.report.wording import figure, shortened
+from burstline.report.wording import figure
+from burstline_indexer.core.text import shortened
 
 WIDTH_PX = 1000  # Of the plotting area in a file, and the unit of every path.
 COLOURS = {
@@ -51,7 +52,7 @@ class Drawing:
 
 
 def draw(chart: Chart) -> Drawing:
-    edges = [_share(chart, time) for time in (*chart.buckets, chart.end)]
+    edges = [round(chart.share(time), 6) for time in (*chart.buckets, chart.end)]
     rows = []
     y = _AXIS_PX if len(chart.lanes) > _LANES_WITH_ONE_AXIS else 0
     axes = [y - 10] if y else []
@@ -71,11 +72,11 @@ def draw(chart: Chart) -> Drawing:
     ]
     floor = y + len(lanes) * _LANE_PX if lanes else y - _GAP_PX
     depths = [
-        [(_share(chart, time), label) for time, label in ticks]
+        [(round(chart.share(time), 6), label) for time, label in ticks]
         for ticks in time_ticks(chart.start, chart.end, chart.times)
     ]
     ticks = ([depths[0]] + [ticks for ticks in depths if len(ticks) <= _MOST_STATIC_TICKS])[-1]
-    svg = render(
+    svg = fill(
         "chart.svg.j2",
         panels=rows,
         lanes=lanes,
@@ -100,12 +101,13 @@ def draw(chart: Chart) -> Drawing:
     return Drawing(svg, floor + _AXIS_PX, data)
 
 
-def standalone_svg(chart: Chart | None, title: str, subtitle: str = "") -> Markup:
-    """A whole picture on white, with its heading."""
+def render(report: Report) -> Markup:
+    """The report's picture on white, with its heading."""
+    chart, title, subtitle = report.picture or (None, report.answer, report.scope)
     titles, subtitles = _wrapped(title, 110), _wrapped(subtitle, 146)
     top = 30 + 24 * len(titles) + 19 * len(subtitles)
     drawing = draw(chart) if chart else None
-    return render(
+    return fill(
         "plot.svg.j2",
         # Left to itself, the PNG renderer falls back on a thin serif for these scripts.
         fonts=_WIDE_FONTS + _FONTS
@@ -118,22 +120,6 @@ def standalone_svg(chart: Chart | None, title: str, subtitle: str = "") -> Marku
         width=WIDTH_PX,
         height=top + (drawing.height_px if drawing else 0) + 14,
     )
-
-
-def write_plot(svg: str, path: Path) -> None:
-    """Write any SVG as it is, or as PNG if the path ends so."""
-    if path.suffix.lower() == ".png":
-        import vl_convert
-
-        path.write_bytes(vl_convert.svg_to_png(str(svg), scale=2))
-    else:
-        path.write_text(svg, encoding="utf-8")
-
-
-def _share(chart: Chart, time: datetime) -> float:
-    span_s = chart.end.timestamp() - chart.start.timestamp()
-    share = (time.timestamp() - chart.start.timestamp()) / span_s if span_s else 0
-    return round(max(0, min(1, share)), 6)
 
 
 def _panel(chart: Chart, panel: Panel, edges: list[float]) -> dict[str, Any]:
@@ -178,7 +164,7 @@ def _bands(chart: Chart, bands: Sequence[Band]) -> list[dict[str, Any]]:
     placed: list[dict[str, Any]] = []
     for band in bands:
         if band.end >= chart.start and band.start <= chart.end:
-            left, right = _share(chart, band.start), _share(chart, band.end)
+            left, right = round(chart.share(band.start), 6), round(chart.share(band.end), 6)
             middle = (left + right) / 2
             room = min((abs(middle - other["middle"]) for other in placed), default=1)
             placed.append(

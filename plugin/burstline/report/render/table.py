@@ -1,43 +1,109 @@
 """Tables and a chart for the terminal. Outside text never reaches it as markup or escapes."""
 
 import math
+import string
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
 from itertools import pairwise
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from burstline.domain.results import Burst, Result
-from burstline.report import summary
-from burstline.report.render.csv import Table
-from burstline.report.summary import NumberedBurst
-from burstline.report.wording import TimeFormat
-from burstline_indexer.core.progress import printable
+from burstline.report.charts import Band, Chart
+from burstline.report.document import Card, Report, Section, Table
+from burstline_indexer.core.text import printable, shortened
 
-HEADLINES = 3
 _CHART_ROWS = 6
 _WIDEST = 120
+_TOPIC_CHARS = 32
 _PIPE_WIDTH = 100
 _AXIS = len("100 |")
 _FIRST_TO_GO = ("Score", "Expected", "p")  # On a screen too narrow for the whole table.
 _BURST_STYLE = "dark_orange"
 
 
-def open_console() -> Console:
+def render(report: Report) -> str:
+    console = _open_console()
+    with console.capture() as captured:
+        for text, style in ((report.answer, "bold"), (report.scope, "dim")):
+            if text:
+                _print_text(console, text, style)
+        for section in report.sections:
+            if (
+                section.chart
+                and section.chart.analysed
+                and any(section.chart.panels[0].series[0].values)
+            ):
+                console.print()
+                for line in _chart(section.chart, section.chart.analysed, console):
+                    console.print(line, no_wrap=True, overflow="crop")
+        for section in report.text_sections:
+            _print_section(console, section)
+        if report.notes:
+            console.print()
+        for note in report.notes:
+            _print_text(console, f"Note: {note}", "yellow")
+    return "\n".join([*map(printable, report.lines), captured.get()]).strip("\n")
+
+
+def narrate(text: str) -> None:
+    """Print a paragraph that stands between reports."""
+    _print_text(_open_console(), text, "cyan")
+    print()
+
+
+def _print_section(console: Console, section: Section) -> None:
+    table = section.table
+    assert table
+    console.print()
+    above = [(section.title, "bold"), *((text, "dim") for text in section.paragraphs)]
+    for text, style in (*above, (table.caption, "")):
+        if text:
+            _print_text(console, text, style)
+    _print_table(console, table, [_details(card, section.headlines) for card in section.cards])
+    for footnote in table.footnotes:
+        console.print()
+        _print_text(console, footnote, "dim")
+
+
+def _details(card: Card, headlines: int) -> list[Text]:
+    parent = card.label.rstrip(string.ascii_lowercase)
+    lines = [
+        (card.is_flare, f"A flare inside burst {parent}", "dim"),
+        (card.query, f"Query: {card.query}", "green"),
+        (card.terms, "Terms: " + ", ".join(card.terms), "cyan"),
+        *(
+            (True, f"- {title}", "")
+            for _, title in card.documents[: 1 if card.is_flare else headlines]
+        ),
+    ]
+    return [Text(printable(text), style) for is_shown, text, style in lines if is_shown]
+
+
+def _open_console() -> Console:
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.width = _PIPE_WIDTH
     return console
 
 
-def print_text(console: Console, text: str, style: str = "") -> None:
+def _print_text(console: Console, text: str, style: str = "") -> None:
     """Print a sentence. It is wrapped on a terminal, and stays one line in a pipe."""
     console.print(Text(printable(text), style), soft_wrap=not console.is_terminal)
 
 
-def print_table(console: Console, table: Table, details: Sequence[Sequence[Text]] = ()) -> None:
+def _print_table(console: Console, table: Table, details: Sequence[Sequence[Text]] = ()) -> None:
     """Print aligned rows, each followed by its `details`, which are cut to the screen's width."""
+    rows = [
+        [
+            shortened(cell, _TOPIC_CHARS) if name == "Topic" and details else cell
+            for name, cell in zip(table.headers, row, strict=True)
+        ]
+        for row in table.rows
+    ]
+    table = replace(table, rows=rows)
     for header in _FIRST_TO_GO:
         if console.is_terminal and sum(_widths(table)) + 2 * len(table.headers) - 2 > console.width:
             table = table.without(header)
@@ -67,46 +133,7 @@ def _widths(table: Table) -> list[int]:
     return [max(cell_len(printable(cell)) for cell in column) for column in columns]
 
 
-def evidence(burst: Burst, headlines: int = HEADLINES) -> list[Text]:
-    """A burst's terms and best headlines, as details for `print_table`."""
-    terms = [Text(printable("Terms: " + ", ".join(burst.terms)), "cyan")] if burst.terms else []
-    return terms + [Text(printable(f"- {best.title}")) for best in burst.documents[:headlines]]
-
-
-def print_result(result: Result) -> None:
-    console = open_console()
-    rows, times = summary.shown(result), summary.time_format(result)
-    print_text(console, summary.answer(result), "bold")
-    print_text(console, summary.scope(result), "dim")
-    if any(point.activation for point in result.activation):
-        console.print()
-        for line in _chart(result, rows, times, console):
-            console.print(line, no_wrap=True, overflow="crop")
-    if rows:
-        console.print()
-        if not result.bursts:
-            print_text(console, "Strongest period (not significant):")
-        details = [row_details(row) for row in rows]
-        print_table(console, summary.burst_table(rows, times), details)
-    for footnote in summary.counting_note(rows):
-        console.print()
-        print_text(console, footnote, "dim")
-    if cautions := summary.cautions(result):
-        console.print()
-        for caution in cautions:
-            print_text(console, f"Note: {caution}", "yellow")
-
-
-def row_details(row: NumberedBurst[Burst], headlines: int = HEADLINES) -> list[Text]:
-    if not row.is_flare:
-        return evidence(row.burst, headlines)
-    parent = row.label.rstrip("abcdefghijklmnopqrstuvwxyz")
-    return [Text(f"A flare inside burst {parent}", "dim"), *evidence(row.burst, headlines=1)]
-
-
-def _chart(
-    result: Result, rows: list[NumberedBurst[Burst]], times: TimeFormat, console: Console
-) -> list[Text]:
+def _chart(chart: Chart, analysed: tuple[datetime, datetime], console: Console) -> list[Text]:
     """Activation in block characters, over an axis on which the bursts are marked."""
     blocks, wall, floor, band = (
         (" ...::::#", "|", "+-", "=")
@@ -114,15 +141,14 @@ def _chart(
         else (" ▁▂▃▄▅▆▇█", "│", "└─", "━")
     )
     width = max(10, min(console.width, _WIDEST) - _AXIS)
-    points = result.activation
+    points, times = chart.panels[0].series[0].values, chart.times
     # A column shows the highest of its buckets: a mean would flatten a short spike.
     edges = [column * len(points) // width for column in range(width + 1)]
-    heights = [
-        max(point.activation for point in points[low : max(high, low + 1)])
-        for low, high in pairwise(edges)
+    heights = [max(points[low : max(high, low + 1)]) for low, high in pairwise(edges)]
+    marked = [
+        (it, _columns(chart, it, width)) for it in chart.panels[0].bands if it.kind != "flare"
     ]
-    marked = [(row.label, _columns(result, row.burst, width)) for row in rows if not row.is_flare]
-    bursting = {column for _, columns in marked for column in columns} if result.bursts else set()
+    bursting = {column for it, columns in marked if it.kind == "burst" for column in columns}
     top = max(heights)
     lines = [Text("Activation", "dim")]
     for row in reversed(range(_CHART_ROWS)):
@@ -138,25 +164,22 @@ def _chart(
     axis = Text.assemble((f"  0 {floor[0]}", "dim"))
     for column in range(width):
         axis.append(*((band, _BURST_STYLE) if column in bursting else (floor[1], "dim")))
-    labels = [(label, (columns[0] + columns[-1]) // 2) for label, columns in marked]
-    seconds = times.needs_seconds(result.start, result.end)
+    labels = [(it.label, (columns[0] + columns[-1]) // 2) for it, columns in marked]
+    seconds = times.needs_seconds(*analysed)
     half = len(points) // 2
     moments = [
-        (result.start, 0),
-        (result.end, width),
-        (points[half].time, half * width // len(points)),
+        (analysed[0], 0),
+        (analysed[1], width),
+        (chart.buckets[half], half * width // len(points)),
     ]
     dates = [(times.stamp(time, seconds=seconds), column) for time, column in moments]
     marks = [Text(_placed(labels, width), f"bold {_BURST_STYLE}")] if labels else []
     return [*lines, axis, *marks, Text(_placed(dates, width), "dim")]
 
 
-def _columns(result: Result, burst: Burst, width: int) -> range:
-    origin = result.activation[0].time
-    span_s = (result.activation[-1].time - origin).total_seconds() + result.bucket_s or 1
+def _columns(chart: Chart, band: Band, width: int) -> range:
     first, last = (
-        max(0, min(width - 1, int((time - origin).total_seconds() / span_s * width)))
-        for time in (burst.start, burst.end)
+        min(width - 1, int(chart.share(time) * width)) for time in (band.start, band.end)
     )
     return range(first, last + 1)
 

@@ -7,10 +7,10 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from burstline_indexer.core.progress import printable
+from burstline_indexer.core.text import printable
 
 
-def render(template: str, **context: object) -> Markup:
+def fill(template: str, **context: object) -> Markup:
     return Markup(_environment().get_template(template).render(context))
 
 

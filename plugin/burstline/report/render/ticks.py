@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from datetime import MAXYEAR, UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
-from burstline.report.wording import UNIT_S, TimeFormat
+from burstline.domain.times import UNIT_S, month_start
+from burstline.report.wording import TimeFormat
 
 _MOST_TICKS = 500
 _STEPS = {
@@ -49,9 +50,8 @@ def _round_times(first: datetime, end: datetime, unit: str, step: int) -> Iterat
     midnight = first.replace(hour=0, minute=0, second=0, microsecond=0)
     if unit in ("year", "month"):
         months = step * (12 if unit == "year" else 1)
-        for number in range(first.year * 12 // months * months, (end.year + 2) * 12, months):
-            if 1 <= number // 12 <= MAXYEAR:
-                yield midnight.replace(year=number // 12, month=number % 12 + 1, day=1)
+        blocks = (end.year + 2 - first.year) * 12 // months + 2
+        yield from sorted({month_start(first, months, number) for number in range(blocks)})
         return
     stride = timedelta(seconds=step * UNIT_S[unit])
     time = midnight + (first - midnight) // stride * stride

@@ -1,19 +1,24 @@
-"""One result as a page to mail, or as a picture."""
+"""The report of `detect`."""
 
 import math
+from dataclasses import replace
+from datetime import UTC, datetime
 
-from burstline.domain.options import Baseline, Copies, Fetch, Match, Method, Relevance, Syntax
-from burstline.domain.results import Result
-from burstline.report import summary
-from burstline.report.charts import result_chart
-from burstline.report.document import READING_GUIDE, Pairs, Report, Section, burst_card, page_html
-from burstline.report.render.svg import standalone_svg
+from burstline.domain.options import Baseline, Copies, Fetch, Match, Relevance, Syntax
+from burstline.domain.results import RECENT, Burst, Result, Status
+from burstline.report.document import Pairs, Picture, Report, Section
+from burstline.report.views import summary
+from burstline.report.views.curves import (
+    ACTIVATION_GUIDE,
+    activation_panels,
+    over_buckets,
+    result_bands,
+)
+from burstline.report.views.rows import BURST_FIELDS, burst_card, burst_record, burst_table
+from burstline.report.views.summary import READING_GUIDE
+from burstline.report.wording import figure, p_text
+from burstline_indexer.core.text import counted
 
-_METHODS = {
-    Method.CORRECTED: "Kleinberg's burst model, in which a weak match counts as an older one.",
-    Method.KLEINBERG: "Kleinberg's burst model, in which every match counts the same.",
-    Method.WEIGHTED: "Kleinberg's burst model, with each match weighted by its relevance.",
-}
 _BASELINES = {
     Baseline.VOLUME: "The topic keeps a steady share of all documents.",
     Baseline.RHYTHM: "The topic follows its usual hours of the day and days of the week.",
@@ -25,53 +30,62 @@ _RELEVANCES = {
 }
 _COPIES = {Copies.ONCE: "Near copies of a document count once.", Copies.ALL: "Every hit counts."}
 _FETCHES = {Fetch.HITS: "Every hit was read.", Fetch.BUCKETS: "The engine summed hits per bucket."}
-ACTIVATION_GUIDE = (
-    "Activation is how far the topic runs above normal, with its highest point at 100."
-)
 
 
-def result_html(result: Result) -> str:
-    times = summary.time_format(result)
-    significant = bool(result.bursts)
-    cards = [burst_card(row, times, significant=significant) for row in summary.shown(result)]
-    sections = []
-    if chart := result_chart(result):
+_FEWEST_HITS = 2  # One gap.
+
+
+def detect_report(result: Result, now: datetime | None = None) -> Report:
+    times, rows = summary.time_format(result), summary.shown(result)
+    answer, significant = _answer(result, now or datetime.now(UTC)), bool(result.bursts)
+    notes = summary.cautions(result.complete, result.notes)
+    chart, sections = None, []
+    if result.activation and result.hits:
+        panels = activation_panels(result.activation, result_bands(result), result.bucket_s)
+        chart = replace(over_buckets(result, panels), analysed=(result.start, result.end))
         sections.append(Section(chart=chart, caption=_caption(result)))
-    if cards:
-        title = "Bursts, strongest first" if len(cards) > 1 else "The burst"
-        sections.append(Section(title if significant else "The strongest period", cards=cards))
-    guide = [READING_GUIDE] if cards else []
-    sections.append(Section("How this was computed", guide, facts=method_facts(result)))
-    return page_html(
-        Report(
-            title=f"Bursts of {summary.subject(result)}",
-            answer=summary.answer(result),
-            scope=summary.scope(result),
-            notes=summary.cautions(result),
-            sections=sections,
+    if rows:
+        title = "Bursts, strongest first" if len(rows) > 1 else "The burst"
+        caption = "" if significant else "Strongest period (not significant):"
+        sections.append(
+            Section(
+                page_title=title if significant else "The strongest period",
+                table=burst_table(rows, times, caption),
+                cards=[burst_card(row, times, significant=significant) for row in rows],
+                headlines=3,
+            )
         )
+    guide = [READING_GUIDE] if rows else []
+    return Report(
+        title=f"Bursts of {summary.subject(result)}",
+        answer=answer,
+        scope=summary.hits_scope(result),
+        sections=[*sections, Section("How this was computed", guide, facts=method_facts(result))],
+        notes=notes,
+        picture=Picture(chart, answer, summary.subtitle(result)),
+        data=result.to_dict,
+        # Bursts only: a program that reads the rows must not take a mere candidate for one.
+        records=lambda: [
+            {"rank": row.label, "query": result.query, **burst_record(row.burst, times)}
+            for row in rows
+            if significant
+        ],
+        fields=("rank", "query", *BURST_FIELDS),
     )
-
-
-def result_svg(result: Result) -> str:
-    warning = "" if result.complete else f" {summary.INCOMPLETE}"
-    subtitle = summary.scope(result) + warning
-    return standalone_svg(result_chart(result), summary.answer(result), subtitle)
 
 
 def method_facts(result: Result) -> Pairs:
     used = result.parameters
     delta = "infinite" if used.delta == math.inf else f"{used.delta:.3g} per day"
-    test = f"Reported if p is at most {used.alpha:g}." if summary.is_tested(result) else "None."
     return [
         ("Query", _query_fact(result)),
-        (f"Method: {used.method}", _METHODS[used.method]),
+        (f"Method: {used.method}", summary.METHODS[used.method]),
         (f"Baseline: {used.baseline}", _BASELINES[used.baseline]),
         (f"Relevance: {used.relevance}", _RELEVANCES[used.relevance]),
         (f"Copies: {used.copies}", _COPIES[used.copies]),
         (f"Fetch: {used.fetch}", _FETCHES[used.fetch]),
         ("Parameters", f"beta {used.beta:g}, gamma {used.gamma:g}, delta {delta}"),
-        ("Significance test", test),
+        summary.significance_fact(used.alpha),
     ]
 
 
@@ -91,3 +105,38 @@ def _caption(result: Result) -> str:
     if result.bursts:
         return f"{ACTIVATION_GUIDE} Bursts are orange and numbered."
     return f"{ACTIVATION_GUIDE} Chance makes peaks too: none of these passed the test."
+
+
+def _answer(result: Result, now: datetime) -> str:
+    """The answer to the question asked, in a sentence or two."""
+    topic = summary.subject(result)
+    if result.hits < _FEWEST_HITS:
+        return f"Too little data to find a burst of {topic}: {counted(result.hits, 'hit')}."
+    rows = summary.shown(result)
+    if not rows:
+        return f"No burst of {topic}: no period stands out."
+    best = rows[0].burst
+    when = summary.time_format(result).during(best.start, best.end)
+    if not result.bursts and not best.score:
+        return f"No burst of {topic}. The strongest period, {when}, rests on part of the query."
+    if not result.bursts:
+        return (
+            f"No significant burst of {topic}. The strongest period, {when}, "
+            f"could be chance ({_p_clause(best)})."
+        )
+    hits = counted(best.hits, "strong hit" if best.min_relevance else "hit")
+    size = f"{hits} against {figure(best.expected)} expected"
+    if best.status is Status.ONGOING and now - max(result.end, best.end) > RECENT:
+        size += f", and was still going on {summary.time_format(result).moment(result.end)}"
+    elif best.status is Status.ONGOING:
+        size += ", and is still going"
+    stories = sum(not row.is_flare for row in rows)
+    kind = "burst" if summary.is_tested(result) else "untested candidate"
+    if stories == 1:
+        return f"One {kind} of {topic}: it ran {when}, with {size}."
+    return f"{counted(stories, kind)} of {topic}. The strongest ran {when}, with {size}."
+
+
+def _p_clause(burst: Burst) -> str:
+    text = p_text(burst.p_value)
+    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"

@@ -1,24 +1,68 @@
-"""Discovered stories in sentences and rows, for the terminal, Markdown, JSON and CSV."""
+"""The report of `discover`: a timeline with one lane for each story."""
 
-from zoneinfo import ZoneInfo
+from dataclasses import replace
+from datetime import timedelta
 
-from burstline.discovery.records import Discovery, Story
-from burstline.domain.results import plain
-from burstline.report import summary
-from burstline.report.render.csv import csv_text, json_text, markdown_table, markdown_text
-from burstline.report.summary import NumberedBurst
-from burstline.report.wording import TimeFormat, counted
+from burstline.discovery.records import Discovery
+from burstline.domain.json import plain
+from burstline.domain.results import Status
+from burstline.report.charts import Chart, Lane
+from burstline.report.document import Picture, Report, Section
+from burstline.report.views import summary
+from burstline.report.views.curves import burst_band
+from burstline.report.views.rows import BURST_FIELDS, burst_card, burst_record, burst_table
+from burstline.report.views.summary import time_format
+from burstline.report.wording import figure
+from burstline_indexer.core.text import counted
+
+_TIMELINE_GUIDE = "One lane per story, oldest first, numbered by rank."
+_METHOD = (
+    "The search engine counted terms in slices of time. Terms that burst together in the same "
+    "documents became a query, and that query's hits were searched for a burst. Lift is a "
+    "story's hits divided by those expected with no burst. The score ranks stories: it favours "
+    "strong, brief bursts of prose over tables and routine reports."
+)
 
 
-def time_format(discovery: Discovery) -> TimeFormat:
-    return TimeFormat(ZoneInfo(discovery.timezone), discovery.resolution)
+def discover_report(discovery: Discovery) -> Report:
+    times, rows = time_format(discovery), summary.ranked(discovery.bursts)
+    answer, notes = _answer(discovery), summary.cautions(discovery.complete, discovery.notes)
+    tried = f"; {counted(discovery.terms_tried, 'term')} tried"
+    scope = summary.scope(discovery, counted(discovery.documents, "document"), tried)
+    sections = []
+    if chart := _timeline(discovery):
+        is_going = any(story.status is Status.ONGOING for story in discovery.bursts)
+        caption = _TIMELINE_GUIDE + " Orange stories are still going." * is_going
+        cards = [
+            replace(burst_card(row, times), subject=row.burst.query, query=row.burst.query)
+            for row in rows
+        ]
+        title = "Stories, strongest first" if len(cards) > 1 else "The story"
+        sections.append(Section(chart=chart, caption=caption))
+        sections.append(Section(page_title=title, table=burst_table(rows, times), cards=cards))
+    allowance = f"Each p-value was multiplied by at least {figure(discovery.p_factor)}."
+    facts = [
+        ("Terms tried", f"{discovery.terms_tried:,}"),
+        ("Allowance for them", allowance),
+        summary.significance_fact(discovery.alpha),
+    ]
+    return Report(
+        title=f"Stories in {discovery.index}",
+        answer=answer,
+        scope=scope,
+        sections=[*sections, Section("How this was computed", [_METHOD], facts=facts)],
+        notes=notes,
+        picture=Picture(chart, answer, " ".join([scope, *notes])),
+        data=lambda: plain(discovery, times.zone),
+        records=lambda: [
+            {"rank": row.label, "query": row.burst.query, **burst_record(row.burst, times)}
+            for row in rows
+        ],
+        fields=("rank", "query", *BURST_FIELDS),
+    )
 
 
-def rows_of(discovery: Discovery) -> list[NumberedBurst[Story]]:
-    return summary.ranked(discovery.bursts)
-
-
-def answer(discovery: Discovery) -> str:
+def _answer(discovery: Discovery) -> str:
     if not discovery.documents:
         return f"No story in {discovery.index}: there are no documents to look at."
     if not discovery.bursts:
@@ -36,61 +80,22 @@ def answer(discovery: Discovery) -> str:
     )
 
 
-def scope(discovery: Discovery) -> str:
-    times = time_format(discovery)
-    filters = ", ".join(f"{field}={value}" for field, value in discovery.filters)
-    parts = [counted(discovery.documents, "document") + (f" ({filters})" if filters else "")]
-    if discovery.start < discovery.end:
-        parts.append(times.during(discovery.start, discovery.end))
-    zone = f" Times are in {times.zone_name}." if times.zone_name else ""
-    return f"{', '.join(parts)}; {counted(discovery.terms_tried, 'term')} tried.{zone}"
-
-
-def cautions(discovery: Discovery) -> list[str]:
-    return [*([] if discovery.complete else [summary.INCOMPLETE]), *discovery.notes]
-
-
-def print_stories(discovery: Discovery) -> None:
-    from rich.text import Text
-
-    from burstline.report.render.table import evidence, open_console, print_table, print_text
-    from burstline_indexer.core.progress import printable
-
-    console, rows = open_console(), rows_of(discovery)
-    print_text(console, answer(discovery), "bold")
-    print_text(console, scope(discovery), "dim")
-    if rows:
-        console.print()
-        details = [
-            [Text(printable(f"Query: {row.burst.query}"), "green"), *evidence(row.burst, 1)]
-            for row in rows
-        ]
-        print_table(console, summary.burst_table(rows, time_format(discovery)), details)
-    closing = [(note, "dim") for note in summary.counting_note(rows)]
-    closing += [(f"Note: {caution}", "yellow") for caution in cautions(discovery)]
-    if closing:
-        console.print()
-    for text, style in closing:
-        print_text(console, text, style)
-
-
-def stories_markdown(discovery: Discovery) -> str:
-    parts = [f"**{markdown_text(answer(discovery))}**", markdown_text(scope(discovery))]
-    if rows := rows_of(discovery):
-        table = summary.with_evidence(summary.burst_table(rows, time_format(discovery)), rows)
-        parts.append(markdown_table(table.with_column("Query", [r.burst.query for r in rows])))
-    parts += map(markdown_text, summary.counting_note(rows))
-    return "\n\n".join(parts + [f"Note: {markdown_text(note)}" for note in cautions(discovery)])
-
-
-def stories_json(discovery: Discovery) -> str:
-    return json_text(plain(discovery, time_format(discovery).zone))
-
-
-def stories_csv(discovery: Discovery) -> str:
-    times = time_format(discovery)
-    records = [
-        {"rank": row.label, "query": row.burst.query, **summary.burst_record(row.burst, times)}
-        for row in rows_of(discovery)
-    ]
-    return csv_text(("rank", "query", *summary.BURST_FIELDS), records)
+def _timeline(discovery: Discovery) -> Chart | None:
+    times, lanes = time_format(discovery), []
+    for row in sorted(summary.ranked(discovery.bursts), key=lambda row: row.burst.start):
+        band = burst_band(row, times)
+        if row.burst.status is Status.ONGOING:
+            band = replace(band, kind="ongoing")
+        lanes.append(Lane(f"{row.label}. {row.burst.query}", [band]))
+    if not lanes:
+        return None
+    start = min(story.start for story in discovery.bursts)
+    end = max(story.end for story in discovery.bursts)
+    # One stray date in the index must not squeeze every story into a corner.
+    room = max(end - start, (discovery.end - discovery.start) / 50) / 2
+    return Chart(
+        start=start - min(room, max(start - discovery.start, timedelta())),
+        end=end + min(room, max(discovery.end - end, timedelta())),
+        times=times,
+        lanes=lanes,
+    )

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from datetime import UTC
 from typing import Any
 
+from burstline.domain.json import plain
 from burstline.domain.options import Method
-from burstline.domain.results import Result, plain
+from burstline.domain.results import Result
+from burstline.domain.times import duration_text
 from burstline.evaluation.records import (
     CLASSIC,
     CORRECTED_BM25,
@@ -17,22 +19,19 @@ from burstline.evaluation.records import (
     LabelEvaluation,
 )
 from burstline.evaluation.rivals import SPIKE_HEIGHT, SPIKE_LEAST_HITS, SPIKE_LOOKBACK
-from burstline.report import summary
-from burstline.report.charts import Chart, Colour, Panel, Series, over_buckets
-from burstline.report.document import Report, Section, page_html
-from burstline.report.render.csv import Format, Table
-from burstline.report.render.svg import standalone_svg
-from burstline.report.views.sweep import print_page, setting_names
-from burstline.report.wording import counted, duration_text
+from burstline.report.charts import Colour, Panel, Series
+from burstline.report.document import Picture, Report, Section, Table
+from burstline.report.views import summary
+from burstline.report.views.curves import over_buckets
+from burstline.report.views.sweep import setting_names
+from burstline_indexer.core.text import counted
 
 _EVENT_RULE = (
     "An event is found if the best burst starts within a day of it and ends within 14 days. "
     "Any burst of a neutral word is a false alarm."
 )
 _MEANINGS = {
-    "corrected": "Kleinberg's model, in which a weak match counts as an older one.",
-    "kleinberg": "Kleinberg's model, in which every match counts the same.",
-    "weighted": "Kleinberg's model, with each match weighted by its relevance.",
+    **summary.METHODS,
     CORRECTED_BM25: "The paper's settings, with the engine's score in place of the cosine.",
     CLASSIC: "Beta 2 and gamma 1 on wall time, with no test. The highest level ranks first.",
     HISTOGRAM: "Hits per day. Its tallest bar is its burst, so it always reports one.",
@@ -45,52 +44,34 @@ _CSV_FIELDS = (
 )
 
 
-def print_evaluation(found: Evaluation, output_format: Format) -> None:
-    page = _page(found, with_details=False)
-    print_page(page, _whole(found), _records(found), output_format)
-
-
-def evaluation_html(found: Evaluation) -> str:
-    return page_html(_page(found, with_details=True))
-
-
-def methods_svg(found: Evaluation) -> str:
-    assert found.labels
-    figures = found.labels.figures
-    title = f"Experiment 1: two models against the documents labelled “{figures.label}”"
-    return standalone_svg(_methods_chart(found.labels), title, _caption(figures))
-
-
-def parameters_svg(found: Evaluation) -> str:
-    assert found.labels
-    figures = found.labels.figures
-    title = f"Experiment 2: one parameter at a time, for “{figures.label}”"
-    return standalone_svg(_parameters_chart(figures), title, _caption(figures))
-
-
-def _page(found: Evaluation, *, with_details: bool) -> Report:
-    labels, notes = found.labels, [*([] if found.complete else [summary.INCOMPLETE]), *found.notes]
+def evaluation_report(found: Evaluation) -> Report:
+    labels, notes = found.labels, summary.cautions(found.complete, found.notes)
     sections = [*([_correlations(labels)] if labels else []), *map(_events, found.event_lists)]
-    if labels and labels.without_query:
-        notes.append(f"Labels that no word sets apart were left out: {labels.without_query:,}.")
-    if with_details:
-        if labels:
-            caption = _caption(labels.figures)
-            first, second = _methods_chart(labels), _parameters_chart(labels.figures)
-            sections += [
-                Section("Experiment 1: two models", chart=first, caption=caption),
-                Section("Experiment 2: one parameter at a time", chart=second, caption=caption),
-                Section("Each label's correlation", table=_label_table(labels)),
-            ]
-        sections += map(_each_event, found.event_lists)
-        used = dict.fromkeys(record["method"] for record in _records(found))
-        sections.append(Section("The methods", facts=[(name, _MEANINGS[name]) for name in used]))
+    picture = None
+    if labels:
+        if labels.without_query:
+            notes.append(f"Labels that no word sets apart were left out: {labels.without_query:,}.")
+        picture, second = _methods_picture(labels), parameters_picture(labels.figures)
+        sections += [
+            Section("Experiment 1: two models", chart=picture.chart, caption=picture.subtitle),
+            Section(
+                "Experiment 2: one parameter at a time", chart=second.chart, caption=second.subtitle
+            ),
+            Section("Each label's correlation", table=_label_table(labels), only="page"),
+        ]
+    sections += map(_each_event, found.event_lists)
+    used = dict.fromkeys(record["method"] for record in _records(found))
+    sections.append(Section("The methods", facts=[(name, _MEANINGS[name]) for name in used]))
     return Report(
         title=f"Evaluation on {found.index}",
         answer=_answer(found),
         scope=f"Evaluated on {found.index}.",
-        notes=notes,
         sections=sections,
+        notes=notes,
+        picture=picture,
+        data=lambda: _whole(found),
+        records=lambda: _records(found),
+        fields=_CSV_FIELDS,
     )
 
 
@@ -142,7 +123,7 @@ def _each_event(listed: EventEvaluation) -> Section:
         for outcomes in zip(*(each.outcomes for each in listed.methods), strict=True)
     ]
     headers = ("Query", *(each.method for each in listed.methods))
-    return Section(f"Each event of {listed.name}", table=Table(headers, rows))
+    return Section(f"Each event of {listed.name}", table=Table(headers, rows), only="page")
 
 
 def _label_table(labels: LabelEvaluation) -> Table:
@@ -202,7 +183,7 @@ def _records(found: Evaluation) -> list[dict[str, Any]]:
 def _caption(figures: Figures) -> str:
     result = figures.kleinberg
     return (
-        f"Query: {result.query}. {summary.scope(result)} "
+        f"Query: {result.query}. {summary.hits_scope(result)} "
         "r is a curve's correlation with the labelled counts."
     )
 
@@ -218,7 +199,7 @@ def _curve(name: str, result: Result, r: float, colour: Colour, height_px: int) 
     return Panel(f"{name} (r = {r:z.2f})", [series], height_px=height_px, top=100)
 
 
-def _methods_chart(labels: LabelEvaluation) -> Chart:
+def _methods_picture(labels: LabelEvaluation) -> Picture:
     figures = labels.figures
     r = next(score.correlation for score in labels.scores if score.label == figures.label)
     panels = [
@@ -226,10 +207,12 @@ def _methods_chart(labels: LabelEvaluation) -> Chart:
         _curve("Corrected activation", figures.varied[0], r[Method.CORRECTED], "blue", 110),
         _curve("Kleinberg's activation", figures.kleinberg, r[Method.KLEINBERG], "grey", 110),
     ]
-    return over_buckets(figures.kleinberg, panels)
+    title = f"Experiment 1: two models against the documents labelled “{figures.label}”"
+    return Picture(over_buckets(figures.kleinberg, panels), title, _caption(figures))
 
 
-def _parameters_chart(figures: Figures) -> Chart:
+def parameters_picture(figures: Figures) -> Picture:
     curves = zip(setting_names(figures.varied), figures.varied, figures.correlations, strict=True)
-    panels = [_curve(name, result, r, "blue", 64) for name, result, r in curves]
-    return over_buckets(figures.kleinberg, [_labelled_panel(figures), *panels])
+    panels = [_labelled_panel(figures), *(_curve(*curve, "blue", 64) for curve in curves)]
+    title = f"Experiment 2: one parameter at a time, for “{figures.label}”"
+    return Picture(over_buckets(figures.kleinberg, panels), title, _caption(figures))

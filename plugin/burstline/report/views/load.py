@@ -1,27 +1,46 @@
-"""A load's summary and a dry run, as lines for people and as JSON for scripts."""
+"""The report of `index`: a load's summary, or a dry run."""
 
 from collections import defaultdict
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
+from burstline.domain.json import plain
+from burstline.report.document import Report
+from burstline_indexer.core.options import declared, respelt
+from burstline_indexer.core.text import counted, first_of, shortened
+from burstline_indexer.core.values import as_list
 from burstline_indexer.dates.values import is_midnight
+from burstline_indexer.ingest.pipeline import Summary
 from burstline_indexer.ingest.plan import Plan, PlannedTable
 from burstline_indexer.ingest.preview import Preview
-from burstline_indexer.load import Summary
-from burstline_indexer.readers.rows import Rejected, text_of
+from burstline_indexer.readers.options import LoadOptions
+from burstline_indexer.readers.rows import Rejected
 from burstline_indexer.storage.schema import UNINDEXED, Article
 
 _VALUE_CHARS = 100
 _LISTED = 10
+_FLAGS = {each.field: f"--{each.key}" for each in declared(LoadOptions)}
 
 
-def summary_as_dict(summary: Summary) -> dict[str, Any]:
+def load_report(summary: Summary) -> Report:
+    return Report(
+        lines=_summary_lines(summary),
+        data=lambda: plain(_summary_as_dict(summary), UTC),
+        warnings=_warnings(summary),
+    )
+
+
+def preview_report(preview: Preview) -> Report:
+    return Report(lines=_preview_lines(preview), data=lambda: plain(_preview_as_dict(preview), UTC))
+
+
+def _summary_as_dict(summary: Summary) -> dict[str, Any]:
     return {
         "index": summary.index,
         "indexed": summary.indexed,
         "rejected": summary.rejected,
-        "first": summary.first and _iso(summary.first),
-        "last": summary.last and _iso(summary.last),
+        "first": summary.first,
+        "last": summary.last,
         "added": summary.added,
         "unchanged": summary.unchanged,
         "replaced": summary.replaced,
@@ -35,8 +54,8 @@ def summary_as_dict(summary: Summary) -> dict[str, Any]:
     }
 
 
-def summary_lines(summary: Summary) -> list[str]:
-    lines = [f"Indexed {_count(summary.indexed, 'article')} in {summary.index!r}"]
+def _summary_lines(summary: Summary) -> list[str]:
+    lines = [f"Indexed {counted(summary.indexed, 'article')} in {summary.index!r}"]
     if summary.first and summary.last:
         is_daily = is_midnight(summary.first) and is_midnight(summary.last)
         first, last = (_shown(time, is_daily) for time in (summary.first, summary.last))
@@ -54,30 +73,30 @@ def summary_lines(summary: Summary) -> list[str]:
     lines += _plan_lines(summary.plan, summary.language)
     renamed = [f"{old!r} as {new!r}" for old, new in summary.renamed_columns.items()]
     if renamed:
-        lines.append(_entry("stored", _some(renamed)))
+        lines.append(_entry("stored", first_of(renamed, _LISTED)))
     if summary.has_unindexed_columns:
         lines.append(_entry("stored", f"some columns under {UNINDEXED!r}, which no filter reaches"))
     return lines
 
 
-def warning_lines(summary: Summary) -> list[str]:
+def _warnings(summary: Summary) -> list[str]:
     lines = [f"Skipped: {reason}" for reason in summary.plan.skipped[:_LISTED]]
     if len(summary.plan.skipped) > _LISTED:
         lines.append(f"Skipped: {len(summary.plan.skipped) - _LISTED} more; see --format json.")
     if summary.duplicates and not summary.plan.parts[0].roles.id_is_guessed:
         lines.append(
-            f"Note: {_count(summary.duplicates, 'row')} gave way to a later one with the same id. "
+            f"Note: {counted(summary.duplicates, 'row')} gave way to a later one with the same id. "
             "Without --id-field, different articles are all kept."
         )
     if summary.rejected:
-        lines.append(f"Rejected {_count(summary.rejected, 'row')}; see {summary.rejects_file}")
+        lines.append(f"Rejected {counted(summary.rejected, 'row')}; see {summary.rejects_file}")
         lines.append(f"The first: {summary.first_rejection}.")
     return lines
 
 
-def preview_as_dict(preview: Preview) -> dict[str, Any]:
+def _preview_as_dict(preview: Preview) -> dict[str, Any]:
     rows = [
-        {"line": row.line, "rejected": row.reason}
+        {"line": row.line, "rejected": respelt(row.reason, _FLAGS)}
         if isinstance(row, Rejected)
         else {"line": row.line, "id": row.id or None, "document": row.source}
         for row in preview.rows
@@ -85,7 +104,7 @@ def preview_as_dict(preview: Preview) -> dict[str, Any]:
     return {"language": preview.language, **_plan_as_dict(preview.plan), "rows": rows}
 
 
-def preview_lines(preview: Preview) -> list[str]:
+def _preview_lines(preview: Preview) -> list[str]:
     lines = ["Dry run: nothing was written.", *_plan_lines(preview.plan, preview.language)]
     lines += [f"Skipped: {reason}" for reason in preview.plan.skipped[:_LISTED]]
     for row in preview.rows:
@@ -94,7 +113,7 @@ def preview_lines(preview: Preview) -> list[str]:
             width = min(24, max(map(len, row.source)))
             lines += [f"  {name:<{width}}  {_short(value)}" for name, value in row.source.items()]
         else:
-            lines.append(f"  would be rejected: {row.reason}")
+            lines.append(f"  would be rejected: {respelt(row.reason, _FLAGS)}")
     return lines
 
 
@@ -149,22 +168,8 @@ def _entry(label: str, value: str) -> str:
     return f"  {label:<9} {value}"
 
 
-def _some(items: list[str]) -> str:
-    return ", ".join(items[:_LISTED]) + (", ..." if len(items) > _LISTED else "")
-
-
 def _short(value: object) -> str:
-    text = ", ".join(map(str, value)) if isinstance(value, list) else text_of(value)
-    text = " ".join(text.split())
-    return text if len(text) <= _VALUE_CHARS else text[: _VALUE_CHARS - 3] + "..."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _iso(time: datetime) -> str:
-    return time.isoformat(timespec="milliseconds" if time.microsecond else "seconds")
+    return shortened(", ".join(map(str, as_list(value))), _VALUE_CHARS)
 
 
 def _shown(time: datetime, as_date: bool) -> str:

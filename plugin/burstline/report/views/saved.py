@@ -1,65 +1,35 @@
-"""What `burstline report` says about saved results: which bursts, and each topic's state."""
+"""The report of `report`: what is bursting, what changed, and which topics need attention."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, tzinfo
-from enum import StrEnum
+from dataclasses import dataclass, replace
+from typing import Any
 
-from msgspec.structs import replace
-
+from burstline.app.saved import Overview, TopicState, Viewpoint, change, last_seen
+from burstline.domain.json import plain
+from burstline.domain.links import absolute_link
 from burstline.domain.results import Status
-from burstline.report.summary import RECENT, NumberedBurst, ranked
-from burstline.report.wording import TimeFormat, counted, duration_text, shortened
-from burstline.store.records import Outcome, Run, SavedBurst
+from burstline.report.document import Card, Picture, Report, Section, Table
+from burstline.report.views.curves import ACTIVATION_GUIDE
+from burstline.report.views.detect import method_facts
+from burstline.report.views.rows import (
+    BURST_FIELDS,
+    MEASURES,
+    burst_card,
+    burst_record,
+    counting_note,
+    ends,
+    measures,
+)
+from burstline.report.views.saved_chart import saved_chart
+from burstline.report.views.summary import READING_GUIDE, NumberedBurst, ranked
+from burstline.report.wording import TimeFormat
+from burstline.store.records import SavedBurst
+from burstline_indexer.core.text import counted, shortened
 
 MOST_ROWS = 100
-_LIVE_WITHIN = timedelta(days=1)
 _TOPICS_NAMED = 3
+_TIMELINE_GUIDE = "One lane per topic. Orange bursts are going on now, and blue ones are past."
 _LISTED_IN_ORDER = (Status.ONGOING, Status.WAS_ONGOING, Status.ENDED)
-
-
-class TopicHealth(StrEnum):
-    OK = "ok"
-    STALE = "stale"
-    INCOMPLETE = "incomplete"
-    FAILED = "failed"
-
-
-@dataclass(frozen=True)
-class TopicState:
-    run: Run  # Its latest.
-    health: TopicHealth
-    problem: str = ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class View:
-    """What the reader asked to see."""
-
-    now: datetime
-    zone: tzinfo
-    since: datetime | None = None
-    ongoing_only: bool = False
-    stale_after: timedelta | None = None
-    kibana_url: str | None = None
-
-    @property
-    def times(self) -> TimeFormat:
-        return TimeFormat(self.zone)
-
-    def time_format(self, burst: SavedBurst) -> TimeFormat:
-        return TimeFormat(self.zone, burst.resolution)
-
-
-@dataclass(frozen=True)
-class Overview:
-    view: View
-    bursts: Sequence[SavedBurst]  # Best first.
-    topics: Sequence[TopicState]
-
-    @property
-    def troubled(self) -> list[TopicState]:
-        return [topic for topic in self.topics if topic.health is not TopicHealth.OK]
 
 
 @dataclass(frozen=True)
@@ -68,71 +38,36 @@ class BurstGroup:
     rows: Sequence[NumberedBurst[SavedBurst]]
 
 
-def overview_of(bursts: Sequence[SavedBurst], runs: Sequence[Run], view: View) -> Overview:
-    latest = {run.topic: run for run in runs}
-    chosen = [
-        burst
-        for burst in (_as_of_now(each, latest.get(each.topic), view) for each in bursts)
-        if burst.status is Status.ONGOING
-        or (not view.ongoing_only and (view.since is None or change(burst, view)))
-    ]
-    return Overview(view, chosen, [_state(run, view) for run in runs])
-
-
-def last_seen(burst: SavedBurst) -> datetime:
-    return max(burst.analysed_to, burst.end)
-
-
-def _as_of_now(burst: SavedBurst, run: Run | None, view: View) -> SavedBurst:
-    """A saved status is as of the end of its run's span, which may be long ago."""
-    if burst.status is not Status.ONGOING:
-        return burst
-    seen = last_seen(burst)
-    if run and run.interval_s and run.saved and run.result and run.result.end <= seen:
-        seen = run.finished_at  # A watch with a `delay` stays behind the clock on purpose.
-    is_old = _is_overdue(seen, run, view)
-    return replace(burst, status=Status.WAS_ONGOING) if is_old else burst
-
-
-def _is_overdue(seen: datetime, run: Run | None, view: View) -> bool:
-    if view.stale_after is None and run and run.interval_s is not None:
-        return replace(run, finished_at=seen).is_stale(view.now)
-    return view.now - seen > (view.stale_after or RECENT)
-
-
-def change(burst: SavedBurst, view: View) -> str:
-    """What happened to a burst since the time asked for: began, ended, both or nothing."""
-    if view.since is None:
-        return ""
-    since = view.since
-    if burst.resolution.is_calendar:  # Its dates are compared with the reader's date.
-        since = since.astimezone(view.zone).replace(tzinfo=UTC)
-    ended = burst.status is Status.ENDED and (burst.end >= since or _seen_ending(burst, view.since))
-    return " and ".join(["began"] * (burst.start >= since) + ["ended"] * ended)
-
-
-def _seen_ending(burst: SavedBurst, since: datetime) -> bool:
-    """An end is known only after some quiet, so a report of the last hour would often miss it."""
-    seen = burst.ended_at
-    if seen is None or seen > burst.analysed_to + _LIVE_WITHIN:
-        return False
-    return burst.detected_at < seen and seen >= since
-
-
-def _state(run: Run, view: View) -> TopicState:
-    if run.outcome is Outcome.FAILED:
-        return TopicState(run, TopicHealth.FAILED, run.error or "")
-    age = view.now - run.finished_at
-    if _is_overdue(run.finished_at, run, view):
-        return TopicState(
-            run, TopicHealth.STALE, f"No run for {duration_text(age.total_seconds())}."
+def saved_report(overview: Overview) -> Report:
+    view, groups = overview.view, _groups(overview)
+    sections = []
+    if chart := saved_chart(overview, (row for group in groups for row in group.rows)):
+        caption = ACTIVATION_GUIDE if chart.panels else _TIMELINE_GUIDE
+        sections.append(Section(chart=chart, caption=caption))
+    listed = [_section(group, view) for group in groups]
+    if overview.troubled:  # A page is read from its top, and a terminal from its end.
+        attention = Section(
+            "Topics that need attention", table=_topic_table(overview.troubled, view)
         )
-    if run.outcome is Outcome.INCOMPLETE:
-        return TopicState(run, TopicHealth.INCOMPLETE, "Some documents could not be read.")
-    return TopicState(run, TopicHealth.OK)
+        listed = [replace(attention, only="page"), *listed, replace(attention, only="text")]
+    sections += listed
+    return Report(
+        title="Saved bursts",
+        answer=_answer(overview),
+        scope=_scope(overview),
+        sections=[*sections, _method(overview)] if overview.topics else sections,
+        notes=_cautions(overview),
+        picture=Picture(chart, _answer(overview), _scope(overview)),
+        data=lambda: _data(overview),
+        records=lambda: [_record(burst, view) for burst in overview.bursts],
+        fields=("topic", *BURST_FIELDS, "change", "link"),
+        record_notes=[
+            f"the topic {it.run.topic!r} is {it.health}. {it.problem}" for it in overview.troubled
+        ],
+    )
 
 
-def listings(overview: Overview) -> list[BurstGroup]:
+def _groups(overview: Overview) -> list[BurstGroup]:
     """What is bursting now, then the rest, each flare under its burst. Empty ones are left out."""
     view = overview.view
     order = sorted(
@@ -147,7 +82,7 @@ def listings(overview: Overview) -> list[BurstGroup]:
     for row in ranked(order)[:MOST_ROWS]:
         status = status if row.is_flare else row.burst.status
         rows[status].append(row)
-    ended = f"Ended since {view.times.moment(view.since)}" if view.since else "Ended"
+    ended = f"Ended since {TimeFormat(view.zone).moment(view.since)}" if view.since else "Ended"
     titles = {
         Status.ONGOING: "Bursting now",
         Status.WAS_ONGOING: "Still going when last analysed",
@@ -156,11 +91,11 @@ def listings(overview: Overview) -> list[BurstGroup]:
     return [BurstGroup(titles[status], rows[status]) for status in _LISTED_IN_ORDER if rows[status]]
 
 
-def still_going(burst: SavedBurst, view: View) -> str:
-    return f"was still going on {view.time_format(burst).moment(last_seen(burst))}"
+def _still_going(burst: SavedBurst, view: Viewpoint) -> str:
+    return f"was still going on {TimeFormat(view.zone, burst.resolution).moment(last_seen(burst))}"
 
 
-def answer(overview: Overview) -> str:
+def _answer(overview: Overview) -> str:
     if not overview.topics and not overview.bursts:
         return "No results are saved."
     stories = [row.burst for row in ranked(overview.bursts) if not row.is_flare]
@@ -171,11 +106,11 @@ def answer(overview: Overview) -> str:
     view = overview.view
     unseen = {b.topic: b for b in stories if b.status is Status.WAS_ONGOING}
     for topic, burst in list(unseen.items())[:_TOPICS_NAMED]:
-        sentences.append(f"“{shortened(topic, 40)}” {still_going(burst, view)}.")
+        sentences.append(f"“{shortened(topic, 40)}” {_still_going(burst, view)}.")
     if view.since and not view.ongoing_only:
         changes = [change(burst, view) for burst in stories]
         began, ended = (sum(word in text for text in changes) for word in ("began", "ended"))
-        when = view.times.moment(view.since)
+        when = TimeFormat(view.zone).moment(view.since)
         sentences.append(f"Since {when}, {counted(began, 'burst')} began and {ended:,} ended.")
     elif ended := sum(burst.status is Status.ENDED for burst in stories):
         sentences.append(f"{counted(ended, 'burst')} {'has' if ended == 1 else 'have'} ended.")
@@ -184,20 +119,118 @@ def answer(overview: Overview) -> str:
     return " ".join(sentences)
 
 
-def scope(overview: Overview) -> str:
+def _scope(overview: Overview) -> str:
     view, topics = overview.view, overview.topics
     if not topics:
         return "Save some with `burstline detect --save`, or check --url and --prefix."
     what = counted(len(topics), "topic")
     if len(topics) == 1:
         what = f"The topic “{shortened(topics[0].run.topic, 120)}”"
-    return f"{what}, as of {view.times.moment(view.now)}. Times are in {view.times.zone_name}."
+    times = TimeFormat(view.zone)
+    return f"{what}, as of {times.moment(view.now)}. Times are in {times.zone_name}."
 
 
-def cautions(overview: Overview) -> list[str]:
+def _cautions(overview: Overview) -> list[str]:
     if len(overview.bursts) <= MOST_ROWS:
         return []
     return [
         f"Only the first {MOST_ROWS} of {len(overview.bursts):,} bursts are listed. "
         "Narrow them with --since or --topic, or get all with --format csv."
     ]
+
+
+def _link(burst: SavedBurst, view: Viewpoint) -> str:
+    return absolute_link(view.kibana_url, burst.discover_url) if view.kibana_url else ""
+
+
+def _topic_table(topics: Sequence[TopicState], view: Viewpoint) -> Table:
+    rows = [
+        [
+            shortened(state.run.topic, 60),
+            state.health,
+            TimeFormat(view.zone).moment(state.run.finished_at),
+            state.problem,
+        ]
+        for state in topics
+    ]
+    return Table(("Topic", "State", "Last run", "Problem"), rows)
+
+
+def _section(group: BurstGroup, view: Viewpoint) -> Section:
+    rows = [
+        [
+            row.label,
+            shortened(row.burst.topic, 120),
+            *ends(row.burst, TimeFormat(view.zone, row.burst.resolution)),
+            *measures(row.burst),
+        ]
+        for row in group.rows
+    ]
+    footnotes = counting_note(row.burst for row in group.rows)
+    table = Table(
+        ("#", "Topic", "Start", "End", *MEASURES), rows, frozenset(MEASURES), "", footnotes
+    )
+    if view.since:
+        table = table.with_column("Change", [change(row.burst, view) for row in group.rows])
+    return Section(group.title, table=table, cards=[_card(row, view) for row in group.rows])
+
+
+def _card(row: NumberedBurst[SavedBurst], view: Viewpoint) -> Card:
+    card = burst_card(row, TimeFormat(view.zone, row.burst.resolution))
+    unseen = [_still_going(row.burst, view)] if row.burst.status is Status.WAS_ONGOING else []
+    return replace(
+        card,
+        subject=shortened(row.burst.topic, 120),
+        tags=[*card.tags, *unseen, *filter(None, [change(row.burst, view)])],
+        link=_link(row.burst, view),
+    )
+
+
+def _method(overview: Overview) -> Section:
+    results = [(state.run, state.run.result) for state in overview.topics if state.run.result]
+    facts = [
+        (
+            shortened(run.topic, 40),
+            f"{shortened(result.query, 200) or 'All documents'} in {result.index}; "
+            f"{result.parameters.method} method, {result.parameters.baseline} baseline, "
+            f"alpha {result.parameters.alpha:g}; "
+            f"last run {TimeFormat(overview.view.zone).moment(run.finished_at)}",
+        )
+        for run, result in results
+    ]
+    only = method_facts(results[0][1]) if len(results) == len(overview.topics) == 1 else None
+    return Section("How this was computed", [READING_GUIDE], facts=only or facts)
+
+
+def _record(burst: SavedBurst, view: Viewpoint) -> dict[str, object]:
+    own = {"topic": burst.topic, "change": change(burst, view), "link": _link(burst, view)}
+    return own | burst_record(burst, TimeFormat(view.zone, burst.resolution))
+
+
+def _data(overview: Overview) -> dict[str, Any]:
+    view = overview.view
+    topics = [
+        {
+            "topic": state.run.topic,
+            "state": state.health,
+            "last_run": state.run.finished_at,
+            "problem": state.problem or None,
+        }
+        for state in overview.topics
+    ]
+    return {
+        **plain({"as_of": view.now, "since": view.since}, view.zone),
+        "bursts": [_burst_dict(burst, view) for burst in overview.bursts],
+        "topics": plain(topics, view.zone),
+    }
+
+
+def _burst_dict(burst: SavedBurst, view: Viewpoint) -> dict[str, Any]:
+    # These are moments even where the burst's own times are dates.
+    moments = {"detected_at": burst.detected_at, "ended_at": burst.ended_at}
+    return {
+        **plain(burst, burst.resolution.display_zone(view.zone)),
+        **plain(moments, view.zone),
+        "change": change(burst, view) or None,
+        "link": _link(burst, view) or None,
+    }

@@ -1,0 +1,111 @@
+"""Requests that both article indices and result indices need: settings, metadata and bulk."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import msgspec
+
+from burstline_indexer.connection import Connection, ServerError, path_of
+from burstline_indexer.core.errors import BurstlineError
+from burstline_indexer.core.json import Json, to_json
+from burstline_indexer.core.retry import retried
+from burstline_indexer.storage.schema import STEMS, language_of
+
+_BULK_ANSWER = "errors,items.*.status,items.*.error"
+_TOO_LARGE = {"status": 400, "error": {"reason": "too large for the cluster (413)"}}
+
+BulkAction = Sequence[Json]  # The action's line, then any document.
+
+
+class BulkRejectedError(ServerError):
+    """The cluster was too busy to take any action of a bulk request."""
+
+
+def put_settings(
+    connection: Connection,
+    path: str,
+    settings: Mapping[str, Any],
+    body_with: Callable[[Mapping[str, Any]], Any],
+) -> None:
+    """Send a body that holds index settings, less any that a serverless cluster keeps to itself."""
+    try:
+        connection.request("PUT", path, body_with(settings), expect="acknowledged")
+    except ServerError as error:
+        if error.status != 400 or "serverless" not in error.reason or not settings:
+            raise
+        allowed = {name: value for name, value in settings.items() if name not in error.reason}
+        allowed = allowed if len(allowed) < len(settings) else {}
+        if body_with(allowed):
+            put_settings(connection, path, allowed, body_with)
+
+
+def field_meta(capabilities: Json, field: str, kind: str) -> dict[str, list[str]]:
+    """From `_field_caps`: for each key of a field's `meta`, its values across the indices."""
+    return dict(capabilities.get(field, {}).get(kind, {}).get("meta", {}))
+
+
+def bulk(
+    connection: Connection, index: str, actions: Sequence[BulkAction], **params: str
+) -> list[Json]:
+    """Each action's outcome, with its `status`. The answer is 200 even when documents fail.
+
+    Actions that a busy cluster turns away are sent again, for as long as it takes some.
+    """
+    outcomes: dict[int, Json] = {}
+
+    def send(numbers: list[int]) -> None:
+        items = _items(connection, index, [actions[number] for number in numbers], params)
+        taken = {
+            n: item
+            for n, item in zip(numbers, items, strict=True)
+            if item["status"] not in (429, 503)
+        }
+        if not taken:
+            raise BulkRejectedError(items[-1]["status"], to_json(items[-1]))
+        outcomes.update(taken)
+
+    def pauses_s(error: BurstlineError) -> Sequence[float]:
+        return connection.backoff.busy_s if isinstance(error, BulkRejectedError) else ()
+
+    while waiting := [number for number in range(len(actions)) if number not in outcomes]:
+        retried(partial(send, waiting), pauses_s)
+    return [outcomes[number] for number in range(len(actions))]
+
+
+def raise_for_errors(outcomes: Iterable[Json]) -> None:
+    if failed := next((item for item in outcomes if "error" in item), None):
+        raise ServerError(failed.get("status", 503), to_json(failed))
+
+
+def _items(
+    connection: Connection, index: str, actions: Sequence[BulkAction], params: dict[str, str]
+) -> list[Json]:
+    """One request, or several smaller ones if it is past the cluster's limit of size."""
+    body = msgspec.json.Encoder().encode_lines(chain.from_iterable(actions))
+    try:
+        answer = connection.request(
+            "POST",
+            path_of(index, "_bulk"),
+            body,
+            {"filter_path": _BULK_ANSWER, **params},
+            expect="items",
+        )
+    except ServerError as error:
+        if error.status != 413:
+            raise
+        if len(actions) == 1:
+            return [_TOO_LARGE]
+        halves = actions[: len(actions) // 2], actions[len(actions) // 2 :]
+        return [item for half in halves for item in _items(connection, index, half, params)]
+    return [outcome for item in answer["items"] for outcome in item.values()]
+
+
+def stemming_of(capabilities: Json) -> tuple[str | None, bool]:
+    """The language of burstline's stems, and whether every index has the very same kind."""
+    meta = field_meta(capabilities, STEMS, "text")
+    is_uniform = set(capabilities.get(STEMS, ())) == {"text"} and all(
+        len(values) == 1 for values in meta.values()
+    )
+    return language_of({key: max(values) for key, values in meta.items()}), is_uniform

@@ -1,0 +1,176 @@
+"""Carries out a load's plan: rows to articles, in batches, to a writer."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from burstline_indexer.columns.kept import KeptColumns
+from burstline_indexer.core.errors import BurstlineError, UsageError
+from burstline_indexer.core.progress import progress
+from burstline_indexer.core.threads import Pool
+from burstline_indexer.core.times import from_ms
+from burstline_indexer.ingest.articles import article_of
+from burstline_indexer.ingest.journal import Journal, open_journal
+from burstline_indexer.ingest.merging import Merger
+from burstline_indexer.ingest.plan import Plan, PlannedTable
+from burstline_indexer.readers.options import LoadOptions
+from burstline_indexer.readers.rejects import RejectsFile
+from burstline_indexer.readers.rows import Advance, Rejected
+from burstline_indexer.storage.schema import Article, check_index_name
+from burstline_indexer.text.analyzer import Analyzer
+from burstline_indexer.writers.base import Existing, IndexWriter, Refusal
+
+_BATCH_ROWS = 2000
+_BATCH_BYTES = 3_000_000
+_RESULT_INDICES = [f"burstline-{kind}" for kind in ("bursts", "activation", "runs", "alerts")]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Every row read is counted once: as added, unchanged, replaced, duplicate or rejected."""
+
+    index: str
+    language: str
+    plan: Plan
+    added: int
+    unchanged: int
+    replaced: int
+    duplicates: int
+    rejected: int
+    shared_ids: int  # Articles kept beside a different one with the same id.
+    without_text: int
+    first: datetime | None
+    last: datetime | None
+    first_rejection: str | None
+    rejects_file: Path | None
+    renamed_columns: dict[str, str]
+    has_unindexed_columns: bool
+
+    @property
+    def indexed(self) -> int:
+        """The input's articles that the index now holds: the same on every run."""
+        return self.added + self.unchanged + self.replaced
+
+
+def run_load(
+    writer_for: Callable[[str], IndexWriter], index: str, plan: Plan, options: LoadOptions
+) -> Summary:
+    check_index_name(index)
+    if index in _RESULT_INDICES:
+        raise UsageError(f"{index!r} is where results are saved.", hint="Choose another `index`.")
+    with ExitStack() as stack:
+        writer = stack.enter_context(closing(writer_for(index)))
+        existing = writer.inspect()
+        analyzer = _analyzer(index, options.language, existing)
+        writer.begin(analyzer)
+        journal = stack.enter_context(open_journal())
+        run = _Load(
+            analyzer,
+            KeptColumns(existing.columns if existing else ()),
+            journal,
+            Merger(writer, journal, index_is_new=existing is None),
+            stack.enter_context(closing(RejectsFile(index, options.rejects))),
+        )
+        with _resumable(), progress(f"Loading {index}", plan.total_bytes) as advance:
+            run.write(plan, writer.senders, advance)
+            writer.finish(run.kept.names)
+        return run.summary(index, plan)
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except BurstlineError as error:
+        error.hint += " The load is unfinished; running it again doubles nothing."
+        raise
+
+
+def _analyzer(index: str, language: str | None, existing: Existing | None) -> Analyzer:
+    analyzer = Analyzer(language or (existing.language if existing else "english"))
+    if existing and existing.language != analyzer.language:
+        raise UsageError(
+            f"The index {index!r} is in {existing.language}, not {analyzer.language}, "
+            "so nothing was loaded.",
+            hint=f"Give `language={existing.language}`, or load into another `index`.",
+        )
+    return analyzer
+
+
+@dataclass(frozen=True)
+class _Load:
+    """Turns rows into batches, sends them, and reports what became of them."""
+
+    analyzer: Analyzer
+    kept: KeptColumns
+    journal: Journal
+    merger: Merger
+    rejects: RejectsFile
+
+    def write(self, plan: Plan, senders: int, advance: Advance) -> None:
+        pending: deque[tuple[str, Future[list[Refusal]]]] = deque()
+
+        def wait_until(most_pending: int) -> None:
+            while len(pending) > most_pending:
+                name, sent = pending.popleft()
+                for refusal in sent.result():
+                    self._reject(name, refusal)
+
+        with Pool(senders) as pool:
+            for part in plan.parts:
+                self.journal.start_table()
+                for batch in self._batches(part, advance):
+                    new = self.merger.admit(part.table.name, batch, part.roles)
+                    wait_until(senders)
+                    pending.append((part.table.name, pool.submit(self.merger.create, new)))
+            wait_until(0)
+        for name, refusal in self.merger.finish():
+            self._reject(name, refusal)
+
+    def summary(self, index: str, plan: Plan) -> Summary:
+        totals = self.journal.totals()
+        span = list(map(from_ms, totals.span_ms))
+        return Summary(
+            index=index,
+            language=self.analyzer.language,
+            plan=plan,
+            added=totals.fates["added"],
+            unchanged=totals.fates["unchanged"],
+            replaced=totals.fates["replaced"],
+            duplicates=self.merger.duplicates,
+            rejected=self.rejects.count,
+            shared_ids=totals.shared_ids,
+            without_text=totals.without_text,
+            first=min(span, default=None),
+            last=max(span, default=None),
+            first_rejection=self.rejects.first,
+            rejects_file=self.rejects.path,
+            renamed_columns=self.kept.renamed,
+            has_unindexed_columns=self.kept.overflowed,
+        )
+
+    def _batches(self, part: PlannedTable, advance: Advance) -> Iterator[list[Article]]:
+        batch: list[Article] = []
+        size = 0
+        with closing(part.table.read(advance)) as rows:
+            for row in rows:
+                article = article_of(row, part.roles, self.analyzer, self.kept)
+                if isinstance(article, Rejected):
+                    self.rejects.add(part.table.name, article)
+                    continue
+                batch.append(article)
+                size += article.size
+                if len(batch) >= _BATCH_ROWS or size >= _BATCH_BYTES:
+                    yield batch
+                    batch, size = [], 0
+        if batch:
+            yield batch
+
+    def _reject(self, input_name: str, refusal: Refusal) -> None:
+        article = refusal.article
+        self.journal.change_fate([article.id], "rejected")
+        self.rejects.add(input_name, Rejected(article.line, refusal.reason, article.source))

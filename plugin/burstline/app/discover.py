@@ -1,0 +1,99 @@
+"""`discover`: the stories of a stream, and saving each as a topic of its own."""
+
+import logging
+import time
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from burstline.backends.base import Backend
+from burstline.discovery.pipeline import discover_stories
+from burstline.discovery.records import Discovery, Story
+from burstline.domain.commands import DiscoverOptions, Saving
+from burstline.domain.options import Scope, scope_text
+from burstline.domain.results import Burst, Result
+from burstline.store.records import SavedBurst
+from burstline.store.store import Store
+
+_log = logging.getLogger(__name__)
+
+
+def discover(backend: Backend, scope: Scope, options: DiscoverOptions, saving: Saving) -> Discovery:
+    started = time.monotonic()
+    discovery, results = discover_stories(backend, scope, options)
+    if saving.save:
+        store = backend.store(saving.prefix)
+        discovery = _saved(store, discovery, results, time.monotonic() - started)
+        _log.info("Saved as topics for `burstline report`: %s.", f"{len(discovery.bursts):,}")
+    return discovery
+
+
+def _saved(
+    store: Store, discovery: Discovery, results: Sequence[Result], duration_s: float
+) -> Discovery:
+    """The stories with their topics and stored ids. A rerun doubles none and leaves none stale."""
+    prefix = _topic_prefix(store, discovery)
+    stored = [burst for burst in store.bursts() if burst.topic.startswith(prefix)]
+    # A story's own name is kept for it, even if an earlier story resembles what is stored there.
+    taken = {prefix + story.query for story in discovery.bursts}
+    stories, notes = [], list(discovery.notes)
+    for story, result in zip(discovery.bursts, results, strict=True):
+        topic = prefix + story.query
+        earlier = [old for old in stored if _is_same_story(story, old)]
+        earlier = [old for old in earlier if old.topic == topic] or [
+            old for old in earlier if old.topic not in taken
+        ]
+        if earlier:
+            topic = earlier[0].topic
+            taken.add(topic)
+            if not _saw_enough(earlier[0], discovery):  # The store joins parts of one query only.
+                result = structs.replace(result, query=earlier[0].query)
+        burst = Burst(**{name: getattr(story, name) for name in Burst.__struct_fields__})
+        saved = store.save(topic, structs.replace(result, bursts=(burst,)), duration_s)
+        notes += [f"{topic}: {note}" for note in saved.notes if note not in result.notes]
+        stories.append(structs.replace(story, id=saved.bursts[0].id, topic=topic))
+    kept = {story.topic for story in stories}
+    kept |= {old.topic for old in stored if not _is_disproved(old, discovery)}
+    for topic in sorted({old.topic for old in stored} - kept):
+        store.delete(topic)
+        notes.append(f"The topic {topic!r} was deleted, as its story is no longer found.")
+    return structs.replace(discovery, bursts=tuple(stories), notes=tuple(notes))
+
+
+def _topic_prefix(store: Store, discovery: Discovery) -> str:
+    """Stories from other fields of the same documents are kept apart."""
+    scope = scope_text(discovery.index, discovery.filters)
+    fields = discovery.time_field, *discovery.text_fields
+    plain, qualified = f"[{scope}] ", f"[{scope}; {', '.join(fields)}] "
+    runs = store.latest_runs(saved_only=True)
+    is_taken = any(
+        run.topic.startswith(qualified)
+        or (
+            run.topic.startswith(plain)
+            and (run.result.time_field, *run.result.text_fields) != fields
+        )
+        for run in runs
+        if run.result
+    )
+    return qualified if is_taken else plain
+
+
+def _is_same_story(story: Story, old: SavedBurst) -> bool:
+    """New documents change a story's best words."""
+    shared = len(set(story.terms) & set(old.terms))
+    in_time = story.span.overlaps(old.span)
+    return in_time and 2 * shared >= min(len(story.terms), len(old.terms))
+
+
+def _saw_enough(old: SavedBurst, discovery: Discovery) -> bool:
+    """Whether this run had all of a stored story, and about as much around it as its own run."""
+    ends_inside = old.end <= discovery.end or old.analysed_to <= discovery.end
+    lies_inside = discovery.start <= old.start and ends_inside
+    return lies_inside and not old.outranks(discovery.start, discovery.end)
+
+
+def _is_disproved(old: SavedBurst, discovery: Discovery) -> bool:
+    """Whether this run would have listed it. One that stopped at `top` judged nothing weaker."""
+    is_reached = not discovery.more or any(story.score < old.score for story in discovery.bursts)
+    is_as_lenient = old.p_value <= discovery.alpha
+    return discovery.complete and is_reached and is_as_lenient and _saw_enough(old, discovery)

@@ -1,0 +1,38 @@
+"""Elasticsearch or OpenSearch as a backend."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+
+from burstline.domain.limits import Limits
+from burstline.domain.options import DEFAULT_PREFIX, Scope, checked_prefix
+from burstline.domain.spans import ALL_TIME, Span
+from burstline.engines.base import Snapshot
+from burstline.engines.cluster.snapshot import open_cluster
+from burstline.store.indices import IndexTables
+from burstline.store.store import Store
+from burstline_indexer.connection import Connection
+from burstline_indexer.writers.base import IndexWriter
+from burstline_indexer.writers.cluster import ClusterWriter
+
+
+@dataclass(frozen=True)
+class ClusterBackend:
+    connection: Connection
+    limits: Limits = field(default_factory=Limits)
+
+    @property
+    def address(self) -> str:
+        return self.connection.address
+
+    @property
+    def is_opensearch(self) -> bool:
+        return self.connection.is_opensearch
+
+    def open(self, scope: Scope, within: Span = ALL_TIME) -> AbstractContextManager[Snapshot]:
+        return open_cluster(self.connection, scope, within, self.limits)
+
+    def writer(self, index: str) -> IndexWriter:
+        return ClusterWriter(self.connection, index)
+
+    def store(self, prefix: str = DEFAULT_PREFIX) -> Store:
+        return Store(IndexTables(self.connection, checked_prefix(prefix)), self.limits)

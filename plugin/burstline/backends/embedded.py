@@ -1,0 +1,36 @@
+"""A data folder as a backend: articles in tantivy, and results in SQLite."""
+
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from burstline.domain.limits import Limits
+from burstline.domain.options import DEFAULT_PREFIX, Scope, checked_prefix
+from burstline.domain.spans import ALL_TIME, Span
+from burstline.engines.base import Snapshot
+from burstline.engines.embedded.snapshot import open_embedded
+from burstline.store.sqlite import SqliteTables
+from burstline.store.store import Store
+from burstline_indexer.writers.base import IndexWriter
+from burstline_indexer.writers.embedded import EmbeddedWriter
+
+
+@dataclass(frozen=True)
+class EmbeddedBackend:
+    data_dir: Path
+    limits: Limits = field(default_factory=Limits)
+    is_opensearch = False
+
+    @property
+    def address(self) -> str:
+        return str(self.data_dir)
+
+    def open(self, scope: Scope, within: Span = ALL_TIME) -> AbstractContextManager[Snapshot]:
+        return nullcontext(open_embedded(self.data_dir, scope, self.limits))
+
+    def writer(self, index: str) -> IndexWriter:
+        return EmbeddedWriter(self.data_dir, index)
+
+    def store(self, prefix: str = DEFAULT_PREFIX) -> Store:
+        file = self.data_dir / f"{checked_prefix(prefix)}.results.sqlite3"
+        return Store(SqliteTables(file), self.limits)

@@ -1,0 +1,153 @@
+"""The commands that search: `detect`, `sweep`, `discover`, `keywords` and `evaluate`."""
+
+import re
+from dataclasses import replace
+from enum import EnumType
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from burstline.backends.location import Location
+from burstline.cli.flags import Subset, picked
+from burstline.cli.output import (
+    Output,
+    Printing,
+    emit,
+    file_option,
+    finish,
+    write_file,
+    write_json_lines,
+)
+from burstline.domain.commands import DiscoverOptions, EvaluateOptions, KeywordOptions, Saving
+from burstline.domain.options import READ_OPTIONS, ModelOptions, Scope, Search
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.json import Json
+from burstline_indexer.core.options import Declared, Option, declared, must_be
+
+
+def detect(
+    search: Search,
+    model: ModelOptions,
+    output: Output,
+    saving: Saving,
+    location: Location,
+    topic: Annotated[
+        str | None, Option("Save under this name. Default: the query, if that name is free.")
+    ] = None,
+    hits_file: Annotated[
+        Path | None,
+        file_option("Also write each hit's id, time, score, relevance and state, as JSON Lines."),
+    ] = None,
+) -> None:
+    """Find the periods in which QUERY was really active."""
+    from burstline.app import detect as app
+    from burstline.report.views.detect import detect_report
+
+    take_hits = partial(write_json_lines, hits_file) if hits_file else None
+    with location.open() as backend:
+        if saving.save:
+            result = app.detect_and_save(backend, search, model, saving.prefix, topic, take_hits)
+        else:
+            result = app.detect(backend, search, model, take_hits=take_hits)
+    emit(detect_report(result), output)
+    finish(result.complete)
+
+
+def _several(one: Declared) -> Declared:
+    """An option of the model, taking any number of values."""
+
+    def values(texts: list[str]) -> list[Any]:
+        words = ",".join(texts).replace(",", " ").lower().split() or [""]
+        if any(re.match(r"0\d", word) for word in words):  # The tail of 0,01.
+            raise must_be("numbers with a decimal point, separated by commas", "0.01,0.1")
+        return list(dict.fromkeys(map(one.read, words)))
+
+    choices = f" Any of: {', '.join(one.kind)}." if isinstance(one.kind, EnumType) else ""
+    return Declared(
+        one.field, tuple[str, ...], (), Option(one.option.help + choices, "VALUES", parse=values)
+    )
+
+
+_VARIED = Subset(
+    [_several(each) for each in declared(ModelOptions) if each.field not in READ_OPTIONS],
+    "Values to compare (repeat an option, or separate values with commas)",
+)
+_FIXED = Subset(picked(ModelOptions, *READ_OPTIONS), "For every setting")
+
+
+def sweep(
+    search: Search,
+    choices: Annotated[Json, _VARIED],
+    fixed: Annotated[Json, _FIXED],
+    output: Output,
+    location: Location,
+) -> None:
+    """Compare methods and parameter values side by side, from one read of the hits.
+
+    Every combination of the values runs. If no option has several, one changes at a time.
+    """
+    from burstline.app import detect as app
+    from burstline.report.views.sweep import sweep_report
+
+    with location.open() as backend:
+        results = app.sweep(backend, search, ModelOptions(**fixed), choices)
+    emit(sweep_report(results), output)
+    finish(results[0].complete)
+
+
+def discover(
+    scope: Scope, options: DiscoverOptions, output: Output, saving: Saving, location: Location
+) -> None:
+    """Find what burst here, with no query."""
+    from burstline.app import discover as app
+    from burstline.report.views.discover import discover_report
+
+    with location.open() as backend:
+        discovery = app.discover(backend, scope, options, saving)
+    emit(discover_report(discovery), output)
+    finish(discovery.complete)
+
+
+def keywords(scope: Scope, options: KeywordOptions, output: Printing, location: Location) -> None:
+    """Build a topic's query from labelled or example documents."""
+    from burstline.app import keywords as app
+    from burstline.report.views.keywords import keywords_report
+
+    with location.open() as backend:
+        found = app.keywords(backend, scope, options)
+    emit(keywords_report(found), output)
+    finish(found.complete)
+
+
+def evaluate(
+    scope: Scope,
+    options: EvaluateOptions,
+    model: Annotated[Json, Subset(picked(ModelOptions, "alpha", "fetch"), "Model, for the events")],
+    output: Output,
+    location: Location,
+    parameters_plot: Annotated[
+        Path | None,
+        file_option("Also write the chart of parameters, as .png or .svg.", ".png", ".svg"),
+    ] = None,
+) -> None:
+    """Measure the methods against labelled documents, dated events, or both.
+
+    With --events, the labels are evaluated only if an option asks for them or for their charts.
+    """
+    from burstline.app import evaluate as app
+    from burstline.report.views.evaluation import evaluation_report, parameters_picture
+
+    if parameters_plot and parameters_plot == output.plot:
+        raise UsageError("Both charts would go to one file.", hint="Give each its own name.")
+    drawn = bool(output.plot or parameters_plot)
+    with location.open() as backend:
+        found = app.evaluate(backend, scope, options, ModelOptions(**model), with_figures=drawn)
+    report = evaluation_report(found)
+    try:
+        emit(report, output)
+    finally:
+        if found.labels:
+            write_file(
+                replace(report, picture=parameters_picture(found.labels.figures)), parameters_plot
+            )
+    finish(found.complete)

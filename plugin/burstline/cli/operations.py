@@ -1,0 +1,111 @@
+"""The commands for operators: `watch`, `health` and `doctor`."""
+
+import sys
+from dataclasses import replace
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from burstline.backends.location import Location
+from burstline.cli.console import logging_to_stderr
+from burstline.cli.flags import Subset, as_flags, picked
+from burstline.domain.options import DEFAULT_PREFIX, PREFIX, Scope, Search
+from burstline.domain.times import parse_when
+from burstline_indexer.core.errors import Exit, UsageError
+from burstline_indexer.core.json import Json
+from burstline_indexer.core.options import Option
+from burstline_indexer.core.text import printable
+
+_WatchFile = Annotated[Path, Option("The TOML file that lists the topics.", positional=True)]
+_Prefix = Annotated[str | None, replace(PREFIX, help=f"{PREFIX.help} It wins over the file's.")]
+_CHECKED = Subset(
+    [each._replace(default=None) for each in picked(Scope, "index", "time_field", "text_fields")],
+    "An index to check as well",
+)
+
+
+class LogFormat(StrEnum):
+    AUTO = "auto"
+    JSON = "json"
+    TEXT = "text"
+
+
+def watch(
+    file: _WatchFile,
+    location: Location,
+    once: Annotated[bool, Option("Run each topic once, for cron.")] = False,
+    dry_run: Annotated[bool, Option("Run each topic once; write and send nothing.")] = False,
+    now: Annotated[
+        str | None, Option("With --once or --dry-run: act as if it were this time.", "WHEN")
+    ] = None,
+    log_format: Annotated[
+        LogFormat, Option("auto is text on a terminal, and JSON elsewhere.")
+    ] = LogFormat.AUTO,
+    prefix: _Prefix = None,
+) -> None:
+    """Keep many topics current, and send alerts."""
+    from burstline.watch.log import JsonLines, TextLines
+    from burstline.watch.scheduler import run_forever, run_once, start_service, stop_signals
+
+    single = once or dry_run
+    if now and not single:
+        raise UsageError("`now` needs a single run.", hint="Add `once` or `dry_run`.")
+    as_of = parse_when(now, UTC, datetime.now(UTC)) if now else None
+    as_text = log_format is LogFormat.TEXT or (log_format is LogFormat.AUTO and sys.stderr.isatty())
+    with logging_to_stderr(TextLines() if as_text else JsonLines()), stop_signals() as stopping:
+        service = start_service(file, location, prefix, dry_run, stopping)
+        if single:
+            raise typer.Exit(run_once(service, as_of))
+        run_forever(service)
+
+
+def health(
+    file: _WatchFile,
+    location: Location,
+    strict: Annotated[bool, Option("Fail on any failed topic or waiting alert.")] = False,
+    prefix: _Prefix = None,
+) -> None:
+    """Exit with 0 if a watch is keeping its topics current, and with 1 if not."""
+    from burstline.watch.config import load_config
+    from burstline.watch.health import check_health
+
+    config = load_config(file, location, prefix)
+    with config.location.open() as backend:
+        found = check_health(backend.store(config.prefix), config, datetime.now(UTC))
+    healthy = not found.problems if strict else found.healthy
+    for line in ("healthy" if healthy else "unhealthy", *found.problems):
+        print(printable(line))
+    raise typer.Exit(Exit.DONE if healthy else Exit.FAILED)
+
+
+def doctor(
+    checked: Annotated[Json, _CHECKED],
+    location: Location,
+    file: Annotated[Path | None, Option("A watch file to check as well.", positional=True)] = None,
+    test_alerts: Annotated[bool, Option("Send a test to each of the file's targets.")] = False,
+    prefix: _Prefix = None,
+) -> None:
+    """Check the connection, versions, privileges and mappings, and say how to mend them."""
+    from burstline.doctor.checks import diagnose
+    from burstline.doctor.findings import Verdict
+    from burstline.watch.config import load_config
+    from burstline.watch.settings import Config
+
+    if test_alerts and not file:
+        raise UsageError("`test_alerts` needs a watch file.", hint="Name the file too.")
+    if file:
+        config = load_config(file, location, prefix)
+    else:
+        config = Config(topics=(), location=location, prefix=prefix or DEFAULT_PREFIX)
+    search = Search(**checked) if checked.get("index") else None
+    code = Exit.DONE
+    for finding in diagnose(config, search, test_alerts=test_alerts):
+        lines = [f"{finding.verdict:8}{finding.check}: {finding.message}"]
+        lines += [f"{'':8}Hint: {finding.hint}"] if finding.hint else []
+        print(*(printable(as_flags(line)) for line in lines), sep="\n", flush=True)
+        if finding.verdict is Verdict.FAILED:
+            code = Exit.FAILED
+    raise typer.Exit(code)

@@ -1,0 +1,93 @@
+"""The commands on saved results: `report`, `delete` and `kibana`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from burstline.backends.location import Location
+from burstline.cli.console import warn
+from burstline.cli.output import Output, emit, file_option
+from burstline.domain.commands import DashboardOptions, ReportOptions
+from burstline.domain.links import KIBANA_URL
+from burstline.domain.options import DEFAULT_PREFIX, PREFIX
+from burstline.store.tables import Kind
+from burstline_indexer.core.errors import Exit, UsageError
+from burstline_indexer.core.options import Option
+from burstline_indexer.core.text import printable
+
+
+def report(
+    options: ReportOptions,
+    output: Output,
+    location: Location,
+    fail_on_burst: Annotated[bool, Option("Exit with 4 if any burst is listed.")] = False,
+) -> None:
+    """Report on saved results: what is bursting, what changed, and which topics need attention."""
+    from burstline.app import saved
+    from burstline.report.views.saved import saved_report
+
+    with location.open() as backend:
+        overview = saved.report(backend, options, with_activation=bool(output.html or output.plot))
+    emit(saved_report(overview), output)
+    # A check must not pass on a topic whose results are not current.
+    if fail_on_burst and (overview.bursts or overview.troubled):
+        raise typer.Exit(Exit.BURSTING if overview.bursts else Exit.INCOMPLETE)
+
+
+def delete(
+    topic: Annotated[str, Option("The topic's exact name.")],
+    location: Location,
+    dry_run: Annotated[bool, Option("Only say what would go.")] = False,
+    prefix: Annotated[str, PREFIX] = DEFAULT_PREFIX,
+) -> None:
+    """Delete a topic's saved results. Articles are never touched."""
+    from burstline.app import saved
+
+    with location.open() as backend:
+        counts = saved.delete(backend, prefix, topic, dry_run=dry_run)
+    print(
+        printable(
+            f"{'Would delete' if dry_run else 'Deleted'} {topic!r}. "
+            f"Bursts: {counts[Kind.BURSTS]:,}. Activation buckets: {counts[Kind.ACTIVATION]:,}. "
+            f"Runs: {counts[Kind.RUNS]:,}."
+        )
+    )
+
+
+def export(
+    options: DashboardOptions,
+    location: Location,
+    output: Annotated[
+        Path | None, file_option("Ends in .ndjson. Default: stdout.", ".ndjson")
+    ] = None,
+) -> None:
+    """Write the dashboard as a file for Kibana's Saved Objects import."""
+    from burstline.app.kibana import plan_dashboard
+    from burstline.kibana.objects import ndjson, saved_objects
+
+    with location.open() as backend:
+        text = ndjson(saved_objects(plan_dashboard(backend, options)))
+    if output:
+        output.write_text(f"{text}\n", encoding="utf-8")
+        warn(f"Wrote {output}")
+    else:
+        print(text)
+
+
+def install(
+    options: DashboardOptions,
+    location: Location,
+    kibana_url: Annotated[str | None, KIBANA_URL] = None,
+    space: Annotated[str | None, Option("The id of a space.", "ID")] = None,
+) -> None:
+    """Import the dashboard into Kibana, or bring it up to date, and print its address."""
+    from burstline.app.kibana import install_dashboard
+
+    if not kibana_url:
+        raise UsageError(
+            "Kibana's address is missing.",
+            hint="Give `kibana_url`, such as http://localhost:5601. `url` names the cluster.",
+        )
+    with location.open() as backend:
+        print(install_dashboard(backend, options, location.access, kibana_url, space))

@@ -1,0 +1,36 @@
+"""Every hit with its relevance and its decoded state."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from burstline.detection.hit_set import HitSet
+from burstline.model.detector import Detection
+from burstline.model.gaps import states_of_cells
+from burstline.model.relevance import relevance_of
+from burstline_indexer.core.json import Json
+from burstline_indexer.core.times import from_ms, iso_text
+
+_BATCH = 10_000
+
+
+def hit_rows(hit_set: HitSet, detection: Detection) -> Iterator[Json]:
+    """Oldest first."""
+    cells = detection.thresholds[-1].cells
+    states = states_of_cells(len(cells), *detection.path)
+    hits = iter(hit_set.listing())
+    while batch := list(islice(hits, _BATCH)):
+        places = np.searchsorted(cells.start, [hit.time_ms for hit in batch], side="right") - 1
+        relevance = relevance_of(np.array([hit.score for hit in batch]), hit_set.hits.top_score)
+        for hit, value, state in zip(
+            batch, relevance.tolist(), states[places.clip(0)].tolist(), strict=True
+        ):
+            time = iso_text(from_ms(hit.time_ms), hit_set.stream.zone)
+            yield {
+                "id": hit.id,
+                "time": time,
+                "score": hit.score,
+                "relevance": value,
+                "state": state,
+            }

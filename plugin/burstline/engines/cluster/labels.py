@@ -1,0 +1,72 @@
+"""Labelled documents from a cluster."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from burstline.domain.spans import Span
+from burstline.engines.base import Labelled, label_set
+from burstline.engines.cluster.pit import SOURCE_IS_OFF, TIEBREAK, PointInTime
+from burstline.engines.cluster.responses import SortedHit
+from burstline.engines.cluster.searcher import ClusterSearcher
+from burstline.query.parse import EVERYTHING
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.json import Json
+from burstline_indexer.storage.schema import STEMS
+
+
+class _FieldsHit(SortedHit):
+    fields: dict[str, list[Any]] = msgspec.field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ClusterLabels:
+    searcher: ClusterSearcher
+
+    def fields(self) -> list[str]:
+        layout = self.searcher.layout
+        taken = (layout.time_field, *layout.text_fields, STEMS)
+        return [field for field in self.searcher.fields.named() if field not in taken]
+
+    def check(self, field: str, option: str) -> None:
+        self.searcher.fields.check(field, option)
+
+    def documents(self, field: str, span: Span) -> tuple[int, Iterable[Labelled]]:
+        layout = self.searcher.layout
+        inside = self.searcher.selecting(EVERYTHING, [span], scored=False)
+        query = {"bool": {"filter": [inside, {"exists": {"field": field}}]}}
+        # Unlike the source, `fields` resolves aliases, sub-fields and any date format.
+        wanted = [
+            field,
+            *layout.text_fields,
+            {"field": layout.time_field, "format": "epoch_millis"},
+        ]
+
+        def read(held: dict[str, list[Any]]) -> Labelled:
+            if layout.time_field not in held:
+                raise _no_source()
+            time_ms = min(int(time.partition(".")[0]) for time in held[layout.time_field])
+            texts = (str(text) for name in layout.text_fields for text in held.get(name, ()))
+            return Labelled(time_ms, label_set(held.get(field, ())), "\n".join(texts))
+
+        count = self.searcher.counted(query).total
+        return count, map(read, _fields_of_each(self.searcher.pit, query, wanted))
+
+
+def _fields_of_each(
+    pit: PointInTime, query: Json, wanted: list[Any]
+) -> Iterator[dict[str, list[Any]]]:
+    pages = pit.pages(query, [TIEBREAK], _FieldsHit, scored=False, fields=wanted, _source=False)
+    try:
+        yield from (hit.fields for page in pages for hit in page)
+    except UsageError as error:  # OpenSearch refuses, where Elasticsearch gives no fields.
+        raise _no_source() if SOURCE_IS_OFF in str(error) else error from None
+
+
+def _no_source() -> UsageError:
+    return UsageError(
+        "The index does not keep the source of its documents.",
+        hint="Labels and their words can be read only from an index that does.",
+    )

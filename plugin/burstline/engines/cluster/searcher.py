@@ -1,0 +1,147 @@
+"""Builds and sends the searches of one point in time: by query, span and filters."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from burstline.domain.options import Filters
+from burstline.domain.spans import ALL_TIME, Span
+from burstline.engines.base import Hit, IndexLayout, best_first
+from burstline.engines.cluster import compile as dsl
+from burstline.engines.cluster import responses
+from burstline.engines.cluster.mapping import FieldCaps
+from burstline.engines.cluster.pit import SOURCE_IS_OFF, TIEBREAK, PointInTime
+from burstline.engines.cluster.responses import CountResponse, SourceHit
+from burstline.engines.cluster.scoring import scoring_clause
+from burstline.query.parse import Query
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.json import Json
+
+_COUNTS_PER_REQUEST = 500
+NANOSECOND_DATES = Span(0, 9_223_372_036_854)  # `date_nanos` rejects any bound outside these.
+
+
+class ClusterSearcher:
+    def __init__(
+        self,
+        pit: PointInTime,
+        fields: FieldCaps,
+        layout: IndexLayout,
+        filters: Filters,
+        leaves_out_older: Callable[[], bool],
+    ) -> None:
+        self.pit = pit
+        self.fields = fields
+        self.leaves_out_older = leaves_out_older
+        self._layout = layout
+        self._filters = dsl.filter_clauses(fields, filters)
+        self._time = layout.time_field
+        self._has_nanoseconds = "date_nanos" in fields.types(self._time)
+        self._clauses: dict[tuple[Query, bool], Json] = {}
+        # Learnt from the answers as they come.
+        self._multi_valued = False
+        self._has_unreachable_dates = False
+        self._extent: Span | None = None  # Set if all documents have a time, and pass the filters.
+
+    @property
+    def layout(self) -> IndexLayout:
+        missing = {"shards": self.pit.missing_shards, "remote clusters": self.pit.missing_clusters}
+        notes = [f"Unavailable {what} were left out: {n}." for what, n in missing.items() if n]
+        if not notes:
+            return self._layout
+        return replace(self._layout, notes=(*self._layout.notes, *notes), complete=False)
+
+    def selecting(self, query: Query, spans: Sequence[Span], *, scored: bool) -> Json:
+        """The matches in these spans that pass the filters."""
+        matching = self.matching(query, scored=scored)
+        if self._holds_every_document(spans):
+            return matching if scored else {"constant_score": {"filter": matching}}
+        narrowing = {
+            "bool": {"filter": [*self._filters, dsl.any_of(list(map(self.in_span, spans)))]}
+        }
+        if scored:
+            return {"bool": {"must": matching, "filter": dsl.on_every_shard(narrowing)}}
+        return {"bool": {"filter": [matching, narrowing]}}
+
+    def matching(self, query: Query, *, scored: bool) -> Json:
+        if (query, scored) not in self._clauses:
+            for condition in query.conditions if query.is_native else ():
+                self.fields.check_condition(condition, self._layout.text_fields)
+            self._clauses[query, scored] = (
+                scoring_clause(self.pit, self._layout, query, self._count_each)
+                if scored
+                else dsl.matching(self._layout, query)
+            )
+        return self._clauses[query, scored]
+
+    def _count_each(self, clauses: Sequence[Json]) -> tuple[list[int], int]:
+        """In the whole index: the documents that match each clause, and all documents."""
+        counts: list[int] = []
+        total = 0
+        for first in range(0, len(clauses), _COUNTS_PER_REQUEST):
+            batch = {"filters": {"filters": clauses[first : first + _COUNTS_PER_REQUEST]}}
+            answer = self.counted({"match_all": {}}, batch)
+            counts += [bucket.doc_count for bucket in answer.buckets]
+            total = answer.total
+        return counts, total
+
+    def _holds_every_document(self, spans: Sequence[Span]) -> bool:
+        """Then no filter is needed, and the server is much faster without one."""
+        extent = self._extent
+        return extent is not None and any(span.covers(extent) for span in spans)
+
+    def in_span(self, span: Span) -> Json:
+        limits = NANOSECOND_DATES if self._has_nanoseconds else ALL_TIME
+        start_ms, end_ms = (min(max(bound, limits.start_ms), limits.end_ms) for bound in span)
+        if span == ALL_TIME:
+            return {"exists": {"field": self._time}}
+        if span.start_ms < 0 and self._has_unreachable_dates:
+            raise UsageError(
+                "The indices mix date_nanos with dates before 1970.",
+                hint="Search them apart, or give `start=1970`.",
+            )
+        inside = dsl.time_range(self._time, Span(start_ms, end_ms))
+        if not self._multi_valued:
+            return inside
+        earlier = dsl.time_range(self._time, Span(limits.start_ms, start_ms))
+        return {"bool": {"filter": inside, "must_not": earlier}}
+
+    def _by_time(self, order: str = "asc") -> Json:
+        # Without these, nanoseconds mix with milliseconds, and an index that lacks the field fails.
+        rule = {"order": order, "mode": "min", "numeric_type": "date", "unmapped_type": "date"}
+        return {self._time: rule}
+
+    def _in_time_order(self) -> list[Any]:
+        return [self._by_time(), "_score", TIEBREAK]  # OpenSearch loses ties without the last.
+
+    def _by_score(self) -> list[Any]:
+        return ["_score", self._by_time(), TIEBREAK]
+
+    def documents_of(self, query: Query, selection: Json, limit: int | None) -> list[Hit]:
+        fields = self.layout.text_fields
+        parents = {field.rpartition(".")[0] for field in fields}  # `title.en` is read from `title`.
+        source = [*fields, *sorted(filter(self.fields.holds_values, parents))]
+        try:
+            pages = list(
+                self.pit.pages(
+                    selection, self._by_score(), SourceHit, limit, _source=source or False
+                )
+            )
+        except UsageError as error:
+            if SOURCE_IS_OFF not in str(error):
+                raise
+            # Asking for part of a source that is off is an error. Asking for all of it is not.
+            pages = list(
+                self.pit.pages(selection, self._by_score(), SourceHit, limit, _source=True)
+            )
+        is_plain = not query.is_native
+        found = [responses.found_of(hit, fields, is_plain) for page in pages for hit in page]
+        return best_first(found)
+
+    def counted(self, query: Json, by: Json | None = None, min_score: float = 0.0) -> CountResponse:
+        body: dict[str, Any] = {"query": query, "size": 0, "track_total_hits": True}
+        if by:
+            body["aggs"] = {"counts": by}
+        if min_score:
+            body["min_score"] = min_score
+        return self.pit.search(body, CountResponse, responses.COUNTED_PARTS, scored=min_score > 0)

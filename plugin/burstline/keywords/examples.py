@@ -1,0 +1,37 @@
+"""A query from example documents and texts."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from burstline.engines.base import Snapshot
+from burstline.keywords.weights import JoinedText, TopicQuery, topic_query, weights_against_index
+from burstline.query.parse import EVERYTHING
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.text import listed
+
+
+def topic_of_examples(
+    snapshot: Snapshot, ids: Collection[str], texts: Iterable[str], size: int
+) -> TopicQuery:
+    """One query from documents of the index and further texts, with idf from the index."""
+    ids = list(dict.fromkeys(ids))
+    found = snapshot.documents(EVERYTHING, ids) if ids else []
+    if missing := set(ids) - {document.id for document in found}:
+        raise UsageError(
+            f"The index has no document with the id {listed(missing)}.",
+            hint="Give `ids` an id as the JSON of `burstline detect` shows it.",
+        )
+    analyzer = snapshot.layout.analyzer
+    indexed = [analyzer.words(f"{document.title}\n{document.text}") for document in found]
+    examples = [*indexed, *map(analyzer.words, texts)]
+    joined = JoinedText(Counter(word for words in examples for word in words))
+    own = Counter(stem for words in indexed for stem in dict(words))
+    topic = topic_query(
+        "examples", len(examples), weights_against_index(snapshot, joined, own), size
+    )
+    if not topic.keywords:
+        raise UsageError(
+            "The examples share no telling word with other documents of the index.",
+            hint="Give longer examples, in the language of the index.",
+        )
+    return topic

@@ -1,0 +1,83 @@
+"""Words weighed by tf-idf, and the query that the best of them make."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import msgspec
+
+from burstline.engines.base import Snapshot
+from burstline.query.parse import MAX_QUERY_WORDS, Query
+from burstline_indexer.text.stopwords import has_digit, is_common
+
+_CANDIDATES = 2000  # The most frequent words of the examples. The index is asked about each.
+
+
+class Keyword(msgspec.Struct, frozen=True):
+    word: str
+    weight: float  # tf-idf, with tf the raw count.
+
+
+class TopicQuery(msgspec.Struct, frozen=True, kw_only=True):
+    label: str
+    documents: int
+    query: str
+    keywords: tuple[Keyword, ...]
+
+
+class Keywords(msgspec.Struct, frozen=True, kw_only=True):
+    """The answer of `burstline keywords`."""
+
+    index: str
+    label_field: str | None
+    complete: bool
+    topics: Sequence[TopicQuery]
+    notes: Sequence[str]
+
+
+@dataclass
+class JoinedText:
+    """A topic's documents as one text: how often each stem occurs, in each of its spellings."""
+
+    spellings: Counter[tuple[str, str]] = field(default_factory=Counter)
+    times_ms: list[int] = field(default_factory=list)  # Of its labelled documents.
+
+    def stems(self) -> dict[str, tuple[str, int]]:
+        """Each telling stem with its commonest spelling and its count."""
+        stems: dict[str, tuple[str, int]] = {}
+        for (stem, word), count in sorted(self.spellings.items(), key=lambda it: (-it[1], it[0])):
+            commonest, so_far = stems.get(stem, (word, 0))
+            stems[stem] = commonest, so_far + count
+        return {
+            stem: (word, count)
+            for stem, (word, count) in stems.items()
+            if not is_common(word) and not has_digit(stem)
+        }
+
+
+def weights_against_index(
+    snapshot: Snapshot, text: JoinedText, own: Counter[str]
+) -> dict[str, float]:
+    """A word that no document holds beyond the `own` ones would find nothing new."""
+    frequent = sorted(text.stems().items(), key=lambda item: -item[1][1])[:_CANDIDATES]
+    shares = _shares(snapshot, [word for _, (word, _) in frequent])
+    _, total = snapshot.document_frequencies([stem for stem, _ in frequent[:1]])
+    return {
+        word: -count * math.log(shares[word])
+        for stem, (word, count) in frequent
+        if round(shares.get(word, 0) * total) > own[stem]
+    }
+
+
+def _shares(snapshot: Snapshot, words: Sequence[str]) -> dict[str, float]:
+    """Asked as queries, so that a foreign index counts by its own analyzer."""
+    batches = (words[at : at + MAX_QUERY_WORDS] for at in range(0, len(words), MAX_QUERY_WORDS))
+    return dict(word for batch in batches for word in snapshot.words(Query(" ".join(batch))))
+
+
+def topic_query(label: str, documents: int, weights: Mapping[str, float], size: int) -> TopicQuery:
+    best = sorted(weights, key=lambda word: (-weights[word], word))[:size]
+    keywords = tuple(Keyword(word, round(weights[word], 3)) for word in best if weights[word] > 0)
+    query = " ".join(keyword.word for keyword in keywords)
+    return TopicQuery(label=label, documents=documents, query=query, keywords=keywords)

@@ -1,0 +1,97 @@
+"""The detector's input: the times and scores of a query's hits, as arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from burstline.domain.options import Fetch, Method
+from burstline.model.arrays import Floats, Ints
+from burstline.model.background import Period
+from burstline.model.cells import Cells, Grouping
+from burstline.model.grid import Granularity
+from burstline.model.relevance import WEIGHT_POWER, effective_mass, relevance_of
+from burstline.model.thresholds import Threshold, upper_thresholds
+
+_CELLS_OF_A_SPAN = 5000
+
+
+class Hits(NamedTuple):
+    times_ms: Ints
+    scores: Floats
+
+
+class Histogram(NamedTuple):
+    """Only buckets that hold something, oldest first. They start on multiples of the width."""
+
+    starts_ms: Ints
+    counts: Ints
+    width_ms: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoredHits:
+    """Every hit of a query. `BucketedHits` stands in where there are too many to read."""
+
+    exact: Hits  # Oldest first.
+    count: int
+    top_score: float  # The score that is relevance 1.
+    granularity: Granularity
+    span: Period  # The time analysed, grown to hold the whole cell of its last document.
+    most_hits_apart: float = 50_000  # Past this many, neighbouring hits share a cell,
+    sharp_times_ms: tuple[float, ...] = ()  # except near these times.
+
+    @property
+    def fetch(self) -> Fetch:
+        return Fetch.HITS
+
+    @property
+    def blur_ms(self) -> float:
+        """The longest that one of its cells can be."""
+        is_many = self.count > self.most_hits_apart
+        return max(self.granularity.cell_ms, self._grouping.longest if is_many else 0)
+
+    @cached_property
+    def relevance(self) -> Floats:
+        return relevance_of(self.exact.scores, self.top_score)
+
+    @cached_property
+    def cells(self) -> Cells:
+        """Of every hit."""
+        return self._grouping.cells(*self._kept(()))
+
+    def thresholds(self, method: Method, left_out: Sequence[int] = ()) -> list[Threshold]:
+        """Those that a method tests, highest first, without the `exact` hits at these places."""
+        if method is Method.WEIGHTED:
+            return [Threshold(0.0, self._weighted(left_out))]
+        lower = self._lower_thresholds(left_out)
+        if method is Method.KLEINBERG:
+            return lower[-1:]
+        return upper_thresholds(*self._kept(left_out), lower[0].total, self._grouping) + lower
+
+    def _lower_thresholds(self, left_out: Sequence[int]) -> list[Threshold]:
+        return [
+            Threshold(0.0, self._grouping.cells(*self._kept(left_out)) if left_out else self.cells)
+        ]
+
+    def _weighted(self, left_out: Sequence[int]) -> Cells:
+        times_ms, relevance = self._kept(left_out)
+        weights = relevance**WEIGHT_POWER
+        return self._grouping.cells(
+            times_ms, relevance, effective_mass(weights, (weights**2).sum())
+        )
+
+    def _kept(self, left_out: Sequence[int]) -> tuple[Floats, Floats]:
+        times_ms = self.exact.times_ms.astype(np.float64)
+        if not left_out:
+            return times_ms, self.relevance
+        return np.delete(times_ms, left_out), np.delete(self.relevance, left_out)
+
+    @property
+    def _grouping(self) -> Grouping:
+        longest_ms = (self.span[1] - self.span[0]) / _CELLS_OF_A_SPAN
+        return Grouping(
+            self.granularity.cell_end, self.most_hits_apart, longest_ms, self.sharp_times_ms
+        )

@@ -1,0 +1,66 @@
+"""Bursts and activation as the parts of a chart."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from burstline.domain.results import ActivationPoint, Burst, Result
+from burstline.domain.times import duration_text
+from burstline.report.charts import Band, Chart, Colour, Panel, Series
+from burstline.report.views import summary
+from burstline.report.views.summary import NumberedBurst
+from burstline.report.wording import TimeFormat, lift_text
+from burstline_indexer.core.text import counted
+
+ACTIVATION_GUIDE = (
+    "Activation is how far the topic runs above normal, with its highest point at 100."
+)
+
+
+def burst_band(row: NumberedBurst[Burst], times: TimeFormat, *, significant: bool = True) -> Band:
+    burst = row.burst
+    lines = (
+        times.period(burst.start, burst.end),
+        f"{counted(burst.hits, 'hit')}, {lift_text(burst.lift)} expected",
+        summary.headline(burst) if significant else "Not significant",
+    )
+    return Band(
+        burst.start,
+        burst.end,
+        " · ".join(filter(None, lines)),
+        row.label,
+        "candidate" if not significant else "flare" if row.is_flare else "burst",
+        burst.id,
+    )
+
+
+def result_bands(result: Result) -> list[Band]:
+    rows = sorted(summary.shown(result), key=lambda row: row.is_flare)
+    times = summary.time_format(result)
+    return [burst_band(row, times, significant=bool(result.bursts)) for row in rows]
+
+
+def over_buckets(result: Result, panels: Sequence[Panel]) -> Chart:
+    """A chart of any panels on the time buckets of a result that has some."""
+    buckets = [point.time for point in result.activation]
+    return Chart(
+        start=buckets[0],
+        end=buckets[-1] + timedelta(seconds=result.bucket_s),
+        times=summary.time_format(result),
+        buckets=buckets,
+        panels=panels,
+    )
+
+
+def activation_panels(
+    points: Sequence[ActivationPoint], bands: Sequence[Band], bucket_s: float | None
+) -> list[Panel]:
+    """Activation above, hits against expected below. `bucket_s` is None if widths differ."""
+    colour: Colour = "blue" if any(band.kind != "candidate" for band in bands) else "grey"
+    activation = Series("Activation", [point.activation for point in points], "area", colour)
+    hits = Series("Hits", [point.hits for point in points], "bars", "grey")
+    expected = Series("Expected", [point.expected for point in points], "line", "ink")
+    per = duration_text(bucket_s).removeprefix("1 ") if bucket_s else "bucket"
+    return [
+        Panel("Activation", [activation], bands, 190, top=100),
+        Panel(f"Hits per {per}", [hits, expected], bands, 110),
+    ]

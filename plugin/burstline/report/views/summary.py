@@ -1,0 +1,111 @@
+"""What a result says, in sentences and rows that every output shares."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+from zoneinfo import ZoneInfo
+
+from burstline.discovery.records import Discovery
+from burstline.domain.options import Method, filters_text
+from burstline.domain.results import Burst, Result
+from burstline.report.wording import TimeFormat
+from burstline_indexer.core.text import counted, shortened
+
+INCOMPLETE = "Incomplete: some documents could not be read, so bursts may be missing or wrong."
+
+READING_GUIDE = (
+    "Expected is the number of hits that a period would hold with no burst, and lift is the hits "
+    "divided by that. Where a burst is made of strong matches among many weak ones, both count "
+    "only hits of the stated relevance, from 0 to 1. The score ranks bursts, and the "
+    "p-value estimates how often a topic with no burst would score as high."
+)
+METHODS: dict[str, str] = {
+    Method.CORRECTED: "Kleinberg's burst model, in which a weak match counts as an older one.",
+    Method.KLEINBERG: "Kleinberg's burst model, in which every match counts the same.",
+    Method.WEIGHTED: "Kleinberg's burst model, with each match weighted by its relevance.",
+}
+
+_AnyBurst = TypeVar("_AnyBurst", bound=Burst, covariant=True)
+
+
+@dataclass(frozen=True)
+class NumberedBurst(Generic[_AnyBurst]):
+    """A burst and the number it goes by: 2, or 2a for a flare inside it."""
+
+    label: str
+    burst: _AnyBurst
+    is_flare: bool = False
+
+
+def time_format(result: Result | Discovery) -> TimeFormat:
+    return TimeFormat(ZoneInfo(result.timezone), result.resolution)
+
+
+def ranked(bursts: Sequence[_AnyBurst]) -> list[NumberedBurst[_AnyBurst]]:
+    """Numbered in the order given, each burst followed by its flares in time order."""
+    ids = {burst.id for burst in bursts}
+    children: dict[str | None, list[_AnyBurst]] = {}
+    for burst in bursts:
+        children.setdefault(burst.parent if burst.parent in ids else None, []).append(burst)
+
+    def inside(parent: Burst) -> list[_AnyBurst]:
+        return [found for child in children.get(parent.id, []) for found in (child, *inside(child))]
+
+    rows = []
+    for rank, burst in enumerate(children.get(None, []), start=1):
+        rows.append(NumberedBurst(str(rank), burst))
+        flares = sorted(inside(burst), key=lambda flare: flare.start)
+        rows += [
+            NumberedBurst(f"{rank}{_letters(n)}", flare, True) for n, flare in enumerate(flares)
+        ]
+    return rows
+
+
+def _letters(number: int) -> str:
+    return (_letters(number // 26 - 1) if number >= 26 else "") + chr(ord("a") + number % 26)
+
+
+def shown(result: Result) -> list[NumberedBurst[Burst]]:
+    """The bursts or, failing those, the strongest candidate, which gets no number."""
+    if result.strongest and not result.bursts:
+        return [NumberedBurst("?", result.strongest)]
+    return ranked(result.bursts)
+
+
+def subject(result: Result) -> str:
+    if result.query.strip():
+        return f"“{shortened(result.query, 120)}”"
+    return f"all documents in {result.index}"
+
+
+def is_tested(result: Result) -> bool:
+    return result.parameters.alpha < 1
+
+
+def scope(result: Result | Discovery, what: str, closing: str = "") -> str:
+    """Which documents were looked at."""
+    times = time_format(result)
+    filters = f" ({filters_text(result.filters)})" if result.filters else ""
+    span = f", {times.during(result.start, result.end)}" if result.start < result.end else ""
+    zone = f" Times are in {times.zone_name}." if times.zone_name else ""
+    return f"{what}{filters}{span}{closing}.{zone}"
+
+
+def hits_scope(result: Result) -> str:
+    return scope(result, f"{counted(result.hits, 'hit')} in {result.index}")
+
+
+def subtitle(result: Result) -> str:
+    return hits_scope(result) + ("" if result.complete else f" {INCOMPLETE}")
+
+
+def cautions(complete: bool, notes: Iterable[str]) -> list[str]:
+    return [*([] if complete else [INCOMPLETE]), *notes]
+
+
+def significance_fact(alpha: float) -> tuple[str, str]:
+    return "Significance test", f"Reported if p is at most {alpha:g}." if alpha < 1 else "None."
+
+
+def headline(burst: Burst) -> str:
+    return burst.documents[0].title if burst.documents else ""
