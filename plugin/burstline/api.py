@@ -88,7 +88,7 @@ def _show_options(function: Callable[..., object]) -> None:
         Parameter(each.field, Parameter.KEYWORD_ONLY, default=each.default) for each in others
     ]
     vars(function)["__signature__"] = signature.replace(parameters=own + keywords)
-    lines = (f"{each.field}: {each.option.help}" for each in others)
+    lines = (f"{each.field}: {each.help}" for each in others)
     function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *lines])
 
 

@@ -6,11 +6,11 @@ from base64 import b64encode
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import SplitResult
 
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.core.options import Option
+from burstline_indexer.core.options import option
 from burstline_indexer.core.paths import expanded
 from burstline_indexer.core.times import parse_timeout
 from burstline_indexer.core.urls import credentials_in, split_url
@@ -21,33 +21,24 @@ if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
 
 
-_option = partial(Option, from_env=True)
+_option = partial(option, from_env=True)
 
 
 @dataclass(frozen=True, repr=False)  # No repr: the URL may hold a password.
 class ClusterAccess:
     """Secrets are no fields: they come from the environment or a file, when needed."""
 
-    url: Annotated[str | None, _option("An Elasticsearch or OpenSearch cluster.")] = None
-    cloud_id: Annotated[str | None, _option("An Elastic Cloud deployment.")] = None
-    user: Annotated[str | None, _option("Sign in as this user.")] = None
-    password_file: Annotated[
-        Path | None, _option("Holds the password; or set BURSTLINE_PASSWORD.")
-    ] = None
-    api_key_file: Annotated[
-        Path | None, _option("Holds an encoded API key; or set BURSTLINE_API_KEY.")
-    ] = None
-    ca_certs: Annotated[Path | None, _option("The cluster's CA, as PEM.")] = None
-    ca_fingerprint: Annotated[str | None, _option("SHA-256 fingerprint of the cluster's CA.")] = (
-        None
+    url: str | None = _option(None, "An Elasticsearch or OpenSearch cluster.")
+    cloud_id: str | None = _option(None, "An Elastic Cloud deployment.")
+    user: str | None = _option(None, "Sign in as this user.")
+    password_file: Path | None = _option(None, "Holds the password; or set BURSTLINE_PASSWORD.")
+    api_key_file: Path | None = _option(None, "Holds an encoded API key; or set BURSTLINE_API_KEY.")
+    ca_certs: Path | None = _option(None, "The cluster's CA, as PEM.")
+    ca_fingerprint: str | None = _option(None, "SHA-256 fingerprint of the cluster's CA.")
+    aws_region: str | None = _option(None, "Sign requests for Amazon OpenSearch Service there.")
+    timeout: float | None = _option(
+        None, "How long to wait for each answer. Default: 120s.", parse=parse_timeout
     )
-    aws_region: Annotated[
-        str | None, _option("Sign requests for Amazon OpenSearch Service there.")
-    ] = None
-    timeout: Annotated[
-        float | None,
-        _option("How long to wait for each answer. Default: 120s.", parse=parse_timeout),
-    ] = None
 
     @property
     def names_a_cluster(self) -> bool:
@@ -192,8 +183,8 @@ def _secret(file: Path | None, kind: str) -> str | None:
     variable = f"BURSTLINE_{name.upper()}"
     if file is None:
         return os.environ.get(variable, "").strip() or None
-    option = f"`{name.lower()}_file`"
-    hint = f"Give {option} the path of a UTF-8 file that holds the {kind}, or set {variable}."
+    named = f"`{name.lower()}_file`"
+    hint = f"Give {named} the path of a UTF-8 file that holds the {kind}, or set {variable}."
     try:
         secret = expanded(file).read_text(encoding="utf-8-sig").strip()
     except (OSError, ValueError) as error:

@@ -1,15 +1,15 @@
 """How an option is declared, once, for the command line, the watch file and Python.
 
-An option is a dataclass field or a parameter whose type is `Annotated[..., Option(...)]`.
-Messages name one in backticks, as `time_field` or `fetch=hits`, and each interface respells that.
+An option is a dataclass field or a parameter whose default is `option(...)`. Messages name one in
+backticks, as `time_field` or `fetch=hits`, and each interface respells that in its own way.
 """
 
+import dataclasses
 import functools
 import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from enum import EnumType
 from pathlib import Path
 from types import UnionType
@@ -33,8 +33,8 @@ _WANTED = {
 }
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
+    default: Any
     help: str
     metavar: str | None = None
     name: str | None = None  # As typed, if that is not the field's name with dashes.
@@ -42,50 +42,50 @@ class Option:
     allows: tuple[Callable[[Any], bool], str] | None = None  # A test of a number, and in words.
     from_env: bool = False  # Whether the command line also reads BURSTLINE_<FIELD>.
     positional: bool = False
-
-
-ENCODING = Option("Of the files. Default: detected.", "NAME")
-
-
-class Declared(NamedTuple):
-    """An option with the field that holds it."""
-
-    field: str
-    kind: Any  # The field's type, without None.
-    default: Any
-    option: Option
+    field: str = ""  # `declared` fills in the field's name,
+    kind: Any = None  # and its type without None.
 
     @property
     def key(self) -> str:
         """Its key in a watch file and, after two dashes, its flag."""
-        return self.option.name or self.field.replace("_", "-")
+        return self.name or self.field.replace("_", "-")
 
     def read(self, given: Any) -> Any:
         """The field's value for what a user gave."""
-        parse = self.option.parse
-        return self.checked(parse(given) if parse else converted(given, self.kind))
+        return self.checked(self.parse(given) if self.parse else converted(given, self.kind))
 
     def checked(self, value: Any) -> Any:
-        if self.option.allows and value is not None and not self.option.allows[0](value):
-            hint = f"Give `{self.field}` a number {self.option.allows[1]}."
+        if self.allows and value is not None and not self.allows[0](value):
+            hint = f"Give `{self.field}` a number {self.allows[1]}."
             raise UsageError(f"It cannot be {value}.", hint=hint)
         return value
 
 
+def option(default: Any, *details: Any, **named: Any) -> Any:
+    """A dataclass field that is an option. The arguments are those of `Option`."""
+    metadata = {"option": Option(default, *details, **named)}
+    return dataclasses.field(
+        default=dataclasses.MISSING if default is REQUIRED else default, metadata=metadata
+    )
+
+
+encoding_option = functools.partial(option, help="Of the files. Default: detected.", metavar="NAME")
+
+
 @functools.cache
-def declared(owner: Callable[..., Any]) -> tuple[Declared, ...]:
+def declared(owner: Callable[..., Any]) -> tuple[Option, ...]:
     """The options among a dataclass's fields or a function's parameters."""
+    fields = getattr(owner, "__dataclass_fields__", {})
     found = []
     for name, parameter in inspect.signature(owner).parameters.items():
-        kind, *marks = get_args(parameter.annotation) or (None,)
-        if isinstance(kind, UnionType):
-            kind = get_args(kind)[0]
-        options = (mark for mark in marks if isinstance(mark, Option))
-        found += [Declared(name, kind, parameter.default, option) for option in options]
+        if each := getattr(fields.get(name, parameter.default), "metadata", {}).get("option"):
+            kind = parameter.annotation
+            kind = get_args(kind)[0] if isinstance(kind, UnionType) else kind
+            found.append(each._replace(field=name, kind=kind))
     return tuple(found)
 
 
-def read_options(options: Iterable[Declared], given: Mapping[str, Any]) -> dict[str, Any]:
+def read_options(options: Iterable[Option], given: Mapping[str, Any]) -> dict[str, Any]:
     """The values of those options that were given, by field. None stands for not given."""
     values = {}
     for each in options:

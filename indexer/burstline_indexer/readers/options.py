@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from pathlib import Path
-from typing import Annotated
 
-from burstline_indexer.core.options import ENCODING, Option
+from burstline_indexer.core.options import encoding_option, option
 from burstline_indexer.core.paths import expanded
 from burstline_indexer.core.times import zone_named
 
@@ -14,32 +13,20 @@ _DATE_FORMATS = "day-first, month-first, epoch_second, epoch_millis, or a patter
 
 @dataclass(frozen=True)
 class LoadOptions:
-    time_field: Annotated[str | None, Option("Default: found by name and content.", "COLUMN")] = (
-        None
+    time_field: str | None = option(None, "Default: found by name and content.", "COLUMN")
+    text_fields: tuple[str, ...] = option(
+        (), "Repeatable. Default: found likewise.", "COLUMN", "text-field"
     )
-    text_fields: Annotated[
-        tuple[str, ...], Option("Repeatable. Default: found likewise.", "COLUMN", "text-field")
-    ] = ()
-    title_field: Annotated[
-        str | None, Option("The headline. Default: found by name.", "COLUMN")
-    ] = None
-    id_field: Annotated[
-        str | None, Option("A changed row replaces the one with its id.", "COLUMN")
-    ] = None
-    no_id: Annotated[bool, Option("Make ids from the rows' content.")] = False
-    language: Annotated[str | None, Option("Default: the index's own, or english.", "NAME")] = None
-    timezone: Annotated[
-        tzinfo, Option("For times that name no zone.", "ZONE", parse=zone_named)
-    ] = UTC
-    date_format: Annotated[str | None, Option(_DATE_FORMATS, "FORMAT")] = None
-    encoding: Annotated[str | None, ENCODING] = None
-    separator: Annotated[
-        str | None, Option("Between CSV cells. Default: detected.", "CHARACTER")
-    ] = None
-    sheet: Annotated[str | None, Option("Default: each visible one with articles.", "NAME")] = None
-    rejects: Annotated[
-        Path | None, Option("For rejected rows. Default: a new file here.", "FILE")
-    ] = None
+    title_field: str | None = option(None, "The headline. Default: found by name.", "COLUMN")
+    id_field: str | None = option(None, "A changed row replaces the one with its id.", "COLUMN")
+    no_id: bool = option(False, "Make ids from the rows' content.")
+    language: str | None = option(None, "Default: the index's own, or english.", "NAME")
+    timezone: tzinfo = option(UTC, "For times that name no zone.", "ZONE", parse=zone_named)
+    date_format: str | None = option(None, _DATE_FORMATS, "FORMAT")
+    encoding: str | None = encoding_option(None)
+    separator: str | None = option(None, "Between CSV cells. Default: detected.", "CHARACTER")
+    sheet: str | None = option(None, "Default: each visible one with articles.", "NAME")
+    rejects: Path | None = option(None, "For rejected rows. Default: a new file here.", "FILE")
 
     def __post_init__(self) -> None:
         if self.rejects is not None:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 from burstline.domain.limits import Limits
 from burstline_indexer.cluster.access import ClusterAccess, build_client
-from burstline_indexer.core.options import Option
+from burstline_indexer.core.options import option
 from burstline_indexer.core.paths import expanded
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _ALTERNATIVES = (
 @dataclass(frozen=True)
 class Location:
     access: ClusterAccess = field(default_factory=ClusterAccess)
-    data_dir: Annotated[Path | None, Option("The embedded engine's folder.", from_env=True)] = None
+    data_dir: Path | None = option(None, "The embedded engine's folder.", from_env=True)
     wants_folder: bool = False  # The folder was typed, so no fallback's cluster may replace it.
     limits: Limits = field(default_factory=Limits)
 

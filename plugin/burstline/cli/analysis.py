@@ -22,7 +22,7 @@ from burstline.domain.commands import DiscoverOptions, EvaluateOptions, KeywordO
 from burstline.domain.options import READ_OPTIONS, ModelOptions, Scope, Search
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
-from burstline_indexer.core.options import Declared, Option, declared, must_be
+from burstline_indexer.core.options import Option, declared, must_be, option
 
 
 def detect(
@@ -31,13 +31,12 @@ def detect(
     output: Output,
     saving: Saving,
     location: Location,
-    topic: Annotated[
-        str | None, Option("Save under this name. Default: the query, if that name is free.")
-    ] = None,
-    hits_file: Annotated[
-        Path | None,
-        file_option("Also write each hit's id, time, score, relevance and state, as JSON Lines."),
-    ] = None,
+    topic: str | None = option(
+        None, "Save under this name. Default: the query, if that name is free."
+    ),
+    hits_file: Path | None = file_option(
+        None, "Also write each hit's id, time, score, relevance and state, as JSON Lines."
+    ),
 ) -> None:
     """Find the periods in which QUERY was really active."""
     from burstline.app import detect as app
@@ -53,7 +52,7 @@ def detect(
     finish(result.complete)
 
 
-def _several(one: Declared) -> Declared:
+def _several(one: Option) -> Option:
     """An option of the model, taking any number of values."""
 
     def values(texts: list[str]) -> list[Any]:
@@ -63,8 +62,8 @@ def _several(one: Declared) -> Declared:
         return list(dict.fromkeys(map(one.read, words)))
 
     choices = f" Any of: {', '.join(one.kind)}." if isinstance(one.kind, EnumType) else ""
-    return Declared(
-        one.field, tuple[str, ...], (), Option(one.option.help + choices, "VALUES", parse=values)
+    return Option(
+        (), one.help + choices, "VALUES", parse=values, field=one.field, kind=tuple[str, ...]
     )
 
 
@@ -125,10 +124,9 @@ def evaluate(
     model: Annotated[Json, Subset(picked(ModelOptions, "alpha", "fetch"), "Model, for the events")],
     output: Output,
     location: Location,
-    parameters_plot: Annotated[
-        Path | None,
-        file_option("Also write the chart of parameters, as .png or .svg.", ".png", ".svg"),
-    ] = None,
+    parameters_plot: Path | None = file_option(
+        None, "Also write the chart of parameters, as .png or .svg.", ".png", ".svg"
+    ),
 ) -> None:
     """Measure the methods against labelled documents, dated events, or both.
 

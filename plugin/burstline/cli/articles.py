@@ -2,7 +2,6 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
 
 from burstline.backends.location import Location
 from burstline.cli.output import Output, Printing, emit, file_option, finish
@@ -10,7 +9,7 @@ from burstline.domain.commands import DiscoverOptions, Saving
 from burstline.domain.options import ModelOptions, Scope, Search
 from burstline.report.formats import Format
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.core.options import Option
+from burstline_indexer.core.options import REQUIRED, option
 from burstline_indexer.core.text import printable
 from burstline_indexer.readers.options import LoadOptions
 
@@ -21,17 +20,16 @@ class SummaryFormat(StrEnum):
 
 
 def index(
-    inputs: Annotated[
-        tuple[str, ...],
-        Option(
-            "CSV, TSV, JSON, JSON Lines or xlsx; gzip too; a folder; - for stdin.", positional=True
-        ),
-    ],
     options: LoadOptions,
     location: Location,
-    index: Annotated[str | None, Option("The index to make or add to.", "NAME")] = None,
-    dry_run: Annotated[bool, Option("Show how the first rows would be read, and stop.")] = False,
-    format: Annotated[SummaryFormat, Option("How to print the summary.")] = SummaryFormat.TABLE,
+    inputs: tuple[str, ...] = option(
+        REQUIRED,
+        "CSV, TSV, JSON, JSON Lines or xlsx; gzip too; a folder; - for stdin.",
+        positional=True,
+    ),
+    index: str | None = option(None, "The index to make or add to.", "NAME"),
+    dry_run: bool = option(False, "Show how the first rows would be read, and stop."),
+    format: SummaryFormat = option(SummaryFormat.TABLE, "How to print the summary."),
 ) -> None:
     """Load and stem articles. Loading a file again adds nothing."""
     from burstline.app.load import load
@@ -53,10 +51,8 @@ def index(
 
 def demo(
     location: Location,
-    index: Annotated[str, Option("Where the generated articles go.", "NAME")] = "burstline-demo",
-    html: Annotated[Path, file_option("The page to write.", ".html", ".htm")] = Path(
-        "burstline-demo.html"
-    ),
+    index: str = option("burstline-demo", "Where the generated articles go.", "NAME"),
+    html: Path = file_option(Path("burstline-demo.html"), "The page to write.", ".html", ".htm"),
 ) -> None:
     """Generate a news stream with planted stories, and find them. Needs no server."""
     from burstline.app.detect import detect

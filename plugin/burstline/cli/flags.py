@@ -9,26 +9,21 @@ from typing import Annotated, Any, NamedTuple, get_args, get_origin
 import typer
 
 from burstline.backends.location import Location
-from burstline.domain.commands import EvaluateOptions, KeywordOptions
-from burstline.domain.options import ModelOptions, Scope, Search
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.core.options import (
     REQUIRED,
-    Declared,
+    Option,
     declared,
     read_options,
     record_of,
     respelt,
 )
-from burstline_indexer.readers.options import LoadOptions
 
-_PANELS: dict[Any, str] = {
-    Scope: "Documents",
-    Search: "Documents",
-    ModelOptions: "Model",
-    LoadOptions: "Reading",
-    KeywordOptions: "Topics",
-    EvaluateOptions: "Topics and events",
+# By the name of a record, the heading of its options in `--help`.
+_PANELS = {
+    **{"Scope": "Documents", "Search": "Documents", "ModelOptions": "Model"},
+    **{"KeywordOptions": "Topics", "EvaluateOptions": "Topics and events"},
+    **{"LoadOptions": "Reading", "Printing": "Output", "Output": "Output"},
 }
 _flags: dict[str, str] = {}  # By field, for every option that some command has.
 
@@ -36,11 +31,11 @@ _flags: dict[str, str] = {}  # By field, for every option that some command has.
 class Subset(NamedTuple):
     """In `Annotated[dict, Subset(...)]`: take these options, and pass their values by field."""
 
-    options: Sequence[Declared]
+    options: Sequence[Option]
     panel: str | None = None
 
 
-def picked(record: type, *fields: str) -> list[Declared]:
+def picked(record: type, *fields: str) -> list[Option]:
     return [each for each in declared(record) if each.field in fields]
 
 
@@ -63,10 +58,10 @@ def typer_command(function: Callable[..., None]) -> Callable[..., None]:
                 arguments[name] = values.get(name, options[0].default)
             elif kinds[name] is Location:
                 arguments[name] = _location(values, context)
+            elif isinstance(kinds[name], type):
+                arguments[name] = record_of(kinds[name], values)
             else:
-                arguments[name] = (
-                    record_of(kinds[name], values) if isinstance(kinds[name], type) else values
-                )
+                arguments[name] = values
         function(**arguments)
 
     parameters = [Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context)]
@@ -82,7 +77,7 @@ def _group_of(kind: Any) -> Subset:
     if kind is Location:
         return Subset((*declared(ClusterAccess), *declared(Location)), "Where")
     if isinstance(kind, type):
-        return Subset(declared(kind), _PANELS.get(kind) or getattr(kind, "panel", None))
+        return Subset(declared(kind), _PANELS.get(kind.__name__))
     subset: Subset = get_args(kind)[1]
     return subset
 
@@ -101,22 +96,22 @@ def _location(values: Mapping[str, Any], context: typer.Context) -> Location:
     return chosen.over(Location(record_of(ClusterAccess, values)))
 
 
-def _parameter(each: Declared, panel: str | None) -> Parameter:
-    option, kind, default = each.option, each.kind, each.default
+def _parameter(each: Option, panel: str | None) -> Parameter:
+    kind, default = each.kind, each.default
     if get_origin(kind) is tuple:
         kind, default = list[str], default or None
-    elif option.parse:
+    elif each.parse:
         kind, default = str, default if default in (None, REQUIRED) else str(default)
-    if option.positional:
+    if each.positional:
         _flags.setdefault(each.field, f"the {each.field}")
-        marker = typer.Argument(help=option.help)
+        marker = typer.Argument(help=each.help)
     else:
         _flags[each.field] = f"--{each.key}"
-        variable = f"BURSTLINE_{each.field.upper()}" if option.from_env else None
+        variable = f"BURSTLINE_{each.field.upper()}" if each.from_env else None
         marker = typer.Option(
             f"--{each.key}",
-            help=option.help,
-            metavar=option.metavar,
+            help=each.help,
+            metavar=each.metavar,
             envvar=variable,
             rich_help_panel=panel,
         )

@@ -1,7 +1,6 @@
 """The commands for operators: `watch`, `health` and `doctor`."""
 
 import sys
-from dataclasses import replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -12,15 +11,15 @@ import typer
 from burstline.backends.location import Location
 from burstline.cli.console import logging_to_stderr
 from burstline.cli.flags import Subset, as_flags, picked
-from burstline.domain.options import DEFAULT_PREFIX, PREFIX, Scope, Search
+from burstline.domain.options import DEFAULT_PREFIX, Scope, Search, prefix_option
 from burstline.domain.times import parse_when
 from burstline_indexer.core.errors import Exit, UsageError
 from burstline_indexer.core.json import Json
-from burstline_indexer.core.options import Option
+from burstline_indexer.core.options import REQUIRED, option
 from burstline_indexer.core.text import printable
 
-_WatchFile = Annotated[Path, Option("The TOML file that lists the topics.", positional=True)]
-_Prefix = Annotated[str | None, replace(PREFIX, help=f"{PREFIX.help} It wins over the file's.")]
+_FILE = option(REQUIRED, "The TOML file that lists the topics.", positional=True)
+_PREFIX = prefix_option(None)  # It wins over the file's.
 _CHECKED = Subset(
     [each._replace(default=None) for each in picked(Scope, "index", "time_field", "text_fields")],
     "An index to check as well",
@@ -34,17 +33,17 @@ class LogFormat(StrEnum):
 
 
 def watch(
-    file: _WatchFile,
     location: Location,
-    once: Annotated[bool, Option("Run each topic once, for cron.")] = False,
-    dry_run: Annotated[bool, Option("Run each topic once; write and send nothing.")] = False,
-    now: Annotated[
-        str | None, Option("With --once or --dry-run: act as if it were this time.", "WHEN")
-    ] = None,
-    log_format: Annotated[
-        LogFormat, Option("auto is text on a terminal, and JSON elsewhere.")
-    ] = LogFormat.AUTO,
-    prefix: _Prefix = None,
+    file: Path = _FILE,
+    once: bool = option(False, "Run each topic once, for cron."),
+    dry_run: bool = option(False, "Run each topic once; write and send nothing."),
+    now: str | None = option(
+        None, "With --once or --dry-run: act as if it were this time.", "WHEN"
+    ),
+    log_format: LogFormat = option(
+        LogFormat.AUTO, "auto is text on a terminal, and JSON elsewhere."
+    ),
+    prefix: str | None = _PREFIX,
 ) -> None:
     """Keep many topics current, and send alerts."""
     from burstline.watch.log import JsonLines, TextLines
@@ -63,10 +62,10 @@ def watch(
 
 
 def health(
-    file: _WatchFile,
     location: Location,
-    strict: Annotated[bool, Option("Fail on any failed topic or waiting alert.")] = False,
-    prefix: _Prefix = None,
+    file: Path = _FILE,
+    strict: bool = option(False, "Fail on any failed topic or waiting alert."),
+    prefix: str | None = _PREFIX,
 ) -> None:
     """Exit with 0 if a watch is keeping its topics current, and with 1 if not."""
     from burstline.watch.config import load_config
@@ -84,9 +83,9 @@ def health(
 def doctor(
     checked: Annotated[Json, _CHECKED],
     location: Location,
-    file: Annotated[Path | None, Option("A watch file to check as well.", positional=True)] = None,
-    test_alerts: Annotated[bool, Option("Send a test to each of the file's targets.")] = False,
-    prefix: _Prefix = None,
+    file: Path | None = option(None, "A watch file to check as well.", positional=True),
+    test_alerts: bool = option(False, "Send a test to each of the file's targets."),
+    prefix: str | None = _PREFIX,
 ) -> None:
     """Check the connection, versions, privileges and mappings, and say how to mend them."""
     from burstline.doctor.checks import diagnose

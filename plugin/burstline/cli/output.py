@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Any, NoReturn
 
 import typer
 
@@ -16,11 +16,11 @@ from burstline.report.document import Report
 from burstline.report.formats import Format, rendered
 from burstline_indexer.core.errors import Exit, UsageError
 from burstline_indexer.core.json import Json, to_json
-from burstline_indexer.core.options import Option
+from burstline_indexer.core.options import option
 from burstline_indexer.core.paths import expanded
 
 
-def file_option(help_text: str, *endings: str) -> Option:
+def file_option(default: Path | None, help_text: str, *endings: str) -> Any:
     """A file to write. One that could not be written is refused before any work is done."""
 
     def writable(given: str) -> Path:
@@ -37,22 +37,18 @@ def file_option(help_text: str, *endings: str) -> Option:
             raise UsageError(f"{path} cannot be written.", hint="Name another place.")
         return path
 
-    return Option(help_text, "FILE", parse=writable)
+    return option(default, help_text, "FILE", parse=writable)
 
 
 @dataclass(frozen=True)
 class Printing:
-    panel = "Output"
-
-    format: Annotated[Format, Option("What to print.")] = Format.TABLE
+    format: Format = option(Format.TABLE, "What to print.")
 
 
 @dataclass(frozen=True)
 class Output(Printing):
-    html: Annotated[Path | None, file_option("Also write a page to mail.", ".html", ".htm")] = None
-    plot: Annotated[
-        Path | None, file_option("Also write the chart, as .png or .svg.", ".png", ".svg")
-    ] = None
+    html: Path | None = file_option(None, "Also write a page to mail.", ".html", ".htm")
+    plot: Path | None = file_option(None, "Also write the chart, as .png or .svg.", ".png", ".svg")
 
 
 def emit(report: Report, output: Printing) -> None:
@@ -60,10 +56,8 @@ def emit(report: Report, output: Printing) -> None:
         if output.format is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # It is for a file or a program.
         print(rendered(report, output.format))
-        for line in (
-            *(_left_out_of_csv(report) if output.format is Format.CSV else ()),
-            *report.warnings,
-        ):
+        left_out = _left_out_of_csv(report) if output.format is Format.CSV else []
+        for line in (*left_out, *report.warnings):
             warn(line)
     finally:  # A reader such as `head` may close the pipe early.
         if isinstance(output, Output):

@@ -1,7 +1,6 @@
 """The commands on saved results: `report`, `delete` and `kibana`."""
 
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
@@ -9,11 +8,11 @@ from burstline.backends.location import Location
 from burstline.cli.console import warn
 from burstline.cli.output import Output, emit, file_option
 from burstline.domain.commands import DashboardOptions, ReportOptions
-from burstline.domain.links import KIBANA_URL
-from burstline.domain.options import DEFAULT_PREFIX, PREFIX
+from burstline.domain.links import kibana_url_option
+from burstline.domain.options import DEFAULT_PREFIX, prefix_option
 from burstline.store.tables import Kind
 from burstline_indexer.core.errors import Exit, UsageError
-from burstline_indexer.core.options import Option
+from burstline_indexer.core.options import REQUIRED, option
 from burstline_indexer.core.text import printable
 
 
@@ -21,7 +20,7 @@ def report(
     options: ReportOptions,
     output: Output,
     location: Location,
-    fail_on_burst: Annotated[bool, Option("Exit with 4 if any burst is listed.")] = False,
+    fail_on_burst: bool = option(False, "Exit with 4 if any burst is listed."),
 ) -> None:
     """Report on saved results: what is bursting, what changed, and which topics need attention."""
     from burstline.app import saved
@@ -36,10 +35,10 @@ def report(
 
 
 def delete(
-    topic: Annotated[str, Option("The topic's exact name.")],
     location: Location,
-    dry_run: Annotated[bool, Option("Only say what would go.")] = False,
-    prefix: Annotated[str, PREFIX] = DEFAULT_PREFIX,
+    topic: str = option(REQUIRED, "The topic's exact name."),
+    dry_run: bool = option(False, "Only say what would go."),
+    prefix: str = prefix_option(DEFAULT_PREFIX),
 ) -> None:
     """Delete a topic's saved results. Articles are never touched."""
     from burstline.app import saved
@@ -58,9 +57,7 @@ def delete(
 def export(
     options: DashboardOptions,
     location: Location,
-    output: Annotated[
-        Path | None, file_option("Ends in .ndjson. Default: stdout.", ".ndjson")
-    ] = None,
+    output: Path | None = file_option(None, "Ends in .ndjson. Default: stdout.", ".ndjson"),
 ) -> None:
     """Write the dashboard as a file for Kibana's Saved Objects import."""
     from burstline.app.kibana import plan_dashboard
@@ -78,8 +75,8 @@ def export(
 def install(
     options: DashboardOptions,
     location: Location,
-    kibana_url: Annotated[str | None, KIBANA_URL] = None,
-    space: Annotated[str | None, Option("The id of a space.", "ID")] = None,
+    kibana_url: str | None = kibana_url_option(None),
+    space: str | None = option(None, "The id of a space.", "ID"),
 ) -> None:
     """Import the dashboard into Kibana, or bring it up to date, and print its address."""
     from burstline.app.kibana import install_dashboard

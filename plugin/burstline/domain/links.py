@@ -1,9 +1,10 @@
 """Kibana's address, and links below it."""
 
 import re
+from functools import partial
 from urllib.parse import urlunsplit
 
-from burstline_indexer.core.options import Option
+from burstline_indexer.core.options import option
 from burstline_indexer.core.urls import split_url
 
 
@@ -19,4 +20,4 @@ def kibana_base(kibana_url: object) -> str:
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
 
 
-KIBANA_URL = Option("Kibana's address.", "URL", from_env=True)
+kibana_url_option = partial(option, help="Kibana's address.", metavar="URL", from_env=True)

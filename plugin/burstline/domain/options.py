@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import partial
 from itertools import chain
-from typing import Annotated
 
 from burstline.domain.times import parse_when
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.core.options import Option, converted, declared, naming
+from burstline_indexer.core.options import REQUIRED, converted, declared, naming, option
 from burstline_indexer.core.times import zone_named
 from burstline_indexer.core.values import as_list, plain_value, value_text, whole_if_integral
 
@@ -112,6 +112,10 @@ def checked_when(given: object) -> str | datetime:
     return str(given)
 
 
+def _zone_name(given: object) -> str:
+    return zone_named(given).key
+
+
 def checked_prefix(given: object) -> str:
     if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,99}", prefix := str(given)):
         raise UsageError(
@@ -121,7 +125,9 @@ def checked_prefix(given: object) -> str:
     return prefix
 
 
-PREFIX = Option("Replaces 'burstline' in the result indices' names.", parse=checked_prefix)
+prefix_option = partial(
+    option, help="Replaces 'burstline' in the result indices' names.", parse=checked_prefix
+)
 PROBABILITY = (lambda p: 0 < p <= 1, "above 0 and at most 1")
 When = str | datetime | None
 
@@ -130,27 +136,19 @@ When = str | datetime | None
 class Scope:
     """The documents that a command looks at."""
 
-    index: Annotated[str, Option("An index, alias, pattern or data stream.", "NAME")]
-    filters: Annotated[
-        Filters,
-        Option("Keep matching documents. Repeatable.", "FIELD=VALUE", "filter", parse_filters),
-    ] = ()
-    start: Annotated[When, Option("A date, a time or now-7d.", "WHEN", "from", checked_when)] = None
-    end: Annotated[When, Option("Inclusive; a date counts whole.", "WHEN", "to", checked_when)] = (
-        None
+    index: str = option(REQUIRED, "An index, alias, pattern or data stream.", "NAME")
+    filters: Filters = option(
+        (), "Keep matching documents. Repeatable.", "FIELD=VALUE", "filter", parse_filters
     )
-    timezone: Annotated[
-        str,
-        Option(
-            "For dates given, the daily rhythm and times shown.",
-            "ZONE",
-            parse=lambda name: zone_named(name).key,
-        ),
-    ] = "UTC"
-    time_field: Annotated[str | None, Option("Default: found in the mapping.", "FIELD")] = None
-    text_fields: Annotated[
-        tuple[str, ...], Option("Repeatable. Default: found in the mapping.", "FIELD", "text-field")
-    ] = ()
+    start: When = option(None, "A date, a time or now-7d.", "WHEN", "from", checked_when)
+    end: When = option(None, "Inclusive; a date counts whole.", "WHEN", "to", checked_when)
+    timezone: str = option(
+        "UTC", "For dates given, the daily rhythm and times shown.", "ZONE", parse=_zone_name
+    )
+    time_field: str | None = option(None, "Default: found in the mapping.", "FIELD")
+    text_fields: tuple[str, ...] = option(
+        (), "Repeatable. Default: found in the mapping.", "FIELD", "text-field"
+    )
 
     def __post_init__(self) -> None:
         texts = [value for value in vars(self).values() if isinstance(value, str)]
@@ -172,11 +170,9 @@ class Scope:
 class Search(Scope):
     """A query on those documents."""
 
-    query: Annotated[
-        str, Option("Plain words. With none, every document is a hit.", positional=True)
-    ] = ""
-    match: Annotated[Match, Option("A hit holds any of the words, or all.")] = Match.ANY
-    syntax: Annotated[Syntax, Option("How to read the query.")] = Syntax.PLAIN
+    query: str = option("", "Plain words. With none, every document is a hit.", positional=True)
+    match: Match = option(Match.ANY, "A hit holds any of the words, or all.")
+    syntax: Syntax = option(Syntax.PLAIN, "How to read the query.")
 
     @property
     def needs_text(self) -> bool:
@@ -187,44 +183,32 @@ class Search(Scope):
 class ModelOptions:
     """None stands for a default that depends on `paper`, the method or the data."""
 
-    method: Annotated[Method, Option("How relevance enters.")] = Method.CORRECTED
-    relevance: Annotated[Relevance | None, Option("Default: bm25.")] = None
-    baseline: Annotated[Baseline | None, Option("What counts as normal. Default: auto.")] = None
-    beta: Annotated[
-        float | None,
-        Option(
-            "Rate ratio of states. Default: 1.1.",
-            allows=(lambda beta: 1 < beta < _HUGE, "above 1, such as 1.1"),
-        ),
-    ] = None
-    gamma: Annotated[
-        float | None,
-        Option(
-            "Cost of climbing. Default: 0.01; weighted 0.1.",
-            allows=(lambda gamma: 0 <= gamma < _HUGE, "from 0 up, such as 0.01"),
-        ),
-    ] = None
-    delta: Annotated[
-        float | None,
-        Option(
-            "Decay per day, or inf. Default: follows the hit rate.",
-            allows=(lambda delta: delta > 1 / _HUGE, "above 0 (per day), or inf"),
-        ),
-    ] = None
-    copies: Annotated[Copies | None, Option("Whether near copies count once. Default: auto.")] = (
-        None
+    method: Method = option(Method.CORRECTED, "How relevance enters.")
+    relevance: Relevance | None = option(None, "Default: bm25.")
+    baseline: Baseline | None = option(None, "What counts as normal. Default: auto.")
+    beta: float | None = option(
+        None,
+        "Rate ratio of states. Default: 1.1.",
+        allows=(lambda beta: 1 < beta < _HUGE, "above 1, such as 1.1"),
     )
-    alpha: Annotated[
-        float | None,
-        Option(
-            f"Largest p-value reported; 1 for no test. Default: {DEFAULT_ALPHA}.",
-            allows=PROBABILITY,
-        ),
-    ] = None
-    fetch: Annotated[Fetch, Option("Page through every hit, or aggregate in the engine.")] = (
-        Fetch.AUTO
+    gamma: float | None = option(
+        None,
+        "Cost of climbing. Default: 0.01; weighted 0.1.",
+        allows=(lambda gamma: 0 <= gamma < _HUGE, "from 0 up, such as 0.01"),
     )
-    paper: Annotated[bool, Option("The paper's settings; other options win.")] = False
+    delta: float | None = option(
+        None,
+        "Decay per day, or inf. Default: follows the hit rate.",
+        allows=(lambda delta: delta > 1 / _HUGE, "above 0 (per day), or inf"),
+    )
+    copies: Copies | None = option(None, "Whether near copies count once. Default: auto.")
+    alpha: float | None = option(
+        None,
+        f"Largest p-value reported; 1 for no test. Default: {DEFAULT_ALPHA}.",
+        allows=PROBABILITY,
+    )
+    fetch: Fetch = option(Fetch.AUTO, "Page through every hit, or aggregate in the engine.")
+    paper: bool = option(False, "The paper's settings; other options win.")
 
     def __post_init__(self) -> None:
         for each in declared(ModelOptions):

@@ -52,6 +52,10 @@ class Burst(msgspec.Struct, frozen=True, kw_only=True):
     terms: tuple[str, ...] = ()
 
     @property
+    def headline(self) -> str:
+        return self.documents[0].title if self.documents else ""
+
+    @property
     def span(self) -> Span:
         return Span.between(self.start, self.end)
 

@@ -13,7 +13,7 @@ from burstline.watch.settings import AlertOptions, Config, Topic
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import json_text
-from burstline_indexer.core.options import Declared, declared, must_be, naming, respelt
+from burstline_indexer.core.options import Option, declared, must_be, naming, respelt
 from burstline_indexer.core.urls import split_url
 
 _SECRET_HINTS = {
@@ -22,7 +22,7 @@ _SECRET_HINTS = {
 }
 
 
-def _keys(*records: type) -> dict[str, Declared]:
+def _keys(*records: type) -> dict[str, Option]:
     return {each.key: each for record in records for each in declared(record)}
 
 
@@ -41,9 +41,7 @@ def quoted(key: str) -> str:
     return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else json_text(key, ascii_only=False)
 
 
-def read_table(
-    table: Any, keys: Mapping[str, Declared], place: str, folder: Path
-) -> dict[str, Any]:
+def read_table(table: Any, keys: Mapping[str, Option], place: str, folder: Path) -> dict[str, Any]:
     """The table's values by field. Paths start from `folder`."""
     if not isinstance(table, dict):
         name = place.rstrip(".")
@@ -75,7 +73,7 @@ def _tidied(key: str, given: Any) -> Any:
     return given.strip()
 
 
-def _hint_for(key: str, keys: Mapping[str, Declared]) -> str:
+def _hint_for(key: str, keys: Mapping[str, Option]) -> str:
     if key in _SECRET_HINTS:
         return _SECRET_HINTS[key]
     if key in TOP_KEYS:

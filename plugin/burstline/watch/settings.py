@@ -4,12 +4,17 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
 from burstline.backends.location import Location
-from burstline.domain.links import KIBANA_URL
-from burstline.domain.options import DEFAULT_PREFIX, PREFIX, PROBABILITY, ModelOptions, Search
-from burstline_indexer.core.options import Option, must_be
+from burstline.domain.links import kibana_url_option
+from burstline.domain.options import (
+    DEFAULT_PREFIX,
+    PROBABILITY,
+    ModelOptions,
+    Search,
+    prefix_option,
+)
+from burstline_indexer.core.options import must_be, option
 from burstline_indexer.core.times import parse_duration
 
 
@@ -19,13 +24,13 @@ def _positive_duration(given: object) -> timedelta:
     return duration
 
 
-_length = partial(Option, parse=_positive_duration)
+_length = partial(option, parse=_positive_duration)
 
 
 @dataclass(frozen=True, kw_only=True)
 class AlertOptions:
-    alert: Annotated[tuple[str, ...], Option("Where alerts go, as Apprise URLs.")] = ()
-    alert_file: Annotated[Path | None, Option("Holds such URLs, one a line.")] = None
+    alert: tuple[str, ...] = option((), "Where alerts go, as Apprise URLs.")
+    alert_file: Path | None = option(None, "Holds such URLs, one a line.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,21 +48,19 @@ class Topic:
     search: Search  # It has a start only if the file gives `from` in place of a window.
     model: ModelOptions = field(default_factory=ModelOptions)
     alert_sources: tuple[AlertSource, ...] = ()
-    window: Annotated[timedelta, _length("How far back each run looks.")] = timedelta(days=30)
-    interval: Annotated[timedelta, _length("How often it runs.")] = timedelta(minutes=5)
-    delay: Annotated[
-        timedelta, Option("How long documents take to arrive.", parse=parse_duration)
-    ] = timedelta(0)
-    alert_alpha: Annotated[float, Option("Largest p-value that alerts.", allows=PROBABILITY)] = (
-        0.005
+    window: timedelta = _length(timedelta(days=30), "How far back each run looks.")
+    interval: timedelta = _length(timedelta(minutes=5), "How often it runs.")
+    delay: timedelta = option(
+        timedelta(0), "How long documents take to arrive.", parse=parse_duration
     )
-    alert_within: Annotated[timedelta | None, _length("How old an ended burst may be.")] = None
+    alert_alpha: float = option(0.005, "Largest p-value that alerts.", allows=PROBABILITY)
+    alert_within: timedelta | None = _length(None, "How old an ended burst may be.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)  # No repr: Kibana's URL may hold a password.
 class Config:
     topics: tuple[Topic, ...]
     location: Location = field(default_factory=Location)
-    prefix: Annotated[str, PREFIX] = DEFAULT_PREFIX
-    kibana_url: Annotated[str | None, KIBANA_URL] = field(default=None, repr=False)
-    keep_runs: Annotated[timedelta, _length("How long run records stay.")] = timedelta(days=30)
+    prefix: str = prefix_option(DEFAULT_PREFIX)
+    kibana_url: str | None = kibana_url_option(None)
+    keep_runs: timedelta = _length(timedelta(days=30), "How long run records stay.")

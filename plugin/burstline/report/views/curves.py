@@ -21,7 +21,7 @@ def burst_band(row: NumberedBurst[Burst], times: TimeFormat, *, significant: boo
     lines = (
         times.period(burst.start, burst.end),
         f"{counted(burst.hits, 'hit')}, {lift_text(burst.lift)} expected",
-        summary.headline(burst) if significant else "Not significant",
+        burst.headline if significant else "Not significant",
     )
     return Band(
         burst.start,

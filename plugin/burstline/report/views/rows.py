@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from burstline.domain.results import Burst, Status
 from burstline.domain.times import duration_text
 from burstline.report.document import Card, Table
-from burstline.report.views.summary import NumberedBurst, headline
+from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import TimeFormat, figure, lift_text, p_text
 from burstline_indexer.core.text import shortened
 
@@ -75,7 +75,7 @@ def burst_card(row: NumberedBurst[Burst], times: TimeFormat, *, significant: boo
         key=burst.id,
         label=row.label,
         heading=times.period(burst.start, burst.end),
-        lead=shortened(headline(burst), 200),
+        lead=shortened(burst.headline, 200),
         lift=lift_text(burst.lift),
         tags=[tag for tag, holds in tags.items() if holds],
         measures=figures,
@@ -91,13 +91,6 @@ def burst_card(row: NumberedBurst[Burst], times: TimeFormat, *, significant: boo
 
 def burst_record(burst: Burst, times: TimeFormat) -> dict[str, object]:
     """The CSV cells under BURST_FIELDS."""
-    written: dict[str, object] = {
-        "start": times.iso(burst.start),
-        "end": times.iso(burst.end),
-        "peak": times.iso(burst.peak),
-        "terms": ", ".join(burst.terms),
-        "headline": headline(burst),
-    }
-    return {
-        name: written[name] if name in written else getattr(burst, name) for name in BURST_FIELDS
-    }
+    record = {name: getattr(burst, name) for name in BURST_FIELDS}
+    moments = {name: times.iso(record[name]) for name in ("start", "end", "peak")}
+    return record | moments | {"terms": ", ".join(burst.terms)}

@@ -105,7 +105,3 @@ def cautions(complete: bool, notes: Iterable[str]) -> list[str]:
 
 def significance_fact(alpha: float) -> tuple[str, str]:
     return "Significance test", f"Reported if p is at most {alpha:g}." if alpha < 1 else "None."
-
-
-def headline(burst: Burst) -> str:
-    return burst.documents[0].title if burst.documents else ""
