@@ -40,7 +40,7 @@ class RichResult(Result, frozen=True, kw_only=True):
         return pandas.DataFrame(rows, columns=list(kinds[table].__struct_fields__))
 
     def _repr_html_(self) -> str:
-        from burstline.report.render import notebook
+        from burstline.report.drawing import notebook
         from burstline.report.views.detect import detect_report
 
         return notebook.render(detect_report(self))

@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 from burstline.api import RichResult
 from burstline.cli.output import Output, emit
 from burstline.domain.times import Resolution
-from burstline.report.render.ticks import round_top, time_ticks
+from burstline.report.drawing.ticks import round_top, time_ticks
 from burstline.report.views.detect import detect_report
 from burstline.report.wording import TimeFormat
 from burstline_indexer.core.text import printable

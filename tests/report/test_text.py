@@ -17,8 +17,8 @@ from burstline.domain.results import Status
 from burstline.domain.times import Resolution, duration_text
 from burstline.report.document import Table
 from burstline.report.formats import Format
-from burstline.report.render.csv import csv_text
-from burstline.report.render.markdown import markdown_table, markdown_text
+from burstline.report.formats.csv import csv_text
+from burstline.report.formats.markdown import markdown_table, markdown_text
 from burstline.report.views.detect import detect_report
 from burstline.report.wording import TimeFormat
 from burstline_indexer.core.errors import UsageError

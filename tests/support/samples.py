@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from burstline.domain.options import Baseline, Copies, Fetch, Method, Parameters, Relevance
 from burstline.domain.results import ActivationPoint, Burst, Document, Result, Status
 from burstline.domain.times import Resolution
-from burstline.report.formats import rendered
+from burstline.report.drawing import html, svg
 from burstline.report.views.detect import detect_report
 
 START = datetime(2024, 3, 1, tzinfo=UTC)
@@ -131,8 +131,8 @@ def hostile():
 
 
 def page_of(result):
-    return rendered(detect_report(result), "html")
+    return html.render(detect_report(result))
 
 
 def picture_of(result):
-    return rendered(detect_report(result), "svg")
+    return str(svg.render(detect_report(result)))

@@ -60,19 +60,19 @@ def demo(
     from burstline.demo import tour
     from burstline.demo.loading import load_demo
     from burstline.demo.news import HARBOUR_STRIKE, generate_rows
-    from burstline.report.render.table import narrate
+    from burstline.report.formats.table import paragraph
     from burstline.report.views.detect import detect_report
     from burstline.report.views.discover import discover_report
 
     rows = generate_rows()
     with location.open() as backend:
         load_demo(backend, index, rows)
-        narrate(tour.introduction(len(rows), index))
+        print(paragraph(tour.introduction(len(rows), index)))
         result = detect(backend, Search(index=index, query=HARBOUR_STRIKE.query), ModelOptions())
         emit(detect_report(result), Output(html=html))
         print()
-        narrate(tour.comparison(result))
-        narrate(tour.DISCOVERY)
+        print(paragraph(tour.comparison(result)))
+        print(paragraph(tour.DISCOVERY))
         discovery = discover(backend, Scope(index=index), DiscoverOptions(), Saving())
         emit(discover_report(discovery), Printing())
     print("", *map(printable, tour.next_steps(index, location, html)), sep="\n")

@@ -42,7 +42,7 @@ def file_option(default: Path | None, help_text: str, *endings: str) -> Any:
 
 @dataclass(frozen=True)
 class Printing:
-    format: Format = option(Format.TABLE, "What to print.")
+    format: Format = option(Format("table"), "What to print.")
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,10 @@ class Output(Printing):
 
 def emit(report: Report, output: Printing) -> None:
     try:
-        if output.format is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
+        if output.format != "table" and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # It is for a file or a program.
         print(rendered(report, output.format))
-        left_out = _left_out_of_csv(report) if output.format is Format.CSV else []
+        left_out = _left_out_of_csv(report) if output.format == "csv" else []
         for line in (*left_out, *report.warnings):
             warn(line)
     finally:  # A reader such as `head` may close the pipe early.
@@ -69,8 +69,10 @@ def write_file(report: Report, path: Path | None) -> None:
     """A page or a picture, as the file's ending says."""
     if path is None:
         return
+    from burstline.report.drawing import html, svg
+
     ending = path.suffix.lower()
-    text = rendered(report, "html" if ending.startswith(".htm") else "svg")
+    text = html.render(report) if ending.startswith(".htm") else str(svg.render(report))
     if ending == ".png":
         import vl_convert
 

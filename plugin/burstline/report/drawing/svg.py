@@ -16,8 +16,8 @@ from markupsafe import Markup
 
 from burstline.report.charts import Band, Chart, Panel, Series
 from burstline.report.document import Report
-from burstline.report.render.templating import fill
-from burstline.report.render.ticks import round_top, time_ticks
+from burstline.report.drawing.templating import fill
+from burstline.report.drawing.ticks import round_top, time_ticks
 from burstline.report.wording import figure
 from burstline_indexer.core.text import shortened
 

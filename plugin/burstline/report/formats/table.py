@@ -48,10 +48,12 @@ def render(report: Report) -> str:
     return "\n".join([*map(printable, report.lines), captured.get()]).strip("\n")
 
 
-def narrate(text: str) -> None:
-    """Print a paragraph that stands between reports."""
-    _print_text(_open_console(), text, "cyan")
-    print()
+def paragraph(text: str) -> str:
+    """Text that stands between reports."""
+    console = _open_console()
+    with console.capture() as captured:
+        _print_text(console, text, "cyan")
+    return captured.get()
 
 
 def _print_section(console: Console, section: Section) -> None:

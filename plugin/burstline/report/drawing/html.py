@@ -4,8 +4,8 @@ import base64
 import hashlib
 
 from burstline.report.document import Report
-from burstline.report.render.svg import draw
-from burstline.report.render.templating import asset, fill
+from burstline.report.drawing.svg import draw
+from burstline.report.drawing.templating import asset, fill
 
 _OPEN_CARDS = 5
 

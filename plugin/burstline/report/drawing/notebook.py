@@ -1,8 +1,8 @@
 """HTML inside a notebook, with no script or style sheet that could touch other cells."""
 
 from burstline.report.document import Report
-from burstline.report.render import svg
-from burstline.report.render.templating import fill
+from burstline.report.drawing import svg
+from burstline.report.drawing.templating import fill
 
 
 def render(report: Report) -> str:

@@ -1,0 +1,1 @@
+"""Draws any `Report` as a page, a picture or a notebook cell."""
