@@ -178,7 +178,7 @@ def test_writers_take_turns_and_a_reader_never_sees_the_topic_empty(store, topic
 
 
 def test_a_lease_keeps_others_out_and_is_no_run(store, topic):
-    rival = type(store)(store.tables)
+    rival = Store(store.tables, Limits())
     with store.lease(topic):
         store.save(topic, result(0, 2))
         assert len(rival.latest_runs(topic)) == 1

@@ -311,7 +311,7 @@ def test_delete_removes_one_topic_and_its_alert_history(watch_on, site):
     def delete(*more):
         return watch.cli("delete", "--prefix", watch.prefix, *site.args, "--topic", *more)
 
-    assert "Did you mean 'floods'?" in delete("flood").err
+    assert "Saved topics include 'floods', 'dams'." in delete("flood").err
     assert delete("*").code == 2
     assert "Would delete 'floods'. Bursts: 2." in delete("floods", "--dry-run").out
     assert all(watch.store.count("floods").values())

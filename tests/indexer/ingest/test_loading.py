@@ -12,6 +12,7 @@ import pytest
 from burstline.store.tables import Kind
 from burstline_indexer import load
 from burstline_indexer.core.errors import BurstlineError, MissingIndexError, UsageError
+from burstline_indexer.ingest import pipeline
 from burstline_indexer.storage import embedded_index, schema
 from burstline_indexer.text.analyzer import Analyzer
 from burstline_indexer.writers.embedded import EmbeddedWriter
@@ -81,7 +82,7 @@ def test_another_language_is_refused_and_none_means_the_same(load_anywhere, writ
 
 def test_an_interrupted_load_is_completed_by_running_it_again(load_anywhere, write, monkeypatch):
     file = write("time,message\n" + "2024-03-01T10:00:00Z,disk full\n" * 50)
-    article_of = load.article_of
+    article_of = pipeline.article_of
 
     def interrupt(row, *rest):
         if row.line == 40:
@@ -90,7 +91,7 @@ def test_an_interrupted_load_is_completed_by_running_it_again(load_anywhere, wri
 
     with monkeypatch.context() as patch:
         patch.setattr(load, "_BATCH_ROWS", 5)
-        patch.setattr(load, "article_of", interrupt)
+        patch.setattr(pipeline, "article_of", interrupt)
         with pytest.raises(KeyboardInterrupt):
             load.load_files(load_anywhere.site.target, load_anywhere.name, [file])
     again = load_anywhere(file)
