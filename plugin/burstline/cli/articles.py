@@ -7,7 +7,8 @@ from burstline.backends.location import Location
 from burstline.cli.output import Output, Printing, emit, file_option, finish
 from burstline.domain.commands import DiscoverOptions, Saving
 from burstline.domain.options import ModelOptions, Scope, Search
-from burstline.report.formats import Format
+from burstline.report.document import Report
+from burstline.report.formats import Format, rendered
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.options import REQUIRED, option
 from burstline_indexer.core.text import printable
@@ -60,19 +61,21 @@ def demo(
     from burstline.demo import tour
     from burstline.demo.loading import load_demo
     from burstline.demo.news import HARBOUR_STRIKE, generate_rows
-    from burstline.report.formats.table import paragraph
     from burstline.report.views.detect import detect_report
     from burstline.report.views.discover import discover_report
+
+    def narrate(text: str) -> None:
+        print(rendered(Report(scope=text), "table"), end="\n\n")
 
     rows = generate_rows()
     with location.open() as backend:
         load_demo(backend, index, rows)
-        print(paragraph(tour.introduction(len(rows), index)))
+        narrate(tour.introduction(len(rows), index))
         result = detect(backend, Search(index=index, query=HARBOUR_STRIKE.query), ModelOptions())
         emit(detect_report(result), Output(html=html))
         print()
-        print(paragraph(tour.comparison(result)))
-        print(paragraph(tour.DISCOVERY))
+        narrate(tour.comparison(result))
+        narrate(tour.DISCOVERY)
         discovery = discover(backend, Scope(index=index), DiscoverOptions(), Saving())
         emit(discover_report(discovery), Printing())
     print("", *map(printable, tour.next_steps(index, location, html)), sep="\n")

@@ -1,8 +1,8 @@
 """The output document. Each command's view builds one, and each format renders any."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 from burstline.report.charts import Chart
@@ -20,14 +20,19 @@ class Table:
     caption: str = ""
     footnotes: Sequence[str] = ()
 
-    def with_column(self, header: str, cells: Iterable[str]) -> "Table":
-        rows = [[*row, cell] for row, cell in zip(self.rows, cells, strict=True)]
-        return replace(self, headers=(*self.headers, header), rows=rows)
-
-    def without(self, header: str) -> "Table":
-        kept = [name != header for name in self.headers]
-        headers, *rows = (list(compress(row, kept)) for row in (self.headers, *self.rows))
+    def with_column(self, header: str, cells: Iterable[str], at: int = sys.maxsize) -> "Table":
+        pairs = zip((self.headers, *self.rows), (header, *cells), strict=True)
+        headers, *rows = ([*row[:at], cell, *row[at:]] for row, cell in pairs)
         return replace(self, headers=headers, rows=rows)
+
+    def with_evidence(self, cards: Sequence["Card"]) -> "Table":
+        """With the evidence of its rows as columns, for formats that can wrap a cell."""
+        if not cards:
+            return self
+        table = self.with_column("Terms", (", ".join(card.terms) for card in cards))
+        table = table.with_column("Best headline", (card.lead for card in cards))
+        queries = [card.query for card in cards]
+        return table.with_column("Query", queries) if any(queries) else table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,17 +70,6 @@ class Section:
     only: Literal["page", "text"] | None = None  # Where alone it is shown.
     headlines: int = 1  # Of each card, in the terminal.
 
-    @property
-    def evidence_table(self) -> Table | None:
-        """The table with its cards' evidence as columns, for formats that can wrap a cell."""
-        if not (self.table and self.cards):
-            return self.table
-        table = self.table.with_column("Terms", (", ".join(card.terms) for card in self.cards))
-        best = (card.documents[0][1] if card.documents else "" for card in self.cards)
-        table = table.with_column("Best headline", best)
-        queries = [card.query for card in self.cards]
-        return table.with_column("Query", queries) if any(queries) else table
-
 
 class Picture(NamedTuple):
     """A picture that stands alone."""
@@ -95,12 +89,13 @@ class Report:
     notes: Sequence[str] = ()
     picture: Picture | None = None
     # For programs. They are functions because they can be large, and few formats need them.
-    data: Callable[[], Any]
+    data: Callable[[], Any] = dict
     records: Callable[[], Iterable[Mapping[str, object]]] = tuple
     fields: Sequence[str] = ()  # Of each record.
     record_notes: Sequence[str] | None = None  # What records have no room for. Default: the notes.
     warnings: Sequence[str] = ()  # For standard error, whatever the format.
 
     @property
-    def text_sections(self) -> list[Section]:
-        return [section for section in self.sections if section.table and section.only != "page"]
+    def tables(self) -> list[tuple[Section, Table]]:
+        """What the formats of text show: the sections that have a table."""
+        return [(it, it.table) for it in self.sections if it.table and it.only != "page"]

@@ -6,5 +6,5 @@ from burstline.report.drawing.templating import fill
 
 
 def render(report: Report) -> str:
-    tables = [section.evidence_table for section in report.text_sections]
+    tables = [table.with_evidence(section.cards) for section, table in report.tables]
     return str(fill("notebook.html.j2", plot=svg.render(report), tables=tables, notes=report.notes))

@@ -13,11 +13,10 @@ _FLARES = "A row with a letter is a flare inside the burst of the same number."
 
 def render(report: Report) -> str:
     parts = [report.answer and f"**{markdown_text(report.answer)}**", markdown_text(report.scope)]
-    for section in report.text_sections:
-        table = section.evidence_table
-        assert table
+    for section, table in report.tables:
         parts += [section.title and f"## {markdown_text(section.title)}"]
-        parts += [*map(markdown_text, (*section.paragraphs, table.caption)), markdown_table(table)]
+        parts += [*map(markdown_text, (*section.paragraphs, table.caption))]
+        parts += [markdown_table(table.with_evidence(section.cards))]
         parts += map(markdown_text, table.footnotes)
         parts += [_FLARES] * any(card.is_flare for card in section.cards)
     parts += [f"Note: {markdown_text(note)}" for note in report.notes]

@@ -3,7 +3,6 @@
 import math
 import string
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
 
@@ -12,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from burstline.report.charts import Band, Chart
-from burstline.report.document import Card, Report, Section, Table
+from burstline.report.document import Card, Report, Table
 from burstline_indexer.core.text import printable, shortened
 
 _CHART_ROWS = 6
@@ -25,49 +24,62 @@ _BURST_STYLE = "dark_orange"
 
 
 def render(report: Report) -> str:
-    console = _open_console()
+    console = Console(highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = _PIPE_WIDTH
     with console.capture() as captured:
-        for text, style in ((report.answer, "bold"), (report.scope, "dim")):
-            if text:
-                _print_text(console, text, style)
-        for section in report.sections:
-            if (
-                section.chart
-                and section.chart.analysed
-                and any(section.chart.panels[0].series[0].values)
-            ):
-                console.print()
-                for line in _chart(section.chart, section.chart.analysed, console):
-                    console.print(line, no_wrap=True, overflow="crop")
-        for section in report.text_sections:
-            _print_section(console, section)
-        if report.notes:
+        _print_texts(console, (report.answer, "bold"), (report.scope, "dim"))
+        for chart in (section.chart for section in report.sections):
+            if chart and chart.analysed and any(chart.panels[0].series[0].values):
+                lines = _chart(chart, chart.analysed, console)
+                console.print("", *lines, sep="\n", no_wrap=True, overflow="crop")
+        for section, table in report.tables:
             console.print()
-        for note in report.notes:
-            _print_text(console, f"Note: {note}", "yellow")
+            paragraphs = ((text, "dim") for text in section.paragraphs)
+            _print_texts(console, (section.title, "bold"), *paragraphs, (table.caption, ""))
+            _print_table(console, table, [_details(it, section.headlines) for it in section.cards])
+            for footnote in table.footnotes:
+                console.print()
+                _print_texts(console, (footnote, "dim"))
+        console.print()
+        _print_texts(console, *((f"Note: {note}", "yellow") for note in report.notes))
     return "\n".join([*map(printable, report.lines), captured.get()]).strip("\n")
 
 
-def paragraph(text: str) -> str:
-    """Text that stands between reports."""
-    console = _open_console()
-    with console.capture() as captured:
-        _print_text(console, text, "cyan")
-    return captured.get()
-
-
-def _print_section(console: Console, section: Section) -> None:
-    table = section.table
-    assert table
-    console.print()
-    above = [(section.title, "bold"), *((text, "dim") for text in section.paragraphs)]
-    for text, style in (*above, (table.caption, "")):
+def _print_texts(console: Console, *styled: tuple[str, str]) -> None:
+    """A sentence is wrapped on a terminal, and stays one line in a pipe."""
+    for text, style in styled:
         if text:
-            _print_text(console, text, style)
-    _print_table(console, table, [_details(card, section.headlines) for card in section.cards])
-    for footnote in table.footnotes:
-        console.print()
-        _print_text(console, footnote, "dim")
+            console.print(Text(printable(text), style), soft_wrap=not console.is_terminal)
+
+
+def _print_table(console: Console, table: Table, details: Sequence[Sequence[Text]]) -> None:
+    """Print aligned rows, each followed by its `details`, which are cut to the screen's width."""
+    columns = {
+        header: [
+            printable(shortened(cell, _TOPIC_CHARS) if details and header == "Topic" else cell)
+            for cell in (header, *cells)
+        ]
+        for header, *cells in zip(table.headers, *table.rows, strict=True)
+    }
+    widths = {header: max(map(cell_len, cells)) for header, cells in columns.items()}
+    for header in _FIRST_TO_GO:
+        if console.is_terminal and sum(widths.values()) + 2 * len(widths) - 2 > console.width:
+            widths.pop(header, None)
+
+    def aligned(header: str, cell: str) -> str:
+        gap = " " * (widths[header] - cell_len(cell))
+        return gap + cell if header in table.numeric else cell + gap
+
+    indent = Text(" " * min(widths[table.headers[0]] + 2, 6))
+    for number, below in enumerate([(), *(details or [()] * len(table.rows))]):
+        line = "  ".join(aligned(header, columns[header][number]) for header in widths).rstrip()
+        style = "bold underline" if number == 0 else "bold" if below else ""
+        console.print(Text(line, style), soft_wrap=True)
+        for detail in below:
+            console.print(indent + detail, no_wrap=True, overflow="ellipsis")
+        if below and number < len(table.rows):
+            console.print()
 
 
 def _details(card: Card, headlines: int) -> list[Text]:
@@ -82,57 +94,6 @@ def _details(card: Card, headlines: int) -> list[Text]:
         ),
     ]
     return [Text(printable(text), style) for is_shown, text, style in lines if is_shown]
-
-
-def _open_console() -> Console:
-    console = Console(highlight=False, markup=False, emoji=False)
-    if not console.is_terminal:
-        console.width = _PIPE_WIDTH
-    return console
-
-
-def _print_text(console: Console, text: str, style: str = "") -> None:
-    """Print a sentence. It is wrapped on a terminal, and stays one line in a pipe."""
-    console.print(Text(printable(text), style), soft_wrap=not console.is_terminal)
-
-
-def _print_table(console: Console, table: Table, details: Sequence[Sequence[Text]] = ()) -> None:
-    """Print aligned rows, each followed by its `details`, which are cut to the screen's width."""
-    rows = [
-        [
-            shortened(cell, _TOPIC_CHARS) if name == "Topic" and details else cell
-            for name, cell in zip(table.headers, row, strict=True)
-        ]
-        for row in table.rows
-    ]
-    table = replace(table, rows=rows)
-    for header in _FIRST_TO_GO:
-        if console.is_terminal and sum(_widths(table)) + 2 * len(table.headers) - 2 > console.width:
-            table = table.without(header)
-    cells = [[printable(cell) for cell in row] for row in (table.headers, *table.rows)]
-    widths = _widths(table)
-
-    def aligned(row: list[str]) -> str:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        return "  ".join(
-            gap + cell if header in table.numeric else cell + gap
-            for header, cell, gap in zip(table.headers, row, gaps, strict=True)
-        ).rstrip()
-
-    console.print(Text(aligned(cells[0]), "bold underline"), soft_wrap=True)
-    for number, row in enumerate(cells[1:]):
-        below = details[number] if details else ()
-        console.print(Text(aligned(row), "bold" if below else ""), soft_wrap=True)
-        for line in below:
-            indent = Text(" " * min(widths[0] + 2, 6))
-            console.print(indent + line, no_wrap=True, overflow="ellipsis")
-        if below and number < len(table.rows) - 1:
-            console.print()
-
-
-def _widths(table: Table) -> list[int]:
-    columns = zip(table.headers, *table.rows, strict=True)
-    return [max(cell_len(printable(cell)) for cell in column) for column in columns]
 
 
 def _chart(chart: Chart, analysed: tuple[datetime, datetime], console: Console) -> list[Text]:

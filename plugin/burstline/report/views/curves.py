@@ -1,14 +1,15 @@
 """Bursts and activation as the parts of a chart."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 
-from burstline.domain.results import ActivationPoint, Burst, Result
+from burstline.domain.results import ActivationPoint, Burst, Result, Status
 from burstline.domain.times import duration_text
 from burstline.report.charts import Band, Chart, Colour, Panel, Series
 from burstline.report.views import summary
 from burstline.report.views.summary import NumberedBurst
-from burstline.report.wording import TimeFormat, lift_text
+from burstline.report.wording import lift_text
 from burstline_indexer.core.text import counted
 
 ACTIVATION_GUIDE = (
@@ -16,10 +17,10 @@ ACTIVATION_GUIDE = (
 )
 
 
-def burst_band(row: NumberedBurst[Burst], times: TimeFormat, *, significant: bool = True) -> Band:
-    burst = row.burst
+def burst_band(row: NumberedBurst[Burst]) -> Band:
+    burst, significant = row.burst, row.significant
     lines = (
-        times.period(burst.start, burst.end),
+        row.times.period(burst.start, burst.end),
         f"{counted(burst.hits, 'hit')}, {lift_text(burst.lift)} expected",
         burst.headline if significant else "Not significant",
     )
@@ -33,10 +34,13 @@ def burst_band(row: NumberedBurst[Burst], times: TimeFormat, *, significant: boo
     )
 
 
+def lane_band(row: NumberedBurst[Burst]) -> Band:
+    band = burst_band(row)
+    return replace(band, kind="ongoing") if row.burst.status is Status.ONGOING else band
+
+
 def result_bands(result: Result) -> list[Band]:
-    rows = sorted(summary.shown(result), key=lambda row: row.is_flare)
-    times = summary.time_format(result)
-    return [burst_band(row, times, significant=bool(result.bursts)) for row in rows]
+    return list(map(burst_band, sorted(summary.shown(result), key=lambda row: row.is_flare)))
 
 
 def over_buckets(result: Result, panels: Sequence[Panel]) -> Chart:

@@ -14,7 +14,7 @@ from burstline.report.views.curves import (
     over_buckets,
     result_bands,
 )
-from burstline.report.views.rows import BURST_FIELDS, burst_card, burst_record, burst_table
+from burstline.report.views.rows import RANKED_FIELDS, burst_card, burst_table, ranked_record
 from burstline.report.views.summary import READING_GUIDE
 from burstline.report.wording import figure, p_text
 from burstline_indexer.core.text import counted
@@ -36,7 +36,7 @@ _FEWEST_HITS = 2  # One gap.
 
 
 def detect_report(result: Result, now: datetime | None = None) -> Report:
-    times, rows = summary.time_format(result), summary.shown(result)
+    rows = summary.shown(result)
     answer, significant = _answer(result, now or datetime.now(UTC)), bool(result.bursts)
     notes = summary.cautions(result.complete, result.notes)
     chart, sections = None, []
@@ -47,14 +47,9 @@ def detect_report(result: Result, now: datetime | None = None) -> Report:
     if rows:
         title = "Bursts, strongest first" if len(rows) > 1 else "The burst"
         caption = "" if significant else "Strongest period (not significant):"
-        sections.append(
-            Section(
-                page_title=title if significant else "The strongest period",
-                table=burst_table(rows, times, caption),
-                cards=[burst_card(row, times, significant=significant) for row in rows],
-                headlines=3,
-            )
-        )
+        title = title if significant else "The strongest period"
+        table, cards = burst_table(rows, caption), list(map(burst_card, rows))
+        sections.append(Section(page_title=title, table=table, cards=cards, headlines=3))
     guide = [READING_GUIDE] if rows else []
     return Report(
         title=f"Bursts of {summary.subject(result)}",
@@ -65,12 +60,8 @@ def detect_report(result: Result, now: datetime | None = None) -> Report:
         picture=Picture(chart, answer, summary.subtitle(result)),
         data=result.to_dict,
         # Bursts only: a program that reads the rows must not take a mere candidate for one.
-        records=lambda: [
-            {"rank": row.label, "query": result.query, **burst_record(row.burst, times)}
-            for row in rows
-            if significant
-        ],
-        fields=("rank", "query", *BURST_FIELDS),
+        records=lambda: [ranked_record(row, result.query) for row in rows if significant],
+        fields=RANKED_FIELDS,
     )
 
 
@@ -116,7 +107,7 @@ def _answer(result: Result, now: datetime) -> str:
     if not rows:
         return f"No burst of {topic}: no period stands out."
     best = rows[0].burst
-    when = summary.time_format(result).during(best.start, best.end)
+    when = rows[0].times.during(best.start, best.end)
     if not result.bursts and not best.score:
         return f"No burst of {topic}. The strongest period, {when}, rests on part of the query."
     if not result.bursts:
@@ -127,7 +118,7 @@ def _answer(result: Result, now: datetime) -> str:
     hits = counted(best.hits, "strong hit" if best.min_relevance else "hit")
     size = f"{hits} against {figure(best.expected)} expected"
     if best.status is Status.ONGOING and now - max(result.end, best.end) > RECENT:
-        size += f", and was still going on {summary.time_format(result).moment(result.end)}"
+        size += f", and was still going on {rows[0].times.moment(result.end)}"
     elif best.status is Status.ONGOING:
         size += ", and is still going"
     stories = sum(not row.is_flare for row in rows)

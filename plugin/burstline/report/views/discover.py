@@ -1,17 +1,18 @@
 """The report of `discover`: a timeline with one lane for each story."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from burstline.discovery.records import Discovery
+from burstline.discovery.records import Discovery, Story
 from burstline.domain.json import plain
 from burstline.domain.results import Status
 from burstline.report.charts import Chart, Lane
 from burstline.report.document import Picture, Report, Section
 from burstline.report.views import summary
-from burstline.report.views.curves import burst_band
-from burstline.report.views.rows import BURST_FIELDS, burst_card, burst_record, burst_table
-from burstline.report.views.summary import time_format
+from burstline.report.views.curves import lane_band
+from burstline.report.views.rows import RANKED_FIELDS, burst_card, burst_table, ranked_record
+from burstline.report.views.summary import NumberedBurst, time_format
 from burstline.report.wording import figure
 from burstline_indexer.core.text import counted
 
@@ -25,21 +26,21 @@ _METHOD = (
 
 
 def discover_report(discovery: Discovery) -> Report:
-    times, rows = time_format(discovery), summary.ranked(discovery.bursts)
+    times = time_format(discovery)
+    rows = summary.ranked(discovery.bursts, lambda _: times)
     answer, notes = _answer(discovery), summary.cautions(discovery.complete, discovery.notes)
     tried = f"; {counted(discovery.terms_tried, 'term')} tried"
     scope = summary.scope(discovery, counted(discovery.documents, "document"), tried)
     sections = []
-    if chart := _timeline(discovery):
+    if chart := _timeline(discovery, rows):
         is_going = any(story.status is Status.ONGOING for story in discovery.bursts)
         caption = _TIMELINE_GUIDE + " Orange stories are still going." * is_going
         cards = [
-            replace(burst_card(row, times), subject=row.burst.query, query=row.burst.query)
-            for row in rows
+            replace(burst_card(row), subject=row.burst.query, query=row.burst.query) for row in rows
         ]
         title = "Stories, strongest first" if len(cards) > 1 else "The story"
         sections.append(Section(chart=chart, caption=caption))
-        sections.append(Section(page_title=title, table=burst_table(rows, times), cards=cards))
+        sections.append(Section(page_title=title, table=burst_table(rows), cards=cards))
     allowance = f"Each p-value was multiplied by at least {figure(discovery.p_factor)}."
     facts = [
         ("Terms tried", f"{discovery.terms_tried:,}"),
@@ -54,11 +55,8 @@ def discover_report(discovery: Discovery) -> Report:
         notes=notes,
         picture=Picture(chart, answer, " ".join([scope, *notes])),
         data=lambda: plain(discovery, times.zone),
-        records=lambda: [
-            {"rank": row.label, "query": row.burst.query, **burst_record(row.burst, times)}
-            for row in rows
-        ],
-        fields=("rank", "query", *BURST_FIELDS),
+        records=lambda: [ranked_record(row, row.burst.query) for row in rows],
+        fields=RANKED_FIELDS,
     )
 
 
@@ -80,15 +78,13 @@ def _answer(discovery: Discovery) -> str:
     )
 
 
-def _timeline(discovery: Discovery) -> Chart | None:
-    times, lanes = time_format(discovery), []
-    for row in sorted(summary.ranked(discovery.bursts), key=lambda row: row.burst.start):
-        band = burst_band(row, times)
-        if row.burst.status is Status.ONGOING:
-            band = replace(band, kind="ongoing")
-        lanes.append(Lane(f"{row.label}. {row.burst.query}", [band]))
-    if not lanes:
+def _timeline(discovery: Discovery, rows: Sequence[NumberedBurst[Story]]) -> Chart | None:
+    if not rows:
         return None
+    lanes = [
+        Lane(f"{row.label}. {row.burst.query}", [lane_band(row)])
+        for row in sorted(rows, key=lambda row: row.burst.start)
+    ]
     start = min(story.start for story in discovery.bursts)
     end = max(story.end for story in discovery.bursts)
     # One stray date in the index must not squeeze every story into a corner.
@@ -96,6 +92,6 @@ def _timeline(discovery: Discovery) -> Chart | None:
     return Chart(
         start=start - min(room, max(start - discovery.start, timedelta())),
         end=end + min(room, max(discovery.end - end, timedelta())),
-        times=times,
+        times=rows[0].times,
         lanes=lanes,
     )

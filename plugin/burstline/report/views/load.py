@@ -19,6 +19,10 @@ from burstline_indexer.storage.schema import UNINDEXED, Article
 
 _VALUE_CHARS = 100
 _LISTED = 10
+_SUMMARY_FIELDS = """
+index indexed rejected first last added unchanged replaced duplicates shared_ids without_text
+rejects_file language renamed_columns
+"""
 _FLAGS = {each.field: f"--{each.key}" for each in declared(LoadOptions)}
 
 
@@ -35,23 +39,12 @@ def preview_report(preview: Preview) -> Report:
 
 
 def _summary_as_dict(summary: Summary) -> dict[str, Any]:
-    return {
-        "index": summary.index,
-        "indexed": summary.indexed,
-        "rejected": summary.rejected,
-        "first": summary.first,
-        "last": summary.last,
-        "added": summary.added,
-        "unchanged": summary.unchanged,
-        "replaced": summary.replaced,
-        "duplicates": summary.duplicates,
-        "shared_ids": summary.shared_ids,
-        "without_text": summary.without_text,
-        "rejects_file": summary.rejects_file and str(summary.rejects_file),
-        "language": summary.language,
-        "renamed_columns": summary.renamed_columns,
-        **_plan_as_dict(summary.plan),
-    }
+    fields = {name: getattr(summary, name) for name in _SUMMARY_FIELDS.split()}
+    return (
+        fields
+        | {"rejects_file": summary.rejects_file and str(summary.rejects_file)}
+        | _plan_as_dict(summary.plan)
+    )
 
 
 def _summary_lines(summary: Summary) -> list[str]:

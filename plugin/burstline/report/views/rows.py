@@ -15,6 +15,7 @@ BURST_FIELDS = (
     "min_relevance",
     *("terms", "headline", "id", "parent"),
 )
+RANKED_FIELDS = ("rank", "query", *BURST_FIELDS)
 
 
 def measures(burst: Burst) -> list[str]:
@@ -43,16 +44,14 @@ def counting_note(bursts: Iterable[Burst]) -> list[str]:
     return ["* Only strong hits are counted: those that match the query best."] * is_needed
 
 
-def burst_table(
-    rows: Sequence[NumberedBurst[Burst]], times: TimeFormat, caption: str = ""
-) -> Table:
-    cells = [[row.label, *ends(row.burst, times), *measures(row.burst)] for row in rows]
+def burst_table(rows: Sequence[NumberedBurst[Burst]], caption: str = "") -> Table:
+    cells = [[row.label, *ends(row.burst, row.times), *measures(row.burst)] for row in rows]
     footnotes = counting_note(row.burst for row in rows)
     return Table(("#", "Start", "End", *MEASURES), cells, frozenset(MEASURES), caption, footnotes)
 
 
-def burst_card(row: NumberedBurst[Burst], times: TimeFormat, *, significant: bool = True) -> Card:
-    burst = row.burst
+def burst_card(row: NumberedBurst[Burst]) -> Card:
+    burst, times, significant = row.burst, row.times, row.significant
     seconds = times.needs_seconds(burst.start, burst.end)
     length_s = burst.end.timestamp() - burst.start.timestamp()
     tags = {
@@ -94,3 +93,7 @@ def burst_record(burst: Burst, times: TimeFormat) -> dict[str, object]:
     record = {name: getattr(burst, name) for name in BURST_FIELDS}
     moments = {name: times.iso(record[name]) for name in ("start", "end", "peak")}
     return record | moments | {"terms": ", ".join(burst.terms)}
+
+
+def ranked_record(row: NumberedBurst[Burst], query: str) -> dict[str, object]:
+    return {"rank": row.label, "query": query, **burst_record(row.burst, row.times)}

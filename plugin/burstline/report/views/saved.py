@@ -1,54 +1,41 @@
 """The report of `report`: what is bursting, what changed, and which topics need attention."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
-from burstline.app.saved import Overview, TopicState, Viewpoint, change, last_seen
+from burstline.app.saved import Overview, Viewpoint, change, last_seen
 from burstline.domain.json import plain
 from burstline.domain.links import absolute_link
 from burstline.domain.results import Status
 from burstline.report.document import Card, Picture, Report, Section, Table
 from burstline.report.views.curves import ACTIVATION_GUIDE
 from burstline.report.views.detect import method_facts
-from burstline.report.views.rows import (
-    BURST_FIELDS,
-    MEASURES,
-    burst_card,
-    burst_record,
-    counting_note,
-    ends,
-    measures,
-)
+from burstline.report.views.rows import BURST_FIELDS, burst_card, burst_record, burst_table
 from burstline.report.views.saved_chart import saved_chart
 from burstline.report.views.summary import READING_GUIDE, NumberedBurst, ranked
 from burstline.report.wording import TimeFormat
 from burstline.store.records import SavedBurst
-from burstline_indexer.core.text import counted, shortened
+from burstline_indexer.core.text import counted, first_of, shortened
 
 MOST_ROWS = 100
 _TOPICS_NAMED = 3
 _TIMELINE_GUIDE = "One lane per topic. Orange bursts are going on now, and blue ones are past."
 _LISTED_IN_ORDER = (Status.ONGOING, Status.WAS_ONGOING, Status.ENDED)
 
-
-@dataclass(frozen=True)
-class BurstGroup:
-    title: str
-    rows: Sequence[NumberedBurst[SavedBurst]]
+_Rows = list[NumberedBurst[SavedBurst]]
 
 
 def saved_report(overview: Overview) -> Report:
-    view, groups = overview.view, _groups(overview)
+    view, groups = overview.view, _by_status(overview)
     sections = []
-    if chart := saved_chart(overview, (row for group in groups for row in group.rows)):
+    if chart := saved_chart(overview, chain(*groups.values())):
         caption = ACTIVATION_GUIDE if chart.panels else _TIMELINE_GUIDE
         sections.append(Section(chart=chart, caption=caption))
-    listed = [_section(group, view) for group in groups]
+    listed = [_section(status, rows, view) for status, rows in groups.items() if rows]
     if overview.troubled:  # A page is read from its top, and a terminal from its end.
-        attention = Section(
-            "Topics that need attention", table=_topic_table(overview.troubled, view)
-        )
+        attention = _attention(overview)
         listed = [replace(attention, only="page"), *listed, replace(attention, only="text")]
     sections += listed
     return Report(
@@ -67,28 +54,48 @@ def saved_report(overview: Overview) -> Report:
     )
 
 
-def _groups(overview: Overview) -> list[BurstGroup]:
-    """What is bursting now, then the rest, each flare under its burst. Empty ones are left out."""
+def _ranked(bursts: Sequence[SavedBurst], view: Viewpoint) -> _Rows:
+    return ranked(bursts, lambda burst: TimeFormat(view.zone, burst.resolution))
+
+
+def _by_status(overview: Overview) -> dict[Status, _Rows]:
+    """What is bursting now, then the rest, each flare under its burst."""
     view = overview.view
-    order = sorted(
-        overview.bursts,
-        key=lambda burst: (
-            _LISTED_IN_ORDER.index(burst.status),
-            -burst.end.timestamp() if view.since else -burst.score,
-        ),
-    )
-    rows: dict[Status, list[NumberedBurst[SavedBurst]]] = {status: [] for status in Status}
+
+    def place(burst: SavedBurst) -> tuple[int, float]:
+        rank = -burst.end.timestamp() if view.since else -burst.score
+        return _LISTED_IN_ORDER.index(burst.status), rank
+
+    groups: dict[Status, _Rows] = {status: [] for status in _LISTED_IN_ORDER}
     status = Status.ONGOING
-    for row in ranked(order)[:MOST_ROWS]:
+    for row in _ranked(sorted(overview.bursts, key=place), view)[:MOST_ROWS]:
         status = status if row.is_flare else row.burst.status
-        rows[status].append(row)
+        groups[status].append(row)
+    return groups
+
+
+def _section(status: Status, rows: _Rows, view: Viewpoint) -> Section:
     ended = f"Ended since {TimeFormat(view.zone).moment(view.since)}" if view.since else "Ended"
     titles = {
         Status.ONGOING: "Bursting now",
         Status.WAS_ONGOING: "Still going when last analysed",
         Status.ENDED: f"{ended}, {'latest' if view.since else 'strongest'} first",
     }
-    return [BurstGroup(titles[status], rows[status]) for status in _LISTED_IN_ORDER if rows[status]]
+    cards = [_card(row, view) for row in rows]
+    table = burst_table(rows).with_column("Topic", (card.subject for card in cards), at=1)
+    if view.since:
+        table = table.with_column("Change", [change(row.burst, view) for row in rows])
+    return Section(titles[status], table=table, cards=cards)
+
+
+def _attention(overview: Overview) -> Section:
+    moment = TimeFormat(overview.view.zone).moment
+    rows = [
+        [shortened(it.run.topic, 60), it.health, moment(it.run.finished_at), it.problem]
+        for it in overview.troubled
+    ]
+    table = Table(("Topic", "State", "Last run", "Problem"), rows)
+    return Section("Topics that need attention", table=table)
 
 
 def _still_going(burst: SavedBurst, view: Viewpoint) -> str:
@@ -98,11 +105,10 @@ def _still_going(burst: SavedBurst, view: Viewpoint) -> str:
 def _answer(overview: Overview) -> str:
     if not overview.topics and not overview.bursts:
         return "No results are saved."
-    stories = [row.burst for row in ranked(overview.bursts) if not row.is_flare]
+    stories = [row.burst for row in _ranked(overview.bursts, overview.view) if not row.is_flare]
     active = list(dict.fromkeys(b.topic for b in stories if b.status is Status.ONGOING))
-    names = ", ".join(f"“{shortened(topic, 40)}”" for topic in active[:_TOPICS_NAMED])
-    more = f" and {len(active) - _TOPICS_NAMED} more" if len(active) > _TOPICS_NAMED else ""
-    sentences = [f"Bursting now: {names}{more}." if active else "Nothing is bursting now."]
+    names = first_of([f"“{shortened(topic, 40)}”" for topic in active], _TOPICS_NAMED)
+    sentences = [f"Bursting now: {names}." if active else "Nothing is bursting now."]
     view = overview.view
     unseen = {b.topic: b for b in stories if b.status is Status.WAS_ONGOING}
     for topic, burst in list(unseen.items())[:_TOPICS_NAMED]:
@@ -143,40 +149,8 @@ def _link(burst: SavedBurst, view: Viewpoint) -> str:
     return absolute_link(view.kibana_url, burst.discover_url) if view.kibana_url else ""
 
 
-def _topic_table(topics: Sequence[TopicState], view: Viewpoint) -> Table:
-    rows = [
-        [
-            shortened(state.run.topic, 60),
-            state.health,
-            TimeFormat(view.zone).moment(state.run.finished_at),
-            state.problem,
-        ]
-        for state in topics
-    ]
-    return Table(("Topic", "State", "Last run", "Problem"), rows)
-
-
-def _section(group: BurstGroup, view: Viewpoint) -> Section:
-    rows = [
-        [
-            row.label,
-            shortened(row.burst.topic, 120),
-            *ends(row.burst, TimeFormat(view.zone, row.burst.resolution)),
-            *measures(row.burst),
-        ]
-        for row in group.rows
-    ]
-    footnotes = counting_note(row.burst for row in group.rows)
-    table = Table(
-        ("#", "Topic", "Start", "End", *MEASURES), rows, frozenset(MEASURES), "", footnotes
-    )
-    if view.since:
-        table = table.with_column("Change", [change(row.burst, view) for row in group.rows])
-    return Section(group.title, table=table, cards=[_card(row, view) for row in group.rows])
-
-
 def _card(row: NumberedBurst[SavedBurst], view: Viewpoint) -> Card:
-    card = burst_card(row, TimeFormat(view.zone, row.burst.resolution))
+    card = burst_card(row)
     unseen = [_still_going(row.burst, view)] if row.burst.status is Status.WAS_ONGOING else []
     return replace(
         card,

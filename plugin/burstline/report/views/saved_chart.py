@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
 
 from burstline.app.saved import Overview, Viewpoint
-from burstline.domain.results import ActivationPoint, Status
+from burstline.domain.results import ActivationPoint
 from burstline.report.charts import Band, Chart, Lane
-from burstline.report.views.curves import activation_panels, burst_band
+from burstline.report.views.curves import activation_panels, burst_band, lane_band
 from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import TimeFormat
 from burstline.store.records import SavedBurst, SavedPoint
@@ -21,7 +20,7 @@ def saved_chart(overview: Overview, listed: Iterable[NumberedBurst[SavedBurst]])
         points = [point for point in points if point.end > first]
     if points:
         times = TimeFormat(view.zone, points[-1].resolution)
-        bands = [burst_band(row, TimeFormat(view.zone, row.burst.resolution)) for row in rows]
+        bands = list(map(burst_band, rows))
         widths_s = {point.bucket_s for point in points}
         filled = _without_holes(points)
         return Chart(
@@ -49,12 +48,11 @@ def _without_holes(points: Sequence[SavedPoint]) -> list[ActivationPoint]:
 def _timeline(rows: Sequence[NumberedBurst[SavedBurst]], view: Viewpoint) -> Chart:
     lanes: dict[str, list[Band]] = {}
     for row in rows:
-        burst = row.burst
-        band = burst_band(row, TimeFormat(view.zone, burst.resolution))
+        burst, band = row.burst, lane_band(row)
         if burst.resolution.is_calendar:  # On the reader's axis, a date spans the reader's day.
-            band = replace(band, start=_local(band.start, view), end=_local(band.end, view))
-        kind = "ongoing" if burst.status is Status.ONGOING else band.kind
-        lanes.setdefault(burst.topic, []).append(replace(band, kind=kind))
+            start, end = (time.replace(tzinfo=view.zone) for time in (band.start, band.end))
+            band = replace(band, start=start, end=end)
+        lanes.setdefault(burst.topic, []).append(band)
     start = min(band.start for bands in lanes.values() for band in bands)
     end = max(band.end for bands in lanes.values() for band in bands)
     margin = (end - start) / 20
@@ -64,7 +62,3 @@ def _timeline(rows: Sequence[NumberedBurst[SavedBurst]], view: Viewpoint) -> Cha
         times=TimeFormat(view.zone),
         lanes=[Lane(topic, bands) for topic, bands in lanes.items()],
     )
-
-
-def _local(time: datetime, view: Viewpoint) -> datetime:
-    return time.replace(tzinfo=view.zone)

@@ -1,6 +1,6 @@
 """What a result says, in sentences and rows that every output shares."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 from zoneinfo import ZoneInfo
@@ -34,14 +34,18 @@ class NumberedBurst(Generic[_AnyBurst]):
 
     label: str
     burst: _AnyBurst
+    times: TimeFormat
     is_flare: bool = False
+    significant: bool = True
 
 
 def time_format(result: Result | Discovery) -> TimeFormat:
     return TimeFormat(ZoneInfo(result.timezone), result.resolution)
 
 
-def ranked(bursts: Sequence[_AnyBurst]) -> list[NumberedBurst[_AnyBurst]]:
+def ranked(
+    bursts: Sequence[_AnyBurst], times: Callable[[_AnyBurst], TimeFormat]
+) -> list[NumberedBurst[_AnyBurst]]:
     """Numbered in the order given, each burst followed by its flares in time order."""
     ids = {burst.id for burst in bursts}
     children: dict[str | None, list[_AnyBurst]] = {}
@@ -53,11 +57,10 @@ def ranked(bursts: Sequence[_AnyBurst]) -> list[NumberedBurst[_AnyBurst]]:
 
     rows = []
     for rank, burst in enumerate(children.get(None, []), start=1):
-        rows.append(NumberedBurst(str(rank), burst))
+        rows.append(NumberedBurst(str(rank), burst, times(burst)))
         flares = sorted(inside(burst), key=lambda flare: flare.start)
-        rows += [
-            NumberedBurst(f"{rank}{_letters(n)}", flare, True) for n, flare in enumerate(flares)
-        ]
+        for number, flare in enumerate(flares):
+            rows.append(NumberedBurst(f"{rank}{_letters(number)}", flare, times(flare), True))
     return rows
 
 
@@ -68,8 +71,8 @@ def _letters(number: int) -> str:
 def shown(result: Result) -> list[NumberedBurst[Burst]]:
     """The bursts or, failing those, the strongest candidate, which gets no number."""
     if result.strongest and not result.bursts:
-        return [NumberedBurst("?", result.strongest)]
-    return ranked(result.bursts)
+        return [NumberedBurst("?", result.strongest, time_format(result), significant=False)]
+    return ranked(result.bursts, lambda _: time_format(result))
 
 
 def subject(result: Result) -> str:

@@ -73,16 +73,9 @@ def _answer(results: Sequence[Result]) -> str:
 
 
 def _settings(results: Sequence[Result]) -> list[dict[str, str]]:
-    used = [result.parameters for result in results]
-    varied = [
-        name
-        for name in vars(used[0])
-        if name not in _ALWAYS_NAMED and len({getattr(each, name) for each in used}) > 1
-    ]
-    return [
-        {name: _value_text(getattr(each, name)) for name in (*_ALWAYS_NAMED, *varied)}
-        for each in used
-    ]
+    used = [vars(result.parameters) for result in results]
+    varied = [name for name in used[0] if len({each[name] for each in used}) > 1]
+    return [{name: _value_text(each[name]) for name in (*_ALWAYS_NAMED, *varied)} for each in used]
 
 
 def _value_text(value: float | str) -> str:
@@ -90,18 +83,17 @@ def _value_text(value: float | str) -> str:
 
 
 def _table(results: Sequence[Result]) -> Table:
+    """It has no scores, which do not compare across methods."""
     settings = _settings(results)
     rows = []
     for setting, result in zip(settings, results, strict=True):
-        cells = [""] * (2 + len(MEASURES))
-        if result.bursts:
-            best = result.bursts[0]
-            cells = [*ends(best, summary.time_format(result)), *measures(best)]
+        cells = [""] * 5
+        for best in result.bursts[:1]:
+            hits, _, lift, _, p = measures(best)
+            cells = [*ends(best, summary.time_format(result)), hits, lift, p]
         rows.append([*setting.values(), str(_stories(result)), *cells])
-    headers = (*map(str.capitalize, settings[0]), "Bursts", "Start", "End", *MEASURES)
-    numeric = frozenset({"Beta", "Gamma", "Delta", "Alpha", "Bursts", *MEASURES})
-    # Scores do not compare across methods.
-    return Table(headers, rows, numeric).without("Score").without("Expected")
+    headers = (*map(str.capitalize, settings[0]), "Bursts", "Start", "End", "Hits", "Lift", "p")
+    return Table(headers, rows, frozenset({"Beta", "Gamma", "Delta", "Alpha", "Bursts", *MEASURES}))
 
 
 def _stories(result: Result) -> int:
