@@ -46,7 +46,7 @@ def _saved(
         if earlier:
             topic = earlier[0].topic
             taken.add(topic)
-            if not _saw_enough(earlier[0], discovery):  # The store joins parts of one query only.
+            if not _was_covered(earlier[0], discovery):  # The store joins parts of one query only.
                 result = structs.replace(result, query=earlier[0].query)
         burst = Burst(**{name: getattr(story, name) for name in Burst.__struct_fields__})
         saved = store.save(topic, structs.replace(result, bursts=(burst,)), duration_s)
@@ -79,13 +79,13 @@ def _topic_prefix(store: Store, discovery: Discovery) -> str:
 
 
 def _is_same_story(story: Story, old: SavedBurst) -> bool:
-    """New documents change a story's best words."""
+    """Half their terms in common is enough, since new documents change a story's best words."""
     shared = len(set(story.terms) & set(old.terms))
     in_time = story.span.overlaps(old.span)
     return in_time and 2 * shared >= min(len(story.terms), len(old.terms))
 
 
-def _saw_enough(old: SavedBurst, discovery: Discovery) -> bool:
+def _was_covered(old: SavedBurst, discovery: Discovery) -> bool:
     """Whether this run had all of a stored story, and about as much around it as its own run."""
     ends_inside = old.end <= discovery.end or old.analysed_to <= discovery.end
     lies_inside = discovery.start <= old.start and ends_inside
@@ -96,4 +96,4 @@ def _is_disproved(old: SavedBurst, discovery: Discovery) -> bool:
     """Whether this run would have listed it. One that stopped at `top` judged nothing weaker."""
     is_reached = not discovery.more or any(story.score < old.score for story in discovery.bursts)
     is_as_lenient = old.p_value <= discovery.alpha
-    return discovery.complete and is_reached and is_as_lenient and _saw_enough(old, discovery)
+    return discovery.complete and is_reached and is_as_lenient and _was_covered(old, discovery)

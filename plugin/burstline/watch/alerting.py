@@ -1,10 +1,10 @@
 """Which bursts deserve an alert. No I/O.
 
 Bursts grow, split, merge, vanish and return as documents arrive, so their ids cannot say what
-has been announced. The ledger keeps the stretches of time that have: its stories. A burst that
-overlaps a story, or follows it closely, alerts only if it is clearly stronger than the story's
-last alert, or has another cause than any of them. Far weaker bursts keep a story going, but not
-its peak: one that returns to it after a lull alerts too.
+has been announced. The ledger keeps episodes instead: stretches of time that have alerted. A
+burst that overlaps an episode, or follows it closely, alerts only if it is clearly stronger than
+the episode's last alert, or has another cause than any of them. Far weaker bursts keep an
+episode open, but if its full strength returns after a lull, that alerts too.
 """
 
 from collections.abc import Callable, Sequence
@@ -24,7 +24,7 @@ from burstline.watch.ledger import (
     Alert,
     AlertEvent,
     AlertLevel,
-    Incident,
+    Episode,
     Ledger,
     Period,
     Reason,
@@ -33,13 +33,13 @@ from burstline.watch.settings import Topic
 from burstline_indexer.core.times import MILLISECOND
 
 STRONGER = 3.0  # Times the lift of the last alert.
-# A lift among the best hits is inflated by choosing them. Beside a lift among all hits, it counts
+# A lift among only the best hits is inflated by selection. Beside a lift among all hits, it counts
 # as no more than this.
 _MOST_LIFT_OF_STRONG_HITS = 10.0
 # Where the file sets no `alert-within`: the share of the span in which an ended burst is news.
-_NEWS_SHARE = 0.25
-# News pauses for a night or a weekend. A lull may last this many times as long as the story so
-# far, and this share of the span, before what follows is a new story.
+_RECENT_SHARE = 0.25
+# News pauses for a night or a weekend. A lull may last this many times as long as the episode so
+# far, and this share of the span, before what follows is a new episode.
 _LULL_LENGTHS, _LULL_SHARE = 2.5, 0.1
 _CAUSES_KEPT = 10
 
@@ -64,7 +64,7 @@ def advance(
     """The ledger after this result, and the new alerts, which are also in its outbox."""
     settings = _settings(topic, result)
     span = result.end - result.start
-    within = topic.alert_within or span * _NEWS_SHARE
+    within = topic.alert_within or span * _RECENT_SHARE
     analysed_to, news_from = result.end, None
     if ledger and ledger.settings == settings:
         news_from = ledger.analysed_to - within
@@ -72,19 +72,21 @@ def advance(
             analysed_to = ledger.analysed_to  # So that most runs leave the ledger unwritten.
 
     run = _AlertPass(topic, result, now, news_from, find_cause)
-    known = [_with_level(story, ledger.analysed_to) for story in ledger.stories] if ledger else []
-    stories = [run.grown(story) for story in known]
+    known = (
+        [_with_level(episode, ledger.analysed_to) for episode in ledger.stories] if ledger else []
+    )
+    episodes = [run.extended(episode) for episode in known]
     for burst in run.bursts:
-        run.judge(burst, stories)
-    stories = [run.closed_if_over(story) for story in stories]
-    # An end comes before the next beginning, but after the story's own rise.
+        run.consider(burst, episodes)
+    episodes = [run.closed_if_over(episode) for episode in episodes]
+    # An end comes before the next beginning, but after the episode's own rise.
     alerts = sorted(run.alerts, key=lambda pair: pair[0])
     raised = [alert for _, alert in alerts]
     after = Ledger(
         settings=settings,
         analysed_to=analysed_to,
         stories=tuple(
-            story for story in stories if story.ongoing or story.end >= result.start - span
+            episode for episode in episodes if episode.ongoing or episode.end >= result.start - span
         ),
         outbox=(*(ledger.outbox if ledger else ()), *raised),
     )
@@ -98,55 +100,57 @@ class _AlertPass:
     now: datetime
     news_from: datetime | None  # None in a first run, for which only what is ongoing is news.
     find_cause: FindCause
-    alerts: list[tuple[datetime, Alert]] = field(default_factory=list)  # By their story's start.
+    alerts: list[tuple[datetime, Alert]] = field(default_factory=list)  # By their episode's start.
 
     @property
     def bursts(self) -> list[Burst]:
         whole = (burst for burst in self.result.bursts if burst.parent is None)
         return sorted(whole, key=lambda burst: burst.start)
 
-    def grown(self, story: Incident) -> Incident:
-        """The story with the bursts that continue it.
+    def extended(self, episode: Episode) -> Episode:
+        """The episode, extended over the bursts that continue it.
 
-        One that has closed follows them only a lull at a time. The first hits of a new event are
-        often joined to the last story for a run or two, and growing with them would silence it.
+        A closed one extends by at most one lull. The detector often joins the first hits of a new
+        event to the last burst for a run or two, and covering them would suppress its alert.
         """
-        for burst in self.bursts if story.announced else ():
-            is_near = story.ongoing or burst.end <= story.end + self._lull((story.start, story.end))
-            if is_near and self._continues(story, burst):
-                start = min(story.start, burst.start) if story.ongoing else story.start
-                story = replace(story, start=start, end=max(story.end, burst.end))
+        for burst in self.bursts if episode.announced else ():
+            is_near = episode.ongoing or burst.end <= episode.end + self._lull(
+                (episode.start, episode.end)
+            )
+            if is_near and self._continues(episode, burst):
+                start = min(episode.start, burst.start) if episode.ongoing else episode.start
+                episode = replace(episode, start=start, end=max(episode.end, burst.end))
         for burst in sorted(self.result.bursts, key=lambda burst: burst.start):
-            period = story.level.period
-            if period and _is_as_strong(burst, story.level) and self._follows(period, burst):
+            period = episode.level.period
+            if period and _is_as_strong(burst, episode.level) and self._follows(period, burst):
                 period = min(period[0], burst.start), max(period[1], burst.end)
-                story = replace(story, level=replace(story.level, period=period))
-        return story
+                episode = replace(episode, level=replace(episode.level, period=period))
+        return episode
 
-    def judge(self, burst: Burst, stories: list[Incident]) -> None:
-        """Alert if the burst is news, and bring the stories up to date."""
-        own = [story for story in stories if self._continues(story, burst)]
-        if announced := [story for story in own if story.announced]:
-            story = max(announced, key=lambda story: story.end)
-            stories[stories.index(story)] = self._with_news(story, burst)
+    def consider(self, burst: Burst, episodes: list[Episode]) -> None:
+        """Alert if the burst is news, and bring the episodes up to date."""
+        own = [episode for episode in episodes if self._continues(episode, burst)]
+        if announced := [episode for episode in own if episode.announced]:
+            episode = max(announced, key=lambda episode: episode.end)
+            episodes[episodes.index(episode)] = self._continued(episode, burst)
             return
-        if any(_is_history(story, burst) for story in own):
+        if any(_is_old_news(episode, burst) for episode in own):
             return
-        story = Incident(
+        episode = Episode(
             id=key_of(burst.id, burst.start), start=burst.start, end=burst.end, rises=0
         )
         if not self._is_recent(burst):
-            stories.append(replace(story, level=_level_of(burst, until=self.result.end)))
+            episodes.append(replace(episode, level=_level_of(burst, until=self.result.end)))
         elif burst.p_value <= self.topic.alert_alpha:
-            stories.append(self._risen(story, burst, None, (burst.start, burst.end)))
+            episodes.append(self._raised(episode, burst, None, (burst.start, burst.end)))
 
-    def closed_if_over(self, story: Incident) -> Incident:
-        last_seen = story.ongoing
+    def closed_if_over(self, episode: Episode) -> Episode:
+        last_seen = episode.ongoing
         if last_seen is None or last_seen.start > self.result.end:
-            return story
-        parts = [burst for burst in self.bursts if self._continues(story, burst)]
+            return episode
+        parts = [burst for burst in self.bursts if self._continues(episode, burst)]
         if going := [part for part in parts if part.status is Status.ONGOING]:
-            return replace(story, ongoing=going[0])
+            return replace(episode, ongoing=going[0])
         # A run cannot disprove a burst that began before its span.
         event = (
             AlertEvent.ENDED
@@ -155,61 +159,61 @@ class _AlertPass:
         )
         ended = replace(last_seen, status=Status.ENDED)
         shown = max(parts, key=lambda part: part.score, default=ended)
-        self._alert(story, event, shown, closes=story.open_alerts)
-        level = replace(story.level, until=max(story.level.until, story.end))
-        return replace(story, ongoing=None, open_alerts=(), level=level)
+        self._alert(episode, event, shown, closes=episode.open_alerts)
+        level = replace(episode.level, until=max(episode.level.until, episode.end))
+        return replace(episode, ongoing=None, open_alerts=(), level=level)
 
-    def _with_news(self, story: Incident, burst: Burst) -> Incident:
-        """An announced story, after a burst that continues it has alerted if it should."""
-        level = story.level
+    def _continued(self, episode: Episode, burst: Burst) -> Episode:
+        """An announced episode, after a burst that continues it has alerted if it should."""
+        level = episode.level
         if burst.p_value > self.topic.alert_alpha:
-            return story
+            return episode
         flares = (flare for flare in self.result.bursts if flare.parent == burst.id)
         for peak in sorted([burst, *flares], key=lambda each: -each.lift):
             if _is_stronger(peak, level):
-                return self._risen(story, peak, Reason.STRONGER, (peak.start, peak.end))
+                return self._raised(episode, peak, Reason.STRONGER, (peak.start, peak.end))
             is_apart = level.period and not self._follows(level.period, peak)
             if is_apart and peak.end > level.until and _is_as_strong(peak, level):
-                return self._risen(story, peak, Reason.RELAPSE, (peak.start, peak.end))
-        if burst.end <= max(level.until, story.compared_until or level.until):
-            return story
+                return self._raised(episode, peak, Reason.RELAPSE, (peak.start, peak.end))
+        if burst.end <= max(level.until, episode.compared_until or level.until):
+            return episode
         fresh = max(burst.start, level.until + MILLISECOND), burst.end
-        if self._is_recent(burst) and (cause := self.find_cause(burst, fresh, story.causes)):
+        if self._is_recent(burst) and (cause := self.find_cause(burst, fresh, episode.causes)):
             about = replace(burst, terms=cause.words, documents=cause.documents)
-            return self._risen(story, about, Reason.NEW_CAUSE, cause.period)
-        return replace(story, compared_until=burst.end)
+            return self._raised(episode, about, Reason.NEW_CAUSE, cause.period)
+        return replace(episode, compared_until=burst.end)
 
-    def _risen(
-        self, story: Incident, burst: Burst, reason: Reason | None, period: Period
-    ) -> Incident:
-        story = replace(
-            story,
-            end=max(story.end, burst.end),
+    def _raised(
+        self, episode: Episode, burst: Burst, reason: Reason | None, period: Period
+    ) -> Episode:
+        episode = replace(
+            episode,
+            end=max(episode.end, burst.end),
             announced=True,
-            level=_level_of(burst, until=max(burst.end, story.level.until)),
-            causes=(*story.causes, period)[-_CAUSES_KEPT:],
+            level=_level_of(burst, until=max(burst.end, episode.level.until)),
+            causes=(*episode.causes, period)[-_CAUSES_KEPT:],
         )
         if not self._is_recent(burst):
-            return story
-        story = replace(story, rises=story.rises + 1)
-        if not story.ongoing and burst.status is not Status.ONGOING:
-            self._alert(story, AlertEvent.BEGAN_AND_ENDED, burst, reason)
-            return story
+            return episode
+        episode = replace(episode, rises=episode.rises + 1)
+        if not episode.ongoing and burst.status is not Status.ONGOING:
+            self._alert(episode, AlertEvent.BEGAN_AND_ENDED, burst, reason)
+            return episode
         alert = self._alert(
-            story, AlertEvent.ESCALATED if story.ongoing else AlertEvent.BEGAN, burst, reason
+            episode, AlertEvent.ESCALATED if episode.ongoing else AlertEvent.BEGAN, burst, reason
         )
-        return replace(story, ongoing=burst, open_alerts=(*story.open_alerts, alert.id))
+        return replace(episode, ongoing=burst, open_alerts=(*episode.open_alerts, alert.id))
 
     def _alert(
         self,
-        story: Incident,
+        episode: Episode,
         event: AlertEvent,
         burst: Burst,
         reason: Reason | None = None,
         closes: tuple[str, ...] = (),
     ) -> Alert:
         alert = Alert(
-            id=_alert_id(story, event),
+            id=_alert_id(episode, event),
             event=event,
             burst=as_saved(self.topic.name, self.result, burst, self.now),
             raised_at=self.now,
@@ -217,7 +221,7 @@ class _AlertPass:
             reason=reason,
             closes=closes,
         )
-        self.alerts.append((story.start, alert))
+        self.alerts.append((episode.start, alert))
         return alert
 
     def _is_recent(self, burst: Burst) -> bool:
@@ -231,9 +235,11 @@ class _AlertPass:
     def _follows(self, period: Period, burst: Burst) -> bool:
         return burst.span.overlaps(Span.between(period[0], period[1] + self._lull(period)))
 
-    def _continues(self, story: Incident, burst: Burst) -> bool:
-        overlaps = burst.span.overlaps(Span.between(story.start, story.end))
-        return overlaps or (story.announced and self._follows((story.start, story.end), burst))
+    def _continues(self, episode: Episode, burst: Burst) -> bool:
+        overlaps = burst.span.overlaps(Span.between(episode.start, episode.end))
+        return overlaps or (
+            episode.announced and self._follows((episode.start, episode.end), burst)
+        )
 
 
 def _is_stronger(burst: Burst, level: AlertLevel) -> bool:
@@ -257,10 +263,10 @@ def _comparable_lifts(burst: Burst, level: AlertLevel) -> tuple[float, float]:
     return burst.lift, level.lift
 
 
-def _is_history(story: Incident, burst: Burst) -> bool:
-    """Whether a burst adds nothing to a story that was never announced."""
-    is_over = burst.status is not Status.ONGOING and burst.end <= story.level.until
-    return is_over and not _is_stronger(burst, story.level)
+def _is_old_news(episode: Episode, burst: Burst) -> bool:
+    """Whether a burst adds nothing to an episode that was never announced."""
+    is_over = burst.status is not Status.ONGOING and burst.end <= episode.level.until
+    return is_over and not _is_stronger(burst, episode.level)
 
 
 def _level_of(burst: Burst, until: datetime) -> AlertLevel:
@@ -274,22 +280,24 @@ def _level_of(burst: Burst, until: datetime) -> AlertLevel:
     )
 
 
-def _with_level(story: Incident, analysed_to: datetime) -> Incident:
-    """Fill in what a story that was stored with no level tells of its first alert."""
-    if story.level != UNKNOWN_LEVEL:
-        return story
-    if not story.announced:
-        return replace(story, level=AlertLevel(until=max(story.end, analysed_to)))
+def _with_level(episode: Episode, analysed_to: datetime) -> Episode:
+    """Fill in what an episode that was stored with no level tells of its first alert."""
+    if episode.level != UNKNOWN_LEVEL:
+        return episode
+    if not episode.announced:
+        return replace(episode, level=AlertLevel(until=max(episode.end, analysed_to)))
     return replace(
-        story,
-        level=_level_of(story.ongoing, story.end) if story.ongoing else AlertLevel(until=story.end),
-        causes=((story.start, story.end),),
-        open_alerts=(_alert_id(story, AlertEvent.BEGAN),) if story.ongoing else (),
+        episode,
+        level=_level_of(episode.ongoing, episode.end)
+        if episode.ongoing
+        else AlertLevel(until=episode.end),
+        causes=((episode.start, episode.end),),
+        open_alerts=(_alert_id(episode, AlertEvent.BEGAN),) if episode.ongoing else (),
     )
 
 
-def _alert_id(story: Incident, event: AlertEvent) -> str:
-    return f"{story.id}-{event}" + (f"-{story.rises}" if story.rises > 1 else "")
+def _alert_id(episode: Episode, event: AlertEvent) -> str:
+    return f"{episode.id}-{event}" + (f"-{episode.rises}" if episode.rises > 1 else "")
 
 
 def _settings(topic: Topic, result: Result) -> str:

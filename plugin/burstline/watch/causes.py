@@ -1,4 +1,4 @@
-"""Whether a story's latest hits have another cause: words that its earlier hits did not have."""
+"""Whether an episode's latest hits have another cause: words that its earlier hits lacked."""
 
 import math
 from collections import Counter
@@ -51,7 +51,7 @@ def new_cause(
             for word, count in now.most_common()
             if count > _SHARE_NOW * len(latest)
             and before[word] <= _SHARE_BEFORE * len(earlier)
-            and _chance(count, len(latest), before[word], len(earlier)) * len(now) <= alpha
+            and _fisher_p(count, len(latest), before[word], len(earlier)) * len(now) <= alpha
         ]
         if not new:
             return None
@@ -86,8 +86,8 @@ def _word_counts(stream: Stream, hits: Sequence[Hit]) -> Counter[str]:
     return Counter(key for key, form in words if not is_common(form))
 
 
-def _chance(count: int, size: int, other_count: int, other_size: int) -> float:
-    """That a word is as lopsided between two like sets of hits: Fisher's exact test."""
+def _fisher_p(count: int, size: int, other_count: int, other_size: int) -> float:
+    """The one-sided p-value of Fisher's exact test that a word is commoner in the first set."""
     holders = count + other_count
     ways = sum(
         math.comb(size, each) * math.comb(other_size, holders - each)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from burstline.backends.location import Location
-from burstline.domain.options import ModelOptions, Search
-from burstline.query.parse import Query
+from burstline.domain.options import ModelOptions, Search, Syntax
+from burstline.query.native import parsed_dsl
 from burstline.store.store import check_topic
 from burstline.watch.keys import TOP_KEYS, TOPIC_KEYS, as_keys, quoted, read_table
 from burstline.watch.settings import AlertSource, Config, Topic
@@ -33,13 +33,9 @@ def load_config(file: Path, given: Location | None = None, prefix: str | None = 
                 "topics: No topic is named.",
                 hint="Give each topic a table such as [topics.floods], with its query and index.",
             )
-        topics = [
-            _topic(name, keys, defaults, file.parent) for name, keys in sections["topics"].items()
-        ]
+        topics = tuple(_topic(*each, defaults, file.parent) for each in sections["topics"].items())
     top |= {"prefix": prefix} if prefix else {}
-    return record_of(
-        Config, top, topics=tuple(topics), location=_location(top, given or Location())
-    )
+    return record_of(Config, top, topics=topics, location=_location(top, given or Location()))
 
 
 @contextmanager
@@ -87,8 +83,9 @@ def _topic(name: str, table: Any, defaults: dict[str, Any], folder: Path) -> Top
         if "window" in keys and "start" in keys:
             raise UsageError("It has both window and from.", hint="Keep one of them.")
         search = record_of(Search, keys)
-    with naming(f"{place}.query"):
-        _ = Query.of(search).tree  # A query that cannot be parsed is refused now.
+    if search.syntax is Syntax.DSL:
+        with naming(f"{place}.query"):
+            parsed_dsl(search.query)
     source = f"{place if 'alert' in own or 'alert_file' in own else 'defaults'}.alert"
     sources = [AlertSource(key=source, urls=keys["alert"])] if keys.get("alert") else []
     if "alert_file" in keys:

@@ -25,7 +25,7 @@ class AlertEvent(StrEnum):
 
 
 class Reason(StrEnum):
-    """Why a story alerts again."""
+    """Why an episode alerts again."""
 
     STRONGER = "stronger"
     NEW_CAUSE = "new-cause"
@@ -44,19 +44,21 @@ class Alert(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class AlertLevel(msgspec.Struct, frozen=True, kw_only=True):
-    """How strong a story was when it last alerted."""
+    """How strong an episode was when it last alerted."""
 
     until: datetime  # Hits up to this time are no news.
     hits: int = 0
     lift: float = 1.0
     strong_hits_only: bool = False
-    period: Period | None = None  # In which the story was about as strong.
+    period: Period | None = None  # In which the episode was about as strong.
 
 
 UNKNOWN_LEVEL = AlertLevel(until=datetime.min.replace(tzinfo=UTC))
 
 
-class Incident(msgspec.Struct, frozen=True, kw_only=True):
+class Episode(msgspec.Struct, frozen=True, kw_only=True):
+    """A stretch of time whose bursts alert as one. The manual calls it a story."""
+
     id: str
     start: datetime
     end: datetime
@@ -72,5 +74,5 @@ class Incident(msgspec.Struct, frozen=True, kw_only=True):
 class Ledger(msgspec.Struct, frozen=True, kw_only=True):
     settings: str  # A run with other settings is a first run.
     analysed_to: datetime
-    stories: tuple[Incident, ...] = ()
+    stories: tuple[Episode, ...] = ()  # The name under which they are stored.
     outbox: tuple[Alert, ...] = ()

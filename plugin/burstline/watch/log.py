@@ -13,12 +13,17 @@ from burstline_indexer.core.text import printable
 _log = logging.getLogger("burstline.watch")
 
 
-def log_event(level: int, event: str, message: str, **fields: Any) -> None:
-    _log.log(level, "%s", message, extra={"event": event, "fields": fields})
+class EventLog:
+    """Logs events, each with these fields beside its own."""
 
+    def __init__(self, **fields: Any) -> None:
+        self._fields = fields
 
-def log_failure(event: str, error: BurstlineError, **fields: Any) -> None:
-    log_event(logging.ERROR, event, as_keys(str(error)), hint=as_keys(error.hint), **fields)
+    def __call__(self, event: str, message: str, level: int = logging.INFO, **fields: Any) -> None:
+        _log.log(level, "%s", message, extra={"event": event, "fields": self._fields | fields})
+
+    def failure(self, event: str, error: BurstlineError, **fields: Any) -> None:
+        self(event, as_keys(str(error)), logging.ERROR, hint=as_keys(error.hint), **fields)
 
 
 class JsonLines(logging.Formatter):

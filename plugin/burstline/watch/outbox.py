@@ -18,7 +18,7 @@ from burstline.store.records import key_of
 from burstline.store.store import Store
 from burstline.store.tables import Kind
 from burstline.watch.ledger import Ledger
-from burstline.watch.log import log_event, log_failure
+from burstline.watch.log import EventLog
 from burstline.watch.targets import AlertTarget, DeliveryError
 from burstline_indexer.connection import ServerError, UnreachableError
 from burstline_indexer.core.errors import BurstlineError
@@ -39,18 +39,14 @@ def write_ledger(store: Store, topic: str, ledger: Ledger) -> None:
 
 
 def deliver(
-    store: Store,
-    topic: str,
-    targets: Sequence[AlertTarget],
-    kibana_url: str | None,
-    now: datetime,
+    store: Store, topic: str, targets: Sequence[AlertTarget], kibana_url: str | None, now: datetime
 ) -> bool:
     """Offer each waiting alert to each target that lacks it. True if none was refused."""
     with store.lease(topic) as lease:
         ledger = read_ledger(store, topic)
         if not ledger or not ledger.outbox:
             return True
-        outbox = list(ledger.outbox)
+        outbox, log = list(ledger.outbox), EventLog(topic=topic)
         down: set[AlertTarget] = set()  # Their later alerts wait too, so that the order holds.
         refused: dict[AlertTarget, list[int]] = defaultdict(list)
         has_failed = False
@@ -64,13 +60,7 @@ def deliver(
             retried(partial(write_ledger, store, topic, settled), _pauses_s)
 
         def abandon(message: str, position: int) -> None:
-            log_event(
-                logging.ERROR,
-                "delivery-abandoned",
-                message,
-                topic=topic,
-                alert_id=outbox[position].id,
-            )
+            log("delivery-abandoned", message, logging.ERROR, alert_id=outbox[position].id)
 
         for position, alert in enumerate(ledger.outbox):
             for target in targets:
@@ -81,7 +71,7 @@ def deliver(
                     target.send_alert(alert, kibana_url)
                 except DeliveryError as error:
                     has_failed = True
-                    log_failure("delivery-failed", error, topic=topic, alert_id=alert.id)
+                    log.failure("delivery-failed", error, alert_id=alert.id)
                     if error.is_final:
                         settle(target, [position])
                         abandon(f"{target.label} refused this alert for good.", position)
@@ -90,16 +80,10 @@ def deliver(
                     else:
                         down.add(target)
                     continue
-                # A target that takes this one refused the earlier ones for what they are.
+                # The target works, so retrying the earlier alerts that it refused is useless.
                 overtaken = refused.pop(target, [])
                 settle(target, [*overtaken, position])
-                log_event(
-                    logging.INFO,
-                    "delivered",
-                    f"Sent to {target.label}.",
-                    topic=topic,
-                    alert_id=alert.id,
-                )
+                log("delivered", f"Sent to {target.label}.", alert_id=alert.id)
                 for each in overtaken:
                     abandon(f"{target.label} refused this alert, and took a later one.", each)
         waiting = []

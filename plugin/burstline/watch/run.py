@@ -16,13 +16,14 @@ from burstline.store.tables import Kind
 from burstline.watch.alerting import advance
 from burstline.watch.keys import as_keys
 from burstline.watch.ledger import Alert
-from burstline.watch.log import log_event, log_failure
+from burstline.watch.log import EventLog
 from burstline.watch.message import compose
 from burstline.watch.outbox import deliver, read_ledger, write_ledger
 from burstline.watch.settings import Config, Topic
 from burstline.watch.targets import AlertTarget
 from burstline.watch.window import Windows
 from burstline_indexer.core.errors import BurstlineError, Exit
+from burstline_indexer.core.json import Json
 
 
 @dataclass(frozen=True)
@@ -33,100 +34,96 @@ class Service:
     stopping: Callable[[], bool] = lambda: False
 
 
-def run_topic(
-    service: Service, store: Store, windows: Windows, topic: Topic, now: datetime
-) -> Exit:
-    """Never raises: whatever goes wrong is logged, so that the other topics go on."""
-    try:
-        if service.dry_run:
-            return _rehearse(service, store, windows, topic, now)
-        with store.lease(topic.name, patience_s=0, cancelled=service.stopping):
-            store.tables.prepare([Kind.ALERTS])
-            code = _update(service, store, windows, topic, now)
-            # Alerts from earlier runs are due even if this one failed.
-            targets, kibana_url = service.targets[topic.name], service.config.kibana_url
-            if not deliver(store, topic.name, targets, kibana_url, now):
-                code = Exit.FAILED
-            store.forget_runs(topic.name, until=now - service.config.keep_runs)
-            return code
-    except TopicBusyError as error:
-        log_event(logging.WARNING, "skipped", str(error), topic=topic.name)
-        return Exit.DONE
-    except Exception as error:  # noqa: BLE001 - one topic must not stop the others
-        _report(topic, error)
-        return Exit.FAILED
+class TopicRun:
+    def __init__(
+        self, service: Service, store: Store, windows: Windows, topic: Topic, now: datetime
+    ) -> None:
+        self._service, self._store, self._windows = service, store, windows
+        self._topic, self._now = topic, now
+        self._log = EventLog(topic=topic.name)
+        self._began = time.monotonic()
 
+    def run(self) -> Exit:
+        """Never raises: whatever goes wrong is logged, so that the other topics go on."""
+        service, store, name = self._service, self._store, self._topic.name
+        try:
+            if service.dry_run:
+                result = self._windows.analyse(self._topic, self._now)
+                result = with_stored_ids(name, result, store.bursts(name))
+                return self._log_result(result, self._alerts(result))
+            with store.lease(name, patience_s=0, cancelled=service.stopping):
+                store.tables.prepare([Kind.ALERTS])
+                code = self._update()
+                # Alerts from earlier runs are due even if this one failed.
+                targets, kibana_url = service.targets[name], service.config.kibana_url
+                if not deliver(store, name, targets, kibana_url, self._now):
+                    code = Exit.FAILED
+                store.forget_runs(name, until=self._now - service.config.keep_runs)
+                return code
+        except TopicBusyError as error:
+            self._log("skipped", str(error), logging.WARNING)
+            return Exit.DONE
+        except Exception as error:  # noqa: BLE001 - one topic must not stop the others
+            self._log_error(error)
+            return Exit.FAILED
 
-def _update(service: Service, store: Store, windows: Windows, topic: Topic, now: datetime) -> Exit:
-    began = time.monotonic()
-    interval_s = topic.interval.total_seconds()
-    try:
-        result = windows.analyse(topic, now)
-        duration_s = time.monotonic() - began
-        result = store.save(topic.name, result, duration_s, interval_s=interval_s, now=now)
-        alerts: list[Alert] = []
-        if result.complete or store.latest_runs(topic.name)[0].saved:
-            before = read_ledger(store, topic.name)
-            ledger, alerts = advance(
-                before, topic, result, now, windows.cause_finder(topic, result, now)
-            )
-            if ledger != before:
-                write_ledger(store, topic.name, ledger)
-    except TopicBusyError:
-        raise
-    except Exception as error:  # noqa: BLE001 - the failure is recorded, whatever it is
-        cause = _report(topic, error)
-        with suppress(BurstlineError):  # The store may be what failed.
-            duration_s = time.monotonic() - began
-            store.record_failure(topic.name, cause, duration_s, interval_s=interval_s, now=now)
-        return Exit.FAILED
-    return _log_result(service, topic, result, alerts, time.monotonic() - began)
+    def _update(self) -> Exit:
+        store, name = self._store, self._topic.name
+        when: Json = {"interval_s": self._topic.interval.total_seconds(), "now": self._now}
+        self._began = time.monotonic()  # The wait for the lease does not count.
+        try:
+            result = self._windows.analyse(self._topic, self._now)
+            result = store.save(name, result, time.monotonic() - self._began, **when)
+            is_saved = result.complete or store.latest_runs(name)[0].saved
+            alerts = self._alerts(result) if is_saved else []
+        except TopicBusyError:
+            raise
+        except Exception as error:  # noqa: BLE001 - the failure is recorded, whatever it is
+            cause = self._log_error(error)
+            with suppress(BurstlineError):  # The store may be what failed.
+                store.record_failure(name, cause, time.monotonic() - self._began, **when)
+            return Exit.FAILED
+        return self._log_result(result, alerts)
 
+    def _alerts(self, result: Result) -> list[Alert]:
+        """The new alerts. Unless this is a dry run, they are now in the stored outbox."""
+        topic, now = self._topic, self._now
+        before = read_ledger(self._store, topic.name)
+        find_cause = self._windows.cause_finder(topic, result, now)
+        ledger, alerts = advance(before, topic, result, now, find_cause)
+        if ledger != before and not self._service.dry_run:
+            write_ledger(self._store, topic.name, ledger)
+        return alerts
 
-def _rehearse(
-    service: Service, store: Store, windows: Windows, topic: Topic, now: datetime
-) -> Exit:
-    began = time.monotonic()
-    result = with_stored_ids(topic.name, windows.analyse(topic, now), store.bursts(topic.name))
-    _, alerts = advance(
-        read_ledger(store, topic.name), topic, result, now, windows.cause_finder(topic, result, now)
-    )
-    return _log_result(service, topic, result, alerts, time.monotonic() - began)
+    def _log_result(self, result: Result, alerts: list[Alert]) -> Exit:
+        ongoing = sum(burst.status is Status.ONGOING for burst in result.bursts)
+        summary = f"Hits: {result.hits:,}. Bursts: {len(result.bursts)}, ongoing: {ongoing}."
+        self._log(
+            "run",
+            summary if result.complete and result.hits else " ".join([summary, *result.notes]),
+            logging.INFO if result.complete else logging.WARNING,
+            hits=result.hits,
+            bursts=len(result.bursts),
+            ongoing=ongoing,
+            complete=result.complete,
+            notes=result.notes,
+            duration_s=round(time.monotonic() - self._began, 3),
+        )
+        event, lead = ("would-alert", "Would alert. ") if self._service.dry_run else ("alert", "")
+        for alert in alerts:
+            message = compose(alert, self._service.config.kibana_url)
+            words = f"{message.title}. {message.body.splitlines()[0]}"
+            self._log(event, lead + words, alert=message.fields)
+        return Exit.DONE if result.complete else Exit.INCOMPLETE
 
-
-def _log_result(
-    service: Service, topic: Topic, result: Result, alerts: list[Alert], duration_s: float
-) -> Exit:
-    ongoing = sum(burst.status is Status.ONGOING for burst in result.bursts)
-    summary = f"Hits: {result.hits:,}. Bursts: {len(result.bursts)}, ongoing: {ongoing}."
-    log_event(
-        logging.INFO if result.complete else logging.WARNING,
-        "run",
-        summary if result.complete and result.hits else " ".join([summary, *result.notes]),
-        topic=topic.name,
-        hits=result.hits,
-        bursts=len(result.bursts),
-        ongoing=ongoing,
-        complete=result.complete,
-        notes=result.notes,
-        duration_s=round(duration_s, 3),
-    )
-    for alert in alerts:
-        message = compose(alert, service.config.kibana_url)
-        words = f"{message.title}. {message.body.splitlines()[0]}"
-        event, lead = ("would-alert", "Would alert. ") if service.dry_run else ("alert", "")
-        log_event(logging.INFO, event, lead + words, topic=topic.name, alert=message.fields)
-    return Exit.DONE if result.complete else Exit.INCOMPLETE
-
-
-def _report(topic: Topic, error: Exception) -> str:
-    """Log a failure, and give its cause in words that are safe to store."""
-    if isinstance(error, BurstlineError):
-        log_failure("run-failed", error, topic=topic.name)
-        return as_keys(str(error))
-    # An unforeseen error's own text could quote anything, secrets included.
-    detail = f": {error.strerror}" if isinstance(error, OSError) and error.strerror else ""
-    cause = f"Unexpected {type(error).__name__}{detail}."
-    where = "".join(traceback.format_tb(error.__traceback__))
-    log_event(logging.ERROR, "run-failed", cause, topic=topic.name, traceback=where)
-    return cause
+    def _log_error(self, error: Exception) -> str:
+        """Gives its cause in words that are safe to store."""
+        if isinstance(error, BurstlineError):
+            self._log.failure("run-failed", error)
+            return as_keys(str(error))
+        # An unforeseen error's own text could quote anything, secrets included.
+        detail = f": {error.strerror}" if isinstance(error, OSError) and error.strerror else ""
+        cause = f"Unexpected {type(error).__name__}{detail}."
+        where = "".join(traceback.format_tb(error.__traceback__))
+        self._log("run-failed", cause, logging.ERROR, traceback=where)
+        return cause

@@ -1,6 +1,5 @@
 """When each topic runs, and how the service stops."""
 
-import logging
 import signal
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,8 +11,8 @@ from pathlib import Path
 from burstline.backends.location import Location
 from burstline.model.kernels import LOOPS
 from burstline.watch.config import in_file, load_config
-from burstline.watch.log import log_event, log_failure
-from burstline.watch.run import Service, run_topic
+from burstline.watch.log import EventLog
+from burstline.watch.run import Service, TopicRun
 from burstline.watch.settings import Topic
 from burstline.watch.targets import targets_by_topic
 from burstline.watch.window import Windows
@@ -21,6 +20,8 @@ from burstline_indexer.core.errors import BurstlineError, Exit
 
 FIRST_RETRY_S = 15.0
 _TICK_S = 0.1
+
+_log = EventLog()
 
 
 def start_service(
@@ -33,7 +34,7 @@ def start_service(
     with config.location.open() as backend:
         count = len(config.topics)
         message = f"Topics: {count}, in {backend.address}."
-    log_event(logging.INFO, "started", message, topics=count, dry_run=dry_run)
+    _log("started", message, topics=count, dry_run=dry_run)
     return Service(config, targets, dry_run, stopping)
 
 
@@ -46,7 +47,7 @@ def run_once(service: Service, now: datetime | None = None) -> Exit:
 def run_forever(service: Service) -> None:
     LOOPS.compile_from_now_on()  # Take numba's memory now, and not as a surprise some day later.
     keep_running(service.config.topics, partial(_run_each, service), service.stopping)
-    log_event(logging.INFO, "stopped", "Stopped by a signal.")
+    _log("stopped", "Stopped by a signal.")
 
 
 def keep_running(
@@ -104,7 +105,10 @@ def _run_each(
             for topic in topics:
                 if service.stopping():
                     return
-                yield topic, run_topic(service, store, windows, topic, now or datetime.now(UTC))
+                yield (
+                    topic,
+                    TopicRun(service, store, windows, topic, now or datetime.now(UTC)).run(),
+                )
     except BurstlineError as error:
-        log_failure("run-failed", error)
+        _log.failure("run-failed", error)
         yield from ((topic, Exit.FAILED) for topic in topics)

@@ -26,7 +26,7 @@ class _Oldest(NamedTuple):
 
 
 class Windows:
-    """Serves one round of runs, in which topics share what is known of their index."""
+    """Analyses topics in one round of runs, and looks up each index's first time only once."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -36,7 +36,7 @@ class Windows:
         """The span ends with the clock and not with the last document, so silence counts.
 
         It never starts before the index does. What a young index never held, or retention has
-        deleted, is no silence: it must neither make a burst nor disprove one.
+        deleted, is missing data and not silence, so it must neither make a burst nor end one.
         """
         search = topic.search
         end = f"now-{topic.delay.total_seconds():.0f}s"
@@ -51,7 +51,7 @@ class Windows:
         return detect(self._engine, search, topic.model, now=now, suggest=False)
 
     def cause_finder(self, topic: Topic, result: Result, now: datetime) -> FindCause:
-        """It asks the engine, which only a story that has new hits needs."""
+        """A function that searches for a new cause. Only an episode with new hits calls it."""
 
         def find(burst: Burst, fresh: Period, known: Sequence[Period]) -> Cause | None:
             start = min([result.start, *(period[0] for period in known)])
