@@ -1,4 +1,4 @@
-"""What a period is compared with: the clock and the hits that are left when bursts are cut out."""
+"""The null model of the test: the clock and the hits that remain once bursts are cut out."""
 
 from collections.abc import Sequence
 
@@ -12,11 +12,13 @@ from burstline.model.thresholds import Threshold
 Period = tuple[float, float]  # The end is exclusive.
 
 _WANTED_WINDOWS, _MOST_WINDOWS = 16, 2000
-_LEAST_HITS_PER_WINDOW = 2
+_LEAST_WINDOW_HITS = 2
 _NOTHING_LEFT = 1e-9
 
 
 class Background:
+    """The stream outside the periods `cut_out`. `share` is the part of the clock that remains."""
+
     def __init__(self, clock: Clock, cut_out: Sequence[Period]) -> None:
         self.clock = clock
         self._periods = _union(cut_out)
@@ -30,33 +32,32 @@ class Background:
         return threshold.total - float(np.diff(threshold.before(self._periods)).sum())
 
     def rate(self, threshold: Threshold) -> float:
-        """Hits per whole clock, at the pace of what is left. Never 0, so that ratios are finite."""
+        """Hits per whole clock, at the remaining hits' rate. Never 0, so ratios are finite."""
         if self.share == _NOTHING_LEFT:
             return threshold.total
         return min(max(self.total(threshold), 1.0) / self.share, threshold.total)
 
     def hits(self, threshold: Threshold, starts: Floats, ends: Floats) -> Floats:
-        """In the parts of these periods that are left."""
+        """The hits of each period, not counting those that are cut out."""
         cuts = threshold.before(self._periods)
-        return _squeezed(threshold.before(ends), cuts) - _squeezed(threshold.before(starts), cuts)
+        lower, upper = (_without_cuts(threshold.before(times), cuts) for times in (starts, ends))
+        return upper - lower
 
     def shares(self, starts: Floats, ends: Floats) -> Floats:
-        """Of the clock that is left."""
-        lower, upper = (_squeezed(s, self._shares) for s in self.clock.covering(starts, ends))
+        """Each period's share of the remaining clock."""
+        lower, upper = (_without_cuts(s, self._shares) for s in self.clock.covering(starts, ends))
         return (upper - lower) / self.share
 
     def dispersion(self, threshold: Threshold, share: float) -> float:
-        """Of the rung's counts in windows about as long as `share` of the clock."""
-        most = min(
-            self.total(threshold) / _LEAST_HITS_PER_WINDOW, len(threshold.cells) / 2, _MOST_WINDOWS
-        )
-        windows = int(min(max(1 / max(share, _NOTHING_LEFT), _WANTED_WINDOWS), most))
+        """The overdispersion of the remaining hits, in windows about as long as `share`."""
+        most = min(self.total(threshold) / _LEAST_WINDOW_HITS, len(threshold.cells) / 2)
+        windows = int(min(max(1 / max(share, _NOTHING_LEFT), _WANTED_WINDOWS), most, _MOST_WINDOWS))
         edges = np.linspace(0, self.share, windows + 1)
         # Put the cuts back, to find the windows' edges on the whole clock.
-        cut_at = _squeezed(self._shares[:, 0], self._shares)
+        cut_at = _without_cuts(self._shares[:, 0], self._shares)
         edges += running_total(np.diff(self._shares)[:, 0])[np.searchsorted(cut_at, edges)]
         passed = threshold.spread_before(self.clock.time_at(edges))
-        return dispersion(np.diff(_squeezed(passed, threshold.before(self._periods))))
+        return dispersion(np.diff(_without_cuts(passed, threshold.before(self._periods))))
 
 
 def _union(periods: Sequence[Period]) -> Floats:
@@ -70,7 +71,7 @@ def _union(periods: Sequence[Period]) -> Floats:
     return np.array(merged, np.float64).reshape(-1, 2)
 
 
-def _squeezed(values: Floats, cuts: Floats) -> Floats:
+def _without_cuts(values: Floats, cuts: Floats) -> Floats:
     """Positions on a line from which the sorted, disjoint (from, to) rows of `cuts` are removed."""
     if not len(cuts):
         return values

@@ -1,4 +1,4 @@
-"""What counts as normal: the index's volume, the hits' own rhythm, or plain wall time."""
+"""Chooses the baseline: the index's volume, the hits' own daily and weekly rhythm, or wall time."""
 
 import math
 from dataclasses import replace
@@ -20,7 +20,7 @@ from burstline.model.thresholds import Threshold
 from burstline_indexer.core.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 _MOST_OF_THE_INDEX = 0.8
-_TELLING_RELEVANCE = 0.2  # Below this a hit holds only a word that nearly every document has.
+_STOP_WORD_RELEVANCE = 0.2  # Below this a hit holds only a word that nearly every document has.
 _SLOTS_MS = (5 * MINUTE_MS, 15 * MINUTE_MS, *(hours * HOUR_MS for hours in (1, 3, 6, 12, 24)))
 _HITS_PER_TIME_OF_DAY = 50
 _MOST_SLOTS = 200_000
@@ -34,28 +34,25 @@ def choose_clock(
     """The volume if it is given, else the baseline asked for or the next that the data supports."""
     if volume is not None:
         return Baseline.VOLUME, _volume_clock(volume, hits.granularity, hits.span, zone)
-    if wanted is not Baseline.UNIFORM and (
-        clock := _rhythm_clock(Threshold(0.0, hits.cells), hits.blur_ms, hits.span, zone)
-    ):
-        return Baseline.RHYTHM, clock
-    return Baseline.UNIFORM, wall_clock(hits.span)
+    if wanted is Baseline.UNIFORM:
+        return wanted, wall_clock(hits.span)
+    clock = _rhythm_clock(Threshold(0.0, hits.cells), hits.blur_ms, hits.span, zone)
+    return (Baseline.RHYTHM, clock) if clock else (Baseline.UNIFORM, wall_clock(hits.span))
 
 
 def is_most_of_index(hits: ScoredHits, documents: int, words: int) -> bool:
-    """Then the volume is the hits themselves, and as a baseline would hide every burst."""
+    """Whether the hits are most of the volume, which as a baseline would then hide every burst."""
     count = float(hits.count)
     if words > 1:
-        cells = hits.cells
-        count = cells.hits[
-            cells.neg_log_relevance < -math.log(_TELLING_RELEVANCE) * cells.hits
-        ].sum()
+        cells, limit = hits.cells, -math.log(_STOP_WORD_RELEVANCE)
+        count = cells.hits[cells.neg_log_relevance < limit * cells.hits].sum()
     return count >= _MOST_OF_THE_INDEX * documents
 
 
 def _volume_clock(
     histogram: Histogram, granularity: Granularity, span: Period, zone: tzinfo
 ) -> Clock:
-    """Runs with all documents, except through surges of an otherwise regular volume.
+    """A clock that runs with all documents, except through surges of an otherwise regular volume.
 
     An outage multiplies every log line at once. A clock that kept up with it would hide it.
     """
@@ -72,7 +69,7 @@ def _volume_clock(
 
 
 def _rhythm_clock(traffic: Threshold, cell_ms: float, span: Period, zone: tzinfo) -> Clock | None:
-    """None where the span is too short, or the times too coarse, to show a rhythm."""
+    """A clock that runs with the usual traffic. None if the span is too short or coarse for it."""
     length_ms = span[1] - span[0]
     fine_enough = min(HOUR_MS, DAY_MS * _HITS_PER_TIME_OF_DAY / traffic.total)
     least_ms = max(cell_ms, fine_enough, length_ms / _MOST_SLOTS)
@@ -100,11 +97,10 @@ def _is_regular(clock: Clock, volume: Threshold, usual: Clock) -> bool:
 
 
 def _without_surges(volume: Threshold, usual: Clock) -> Floats:
+    """The documents per cell, with each significant surge scaled down to the usual rate."""
     decoder = Decoder(beta=1.5, gamma=0.5, delta=math.inf, clock=usual, sees_silence=True)
-    found = BurstSelector([volume], usual, candidates_of([volume], decoder)).select(
-        _SURGE_ALPHA, 50
-    )
-    surges = [surge for surge in found if surge.p_value <= _SURGE_ALPHA]
+    selector = BurstSelector([volume], usual, candidates_of([volume], decoder))
+    surges = [surge for surge in selector.select(_SURGE_ALPHA, 50) if surge.p_value <= _SURGE_ALPHA]
     rate = Background(usual, [surge.period for surge in surges]).rate(volume)
     cells = volume.cells
     traffic = cells.hits.copy()

@@ -36,7 +36,7 @@ class BandCounts(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class BucketedHits(ScoredHits):
-    """`exact` holds only the best hits."""
+    """Hits known by their counts per bucket. `exact` holds only the best of them."""
 
     width_ms: int
     bands: list[ScoreBand]  # Highest first. The last has no threshold.
@@ -55,18 +55,16 @@ class BucketedHits(ScoredHits):
         return self._lower_thresholds(())[-1].cells
 
     def _lower_thresholds(self, left_out: Sequence[int]) -> list[Threshold]:
-        """One for each band."""
+        """One threshold for each band, highest first."""
         means = np.array([[band.neg_log_relevance] for band in self.bands])
         exact = self._sums(-np.log(self.relevance)) - self._sums(-np.log(self.relevance), left_out)
         neg_log_relevance = (exact + np.cumsum(self._in_bands() * means, axis=0)).clip(0)
         hits = self.counts.at_least - self._sums(np.ones(len(self.relevance)), left_out)
-        return [
-            Threshold(
-                band.min_score / (self.top_score or 1),
-                Cells(*self.counts[:2], held, total, held)[np.flatnonzero(held > 0)],
-            )
-            for band, held, total in zip(self.bands, hits, neg_log_relevance, strict=True)
-        ]
+        thresholds = []
+        for band, held, total in zip(self.bands, hits, neg_log_relevance, strict=True):
+            cells = Cells(*self.counts[:2], held, total, held)[np.flatnonzero(held > 0)]
+            thresholds.append(Threshold(band.min_score / (self.top_score or 1), cells))
+        return thresholds
 
     def _weighted(self, left_out: Sequence[int]) -> Cells:
         weights, in_bands = self.relevance**WEIGHT_POWER, self._in_bands()
@@ -84,7 +82,7 @@ class BucketedHits(ScoredHits):
         return np.diff(self.counts.at_least, axis=0, prepend=above[None]).clip(0)
 
     def _sums(self, values: Floats, only: Sequence[int] | None = None) -> Floats:
-        """Per bucket, the sum of a value of each exact hit, or `only` of those at some places."""
+        """Sum one value per exact hit by bucket, over all of them or `only` these indices."""
         chosen = slice(None) if only is None else list(only)
         starts_ms = self.counts.starts_ms
         buckets = np.searchsorted(starts_ms, self.exact.times_ms[chosen], side="right") - 1

@@ -1,4 +1,4 @@
-"""Decoding a rung, and the periods that its path offers as bursts."""
+"""Decodes the hits of each threshold. Every run of raised states is a candidate burst."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -19,6 +19,8 @@ _MOST_PER_PATH = 2000
 
 @dataclass(frozen=True)
 class Decoder:
+    """Kleinberg's model with the relevance correction, with gaps measured on `clock`."""
+
     beta: float
     gamma: float
     delta: float  # Per unit of the clock's times.
@@ -32,8 +34,7 @@ class Decoder:
     def states(self, cells: Cells, seen: Observations) -> Ints:
         climb = climb_cost(self.gamma, cells.hits.sum())
         states = cheapest_states(seen.widths, seen.counts, self.beta, climb)
-        after_holes = np.searchsorted(cells.start, self.clock.holes)
-        for cell in after_holes:
+        for cell in np.searchsorted(cells.start, self.clock.holes):  # No run may cross a hole.
             near = slice(*np.searchsorted(seen.first, (cell - 1, cell + 1)))
             first, last = seen.first[near], seen.last[near]
             states[near][(first != last) & (np.maximum(first, last) == cell)] = 0
@@ -53,25 +54,22 @@ class Candidates(NamedTuple):
 
 
 def candidates_of(thresholds: list[Threshold], decoder: Decoder) -> Candidates:
-    """The runs of every rung's path.
+    """The runs of raised states at every threshold.
 
-    A low gamma lets one long gap cut a story in two, so a second path, on which each doubling of
+    A low gamma lets one long gap cut a burst in two, so a second path, on which each doubling of
     the rate costs ln n as in Kleinberg's usual settings, offers the same runs joined. A path with
-    no correction keeps a storm of weakly matching hits from going unseen.
+    no correction finds a surge of weakly matching hits, which the correction would hide.
     """
-    stiff = replace(decoder, gamma=max(decoder.gamma, np.log2(decoder.beta)))
+    coarse = replace(decoder, gamma=max(decoder.gamma, np.log2(decoder.beta)))
     parts = []
     for number, threshold in enumerate(thresholds):
         seen = decoder.observe(threshold.cells)
-        paths = [(seen, path.states(threshold.cells, seen)) for path in (decoder, stiff)]
-        if (
-            threshold is thresholds[-1]
-            and np.isfinite(decoder.delta)
-            and threshold.cells.neg_log_relevance.any()
-        ):
-            plain = replace(stiff, delta=np.inf)
-            seen = plain.observe(threshold.cells)
-            paths.append((seen, plain.states(threshold.cells, seen)))
+        paths = [(seen, path.states(threshold.cells, seen)) for path in (decoder, coarse)]
+        is_lowest = threshold is thresholds[-1]
+        if is_lowest and np.isfinite(decoder.delta) and threshold.cells.neg_log_relevance.any():
+            uncorrected = replace(coarse, delta=np.inf)
+            seen = uncorrected.observe(threshold.cells)
+            paths.append((seen, uncorrected.states(threshold.cells, seen)))
         parts += [_runs(number, threshold, decoder.clock, *path) for path in paths]
     return Candidates(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -79,6 +77,7 @@ def candidates_of(thresholds: list[Threshold], decoder: Decoder) -> Candidates:
 def _runs(
     number: int, threshold: Threshold, clock: Clock, seen: Observations, states: Ints
 ) -> Candidates:
+    """One path's runs that hold enough hits. Of too many, those of highest likelihood ratio."""
     runs = nested_runs(states)
     first, last = seen.first[runs.first], seen.last[runs.last]
     kept = np.flatnonzero(first <= last)
@@ -88,8 +87,7 @@ def _runs(
     if len(chosen) > _MOST_PER_PATH:
         lower, upper = clock.covering(start[chosen], end[chosen])
         share = upper - lower + 1 / threshold.total
-        promise = log_likelihood_ratio(hits[chosen], np.array(threshold.total), share)
-        chosen = chosen[np.argpartition(-promise, _MOST_PER_PATH)[:_MOST_PER_PATH]]
-    return Candidates(
-        np.full(len(chosen), number), start[chosen], end[chosen], runs.state[kept[chosen]]
-    )
+        ratios = log_likelihood_ratio(hits[chosen], np.array(threshold.total), share)
+        chosen = chosen[np.argpartition(-ratios, _MOST_PER_PATH)[:_MOST_PER_PATH]]
+    numbers = np.full(len(chosen), number)
+    return Candidates(numbers, start[chosen], end[chosen], runs.state[kept[chosen]])

@@ -73,11 +73,11 @@ class Grouping:
         end = self.cell_end(times[np.append(starts[1:], len(times)) - 1] if is_many else start)
         if is_many:  # A gap belongs to the hit that opens it, unless it is a long silence.
             end[:-1] = np.where(start[1:] - start[:-1] < 2 * self.longest, start[1:], end[:-1])
-        return Cells(
-            start, end, hits, -total(np.log(relevance)), hits if mass is None else total(mass)
-        )
+        mass = hits if mass is None else total(mass)
+        return Cells(start, end, hits, -total(np.log(relevance)), mass)
 
     def _shared_starts(self, times: Floats) -> Ints:
+        """The index of each cell's first hit, where neighbours share cells."""
         breaks = [
             times[:: math.ceil(4 * len(times) / self.most_hits)],
             np.arange(times[0], times[-1], self.longest),

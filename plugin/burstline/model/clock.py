@@ -1,4 +1,4 @@
-"""A clock that runs with the normal traffic, so that a busy morning is no burst."""
+"""Time rescaled by the baseline's traffic, so that a busy morning is no burst."""
 
 from dataclasses import dataclass, field
 
@@ -32,7 +32,7 @@ class Clock:
         return float(np.diff(self.share(np.array([start, end])))[0])
 
     def position(self, times: Floats) -> Floats:
-        """The reading in units of time: the clock is rescaled to the length of the span."""
+        """`share` in units of time, so that the whole clock is as long as the span."""
         return self.share(times) * (self.span[1] - self.span[0])
 
     def covering(self, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:

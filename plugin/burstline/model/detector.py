@@ -24,6 +24,8 @@ _STEPS_PER_CELL = 12
 
 @dataclass(frozen=True)
 class Detection:
+    """The selected intervals, and what is needed to measure them and to find their flares."""
+
     hits: ScoredHits
     parameters: Parameters  # With the baseline that was used.
     left_out: Sequence[int]
@@ -65,7 +67,7 @@ def detect_bursts(
     """Decode the hits at each relevance threshold, and select the intervals that pass the test.
 
     There must be a hit. `volume` counts all documents, if they are to be the baseline. `zone` is
-    that of the daily rhythm. `left_out` holds the places of duplicates in `hits.exact`.
+    that of the daily rhythm. `left_out` holds the indices of near-duplicates in `hits.exact`.
     """
     LOOPS.expect(_STEPS_PER_CELL * max(len(hits.cells), len(hits.exact.scores)))
     baseline, clock = choose_clock(hits, parameters.baseline, volume, zone)
@@ -87,7 +89,6 @@ def refine_edges(detection: Detection, finer: ScoredHits | None = None) -> Detec
     thresholds = detection.thresholds
     if finer:
         thresholds = finer.thresholds(detection.parameters.method, detection.left_out)
-    intervals = sharpened(
-        detection.intervals, thresholds, detection.decoder.clock, detection.edge_error_ms
-    )
+    clock = detection.decoder.clock
+    intervals = sharpened(detection.intervals, thresholds, clock, detection.edge_error_ms)
     return replace(detection, thresholds=thresholds, intervals=intervals)

@@ -1,10 +1,11 @@
-"""Moves the edges of stories to where the rate most likely changed."""
+"""Moves the edges of bursts to their maximum-likelihood change points."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from burstline.model.arrays import Floats
 from burstline.model.background import Background
 from burstline.model.clock import Clock
 from burstline.model.selection import Interval
@@ -14,12 +15,9 @@ from burstline.model.thresholds import Threshold
 def sharpened(
     intervals: Sequence[Interval], thresholds: Sequence[Threshold], clock: Clock, reach: float
 ) -> list[Interval]:
-    """No edge moves further than `reach`."""
+    """The intervals with each edge moved to its likeliest time, by at most `reach`."""
     background = Background(clock, [interval.period for interval in intervals])
-    return [
-        _sharpened(interval, thresholds[interval.threshold], background, reach)
-        for interval in intervals
-    ]
+    return [_sharpened(each, thresholds[each.threshold], background, reach) for each in intervals]
 
 
 def _sharpened(
@@ -32,16 +30,13 @@ def _sharpened(
         return interval
     # Hits at this rate are equally likely inside the burst and outside it.
     break_even = (rate - usual) / np.log(rate / usual)
-    starts = threshold.cells.within(
-        interval.start - reach, min(interval.start + reach, interval.end)
-    ).start
-    start = interval.start
-    if len(starts):
-        start = float(
-            starts[np.argmin(threshold.before(starts) - break_even * clock.share(starts))]
-        )
-    ends = threshold.cells.within(max(interval.end - reach, start), interval.end + reach).end
-    end = interval.end
-    if len(ends):
-        end = float(ends[np.argmax(threshold.before(ends) - break_even * clock.share(ends))])
+
+    def excess(times: Floats) -> Floats:
+        return np.asarray(threshold.before(times) - break_even * clock.share(times))
+
+    start, end = interval.period
+    if len(starts := threshold.cells.within(start - reach, min(start + reach, end)).start):
+        start = float(starts[excess(starts).argmin()])
+    if len(ends := threshold.cells.within(max(end - reach, start), end + reach).end):
+        end = float(ends[excess(ends).argmax()])
     return replace(interval, start=start, end=end)

@@ -44,7 +44,7 @@ def states_of_gaps(
 
 
 def states_of_cells(size: int, seen: Observations, states: Ints) -> Ints:
-    """A lone last hit opens no gap, so it takes the state of the one that it closes."""
+    """Each cell's state. A lone last hit opens no gap, so it takes that of the gap it closes."""
     holds_cell = seen.first <= seen.last
     per_cell = np.zeros(size, np.int64)
     per_cell[seen.last[holds_cell]] = states[holds_cell]

@@ -48,7 +48,7 @@ class Granularity:
 
 
 def granularity_of(times_ms: Ints) -> Granularity:
-    """The coarsest grain that all of these times fit."""
+    """The coarsest granularity that all of these times fit."""
     if not len(times_ms):
         return Granularity(Resolution.MILLISECOND, 1)
     divisor = int(np.gcd.reduce(times_ms))
@@ -58,11 +58,8 @@ def granularity_of(times_ms: Ints) -> Granularity:
         for resolution, kind in _CALENDAR_TYPES.items():
             if len(distinct) > 1 and (dates.astype(kind) == dates).all():
                 return Granularity(resolution, UNIT_MS[resolution])
-    resolution = next(
-        name
-        for name, unit in UNIT_MS.items()
-        if name not in _CALENDAR_TYPES and divisor % unit == 0
-    )
+    fitting = (name for name, unit in UNIT_MS.items() if divisor % unit == 0)
+    resolution = next(name for name in fitting if name not in _CALENDAR_TYPES)
     if len(distinct) < _TIMES_THAT_SHOW_A_STEP:
         return Granularity(resolution, UNIT_MS[resolution])
     return Granularity(resolution, int(np.gcd.reduce(times_ms - times_ms[0])))

@@ -59,11 +59,11 @@ class ScoredHits:
 
     @cached_property
     def cells(self) -> Cells:
-        """Of every hit."""
+        """All hits, grouped into cells."""
         return self._grouping.cells(*self._kept(()))
 
     def thresholds(self, method: Method, left_out: Sequence[int] = ()) -> list[Threshold]:
-        """Those that a method tests, highest first, without the `exact` hits at these places."""
+        """The thresholds that a method tests, highest first, without these indices of `exact`."""
         if method is Method.WEIGHTED:
             return [Threshold(0.0, self._weighted(left_out))]
         lower = self._lower_thresholds(left_out)
@@ -72,16 +72,15 @@ class ScoredHits:
         return upper_thresholds(*self._kept(left_out), lower[0].total, self._grouping) + lower
 
     def _lower_thresholds(self, left_out: Sequence[int]) -> list[Threshold]:
-        return [
-            Threshold(0.0, self._grouping.cells(*self._kept(left_out)) if left_out else self.cells)
-        ]
+        """The thresholds that take in more than the best hits. Here, only that of all hits."""
+        cells = self._grouping.cells(*self._kept(left_out)) if left_out else self.cells
+        return [Threshold(0.0, cells)]
 
     def _weighted(self, left_out: Sequence[int]) -> Cells:
         times_ms, relevance = self._kept(left_out)
         weights = relevance**WEIGHT_POWER
-        return self._grouping.cells(
-            times_ms, relevance, effective_mass(weights, (weights**2).sum())
-        )
+        mass = effective_mass(weights, (weights**2).sum())
+        return self._grouping.cells(times_ms, relevance, mass)
 
     def _kept(self, left_out: Sequence[int]) -> tuple[Floats, Floats]:
         times_ms = self.exact.times_ms.astype(np.float64)
@@ -92,6 +91,5 @@ class ScoredHits:
     @property
     def _grouping(self) -> Grouping:
         longest_ms = (self.span[1] - self.span[0]) / _CELLS_OF_A_SPAN
-        return Grouping(
-            self.granularity.cell_end, self.most_hits_apart, longest_ms, self.sharp_times_ms
-        )
+        cell_end = self.granularity.cell_end
+        return Grouping(cell_end, self.most_hits_apart, longest_ms, self.sharp_times_ms)

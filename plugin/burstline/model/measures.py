@@ -1,4 +1,4 @@
-"""The figures of a burst, and the activation curve, as the records of a result."""
+"""Turns a detection into result records: each burst's statistics, and the activation curve."""
 
 import math
 from datetime import tzinfo
@@ -37,7 +37,7 @@ def measured(
         start=from_ms(interval.start),
         end=from_ms(detection.hits.granularity.last_instant(interval.end)),
         peak=from_ms(peak_time(cells)),
-        status=_status(detection, interval, background, share, present_ms),
+        status=_status(detection, interval, background, present_ms),
         level=interval.state + 1,
         score=rounded(interval.score),
         p_value=rounded(interval.p_value),
@@ -64,16 +64,15 @@ def activation_of(
     if len(states):
         steps = state_steps(threshold.cells, seen, start_ms)
         levels = activation(clock.share(steps), states, clock.share(edges))
-    counted = detection.unweighted[-1]  # Like `expected`, it leaves out re-sent copies.
+    counted = detection.unweighted[-1]  # Like `expected`, it leaves out near-duplicates.
     hits = np.diff(counted.before(edges))
     expected = np.diff(clock.share(edges)) * background.rate(counted)
+    rows = zip(*(column.tolist() for column in (edges[:-1], levels, hits, expected)), strict=True)
     points = (
         ActivationPoint(
             time=from_ms(time), activation=round(level, 2), hits=round(n), expected=rounded(usual)
         )
-        for time, level, n, usual in zip(
-            *(column.tolist() for column in (edges[:-1], levels, hits, expected)), strict=True
-        )
+        for time, level, n, usual in rows
     )
     return tuple(points), width_ms / 1000
 
@@ -81,12 +80,11 @@ def activation_of(
 def _threshold_to_count(
     detection: Detection, interval: Interval, background: Background, share: float
 ) -> Threshold:
-    """All hits if the burst is plain in them. A small story shows only among the best."""
+    """That of all hits if the burst is clear in them, else the one with the lowest p-value."""
 
     def evidence(threshold: Threshold) -> float:
-        return float(
-            neg_log_p(*np.array([threshold.between(*interval.period), threshold.total, share]))
-        )
+        hits = threshold.between(*interval.period)
+        return float(neg_log_p(*np.array([hits, threshold.total, share])))
 
     every = detection.unweighted[-1]
     lift = every.between(*interval.period) / max(background.rate(every) * share, _LEAST_EXPECTED)
@@ -96,21 +94,17 @@ def _threshold_to_count(
 
 
 def _status(
-    detection: Detection,
-    interval: Interval,
-    background: Background,
-    share: float,
-    present_ms: float,
+    detection: Detection, interval: Interval, background: Background, present_ms: float
 ) -> Status:
     threshold, clock = detection.thresholds[interval.threshold], detection.decoder.clock
     present_ms = max(present_ms, interval.end)
-    share_since = clock.between(interval.end, present_ms)
-    rate = threshold.between(*interval.period) / max(share, 1e-12)
-    is_over = has_gone_quiet(threshold.cells.within(*interval.period), present_ms) or has_fallen(
-        threshold.between(interval.end, present_ms), share_since, rate, background.rate(threshold)
-    )
-    return Status.ENDED if is_over else Status.ONGOING
+    if has_gone_quiet(threshold.cells.within(*interval.period), present_ms):
+        return Status.ENDED
+    since = threshold.between(interval.end, present_ms), clock.between(interval.end, present_ms)
+    rate = threshold.between(*interval.period) / max(clock.between(*interval.period), 1e-12)
+    return Status.ENDED if has_fallen(*since, rate, background.rate(threshold)) else Status.ONGOING
 
 
 def rounded(value: float) -> float:
+    """To four significant digits."""
     return float(f"{value:.4g}")

@@ -26,7 +26,7 @@ def parameters_of(options: ModelOptions, hits: ScoredHits) -> Parameters:
         "baseline": Baseline.UNIFORM if paper else Baseline.AUTO,
         "beta": 1.1,
         "gamma": 0.1 if options.method is Method.WEIGHTED else 0.01,
-        # Tied to the hit rate, it needs no unit: it suits logs by the second and speeches alike.
+        # Relative to the hit rate, so that one default suits any time scale.
         "delta": 5.0 if paper else _DELTA_PER_HIT_RATE * max(hits.count - 1, 1) / span_days,
         "copies": Copies.ALL if paper else Copies.AUTO,
         "alpha": 1.0 if paper else DEFAULT_ALPHA,

@@ -1,4 +1,4 @@
-"""The usual traffic for each time of day and day of the week, unmoved by bursts."""
+"""The usual traffic for each time of day and day of the week, robust to bursts."""
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def usual_counts(counts: Floats, exposure: Floats, day: Ints, slot_of_day: Ints)
 
 
 def _robust_factors(counts: Floats, expected: Floats, groups: Ints, prior: float) -> Floats:
-    """Each group's ratio of counts to expected, with any slot far above its group cut down."""
+    """Each group's ratio of counts to expected, with outlying slots winsorised."""
     size = int(groups.max()) + 1
     ratios = counts / expected
     order = np.lexsort((ratios, groups))

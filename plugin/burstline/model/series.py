@@ -60,9 +60,8 @@ def _decode(line: _Timeline, relevance: Any, beta: float, gamma: float, delta: f
         relevance = _checked_relevance(relevance, len(line.times))
         relevance = relevance if line.order is None else relevance[line.order]
     LOOPS.compile_from_now_on()
-    return states_of_gaps(
-        line.times, relevance, line.cell_end, beta, gamma, delta / line.per_delta_unit
-    )
+    delta = delta / line.per_delta_unit
+    return states_of_gaps(line.times, relevance, line.cell_end, beta, gamma, delta)
 
 
 def _checked_relevance(relevance: Any, size: int) -> Floats:

@@ -1,9 +1,9 @@
-"""How surprising a period's hits are, allowing for every period and rung that could be tried.
+"""The scan statistic: a period's p-value, corrected for every period and threshold tried.
 
-With no burst, a rung's k hits fall independently and uniformly on the clock. The chance that some
-window of share f holds s of them is close to (s / f - k) times the binomial probability of s: the
-leading term of the scan statistic's tail. Each size s and each rung gets a part of the error
-rate, so nothing is simulated at run time. benchmarks/calibration.py checks the outcome.
+With no burst, a threshold's k hits fall independently and uniformly on the clock. The chance that
+some window of share f holds s of them is close to (s / f - k) times the binomial probability of s:
+the leading term of the scan statistic's tail. Each size s and each threshold gets a part of the
+error rate, so nothing is simulated at run time. benchmarks/calibration.py checks the outcome.
 """
 
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ def log_likelihood_ratio(hits: Floats, total: Floats, share: Floats) -> Floats:
 
 
 def neg_log_p(hits: Floats, total: Floats, share: Floats, dispersion: float = 1.0) -> Floats:
-    """-ln of how many as unlikely periods a rung with no burst has. May be negative."""
+    """-ln of the expected number of periods as extreme, if there is no burst. May be negative."""
     padding = np.minimum(_PADDING_SHARE, _MOST_PADDING_HITS / total) + _LEAST_PADDING_HITS / total
     share = np.minimum(share + padding, 1)
     tolerance = 1 + _TOLERATED_RISE * np.minimum(hits / _HITS_FOR_FULL_TOLERANCE, 1)
@@ -59,12 +59,12 @@ def neg_log_p(hits: Floats, total: Floats, share: Floats, dispersion: float = 1.
 
 
 def threshold_penalties(thresholds: Sequence[Threshold]) -> Floats:
-    """-ln of each rung's part of the error rate.
+    """-ln of each threshold's part of the error rate, as in a weighted Bonferroni correction.
 
-    Most goes to the high rungs, which have no evidence to spare, but only as far as their hits are
-    better than the rest: the best ten hits of a common word are much like any ten.
+    Most goes to the high thresholds, whose few hits give the least power, but only as far as those
+    hits are more relevant than the rest: the best ten hits of a common word are much like any ten.
     """
-    if len(thresholds) == 1:  # The fit counts on rungs that share their false alarms.
+    if len(thresholds) == 1:  # The fitted constants assume several correlated thresholds.
         return np.log1p([_SMALL_LONE_THRESHOLD / max(thresholds[0].total, 1)])
     parts = 1 / np.array([threshold.total for threshold in thresholds])
     parts[-1] = max(parts[-1], _LEAST_PART_FOR_ALL_HITS * parts.sum())
@@ -77,19 +77,17 @@ def threshold_penalties(thresholds: Sequence[Threshold]) -> Floats:
 
 
 def p_value(neg_log_p: float) -> float:
-    """Never 0, which a reader would take for a missing value."""
+    """The chance of at least one such period. Never 0, which would look like a missing value."""
     return max(float(-np.expm1(-np.exp(min(-neg_log_p, 700)))), 1e-300)
 
 
 def dispersion(counts: Floats) -> float:
-    """How many times more the counts of equal windows vary than chance explains; at least 1."""
+    """Overdispersion: the variance-to-mean ratio of counts in equal windows, and at least 1."""
     if len(counts) < _FEWEST_WINDOWS:
         return 1.0
     middle = np.median(counts)
     spread = max(1.48 * np.median(abs(counts - middle)), np.sqrt(middle + 1))
-    usual = counts[
-        counts <= middle + _OUTLIER_SPREADS * spread
-    ]  # The others may be bursts themselves.
+    usual = counts[counts <= middle + _OUTLIER_SPREADS * spread]  # Outliers may be bursts.
     if not usual.any():
         return 1.0
     noise = 1 + np.sqrt(2 / len(usual)) / 4  # A quarter of the estimate's standard error.

@@ -1,4 +1,4 @@
-"""The course of one burst: when it peaked, and whether it is over."""
+"""When a burst peaked, and whether it is over."""
 
 import math
 
@@ -26,13 +26,13 @@ def peak_time(cells: Cells) -> float:
 
 
 def has_fallen(hits_since: float, share_since: float, burst_rate: float, usual_rate: float) -> bool:
-    """Whether the hits since a burst's last are clearly likelier at the usual rate than at its."""
+    """Whether the hits since a burst's end are far likelier at the usual rate than the burst's."""
     ratio = (burst_rate - usual_rate) * share_since - hits_since * math.log(burst_rate / usual_rate)
     return burst_rate <= usual_rate or ratio > _CLEAR_FALL
 
 
 def has_gone_quiet(cells: Cells, present: float) -> bool:
-    """Whether far more wall time has passed than between its hits. This needs no further hit."""
+    """Whether the wall time since a burst's last hit is far longer than the gaps within it."""
     mean_gap = (cells.end[-1] - cells.start[0]) / cells.hits.sum()
     longest_gap = np.diff(cells.start).max(initial=cells.end[-1] - cells.start[-1])
     patience = max(_QUIET_MEAN_GAPS * mean_gap, _QUIET_LONGEST_GAPS * longest_gap)

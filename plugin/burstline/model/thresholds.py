@@ -1,4 +1,4 @@
-"""The best 5, 7, 10... hits, and all of them. A small story shows only on a high rung."""
+"""Relevance thresholds: the best 5, 7, 10... hits, and all. Weak hits can hide a small burst."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,12 +9,12 @@ from burstline.model.arrays import Floats, running_total
 from burstline.model.cells import Cells, Grouping
 
 _FIRST_SIZE = 5
-_SMALL_STEPS_BELOW = 28  # Where one hit more or less decides a story.
+_SMALL_STEPS_BELOW = 28  # Where one hit more or less decides the test.
 
 
 @dataclass(frozen=True)
 class Threshold:
-    """Every hit whose relevance is at least `floor`."""
+    """Every hit whose relevance is at least `min_relevance`."""
 
     min_relevance: float
     cells: Cells
@@ -29,11 +29,11 @@ class Threshold:
 
     @cached_property
     def relevance(self) -> float:
-        """Of its typical hit: the geometric mean."""
+        """The geometric mean of its hits' relevance."""
         return float(np.exp(-self.cells.neg_log_relevance.sum() / self.cells.hits.sum()))
 
     def before(self, times: Floats) -> Floats:
-        """How much of the rung lies in cells that start before each time."""
+        """The number of hits, or their mass, in cells that start before each time."""
         return self._totals[np.searchsorted(self.cells.start, times)]
 
     def spread_before(self, times: Floats) -> Floats:
@@ -48,25 +48,25 @@ class Threshold:
 
 
 def _cut_offs(relevance: Floats, hit_count: float) -> list[float]:
-    """Falling floors under the best of `hit_count` hits. Equal hits are never parted."""
+    """Falling relevance cut-offs for the best of `hit_count` hits. None splits a tie."""
     ranked = np.sort(relevance)[::-1]
-    floors: list[float] = []
+    cut_offs: list[float] = []
     size = _FIRST_SIZE
     while size <= len(ranked):
         min_relevance = float(ranked[size - 1])
         held = int(np.searchsorted(-ranked, -min_relevance, side="right"))
-        # A rung that is nearly the next one would only repeat its test.
+        # A threshold that holds nearly all hits would only repeat their test.
         if held > 0.75 * hit_count or held == len(ranked):
             break
-        floors.append(min_relevance)
+        cut_offs.append(min_relevance)
         size = round(held * (1.4 if held < _SMALL_STEPS_BELOW else 2))
-    return floors
+    return cut_offs
 
 
 def upper_thresholds(
     times: Floats, relevance: Floats, hit_count: float, grouping: Grouping
 ) -> list[Threshold]:
-    """The rungs above the one of all hits, highest first, from the best hits in time order."""
+    """The thresholds above that of all hits, highest first, from the best hits in time order."""
     thresholds = []
     for min_relevance in reversed(_cut_offs(relevance, hit_count)):
         kept = relevance >= min_relevance

@@ -30,17 +30,9 @@ def cheapest_states(
         return np.zeros(size, np.int64)
     log_beta = math.log(beta)
     rates = np.empty(size)
-    loops.run(
-        _best_rates,
-        size,
-        widths,
-        counts,
-        total_count / total_width,
-        climb / log_beta,
-        rates,
-        np.empty(size),
-        np.empty(3 * (2 * size + 2)),
-    )
+    highs, knots = np.empty(size), np.empty(3 * (2 * size + 2))
+    scale, price = total_count / total_width, climb / log_beta
+    loops.run(_best_rates, size, widths, counts, scale, price, rates, highs, knots)
     rates *= log_beta / (beta - 1)
     np.log(np.maximum(rates, 1.0, out=rates), out=rates)
     rates /= log_beta
