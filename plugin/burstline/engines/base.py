@@ -29,6 +29,11 @@ class PartialReadError(BurstlineError):
         )
 
 
+def check_count(matched: int, came: int) -> None:
+    if came != matched:
+        raise PartialReadError(f"{matched:,} matched and {came:,} came")
+
+
 @dataclass(frozen=True)
 class Hit:
     id: str
@@ -67,7 +72,7 @@ class IndexLayout:
 
 
 class Lookup(Protocol):
-    """What explains a search with no hits. Its answers ignore the search's own filters."""
+    """Searches that explain why a query has no hits. They ignore the scope's filters."""
 
     def count(self, query: Query, filters: Filters, span: Span) -> int: ...
 
@@ -98,7 +103,7 @@ class TermSource(Protocol):
         """One answer per slice, in order. The engine counts; no document is sent."""
 
     def documents_with(self, term: str, span: Span, limit: int) -> list[Hit]:
-        """The documents that the term describes best, best first."""
+        """The documents that score highest for the term, best first."""
 
 
 class Labelled(NamedTuple):

@@ -1,11 +1,11 @@
-"""Reading every hit in time windows, so that the engine's work grows only in step with the hits."""
+"""Reads every hit in time windows, so that the engine's work stays linear in the hits."""
 
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from burstline.domain.spans import Span
-from burstline.engines.base import PartialReadError, Snapshot
+from burstline.engines.base import Snapshot, check_count
 from burstline.model.arrays import Ints, group_starts
 from burstline.model.grid import round_width
 from burstline.model.hits import Histogram, Hits
@@ -26,9 +26,8 @@ def plan_windows(
         yield span
         return
     buckets = min(_PLANNING_BUCKETS_PER_WINDOW * count / size, 5000)
-    starts_ms, counts, width_ms = snapshot.histogram(
-        query, [span], round_width(length_ms / buckets)
-    )
+    wanted_ms = round_width(length_ms / buckets)
+    starts_ms, counts, width_ms = snapshot.histogram(query, [span], wanted_ms)
     opened_ms, held = span.start_ms, 0
     for bucket_ms, bucket_count in zip(starts_ms.tolist(), counts.tolist(), strict=True):
         bucket = span.cut_to(bucket_ms, bucket_ms + width_ms)
@@ -52,8 +51,7 @@ def read_windows(windows: Sequence[Span], count: int, read: Callable[[Span], Hit
             parts.append(part)
             advance(len(part.times_ms))
     hits = joined(parts)
-    if len(hits.times_ms) != count:
-        raise PartialReadError(f"{count:,} matched and {len(hits.times_ms):,} came")
+    check_count(count, len(hits.times_ms))
     return hits
 
 

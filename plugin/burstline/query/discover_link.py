@@ -56,13 +56,11 @@ def discover_link(result: Result, burst: Burst) -> str:
         within = {"gte": start, "lte": end, "format": "strict_date_optional_time"}
         pills.append(_pill(f"{start[:10]} to {end[:10]}", {"range": {source.time_field: within}}))
         columns.insert(0, source.time_field)
+    search_bar = _search_bar(tree, result.text_fields, result.language)
     picker = {"time": {"from": start, "to": end}}
     state = {
         "index": source.view_id,
-        "query": {
-            "language": "lucene",
-            "query": _search_bar(tree, result.text_fields, result.language),
-        },
+        "query": {"language": "lucene", "query": search_bar},
         "filters": pills,
         "columns": columns,
     }

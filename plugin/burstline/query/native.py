@@ -5,6 +5,7 @@ The server runs such a query, so this is no full parser: what it does not know, 
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from burstline.query.tree import Condition
@@ -46,11 +47,8 @@ def parsed_dsl(text: str) -> dict[str, Any]:
     level: list[Any] = [clause]
     for _ in range(_MAX_DSL_DEPTH):
         containers = (item for item in level if isinstance(item, dict | list))
-        level = [
-            condition
-            for it in containers
-            for condition in (it.values() if isinstance(it, dict) else it)
-        ]
+        contents = (item.values() if isinstance(item, dict) else item for item in containers)
+        level = list(chain.from_iterable(contents))
     if level:
         raise UsageError(f"The query is nested over {_MAX_DSL_DEPTH} deep.", hint=hint)
     return clause
@@ -110,13 +108,11 @@ def dsl_conditions(
                 if isinstance(value, dict):
                     value = value.get("query", value.get("value"))
                 if kind == "match" and isinstance(value, str):
-                    yield from (
-                        condition(field, word, {kind: {field: word}}) for word in value.split()
-                    )
+                    for token in value.split():
+                        yield condition(field, token, {kind: {field: token}})
                 else:
-                    yield condition(
-                        field, value if kind in ("term", "match_phrase") else None, clause
-                    )
+                    is_one_value = kind in ("term", "match_phrase")
+                    yield condition(field, value if is_one_value else None, clause)
         elif kind == "exists":
             yield condition(body.get("field"), None, clause)
         elif kind in ("multi_match", "query_string", "simple_query_string"):

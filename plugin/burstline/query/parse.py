@@ -56,9 +56,8 @@ class Query:
         if not self.text.strip():
             return MatchAll()
         if self.syntax is Syntax.LUCENE:
-            return QueryString(
-                self.text, self.match is Match.ALL, tuple(lucene_conditions(self.text))
-            )
+            conditions = tuple(lucene_conditions(self.text))
+            return QueryString(self.text, self.match is Match.ALL, conditions)
         if self.syntax is Syntax.DSL:
             clause = parsed_dsl(self.text)
             return RawDsl(clause, tuple(dsl_conditions(clause)))

@@ -74,6 +74,10 @@ def word_clause(layout: IndexLayout, word: Word | Stems, stop_words: str = "none
     return any_of([_in_any_field(form, layout, stop_words) for form in unicode_forms(word.text)])
 
 
+def term_clause(fields: Sequence[str], term: str) -> Json:
+    return any_of([{"term": {field: term}} for field in fields])
+
+
 def filter_clauses(fields: FieldCaps, filters: Filters) -> list[Json]:
     nodes = filter_nodes(filters, fields.capabilities)
     for node in nodes:
@@ -99,31 +103,21 @@ def on_every_shard(narrowing: Json) -> Json:
 
 
 def _in_any_field(word: str, layout: IndexLayout, stop_words: str) -> Json:
-    kind = (
-        {"type": "phrase"}
-        if word_patterns.UNSPACED_SCRIPT.search(word)
-        else {"type": "best_fields", "operator": "and"}
-    )
+    kind = {"type": "best_fields", "operator": "and"}
+    if word_patterns.UNSPACED_SCRIPT.search(word):
+        kind = {"type": "phrase"}
     analysed = {
-        "multi_match": {
-            "query": word,
-            "fields": list(layout.text_fields),
-            "tie_breaker": 1,  # Add the fields' scores up.
-            "lenient": True,
-            "zero_terms_query": stop_words,
-            **kind,
-        }
+        "query": word,
+        "fields": list(layout.text_fields),
+        "tie_breaker": 1,  # Add the fields' scores up.
+        "lenient": True,
+        "zero_terms_query": stop_words,
     }
-    # A keyword is one term, so a word inside it takes a pattern.
-    in_keywords = (
-        {
-            "bool": {
-                "filter": [in_indices(indices), {"regexp": {field: word_patterns.holding(word)}}]
-            }
-        }
-        for field, indices in layout.unsplit
-    )
-    return any_of([analysed, *in_keywords])
+    clauses: list[Json] = [{"multi_match": analysed | kind}]
+    for field, indices in layout.unsplit:  # A keyword is one term, so a word in it takes a pattern.
+        pattern = {"regexp": {field: word_patterns.holding(word)}}
+        clauses.append({"bool": {"filter": [in_indices(indices), pattern]}})
+    return any_of(clauses)
 
 
 def in_indices(indices: Sequence[str]) -> Json:

@@ -7,13 +7,12 @@ from typing import Any
 import msgspec
 
 from burstline.domain.spans import Span
-from burstline.engines.base import Labelled, label_set
-from burstline.engines.cluster.pit import SOURCE_IS_OFF, TIEBREAK, PointInTime
+from burstline.engines.base import IndexLayout, Labelled, label_set
+from burstline.engines.cluster.pit import SOURCE_IS_OFF, TIEBREAK
 from burstline.engines.cluster.responses import SortedHit
 from burstline.engines.cluster.searcher import ClusterSearcher
 from burstline.query.parse import EVERYTHING
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.core.json import Json
 from burstline_indexer.storage.schema import STEMS
 
 
@@ -38,31 +37,27 @@ class ClusterLabels:
         inside = self.searcher.selecting(EVERYTHING, [span], scored=False)
         query = {"bool": {"filter": [inside, {"exists": {"field": field}}]}}
         # Unlike the source, `fields` resolves aliases, sub-fields and any date format.
-        wanted = [
-            field,
-            *layout.text_fields,
-            {"field": layout.time_field, "format": "epoch_millis"},
-        ]
+        time = {"field": layout.time_field, "format": "epoch_millis"}
+        wanted = [field, *layout.text_fields, time]
 
-        def read(held: dict[str, list[Any]]) -> Labelled:
-            if layout.time_field not in held:
-                raise _no_source()
-            time_ms = min(int(time.partition(".")[0]) for time in held[layout.time_field])
-            texts = (str(text) for name in layout.text_fields for text in held.get(name, ()))
-            return Labelled(time_ms, label_set(held.get(field, ())), "\n".join(texts))
+        def read() -> Iterator[Labelled]:
+            pages = self.searcher.pit.pages(
+                query, [TIEBREAK], _FieldsHit, scored=False, fields=wanted, _source=False
+            )
+            try:
+                yield from (_labelled(hit.fields, field, layout) for page in pages for hit in page)
+            except UsageError as error:  # OpenSearch refuses, where Elasticsearch gives no fields.
+                raise _no_source() if SOURCE_IS_OFF in str(error) else error from None
 
-        count = self.searcher.counted(query).total
-        return count, map(read, _fields_of_each(self.searcher.pit, query, wanted))
+        return self.searcher.counted(query).total, read()
 
 
-def _fields_of_each(
-    pit: PointInTime, query: Json, wanted: list[Any]
-) -> Iterator[dict[str, list[Any]]]:
-    pages = pit.pages(query, [TIEBREAK], _FieldsHit, scored=False, fields=wanted, _source=False)
-    try:
-        yield from (hit.fields for page in pages for hit in page)
-    except UsageError as error:  # OpenSearch refuses, where Elasticsearch gives no fields.
-        raise _no_source() if SOURCE_IS_OFF in str(error) else error from None
+def _labelled(held: dict[str, list[Any]], field: str, layout: IndexLayout) -> Labelled:
+    if layout.time_field not in held:
+        raise _no_source()
+    time_ms = min(int(time.partition(".")[0]) for time in held[layout.time_field])
+    texts = (str(text) for name in layout.text_fields for text in held.get(name, ()))
+    return Labelled(time_ms, label_set(held.get(field, ())), "\n".join(texts))
 
 
 def _no_source() -> UsageError:

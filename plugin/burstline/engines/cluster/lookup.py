@@ -37,7 +37,7 @@ class ClusterLookup:
         fields = list(self.layout.text_fields)
         near = {"query": word, "fields": fields, "fuzziness": edits, "lenient": True}
         hits = self._examples({"multi_match": near}, fields)
-        return [responses.found_of(hit, fields, numbered_words=False) for hit in hits]
+        return [responses.hit_of(hit, fields, numbered_words=False) for hit in hits]
 
     def near_values(self, field: str, value: str, edits: int) -> list[str]:
         field = as_spelt(field, self.fields.capabilities)
@@ -75,12 +75,10 @@ class ClusterLookup:
         return self._searcher.counted({"match_all": {}}).total <= _MOST_DOCUMENTS_FOR_PATTERNS
 
     def _examples(self, query: Json, source: list[str]) -> list[SourceHit]:
-        sort = [
-            "_score",
-            {self.layout.time_field: {"unmapped_type": "date", "numeric_type": "date"}},
-        ]
+        by_time = {self.layout.time_field: {"unmapped_type": "date", "numeric_type": "date"}}
+        pit, sort = self._searcher.pit, ["_score", by_time]
         try:
-            pages = self._searcher.pit.pages(
+            pages = pit.pages(
                 query, sort, SourceHit, _EXAMPLES, scored=False, _source=source or False
             )
             return next(pages)

@@ -48,10 +48,6 @@ class FieldCaps:
             lacking.update(kind.get("non_searchable_indices", ()))
         return lacking.intersection(self.indices)
 
-    def indices_not_splitting(self, field: str) -> list[str]:
-        """Those that hold the field's whole value as one term."""
-        return self.indices_with(field, KEYWORD_TYPES)
-
     def exact_form(self, field: str) -> str | None:
         """The field or, for text, its keyword twin, if every index has one."""
         if not self.is_text(field):
@@ -95,7 +91,7 @@ class FieldCaps:
             )
 
     def check_condition(self, condition: Condition, text_fields: Sequence[str]) -> None:
-        """Check a part of a Lucene or DSL query. The server would find nothing, in silence."""
+        """Check a part of a Lucene or DSL query. On a bad field the server just finds nothing."""
         field = condition.field
         if field is None or field.startswith("_") or self.parent_of_type(field, _OPEN_TYPES):
             named = text_fields if field is None else ()
@@ -104,7 +100,7 @@ class FieldCaps:
         else:
             raise unknown_field(field, "query", self.named())
         for name in named if field is None or "*" not in field else ():
-            unsplit = self.indices_not_splitting(name)
+            unsplit = self.indices_with(name, KEYWORD_TYPES)
             if unsplit and self.indices_with(name, _TEXT_TYPES):
                 raise UsageError(
                     f"The field {name!r} is mapped as text, but as keyword in {listed(unsplit)}, "
@@ -121,20 +117,16 @@ class FieldCaps:
 
 
 def read_fields(connection: Connection, index: str) -> FieldCaps:
+    target = path_of(index)
     try:
-        target = path_of(index)
+        params = {"expand_wildcards": "open,closed"}
         resolved = connection.request(
-            "GET",
-            f"/_resolve/index{target}",
-            params={"expand_wildcards": "open,closed"},
-            expect="indices",
+            "GET", f"/_resolve/index{target}", None, params, expect="indices"
         )
         closed = [item["name"] for item in resolved["indices"] if "closed" in item["attributes"]]
+        params = {"fields": "*", "include_unmapped": "true"}
         answer = connection.request(
-            "GET",
-            f"{target}/_field_caps",
-            params={"fields": "*", "include_unmapped": "true"},
-            expect="indices fields",
+            "GET", f"{target}/_field_caps", None, params, expect="indices fields"
         )
     except ServerError as error:
         if error.kinds & {"index_not_found_exception", "invalid_index_name_exception"}:
@@ -155,13 +147,8 @@ def read_fields(connection: Connection, index: str) -> FieldCaps:
 
 def indices_matching(connection: Connection, index: str, clause: dict[str, Any]) -> set[str]:
     """The indices that may hold a match. The cluster tells from its metadata, with no search."""
-    answer = connection.request(
-        "POST",
-        path_of(index, "_field_caps"),
-        {"index_filter": clause},
-        {"fields": "_index"},
-        expect="indices",
-    )
+    path, body = path_of(index, "_field_caps"), {"index_filter": clause}
+    answer = connection.request("POST", path, body, {"fields": "_index"}, expect="indices")
     return {*answer["indices"], *_failed_indices(answer)}
 
 
@@ -182,7 +169,7 @@ def choose_layout(fields: FieldCaps, scope: Scope) -> tuple[IndexLayout, list[st
         notes.append(f"Indices that did not answer were left out: {listed(fields.unreachable)}.")
     time_field = time_field_of(fields, scope.time_field)
     text_fields = (schema.TITLE, schema.BODY) if stemmed else _text_fields(fields, scope)
-    unsplit = {field: tuple(fields.indices_not_splitting(field)) for field in text_fields}
+    unsplit = {field: tuple(fields.indices_with(field, KEYWORD_TYPES)) for field in text_fields}
     unsplit = {field: indices for field, indices in unsplit.items() if indices}
     searched = set(fields.indices)
     if text_fields and scope.needs_text:
@@ -244,7 +231,7 @@ def _text_fields(fields: FieldCaps, scope: Scope) -> tuple[str, ...]:
     found = _usually_named(sorted({*texts, *keywords}))
     if scope.needs_text and not found and not texts:
         for field in filter(fields.is_text, sorted(fields.capabilities)):
-            fields.check(field, "text_fields")  # Any that is nested says so.
+            fields.check(field, "text_fields")  # Raises for a nested one, which explains the lack.
     if found := found or (choices if len(choices) == 1 else []):
         return tuple(found)
     if scope.needs_text:

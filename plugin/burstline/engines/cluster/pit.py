@@ -102,13 +102,10 @@ class PointInTime:
             others = {"must": body["query"], "must_not": in_indices(self._skipped)}
             body = body | {"query": {"bool": others}}
         pit = {"id": self.id, "keep_alive": _KEEP_ALIVE}
+        body = {"track_total_hits": False, **body, "pit": pit}
         try:
-            answer = msgspec.json.decode(
-                self.connection.request_bytes(
-                    "POST", "/_search", {"track_total_hits": False, **body, "pit": pit}, params
-                ),
-                type=shape,
-            )
+            raw = self.connection.request_bytes("POST", "/_search", body, params)
+            answer = msgspec.json.decode(raw, type=shape)
         except msgspec.DecodeError as error:
             raise PartialReadError(f"an answer was damaged ({error})") from error
         except ServerError as error:
@@ -168,18 +165,14 @@ def point_in_time(
         names = ",".join(sorted(set(concrete).difference(skipped)))
         index = names if 0 < len(path_of(names)) <= _LONGEST_PATH else index
 
-    def opened(params: dict[str, str]) -> Any:
-        params = {"keep_alive": _KEEP_ALIVE, **params}
-        return connection.request(
-            "POST", path_of(index, *endpoint), narrowing, params, expect=id_key
-        )
-
+    path, params = path_of(index, *endpoint), {"keep_alive": _KEEP_ALIVE}
     try:
-        answer = opened({})
+        answer = connection.request("POST", path, narrowing, params, expect=id_key)
     except ServerError as error:
         if opensearch or not error.kinds & _MISSING_SHARDS:
             raise
-        answer = opened({"allow_partial_search_results": "true"})
+        params["allow_partial_search_results"] = "true"
+        answer = connection.request("POST", path, narrowing, params, expect=id_key)
     shards = answer.get("_shards", {"total": 0, "successful": 0})
     missing = shards["total"] - shards["successful"]
     pit = PointInTime(connection, limits, answer[id_key], missing, skipped)

@@ -92,11 +92,9 @@ class CountResponse(SearchResponse, kw_only=True):
         return self.aggregations.get("counts", Aggregation()).buckets
 
 
-COUNTED_PARTS = ",".join(
-    [
-        "hits.total.value",
-        *(f"aggregations.*.{p}" for p in ("value", "buckets.key", "buckets.doc_count")),
-    ]
+COUNTED_PARTS = (
+    "hits.total.value,aggregations.*.value,"
+    "aggregations.*.buckets.key,aggregations.*.buckets.doc_count"
 )
 
 
@@ -105,7 +103,7 @@ def hits_of(times_ms: Sequence[int], scores: Sequence[float]) -> Hits:
     return Hits(np.array(times_ms, np.int64), np.array(scores, np.float32).astype(np.float64))
 
 
-def found_of(hit: SourceHit, text_fields: Sequence[str], numbered_words: bool) -> Hit:
+def hit_of(hit: SourceHit, text_fields: Sequence[str], numbered_words: bool) -> Hit:
     texts = {field: " ".join(texts_at(hit.source, field)) for field in text_fields}
     titles = [field for field in texts if set(field.lower().split(".")) & TITLE_FIELDS]
     title = next((texts.pop(field) for field in titles if texts[field]), "")

@@ -48,15 +48,11 @@ def _scores_alike(pit: PointInTime, layout: IndexLayout, words: Sequence[Conditi
     Elasticsearch's field caps call the type `text`, and the mapping takes more than `read`.
     """
     text = " ".join(word.value for word in words[:MAX_QUERY_WORDS])
+    sort = ["_score", TIEBREAK]
     for field in layout.text_fields:
         probe = {"match": {field: {"query": text, "lenient": True}}}
         pages = pit.pages(
-            probe,
-            ["_score", TIEBREAK],
-            SortedHit,
-            _SHARDS_PROBED,
-            stored_fields="_none_",
-            terminate_after=1,
+            probe, sort, SortedHit, _SHARDS_PROBED, stored_fields="_none_", terminate_after=1
         )
         if any(float(hit.sort[0]).is_integer() for hit in next(pages)):
             return True

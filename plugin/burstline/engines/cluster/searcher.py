@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from burstline.domain.options import Filters
@@ -37,6 +38,9 @@ class ClusterSearcher:
         self._filters = dsl.filter_clauses(fields, filters)
         self._time = layout.time_field
         self._has_nanoseconds = "date_nanos" in fields.types(self._time)
+        # Sort keys. OpenSearch loses tied hits between pages without the last.
+        self._time_order = [self._by_time(), "_score", TIEBREAK]
+        self._score_order = ["_score", self._by_time(), TIEBREAK]
         self._clauses: dict[tuple[Query, bool], Json] = {}
         # Learnt from the answers as they come.
         self._multi_valued = False
@@ -54,11 +58,11 @@ class ClusterSearcher:
     def selecting(self, query: Query, spans: Sequence[Span], *, scored: bool) -> Json:
         """The matches in these spans that pass the filters."""
         matching = self.matching(query, scored=scored)
-        if self._holds_every_document(spans):
+        # The server is much faster without a filter, so leave out one that every document passes.
+        if self._extent and any(span.covers(self._extent) for span in spans):
             return matching if scored else {"constant_score": {"filter": matching}}
-        narrowing = {
-            "bool": {"filter": [*self._filters, dsl.any_of(list(map(self.in_span, spans)))]}
-        }
+        in_spans = dsl.any_of(list(map(self.in_span, spans)))
+        narrowing = {"bool": {"filter": [*self._filters, in_spans]}}
         if scored:
             return {"bool": {"must": matching, "filter": dsl.on_every_shard(narrowing)}}
         return {"bool": {"filter": [matching, narrowing]}}
@@ -85,11 +89,6 @@ class ClusterSearcher:
             total = answer.total
         return counts, total
 
-    def _holds_every_document(self, spans: Sequence[Span]) -> bool:
-        """Then no filter is needed, and the server is much faster without one."""
-        extent = self._extent
-        return extent is not None and any(span.covers(extent) for span in spans)
-
     def in_span(self, span: Span) -> Json:
         limits = NANOSECOND_DATES if self._has_nanoseconds else ALL_TIME
         start_ms, end_ms = (min(max(bound, limits.start_ms), limits.end_ms) for bound in span)
@@ -111,32 +110,20 @@ class ClusterSearcher:
         rule = {"order": order, "mode": "min", "numeric_type": "date", "unmapped_type": "date"}
         return {self._time: rule}
 
-    def _in_time_order(self) -> list[Any]:
-        return [self._by_time(), "_score", TIEBREAK]  # OpenSearch loses ties without the last.
-
-    def _by_score(self) -> list[Any]:
-        return ["_score", self._by_time(), TIEBREAK]
-
     def documents_of(self, query: Query, selection: Json, limit: int | None) -> list[Hit]:
         fields = self.layout.text_fields
         parents = {field.rpartition(".")[0] for field in fields}  # `title.en` is read from `title`.
         source = [*fields, *sorted(filter(self.fields.holds_values, parents))]
+        pages_of = partial(self.pit.pages, selection, self._score_order, SourceHit, limit)
         try:
-            pages = list(
-                self.pit.pages(
-                    selection, self._by_score(), SourceHit, limit, _source=source or False
-                )
-            )
+            pages = list(pages_of(_source=source or False))
         except UsageError as error:
             if SOURCE_IS_OFF not in str(error):
                 raise
             # Asking for part of a source that is off is an error. Asking for all of it is not.
-            pages = list(
-                self.pit.pages(selection, self._by_score(), SourceHit, limit, _source=True)
-            )
+            pages = list(pages_of(_source=True))
         is_plain = not query.is_native
-        found = [responses.found_of(hit, fields, is_plain) for page in pages for hit in page]
-        return best_first(found)
+        return best_first(responses.hit_of(hit, fields, is_plain) for page in pages for hit in page)
 
     def counted(self, query: Json, by: Json | None = None, min_score: float = 0.0) -> CountResponse:
         body: dict[str, Any] = {"query": query, "size": 0, "track_total_hits": True}

@@ -13,15 +13,9 @@ from burstline.domain.options import Scope
 from burstline.domain.spans import ALL_TIME, Span
 from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare
 from burstline.engines.cluster import compile as dsl
-from burstline.engines.cluster import responses, term_vectors
+from burstline.engines.cluster import mapping, responses, term_vectors
 from burstline.engines.cluster.labels import ClusterLabels
 from burstline.engines.cluster.lookup import ClusterLookup
-from burstline.engines.cluster.mapping import (
-    choose_layout,
-    indices_matching,
-    read_fields,
-    time_field_of,
-)
 from burstline.engines.cluster.pit import is_over_a_limit, point_in_time
 from burstline.engines.cluster.responses import SortedHit, SourceHit, TimedHit
 from burstline.engines.cluster.searcher import NANOSECOND_DATES, ClusterSearcher
@@ -66,11 +60,8 @@ class ClusterSnapshot(ClusterSearcher):
         if times_ms and min(times_ms) < 0 and self._has_nanoseconds and span == ALL_TIME:
             self._has_unreachable_dates = True
         # Only a document with several times can match a span that starts after its earliest.
-        if (
-            span != ALL_TIME
-            and min(times_ms, default=span.end_ms) < span.start_ms
-            and not self._multi_valued
-        ):
+        has_earlier = span != ALL_TIME and min(times_ms, default=span.end_ms) < span.start_ms
+        if has_earlier and not self._multi_valued:
             self._multi_valued = True
             return self.outermost_times(span)
         return np.sort(np.array(times_ms, np.int64))
@@ -92,12 +83,10 @@ class ClusterSnapshot(ClusterSearcher):
             hits = joined([self._window(query, span) for span in sorted(spans)])
             return histogram_of(hits.times_ms[hits.scores >= min_score], width_ms)
         buckets = {"field": self._time, "fixed_interval": f"{width_ms}ms", "min_doc_count": 1}
+        by_time = {"date_histogram": {**buckets, "format": "epoch_millis"}}
         try:
-            answer = self.counted(
-                self.selecting(query, spans, scored=min_score > 0),
-                {"date_histogram": {**buckets, "format": "epoch_millis"}},
-                min_score,
-            )
+            selection = self.selecting(query, spans, scored=min_score > 0)
+            answer = self.counted(selection, by_time, min_score)
         except ServerError as error:
             if not is_over_a_limit(error):
                 raise
@@ -117,7 +106,7 @@ class ClusterSnapshot(ClusterSearcher):
 
     def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
         selection = self.selecting(query, spans, scored=True)
-        best = list(chain(*self.pit.pages(selection, self._by_score(), SortedHit, limit)))
+        best = list(chain(*self.pit.pages(selection, self._score_order, SortedHit, limit)))
         return responses.hits_of([hit.sort[1] for hit in best], [hit.sort[0] for hit in best])
 
     def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Hit]:
@@ -132,9 +121,7 @@ class ClusterSnapshot(ClusterSearcher):
         stemmed = self.layout.stemmed
         source = [schema.STEMS] if with_terms and stemmed else []
         selection = self.selecting(query, [span], scored=True)
-        for page in self.pit.pages(
-            selection, self._in_time_order(), SourceHit, _source=source or False
-        ):
+        for page in self.pit.pages(selection, self._time_order, SourceHit, _source=source or False):
             terms: Sequence[Counter[str] | None] = [None] * len(page)
             if source:
                 terms = [Counter(hit.source.get(schema.STEMS, "").split()) for hit in page]
@@ -167,9 +154,7 @@ class ClusterSnapshot(ClusterSearcher):
     def document_frequencies(self, terms: Sequence[str]) -> tuple[Ints, int]:
         # Unlike the statistics of term vectors, these leave deleted documents out.
         fields = (schema.STEMS,) if self.layout.stemmed else self.layout.text_fields
-        counts, total = self._count_each(
-            [dsl.any_of([{"term": {field: term}} for field in fields]) for term in terms]
-        )
+        counts, total = self._count_each([dsl.term_clause(fields, term) for term in terms])
         return np.array(counts, np.int64), total
 
     def _outermost(self, query: Json, order: str) -> list[int]:
@@ -180,7 +165,7 @@ class ClusterSnapshot(ClusterSearcher):
         selection = self.selecting(query, [window], scored=True)
         pages = [
             responses.hits_of([hit.sort.time_ms for hit in page], [hit.sort.score for hit in page])
-            for page in self.pit.pages(selection, self._in_time_order(), TimedHit)
+            for page in self.pit.pages(selection, self._time_order, TimedHit)
         ]
         times_ms, scores = joined(pages)
         # A document with several times also matches the windows of its later ones.
@@ -192,20 +177,20 @@ class ClusterSnapshot(ClusterSearcher):
 def open_cluster(
     connection: Connection, scope: Scope, within: Span, limits: Limits
 ) -> Iterator[ClusterSnapshot]:
-    every = read_fields(connection, scope.index)
+    every = mapping.read_fields(connection, scope.index)
 
     def holding(span: Span) -> set[str]:
-        time_field = time_field_of(every, scope.time_field)
+        time_field = mapping.time_field_of(every, scope.time_field)
         if "date_nanos" in every.types(time_field):
             span = NANOSECOND_DATES.cut_to(*span)
         clause = dsl.time_range(time_field, span)
-        return indices_matching(connection, scope.index, clause) & set(every.indices)
+        return mapping.indices_matching(connection, scope.index, clause) & set(every.indices)
 
     fields = every
     if within != ALL_TIME and len(every.indices) > 1:
-        # Old indices may be frozen, and slow to scope. If none is needed, any one will do.
+        # Old indices may be frozen, and slow to open. If none is needed, any one will do.
         fields = replace(every, indices=tuple(sorted(holding(within))) or every.indices[-1:])
-    layout, searched = choose_layout(fields, scope)
+    layout, searched = mapping.choose_layout(fields, scope)
 
     def leaves_out_older() -> bool:
         others = set(every.indices) - set(fields.indices)

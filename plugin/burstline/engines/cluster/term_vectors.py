@@ -23,9 +23,8 @@ def of_hits(
         for hit in hits
     ]
     params = {**_COUNTS_ONLY, "fields": ",".join(fields)}
-    answers = connection.request("POST", "/_mtermvectors", {"docs": wanted}, params, expect="docs")[
-        "docs"
-    ]
+    response = connection.request("POST", "/_mtermvectors", {"docs": wanted}, params, expect="docs")
+    answers = response["docs"]
     if not all(answer.get("found") for answer in answers):
         raise PartialReadError("a document went, or its shard failed, before its terms were read")
     counts = list(map(_counts, answers))

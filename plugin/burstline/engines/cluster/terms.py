@@ -44,8 +44,7 @@ class ClusterTerms:
             yield from pool.map(self._count_slice, slices)
 
     def documents_with(self, term: str, span: Span, limit: int) -> list[Hit]:
-        clause = dsl.any_of([{"term": {field: term}} for field in self._fields])
-        query = Query(to_json(clause).decode(), syntax=Syntax.DSL)
+        query = Query(to_json(dsl.term_clause(self._fields, term)).decode(), syntax=Syntax.DSL)
         selection = self.searcher.selecting(query, [span], scored=True)
         return self.searcher.documents_of(query, selection, limit)
 
@@ -53,7 +52,13 @@ class ClusterTerms:
         query = self.searcher.selecting(EVERYTHING, [part.span], scored=False)
         most = self.searcher.pit.limits.sample_documents  # Analysing text is the slow part.
         if part.documents > most:
-            query = _sampled(query, most / part.documents)
+            sampling = {
+                "query": query,
+                "random_score": {"seed": 0, "field": "_seq_no"},
+                "boost_mode": "replace",
+                "min_score": 1 - most / part.documents,
+            }
+            query = {"function_score": sampling}
         found = [self._count_field(query, field, MOST_TERMS) for field in self._fields]
         counts: dict[str, int] = {}
         for bucket in (bucket for answer in found for bucket in answer.buckets):
@@ -62,35 +67,19 @@ class ClusterTerms:
         return SliceTerms(found[0].total, counts)
 
     def _count_field(self, query: Json, field: str, size: int) -> CountResponse:
+        parent = field.rpartition(".")[0]  # `title.en` is read from `title`.
+        aggregation = {
+            "field": field,
+            "source_fields": [parent if self.searcher.fields.holds_values(parent) else field],
+            "size": size,
+            "shard_size": size,
+            "min_doc_count": 1,
+            "exclude": _WITH_A_DIGIT,
+            "percentage": {},  # The one ranking that keeps every term.
+        }
         try:
-            return self.searcher.counted(query, self._aggregation(field, size))
+            return self.searcher.counted(query, {"significant_text": aggregation})
         except ServerError as error:
             if not is_over_a_limit(error) or size < 10:
                 raise
             return self._count_field(query, field, size // 3)
-
-    def _aggregation(self, field: str, size: int) -> Json:
-        parent = field.rpartition(".")[0]  # `title.en` is read from `title`.
-        return {
-            "significant_text": {
-                "field": field,
-                "source_fields": [parent if self.searcher.fields.holds_values(parent) else field],
-                "size": size,
-                "shard_size": size,
-                "min_doc_count": 1,
-                "exclude": _WITH_A_DIGIT,
-                "percentage": {},  # The one ranking that keeps every term.
-            }
-        }
-
-
-def _sampled(query: Json, share: float) -> Json:
-    random = {"seed": 0, "field": "_seq_no"}
-    return {
-        "function_score": {
-            "query": query,
-            "random_score": random,
-            "boost_mode": "replace",
-            "min_score": 1 - share,
-        }
-    }

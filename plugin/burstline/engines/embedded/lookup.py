@@ -49,13 +49,8 @@ class EmbeddedLookup:
     def fields_holding(self, text: str) -> list[str]:
         holds = re.compile(word_patterns.holding(text), re.DOTALL).fullmatch
         sources = self._holding(".*" + column_term("", ""), text)
-        found = (
-            name
-            for name in self.columns
-            for each in sources
-            if any(map(holds, _values(each, name)))
-        )
-        return sorted(set(found))
+        values = ((name, _values(source, name)) for name in self.columns for source in sources)
+        return sorted({name for name, texts in values if any(map(holds, texts))})
 
     def _near(self, field: str, text: str, edits: int) -> tantivy.Query:
         return tantivy.Query.fuzzy_term_query(self.schema, field, text, edits)

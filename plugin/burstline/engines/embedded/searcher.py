@@ -21,6 +21,8 @@ from burstline_indexer.text.analyzer import shared_analyzer
 
 _TEXT_FIELDS = (schema.TITLE, schema.BODY)
 
+Matches = tuple[list[DocAddress], Ints, Floats]  # Addresses, times in ms and scores.
+
 
 class EmbeddedSearcher:
     def __init__(
@@ -37,33 +39,29 @@ class EmbeddedSearcher:
         self.limits = limits
         self.schema = index.schema
         self.columns = meta.columns
+        analyzer = shared_analyzer(meta.language)
         self.layout = IndexLayout(
-            schema.TIME,
-            _TEXT_FIELDS,
-            shared_analyzer(meta.language),
-            stemmed=True,
-            counts_by_score=False,
+            schema.TIME, _TEXT_FIELDS, analyzer, stemmed=True, counts_by_score=False
         )
         self._filters = self.filter_queries(scope.filters)
 
     def selecting(self, query: Query, spans: Sequence[Span]) -> tantivy.Query:
         """The matches in these spans that pass the filters."""
         narrowing = all_of([*self._filters, _any_of(list(map(self.in_span, spans)))])
-        return all_of([self.matching(query), tantivy.Query.const_score_query(narrowing, 0.0)])
+        return self._narrowed(query, narrowing)
 
     def documents(self, query: Query, ids: Sequence[str]) -> list[Hit]:
-        chosen = tantivy.Query.const_score_query(
-            tantivy.Query.term_set_query(self.schema, ID, ids), 0.0
-        )
-        return self._found(query, *self._scored(all_of([self.matching(query), chosen]), len(ids)))
+        selection = self._narrowed(query, tantivy.Query.term_set_query(self.schema, ID, ids))
+        return self._read_documents(query, self._scored(selection, len(ids)))
 
-    def _found(
-        self, query: Query, addresses: list[DocAddress], times_ms: Ints, scores: Floats
-    ) -> list[Hit]:
+    def _narrowed(self, query: Query, unscored: tantivy.Query) -> tantivy.Query:
+        return all_of([self.matching(query), tantivy.Query.const_score_query(unscored, 0.0)])
+
+    def _read_documents(self, query: Query, matches: Matches) -> list[Hit]:
         words = leaves_of(query.stemmed(self.layout.analyzer))
         phrases = [f" {' '.join(word.stems)} " for word in words if isinstance(word, Stems)]
         found = []
-        for address, time_ms, score in zip(addresses, times_ms, scores, strict=True):
+        for address, time_ms, score in zip(*matches, strict=True):
             stored = self.searcher.doc(address)
             source = source_of(stored)
             stems = f" {source.get(STEMS, '')} "
@@ -110,9 +108,7 @@ class EmbeddedSearcher:
             hint="Use plain words with `match=all` and `filters`, or a cluster with `url`.",
         )
 
-    def _scored(
-        self, selection: tantivy.Query, limit: int
-    ) -> tuple[list[DocAddress], Ints, Floats]:
+    def _scored(self, selection: tantivy.Query, limit: int) -> Matches:
         hits = self.searcher.search(selection, max(limit, 1), count=False).hits
         addresses = [address for _, address in hits]
         return addresses, self._times(addresses), np.array([score for score, _ in hits], float)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import tantivy
-from tantivy import DocAddress
 
 from burstline.domain.limits import Limits
 from burstline.domain.options import Scope
@@ -15,10 +14,10 @@ from burstline.domain.spans import Span
 from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare
 from burstline.engines.embedded.labels import EmbeddedLabels
 from burstline.engines.embedded.lookup import EmbeddedLookup
-from burstline.engines.embedded.searcher import EmbeddedSearcher
+from burstline.engines.embedded.searcher import EmbeddedSearcher, Matches
 from burstline.engines.embedded.terms import EmbeddedTerms
 from burstline.engines.windows import histogram_of, joined, plan_windows, read_windows
-from burstline.model.arrays import Floats, Ints
+from burstline.model.arrays import Ints
 from burstline.model.grid import round_width
 from burstline.model.hits import Histogram, Hits
 from burstline.query.parse import Query
@@ -89,12 +88,11 @@ class EmbeddedSnapshot(EmbeddedSearcher):
         return Hits(*self._best(query, spans, limit)[1:])
 
     def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Hit]:
-        return self._found(query, *self._best(query, spans, limit))
+        return self._read_documents(query, self._best(query, spans, limit))
 
     def listing(self, query: Query, span: Span, *, with_terms: bool = False) -> Iterator[ListedHit]:
-        for window in plan_windows(
-            self, query, span, self.count(query, span), self.limits.window_hits
-        ):
+        count = self.count(query, span)
+        for window in plan_windows(self, query, span, count, self.limits.window_hits):
             for address, time_ms, score in zip(*self._window(query, window), strict=True):
                 stored = self.searcher.doc(address)
                 terms = Counter(source_of(stored).get(STEMS, "").split()) if with_terms else None
@@ -108,7 +106,7 @@ class EmbeddedSnapshot(EmbeddedSearcher):
         counts = [self.count_of(self.phrase([term])) for term in terms]
         return np.array(counts, np.int64), self.searcher.num_docs
 
-    def _window(self, query: Query, window: Span) -> tuple[list[DocAddress], Ints, Floats]:
+    def _window(self, query: Query, window: Span) -> Matches:
         selection = self.selecting(query, [window])
         addresses, times_ms, scores = self._scored(selection, self.count_of(selection))
         order = np.lexsort((-scores, times_ms))
@@ -121,9 +119,7 @@ class EmbeddedSnapshot(EmbeddedSearcher):
             for word in leaves_of(query.stemmed(self.layout.analyzer))
         ]
 
-    def _best(
-        self, query: Query, spans: Sequence[Span], limit: int
-    ) -> tuple[list[DocAddress], Ints, Floats]:
+    def _best(self, query: Query, spans: Sequence[Span], limit: int) -> Matches:
         selection = self.selecting(query, spans)
         if query.is_everything:
             addresses = self._by_time(selection, limit)
