@@ -23,7 +23,7 @@ _MOST_FINER_BUCKETS = 20_000
 
 
 def count_buckets(stream: Stream, query: Query, best: ScoredHits, every: Histogram) -> BucketedHits:
-    """From the best hits, and the histogram of all of them."""
+    """Add counts per score band to the `best` hits. `every` is the histogram of all hits."""
     starts_ms, counts, width_ms = every
     sample = best.exact.scores
     upper, exact_share = float(sample.min()), len(sample) / counts.sum()
@@ -31,13 +31,12 @@ def count_buckets(stream: Stream, query: Query, best: ScoredHits, every: Histogr
         slices = spread_slices(starts_ms, starts_ms + width_ms, counts, _SAMPLE_SCORES, stream.span)
         sample = stream.snapshot.best_hits(query, slices, 3 * _SAMPLE_SCORES).scores
     bands = []
-    for min_score in [*_thresholds(sample, upper, exact_share), 0.0]:
+    for min_score in [*_band_cut_offs(sample, upper, exact_share), 0.0]:
         members = sample[(sample >= min_score) & (sample <= upper)]
         relevance = relevance_of(members if len(members) else np.array([upper]), best.top_score)
         weights = relevance**WEIGHT_POWER
-        bands.append(
-            ScoreBand(min_score, -np.log(relevance).mean(), weights.mean(), (weights**2).mean())
-        )
+        means = -np.log(relevance).mean(), weights.mean(), (weights**2).mean()
+        bands.append(ScoreBand(min_score, *means))
         upper = min_score
     at_least = _count_bands(stream, query, best.granularity, [stream.span], every, bands)
     return BucketedHits(**vars(best), width_ms=width_ms, bands=bands, counts=at_least)
@@ -67,8 +66,8 @@ def recount_around(
     return replace(hits, counts=BandCounts(*(column[..., order] for column in columns)))
 
 
-def _thresholds(sample: Floats, cut: float, exact_share: float) -> list[float]:
-    """Falling scores that part the sample, each between two of its values so that no tie is cut."""
+def _band_cut_offs(sample: Floats, cut: float, exact_share: float) -> list[float]:
+    """Falling scores below `cut`. Each lies between two sampled scores, so it splits no tie."""
     values, counts = np.unique(sample, return_counts=True)
     above = 1 - np.cumsum(counts)[:-1] / len(sample)
     middles = (values[:-1] + values[1:]) / 2

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from burstline.domain.spans import Span
-from burstline.engines.base import Hit, ListedHit, PartialReadError, Snapshot, best_first
+from burstline.engines.base import Hit, ListedHit, Snapshot, best_first, check_count
 from burstline.model.hits import Hits
 from burstline.query.parse import Query
 from burstline_indexer.core.errors import UsageError
@@ -39,8 +39,7 @@ class CosineHits:
                 times_ms.append(hit.time_ms)
                 self._ids.append(hit.id)
                 advance(1)
-        if len(self._ids) != count:
-            raise PartialReadError(f"{count:,} matched and {len(self._ids):,} came")
+        check_count(count, len(self._ids))
 
         frequencies, total = snapshot.document_frequencies(list(columns))
         idf = np.log(max(total, 1) / frequencies.clip(1)) * (frequencies > 0)

@@ -1,4 +1,4 @@
-"""Tells a burst of the whole query from one that rests on some of its words."""
+"""Query coverage: tells a burst of the whole query from a burst of only some of its words."""
 
 import math
 from collections import Counter
@@ -13,7 +13,7 @@ from burstline.query.tree import Or
 
 _A_FEW = 2
 _SHARE_OF_HITS = 0.02
-# Of the query's weight. A few documents can miss a word by chance; a hundred cannot.
+# Shares of the query's idf that may be missing. A large burst is unlikely to lack a word by chance.
 _MAY_LACK, _LARGE_MAY_LACK = 0.4, 0.28
 _LARGE_BURST = 50
 _PLENTY = 10
@@ -23,8 +23,8 @@ _MOST_PARTNERS = 2
 def missing_words(hit_set: HitSet, detection: Detection, interval: Interval) -> list[str]:
     """The words that a period lacks, if it lacks too much of the query.
 
-    A word is there if it stands beside another of the query's words in a few documents: the more
-    hits the period has, the more it takes.
+    A word is present if it co-occurs with another of the query's words in enough documents. The
+    more hits the period has, the more documents that takes.
     """
     weights = {} if detection.parameters.paper else _weights(hit_set)
     if len(weights) < 2:
@@ -39,10 +39,9 @@ def missing_words(hit_set: HitSet, detection: Detection, interval: Interval) -> 
         return sum(weights[n] for n in weights if together[n] < count) / sum(weights.values())
 
     def lacks_too_much() -> bool:
-        is_large = hits >= _LARGE_BURST
-        return weight_below(needed) > _MAY_LACK or (
-            is_large and weight_below(_A_FEW + 1) > _LARGE_MAY_LACK
-        )
+        if hits >= _LARGE_BURST and weight_below(_A_FEW + 1) > _LARGE_MAY_LACK:
+            return True
+        return weight_below(needed) > _MAY_LACK
 
     absent = [number for number in weights if together[number] < needed]
     if len(held) == EVIDENCE_DOCUMENTS and lacks_too_much():
@@ -62,7 +61,7 @@ def missing_words(hit_set: HitSet, detection: Detection, interval: Interval) -> 
 
 
 def _weights(hit_set: HitSet) -> dict[int, float]:
-    """By word number. Rare words weigh more, as they name the subject."""
+    """The idf of each word, by its number. Empty unless the query is an OR of several words."""
     query, analyzer = hit_set.query, hit_set.stream.snapshot.layout.analyzer
     if not isinstance(query.tree, Or) or len(analyzer.query_terms(query.text)) < 2:
         return {}

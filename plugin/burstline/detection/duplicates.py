@@ -1,4 +1,4 @@
-"""Re-sent stories, which count once, and repeated log lines, which all count."""
+"""Near-duplicates: a re-sent article counts once, but in a log every repeated line counts."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -12,15 +12,20 @@ from burstline.model.arrays import Flags, Ints
 from burstline.model.detector import Detection
 from burstline_indexer.core.times import DAY_MS
 
-_COPY_COSINE = 0.7
+_DUPLICATE_COSINE = 0.7
 _RESENT_WITHIN_MS = 3 * DAY_MS
-_FLOOD_COPIES = 10
-_ROUTINE_SHARE = 0.5
-_MONOTONOUS_SHARE = 0.9
-_MISLEADING_SHARE = 0.2
+_FLOOD_COPIES, _FLOOD_SHARE = 10, 0.9  # Of the documents that tie for the lowest score read.
+_MISLEADING_SHARE = 0.2  # Of a burst's hits.
+
+# The rules for "is this a log?", as shares of a sample of documents. Detection says yes if enough
+# have a near-duplicate at all, or have one far away in time.
+_LOG_DUPLICATED_SHARE, _LOG_RECURRING_SHARE = 0.9, 0.5
+# Discovery goes by the share that are copies of another document.
+LOG_COPY_SHARE = 0.5  # Above this, copies do not count against a story.
+PROSE_COPY_SHARE = 0.2  # Below this, its detections skip `is_log` and count copies once.
 
 
-def near_copies(documents: Sequence[Hit], vocabulary: Vocabulary) -> Flags:
+def _near_duplicates(documents: Sequence[Hit], vocabulary: Vocabulary) -> Flags:
     """Entry (i, j) tells whether the cosine of two different documents' word sets is high."""
     columns: dict[str, int] = {}
     rows = [
@@ -32,34 +37,32 @@ def near_copies(documents: Sequence[Hit], vocabulary: Vocabulary) -> Flags:
         row[held] = 1
     sizes = holds.sum(axis=1)
     holds = holds[:, holds.sum(axis=0) > 1]
-    alike: Flags = holds @ holds.T > _COPY_COSINE * np.sqrt(np.outer(sizes, sizes))
+    alike: Flags = holds @ holds.T > _DUPLICATE_COSINE * np.sqrt(np.outer(sizes, sizes))
     np.fill_diagonal(alike, False)
     return alike
 
 
-def repeats_are_routine(hit_set: HitSet) -> bool:
-    """Whether this is a log: the same lines come back all through the span."""
+def is_log(hit_set: HitSet) -> bool:
+    """Whether the same lines recur all through the span, in the stream or among the hits."""
     vocabulary = hit_set.stream.vocabulary
 
-    def recurring_share(sample: Sequence[Hit], alike: Flags) -> float:
+    def recurs(sample: Sequence[Hit], alike: Flags) -> bool:
         far_apart = _distances_ms(sample) > hit_set.stream.span.length_ms / 20
-        return float((alike & far_apart).any(axis=1).mean())
+        return bool((alike & far_apart).any(axis=1).mean() >= _LOG_RECURRING_SHARE)
 
     if sample := hit_set.stream.sample:
-        alike = near_copies(sample, vocabulary)
-        if alike.any(axis=1).mean() >= _MONOTONOUS_SHARE:
-            return True
-        if recurring_share(sample, alike) >= _ROUTINE_SHARE:
+        alike = _near_duplicates(sample, vocabulary)
+        if alike.any(axis=1).mean() >= _LOG_DUPLICATED_SHARE or recurs(sample, alike):
             return True
     hits = hit_set.sample
-    return bool(hits) and recurring_share(hits, near_copies(hits, vocabulary)) >= _ROUTINE_SHARE
+    return bool(hits) and recurs(hits, _near_duplicates(hits, vocabulary))
 
 
 def split_copies(
     documents: Sequence[Hit], vocabulary: Vocabulary, within_ms: float = np.inf
 ) -> tuple[list[Hit], list[Hit]]:
-    """Part documents, given best first, into originals and the copies sent soon around them."""
-    alike = near_copies(documents, vocabulary) & (_distances_ms(documents) <= within_ms)
+    """Split documents, given best first, into originals and their copies within `within_ms`."""
+    alike = _near_duplicates(documents, vocabulary) & (_distances_ms(documents) <= within_ms)
     is_copy = np.zeros(len(documents), bool)
     for number in np.flatnonzero(alike.any(axis=1)):
         is_copy[number] = (alike[number, :number] & ~is_copy[:number]).any()
@@ -70,7 +73,7 @@ def split_copies(
 
 
 def places_of_copies(hit_set: HitSet, documents: Sequence[Hit]) -> set[int]:
-    """Where in `hit_set.hits.exact` the copies among these documents, given best first, stand."""
+    """The indices in `hit_set.hits.exact` of the copies among these documents, given best first."""
     originals, copies = split_copies(documents, hit_set.stream.vocabulary, _RESENT_WITHIN_MS)
     if not copies:
         return set()
@@ -92,12 +95,11 @@ def places_of_copies(hit_set: HitSet, documents: Sequence[Hit]) -> set[int]:
         return taken - before
 
     kept, found = take(originals), take(copies)
-    # Text is read only for the best hits. If those end in a flood of one text, the hits that go
-    # on from it with the very same score are that text too.
+    # Text is read only for the best hits. If those end in a flood of one text, take the unread
+    # hits that follow it with the very same score for copies too.
     tail = [copy for copy in copies if copy.score == documents[-1].score]
-    if len(tail) >= _FLOOD_COPIES and len(tail) >= _MONOTONOUS_SHARE * sum(
-        d.score == tail[0].score for d in documents
-    ):
+    tied = sum(document.score == documents[-1].score for document in documents)
+    if len(tail) >= max(_FLOOD_COPIES, _FLOOD_SHARE * tied):
         found |= set(places(tail[-1], tail[0].time_ms + _RESENT_WITHIN_MS))
     return found - kept
 
@@ -108,7 +110,7 @@ def _distances_ms(documents: Sequence[Hit]) -> Ints:
 
 
 def copies_in_bursts(hit_set: HitSet, detection: Detection) -> set[int]:
-    """Further copies that make up much of a burst. Weak hits are read only once they burst."""
+    """Copies beyond the best documents, where they make up much of a detected burst."""
     found: set[int] = set()
     for interval in detection.intervals:
         places = places_of_copies(hit_set, hit_set.documents_in(*interval.period))

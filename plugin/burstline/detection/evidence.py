@@ -53,4 +53,4 @@ def _terms(hit_set: HitSet, interval: Interval, inside: Sequence[Hit]) -> tuple[
         [item for item in others if not interval.start <= item.time_ms < interval.end]
         for others in (topic, hit_set.stream.sample)
     )
-    return hit_set.stream.vocabulary.telling_terms(inside, hit_set.query.text, *backgrounds)
+    return hit_set.stream.vocabulary.significant_terms(inside, hit_set.query.text, *backgrounds)

@@ -34,11 +34,10 @@ def read_hits(stream: Stream, query: Query, options: ModelOptions) -> HitSet:
             times_ms, scores = snapshot.best_hits(query, [span], EXACT_HITS)
             order = np.argsort(times_ms, kind="stable")
             best = _scored(stream, Hits(times_ms[order], scores[order]), count)
-            every = (
-                stream.volume
-                if query.is_everything
-                else stream.histogram(query, count, best.granularity)
-            )
+            if query.is_everything:
+                every = stream.volume
+            else:
+                every = stream.histogram(query, count, best.granularity)
             hits: ScoredHits = count_buckets(stream, query, best, every)
             sample.result()
     else:

@@ -23,14 +23,7 @@ def hit_rows(hit_set: HitSet, detection: Detection) -> Iterator[Json]:
     while batch := list(islice(hits, _BATCH)):
         places = np.searchsorted(cells.start, [hit.time_ms for hit in batch], side="right") - 1
         relevance = relevance_of(np.array([hit.score for hit in batch]), hit_set.hits.top_score)
-        for hit, value, state in zip(
-            batch, relevance.tolist(), states[places.clip(0)].tolist(), strict=True
-        ):
-            time = iso_text(from_ms(hit.time_ms), hit_set.stream.zone)
-            yield {
-                "id": hit.id,
-                "time": time,
-                "score": hit.score,
-                "relevance": value,
-                "state": state,
-            }
+        rows = zip(batch, relevance.tolist(), states[places.clip(0)].tolist(), strict=True)
+        for (id_, time_ms, score, _), value, state in rows:
+            time = iso_text(from_ms(time_ms), hit_set.stream.zone)
+            yield {"id": id_, "time": time, "score": score, "relevance": value, "state": state}

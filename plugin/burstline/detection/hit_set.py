@@ -64,7 +64,7 @@ class HitSet:
         return self._fetched[span]
 
     def finer_around(self, edges_ms: Sequence[float]) -> ScoredHits:
-        """The same hits, told apart as finely as can be near these times."""
+        """The same hits, at the finest resolution available near these times."""
         if isinstance(self.hits, BucketedHits):
             return recount_around(self.stream, self.query, self.hits, edges_ms)
         return replace(self.hits, sharp_times_ms=tuple(edges_ms))

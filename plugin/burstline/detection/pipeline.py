@@ -8,7 +8,7 @@ from functools import partial
 from msgspec import structs
 
 from burstline.detection.coverage import missing_words
-from burstline.detection.duplicates import copies_in_bursts, places_of_copies, repeats_are_routine
+from burstline.detection.duplicates import copies_in_bursts, is_log, places_of_copies
 from burstline.detection.evidence import burst_with_evidence
 from burstline.detection.hit_rows import hit_rows
 from burstline.detection.hit_set import HitSet
@@ -21,7 +21,6 @@ from burstline.model.detector import MOST_BURSTS, Detection, detect_bursts, refi
 from burstline.model.measures import activation_of
 from burstline.model.parameters import parameters_of
 from burstline_indexer.core.json import Json
-from burstline_indexer.core.times import from_ms
 
 _DEFAULTS = ModelOptions()
 _FLARE_ALPHA = 0.001
@@ -60,7 +59,7 @@ def result_of(
 
 
 def detection_of(hit_set: HitSet, parameters: Parameters) -> Detection:
-    """Fetch the volume and find the duplicates, as the parameters ask, and run the detector."""
+    """Fetch the volume and find near-duplicates, as the parameters ask, and run the detector."""
     hits, stream = hit_set.hits, hit_set.stream
     by_volume = parameters.baseline is Baseline.VOLUME or (
         parameters.baseline is Baseline.AUTO
@@ -68,13 +67,12 @@ def detection_of(hit_set: HitSet, parameters: Parameters) -> Detection:
     )
     volume = stream.volume if by_volume else None
     if parameters.copies is Copies.AUTO:
-        copies = Copies.ALL if repeats_are_routine(hit_set) else Copies.ONCE
+        copies = Copies.ALL if is_log(hit_set) else Copies.ONCE
         parameters = replace(parameters, copies=copies)
 
-    def without(left_out: set[int]) -> Detection:
-        found = detect_bursts(
-            hits, parameters, volume=volume, zone=stream.zone, left_out=sorted(left_out)
-        )
+    def without(copies: set[int]) -> Detection:
+        left_out = sorted(copies)
+        found = detect_bursts(hits, parameters, volume=volume, zone=stream.zone, left_out=left_out)
         edges_ms = found.coarse_edges_ms
         return refine_edges(found, hit_set.finer_around(edges_ms) if edges_ms else None)
 
@@ -104,40 +102,28 @@ def _without_bursts(hit_set: HitSet, parameters: Parameters) -> Result:
     if hit_set.hits.count < 2:
         notes += ("There is too little data: a burst takes several hits.",)
     return Result(
+        **stream.result_fields(),
         query=query.text,
-        index=stream.scope.index,
         hits=hit_set.hits.count,
-        complete=layout.complete,
-        start=from_ms(stream.span.start_ms),
-        end=from_ms(stream.span.end_ms - 1),
         parameters=parameters,
         bursts=(),
         notes=notes,
         resolution=hit_set.hits.granularity.resolution,
-        timezone=stream.scope.timezone,
         match=query.match,
         syntax=query.syntax,
-        filters=stream.scope.filters,
-        time_field=layout.time_field,
-        text_fields=layout.text_fields,
         language=layout.analyzer.language if layout.stemmed else None,
     )
 
 
 def _with_bursts(result: Result, hit_set: HitSet, detection: Detection) -> Result:
-    alpha = detection.parameters.alpha
-    real = [
-        interval
-        for interval in detection.intervals
-        if interval.p_value <= min(alpha, DEFAULT_ALPHA)
-    ]
-    background = Background(detection.decoder.clock, [interval.period for interval in real])
+    alpha, stream = detection.parameters.alpha, hit_set.stream
+    strict_alpha = min(alpha, DEFAULT_ALPHA)
+    significant = [each for each in detection.intervals if each.p_value <= strict_alpha]
+    background = Background(detection.decoder.clock, [each.period for each in significant])
     missing = {each: missing_words(hit_set, detection, each) for each in detection.intervals}
     # A burst of some words is no evidence for the query as a whole.
-    intervals = [interval for interval in missing if not missing[interval]]
-    intervals += [
-        replace(interval, p_value=1.0, score=0.0) for interval in missing if missing[interval]
-    ]
+    intervals = [each for each in missing if not missing[each]]
+    intervals += [replace(each, p_value=1.0, score=0.0) for each in missing if missing[each]]
     passed = [interval for interval in intervals if interval.p_value <= alpha]
 
     burst_of = partial(burst_with_evidence, hit_set, detection)
@@ -148,16 +134,12 @@ def _with_bursts(result: Result, hit_set: HitSet, detection: Detection) -> Resul
             bursts.append(burst_of(flare, background, parent.id))
     notes = result.notes
     best_score = max((interval.score for interval in passed), default=0)
-    if lacking := [
-        missing[interval] for interval in real if missing[interval] and interval.score > best_score
-    ]:
-        words = " and ".join(map(repr, lacking[0]))
+    if lacking := [each for each in significant if missing[each] and each.score > best_score]:
+        words = " and ".join(map(repr, missing[lacking[0]]))
         notes += (f"Part of the query bursts without {words}. Search for that part to see it.",)
     if len(detection.intervals) == MOST_BURSTS:
         notes += (f"Only the best {MOST_BURSTS} bursts are listed. Narrow the span to see more.",)
-    points, bucket_s = activation_of(
-        detection, background, hit_set.stream.span, hit_set.stream.zone
-    )
+    points, bucket_s = activation_of(detection, background, stream.span, stream.zone)
     return structs.replace(
         result,
         bursts=tuple(sorted(bursts, key=lambda burst: -burst.score)),

@@ -1,4 +1,4 @@
-"""The documents that a search covers, whatever the query: their span, volume and kind."""
+"""The documents that a search covers, whatever the query: their span, volume and a sample."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -58,6 +59,20 @@ class Stream:
         starts_ms, counts, width_ms = self.volume
         slices = spread_slices(starts_ms, starts_ms + width_ms, counts, SAMPLE_SIZE, self.span)
         return sample_of(slices, partial(self.snapshot.best_documents, EVERYTHING))
+
+    def result_fields(self) -> dict[str, Any]:
+        """The fields in which a `Result` and a `Discovery` both say what was searched."""
+        layout = self.snapshot.layout
+        return {
+            "index": self.scope.index,
+            "complete": layout.complete,
+            "start": from_ms(self.span.start_ms),
+            "end": from_ms(self.span.end_ms - 1),
+            "timezone": self.scope.timezone,
+            "filters": self.scope.filters,
+            "time_field": layout.time_field,
+            "text_fields": layout.text_fields,
+        }
 
     def histogram(self, query: Query, count: int, granularity: Granularity) -> Histogram:
         """A query's `count` matches over time, as finely as a few thousand buckets allow."""
@@ -116,12 +131,11 @@ def open_stream(engine: Engine, scope: Scope, now: datetime | None = None) -> It
     now = now or datetime.now(UTC)
     zone: tzinfo = zone_named(scope.timezone)
     asked = _asked_span(scope, zone, now)
-    # Should the documents have only dates, the reader's own date is today, not that in Greenwich.
+    # For date-only documents, today is the date in the user's zone, not that in UTC.
     today = now.astimezone(zone).replace(tzinfo=UTC)
     within = asked
     with suppress(UsageError):
-        as_dates = _asked_span(scope, UTC, today)
-        within = asked.hull(as_dates)
+        within = asked.hull(_asked_span(scope, UTC, today))
     with engine.open(scope, within) as snapshot:
         times_ms = snapshot.outermost_times(ALL_TIME)
         notes = snapshot.layout.notes
@@ -167,7 +181,7 @@ def _asked_span(scope: Scope, zone: tzinfo, now: datetime) -> Span:
 def _closed(asked: Span, scope: Scope, times_ms: Ints, now_ms: int) -> Span:
     """Close the open ends of a span at its first and last document.
 
-    Time that has not yet come is no silence, so an end in the future is brought forward.
+    An end in the future is brought forward, or the time until then would count as a silence.
     """
     if len(times_ms):
         first_ms, last_ms = int(times_ms[0]), int(times_ms[-1])

@@ -1,4 +1,4 @@
-"""Several methods and parameter values, judged on one read of the hits."""
+"""Several methods and parameter values, compared on one read of the hits."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The words of fetched documents, and which of them tell a burst from the topic's other hits."""
+"""The words of fetched documents, and the significant terms of a burst."""
 
 import math
 from collections import Counter
@@ -8,7 +8,7 @@ from burstline.engines.base import Hit
 from burstline_indexer.text.analyzer import Analyzer
 from burstline_indexer.text.stopwords import has_digit, is_common
 
-_CHARS_READ = 2500  # A story says what it is about early on.
+_CHARS_READ = 2500  # An article names its subject early on.
 _MOST_TERMS = 8
 
 
@@ -18,7 +18,7 @@ def word_forms(words: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 
 class Vocabulary:
-    """Splits each document once."""
+    """The word sets of documents, each tokenised once."""
 
     def __init__(self, analyzer: Analyzer) -> None:
         self.analyzer = analyzer
@@ -32,10 +32,10 @@ class Vocabulary:
             self._known[texts] = word_forms(words)
         return self._known[texts]
 
-    def telling_terms(
+    def significant_terms(
         self, inside: Sequence[Hit], query: str, *backgrounds: Sequence[Hit]
     ) -> tuple[str, ...]:
-        """Words that far more documents hold inside than in any background, but the query's."""
+        """Words outside the query that are far more frequent `inside` than in any background."""
         asked = {key for key, _ in self.analyzer.words(query)}
         elsewhere = [(self._counts(others), len(others)) for others in backgrounds if others]
         unseen = 1 / (2 + sum(size for _, size in elsewhere))

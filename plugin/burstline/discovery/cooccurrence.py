@@ -1,4 +1,4 @@
-"""The words that burst together with a seed, in the same documents."""
+"""Co-occurrence: the words that burst together with a seed, in the same documents."""
 
 import math
 from collections import Counter
@@ -9,7 +9,7 @@ from itertools import chain, islice
 from burstline.discovery.seeds import Seed
 from burstline.discovery.term_table import TermTable
 from burstline.discovery.texts import ParsedText, is_boilerplate, usual_form
-from burstline.discovery.words import foreign_stop_words, is_telling
+from burstline.discovery.words import foreign_stop_words, is_content_word
 from burstline.engines.base import IndexLayout
 
 _MOST_WORDS = 8
@@ -23,17 +23,17 @@ _LONGEST_CODE = 4
 
 @dataclass(frozen=True)
 class StoryWord:
-    """`share`, `headlined` and `named` are parts of the seed's documents."""
+    """A word of a story, with its statistics in the seed's best documents."""
 
     key: str
     text: str
     is_seed: bool
-    is_code: bool
-    share: float
-    headlined: float
-    named: float
+    is_code: bool  # Short and written only in capitals, like a ticker symbol.
+    share: float  # Of the documents, those that hold it,
+    headlined: float  # that hold it in their title,
+    named: float  # and that capitalise it inside a sentence.
     rarity: float  # ln of `share` over the word's share of the documents at other times.
-    concentration: float  # How many of all documents with this word lie in the seed's window.
+    concentration: float  # Of all documents with this word, the share in the seed's window.
 
     @property
     def weight(self) -> float:
@@ -43,20 +43,16 @@ class StoryWord:
 
 
 def story_words(
-    seed: Seed,
-    texts: Sequence[ParsedText],
-    table: TermTable,
-    layout: IndexLayout,
-    least_share: float,
+    seed: Seed, texts: Sequence[ParsedText], table: TermTable, least_share: float
 ) -> list[StoryWord]:
     """The seed's word, then the others, best first. Empty if the seed cannot name a story."""
     held = Counter(chain.from_iterable(text.forms for text in texts))
-    own = _own_key(seed.term, held, layout)
-    small = foreign_stop_words(Counter(chain.from_iterable(t.forms.values() for t in texts)))
+    own = _own_key(seed.term, held, table.layout)
+    stop_words = foreign_stop_words(Counter(chain.from_iterable(t.forms.values() for t in texts)))
 
     def can_name(key: str) -> bool:
         form = usual_form(key, texts)
-        return is_telling(form) and form not in small and not is_boilerplate(key, texts)
+        return is_content_word(form) and form not in stop_words and not is_boilerplate(key, texts)
 
     if own is None or not can_name(own):
         return []
@@ -65,17 +61,17 @@ def story_words(
     forms: dict[str, str] = {}
     for text in texts:
         forms |= text.forms
-    totals = {key: _counts(key, forms[key], seed, table, layout)[1] or math.inf for key in keys}
+    totals = {key: _counts(key, forms[key], seed, table)[1] or math.inf for key in keys}
     # Long documents share hundreds of words, and the rarest of those are the ones to weigh.
     keys.sort(key=lambda key: (key != own, totals[key] / held[key], key))
-    weighed = (_word(key, key == own, seed, texts, table, layout) for key in keys[:_MOST_WEIGHED])
+    weighed = (_word(key, key == own, seed, texts, table) for key in keys[:_MOST_WEIGHED])
     ranked = sorted(filter(None, weighed), key=lambda w: (not w.is_seed, -w.weight, w.key))
     words = (word for word in ranked if can_name(word.key) and not _is_fragment(word, ranked))
     return list(islice(words, _MOST_WORDS))
 
 
 def cohesion(words: Sequence[StoryWord]) -> float:
-    """How closely the best words keep the first one company."""
+    """How strongly the next three words co-occur with the best one: their share times rarity."""
     return sum(word.share * word.rarity for word in words[1:4])
 
 
@@ -89,18 +85,13 @@ def _own_key(term: str, held: Counter[str], layout: IndexLayout) -> str | None:
 
 
 def _word(
-    key: str,
-    is_seed: bool,
-    seed: Seed,
-    texts: Sequence[ParsedText],
-    table: TermTable,
-    layout: IndexLayout,
+    key: str, is_seed: bool, seed: Seed, texts: Sequence[ParsedText], table: TermTable
 ) -> StoryWord | None:
     """None unless the word bursts in the seed's window too."""
-    form = usual_form(key, texts)
+    form, layout = usual_form(key, texts), table.layout
     if is_seed and not layout.stemmed and len(layout.analyzer.words(seed.term)) > 1:
         form = seed.term  # Such as java.io.ioexception, which that index finds only whole.
-    inside, total = _counts(key, form, seed, table, layout)
+    inside, total = _counts(key, form, seed, table)
     if not total:
         if not is_seed:
             return None
@@ -113,10 +104,10 @@ def _word(
     # A small story hardly moves a frequent word, and may still have it in most of its headlines.
     bursts = inside / size >= _LEAST_LIFT * usual or headlined >= _HEADLINE_SHARE
     # Where copies have left few documents, each stands for several.
-    is_no_accident = max(len(texts), 6) * share * rarity >= _LEAST_EVIDENCE
+    is_significant = max(len(texts), 6) * share * rarity >= _LEAST_EVIDENCE
     # Someone else's index may split the text otherwise, and hold "example.com" but not "example".
     is_searchable = inside >= share * max(0.1 * seed.hits, 0.6 * min(seed.hits, len(texts)))
-    if not is_seed and not (rarity >= 1 and bursts and is_no_accident and is_searchable):
+    if not is_seed and not (rarity >= 1 and bursts and is_significant and is_searchable):
         return None
     is_short = len(form) <= _LONGEST_CODE and form.isascii()
     return StoryWord(
@@ -132,10 +123,9 @@ def _word(
     )
 
 
-def _counts(
-    key: str, form: str, seed: Seed, table: TermTable, layout: IndexLayout
-) -> tuple[int, int]:
-    """In the seed's window and in all. A word indexed in parts has those of its rarest part."""
+def _counts(key: str, form: str, seed: Seed, table: TermTable) -> tuple[int, int]:
+    """Documents with a word in the seed's window, and in all. Of a split word, its rarest part."""
+    layout = table.layout
     whole = [term for term in ((key,) if layout.stemmed else (form, key)) if term in table.rows]
     terms = whole[:1] or [part for part in layout.analyzer.stems(form) if part in table.rows]
     counts = (table.count(term, seed.window) for term in terms)
@@ -143,7 +133,7 @@ def _counts(
 
 
 def _is_fragment(word: StoryWord, words: Sequence[StoryWord]) -> bool:
-    """In a script without spaces, a piece of another word says nothing more."""
+    """Whether it is a piece of another of the words, in a script without spaces."""
     others = (other.text for other in words[:_MOST_WORDS] if other is not word)
     return not word.is_seed and _is_caseless(word.text) and any(word.text in it for it in others)
 

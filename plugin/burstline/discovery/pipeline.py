@@ -1,12 +1,12 @@
-"""Finds the stories of a stream: each draft goes through the ordinary detection, best first."""
+"""Finds the stories of a stream: each candidate goes through ordinary detection, best first."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 from msgspec import structs
 
+from burstline.detection.duplicates import PROSE_COPY_SHARE
 from burstline.detection.fetching import read_hits
 from burstline.detection.no_hits import why_no_hits
 from burstline.detection.pipeline import result_of
@@ -24,14 +24,11 @@ from burstline.engines.base import Engine
 from burstline.model.grid import granularity_of
 from burstline.model.measures import rounded
 from burstline.query.parse import EVERYTHING, Query
-from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.progress import progress
-from burstline_indexer.core.times import from_ms
 
 # These bound the work where thousands of terms burst and few of them make a story.
-_DRAFTS_PER_STORY, _SPARE_DRAFTS = 4, 400
+_CANDIDATES_PER_STORY, _SPARE_CANDIDATES = 4, 400
 _TESTS_PER_STORY, _SPARE_TESTS = 2, 30
-_COPIES_IN_PROSE = 0.2
 _SAMPLED = (
     "Terms were counted in a sample of the documents, so small stories may be missing. "
     "Narrow the search with --from, --to or --filter to see them."
@@ -49,17 +46,13 @@ def discover_stories(
         if not stream.size:
             notes = (*why_no_hits(stream, EVERYTHING), *nothing.notes)
             return structs.replace(nothing, notes=notes), []
-        source = stream.snapshot.terms
-        _check_text(stream)
-        table = read_terms(stream, source)
+        table = read_terms(stream)
         seeds, tried = find_seeds(table, alpha)
-        builder = CandidateBuilder(
-            stream, source, table, alpha / tried.least_factor if alpha < 1 else 1
-        )
-        if builder.profile.copies < _COPIES_IN_PROSE:  # This halves the time of each detection.
+        builder = CandidateBuilder(stream, table, alpha / tried.least_factor if alpha < 1 else 1)
+        if builder.profile.copies < PROSE_COPY_SHARE:  # This halves the time of each detection.
             model = replace(model, copies=Copies.ONCE)
-        queue = CandidateQueue(seeds, builder, _SPARE_DRAFTS + _DRAFTS_PER_STORY * top)
-        tested = _tested(queue, builder, stream, model, tried)
+        queue = CandidateQueue(seeds, builder, _SPARE_CANDIDATES + _CANDIDATES_PER_STORY * top)
+        tested = _tested(queue, builder, model, tried)
         found = []
         with progress("Testing stories", top) as advance:
             for pair in filter(None, islice(tested, _SPARE_TESTS + _TESTS_PER_STORY * top)):
@@ -79,46 +72,40 @@ def discover_stories(
 
 
 def _tested(
-    queue: CandidateQueue,
-    builder: CandidateBuilder,
-    stream: Stream,
-    model: ModelOptions,
-    tried: MultipleTests,
+    queue: CandidateQueue, builder: CandidateBuilder, model: ModelOptions, tried: MultipleTests
 ) -> Iterator[tuple[Story, Result] | None]:
     """One item for each detection that was run: its story, or None if it gave none."""
-    listing = StoryList(stream.snapshot, builder.texts)
+    stream = builder.stream
+    stories = StoryList(stream.snapshot, builder.texts)
     queries = set()
-    for sketch in queue:
-        seed_p = min(sketch.seed.p_value * tried.factor(rank=len(listing) + 1), 1)
-        if seed_p > (model.alpha or 1) or listing.holds(sketch):
+    for queued in queue:
+        seed_p = min(queued.seed.p_value * tried.factor(rank=len(stories) + 1), 1)
+        if seed_p > (model.alpha or 1) or stories.has(queued):
             continue
-        candidate = builder.filled_out(sketch)
+        candidate = builder.with_typical_words(queued)
         if (words := frozenset(candidate.query.split())) in queries:
             continue
         queries.add(words)
         result = _detected(stream, candidate.query, model)
         story = _story(candidate, result, seed_p, tried.least_factor)
-        if story:
-            best = stream.snapshot.documents(EVERYTHING, [item.id for item in story.documents])
-            span, headline_id = story.span, story.documents[0].id
-            if not listing.retells(candidate, span, best, headline_id):
-                listing.add(candidate, span, story.hits * builder.counted_share, headline_id)
-                yield story, result
-                continue
-        yield None
+        if story and not stories.has_burst(candidate, story):
+            stories.add(candidate, story, story.hits * builder.counted_share)
+            yield story, result
+        else:
+            yield None
 
 
 def _detected(stream: Stream, query: str, model: ModelOptions) -> Result:
-    # A story has terms of its own, so a sample of the hits serves only to tell prose from logs.
+    # The burst's terms are not used, so a sample of the hits is needed only for `is_log`.
     takes_sample = model.copies is not Copies.ONCE
     hit_set = replace(read_hits(stream, Query(query), model), takes_sample=takes_sample)
     return result_of(hit_set, model)
 
 
 def _story(candidate: StoryCandidate, result: Result, seed_p: float, factor: float) -> Story | None:
-    """The burst with most of the draft's documents, if it and the seed both pass.
+    """The burst with most of the candidate's documents, if it and the seed are both significant.
 
-    The query's words were chosen to suit that time, so its own p-value would flatter it.
+    The query was chosen to fit that period, so its own p-value alone would be biased low.
     """
 
     def held(burst: Burst) -> int:
@@ -128,33 +115,19 @@ def _story(candidate: StoryCandidate, result: Result, seed_p: float, factor: flo
         p_value = min(max(burst.p_value * factor, seed_p), 1)
         in_time = burst.parent is None and burst.span.overlaps(candidate.span)
         if in_time and p_value <= result.parameters.alpha:
-            own: dict[str, Any] = {
-                "query": candidate.query,
-                "terms": tuple(word.text for word in candidate.words),
-                "score": rounded(candidate.score),
-                "p_value": rounded(p_value),
-            }
-            return Story(**structs.asdict(burst) | own)
+            return structs.replace(
+                Story(**structs.asdict(burst), query=candidate.query),
+                terms=tuple(word.text for word in candidate.words),
+                score=rounded(candidate.score),
+                p_value=rounded(p_value),
+            )
     return None
 
 
-def _check_text(stream: Stream) -> None:
-    if not any(document.title or document.text for document in stream.sample):
-        fields = " or ".join(stream.snapshot.layout.text_fields)
-        raise UsageError(
-            f"The documents have no stored text in {fields}, so their words cannot be read.",
-            hint="Name another `text_fields`. Without `_source`, only `burstline detect` works.",
-        )
-
-
 def _without_stories(stream: Stream, alpha: float) -> Discovery:
-    scope = stream.scope
     return Discovery(
-        index=scope.index,
+        **stream.result_fields(),
         documents=stream.size,
-        complete=stream.snapshot.layout.complete,
-        start=from_ms(stream.span.start_ms),
-        end=from_ms(stream.span.end_ms - 1),
         alpha=alpha,
         terms_tried=0,
         p_factor=1.0,
@@ -162,8 +135,4 @@ def _without_stories(stream: Stream, alpha: float) -> Discovery:
         bursts=(),
         notes=stream.notes,
         resolution=granularity_of(stream.outermost_ms).resolution,
-        timezone=scope.timezone,
-        filters=scope.filters,
-        time_field=stream.snapshot.layout.time_field,
-        text_fields=stream.snapshot.layout.text_fields,
     )

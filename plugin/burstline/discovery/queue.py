@@ -1,4 +1,4 @@
-"""Drafts in the order of their scores, with no more documents fetched than that order takes."""
+"""A lazy priority queue of candidates, which fetches no more documents than its order needs."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -11,44 +11,42 @@ _SAME_DOCUMENTS_SHARE = 0.6
 
 
 class CandidateQueue:
-    """A seed's promise bounds its draft's score, so a seed waits until it could be the best."""
+    """Best first. A seed is built into a candidate only once its `score_bound` could be best."""
 
-    def __init__(self, seeds: Sequence[Seed], builder: CandidateBuilder, most_drafts: int) -> None:
+    def __init__(self, seeds: Sequence[Seed], builder: CandidateBuilder, most_built: int) -> None:
         self._builder = builder
-        self._drafts_left = most_drafts
+        self._builds_left = most_built
         self._waiting = sorted(seeds, key=score_bound)
-        self._drafts: list[tuple[float, str, StoryCandidate]] = []
-        self._drafted_with: dict[str, list[Seed]] = {}
+        self._heap: list[tuple[float, str, StoryCandidate]] = []
+        self._seeds_by_word: dict[str, list[Seed]] = {}
 
     def __bool__(self) -> bool:
-        return bool(self._waiting or self._drafts)
+        return bool(self._waiting or self._heap)
 
     def __iter__(self) -> Iterator[StoryCandidate]:
         while True:
-            while self._drafts_left and self._waiting and self._could_be_best(self._waiting[-1]):
-                self._draft(self._waiting.pop())
-            if not self._drafts:
+            while self._builds_left and self._waiting and self._could_be_best(self._waiting[-1]):
+                self._build(self._waiting.pop())
+            if not self._heap:
                 return
-            yield heapq.heappop(self._drafts)[2]
+            yield heapq.heappop(self._heap)[2]
 
     def _could_be_best(self, seed: Seed) -> bool:
-        return not self._drafts or score_bound(seed) > -self._drafts[0][0]
+        return not self._heap or score_bound(seed) > -self._heap[0][0]
 
-    def _draft(self, seed: Seed) -> None:
-        if any(_stands_for(other, seed) for other in self._drafted_with.get(seed.term, ())):
+    def _build(self, seed: Seed) -> None:
+        if any(_is_covered_by(seed, other) for other in self._seeds_by_word.get(seed.term, ())):
             return
-        self._drafts_left -= 1
+        self._builds_left -= 1
         if candidate := self._builder.candidate(seed):
-            heapq.heappush(self._drafts, (-candidate.score, seed.term, candidate))
+            heapq.heappush(self._heap, (-candidate.score, seed.term, candidate))
             for word in candidate.words:
                 if word.share >= _SAME_DOCUMENTS_SHARE:
                     for term in {word.key, word.text}:
-                        self._drafted_with.setdefault(term, []).append(seed)
+                        self._seeds_by_word.setdefault(term, []).append(seed)
 
 
-def _stands_for(drafted: Seed, seed: Seed) -> bool:
-    """Whether a seed that is a word of a draft would only find that draft's documents again."""
-    shared = len(set(drafted.window) & set(seed.window))
-    return (
-        2 * shared >= max(len(drafted.window), len(seed.window)) and 2 * drafted.hits >= seed.hits
-    )
+def _is_covered_by(seed: Seed, built: Seed) -> bool:
+    """Whether a seed that is a word of a built candidate would find the same documents again."""
+    shared = len(set(built.window) & set(seed.window))
+    return 2 * shared >= max(len(built.window), len(seed.window)) and 2 * built.hits >= seed.hits

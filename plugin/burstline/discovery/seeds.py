@@ -1,4 +1,4 @@
-"""The terms that burst by themselves, allowing for how many were tried."""
+"""Screens every term for a burst, with the Benjamini-Hochberg correction for the terms tried."""
 
 from dataclasses import dataclass
 
@@ -19,29 +19,29 @@ class Seed:
 
     term: str
     window: range
-    hits: int
-    total: int
-    documents: int  # All of the window's.
+    hits: int  # Documents with the term in the window,
+    total: int  # and in the whole span.
+    documents: int  # All documents in the window.
     evidence: float  # A log-likelihood ratio.
     p_value: float
 
 
 @dataclass(frozen=True)
 class MultipleTests:
-    """How many terms were tried, and how many of them burst by Benjamini and Hochberg's rule."""
+    """How many terms were tried, and how many of them pass Benjamini-Hochberg."""
 
     terms: int
     bursting: int
 
     @property
     def least_factor(self) -> float:
-        """By which a p-value must grow. Where nothing bursts, it is the number of terms."""
+        """The multiplier of p-values. Where nothing bursts, it is Bonferroni's."""
         return max(self.terms, 1) / max(self.bursting, 1)
 
     def factor(self, rank: int) -> float:
-        """For the story of this rank. The hundreds of terms of a few stories excuse no accident.
+        """The multiplier for the story of this rank: Bonferroni's for the first, then smaller.
 
-        So the first story must stand out among all terms, and the rule eases as more are found.
+        A few real stories make hundreds of terms burst, so `least_factor` alone would be lax.
         """
         return max(self.least_factor, self.terms / rank**2)
 
@@ -58,9 +58,7 @@ def find_seeds(table: TermTable, alpha: float) -> tuple[list[Seed], MultipleTest
     ranks = rows + 1
     passing = ranks[np.sort(p_values) <= FALSE_DISCOVERY_RATE * ranks / len(rows)]
     tried = MultipleTests(len(rows), int(passing.max(initial=0)))
-    chosen = np.flatnonzero(
-        (evidence > 0) & (np.minimum(p_values * tried.least_factor, 1) <= alpha)
-    )
+    is_seed = (evidence > 0) & (np.minimum(p_values * tried.least_factor, 1) <= alpha)
     seeds = [
         Seed(
             table.terms[row],
@@ -71,18 +69,19 @@ def find_seeds(table: TermTable, alpha: float) -> tuple[list[Seed], MultipleTest
             evidence=float(evidence[row]),
             p_value=float(p_values[row]),
         )
-        for row in chosen.tolist()
+        for row in np.flatnonzero(is_seed).tolist()
     ]
     return seeds, tried
 
 
-def p_without(seed: Seed, kept: float, table: TermTable) -> float:
+def p_without_copies(seed: Seed, kept: float, table: TermTable) -> float:
     """The seed's p-value if only this share of the documents in its window counts."""
     hits, share = seed.hits * kept, seed.documents / table.documents
     return p_value(float(neg_log_p(*np.array([hits, seed.total - seed.hits + hits, share]))))
 
 
 def _best_windows(table: TermTable) -> tuple[Ints, Ints, Floats]:
+    """For each term, its best run of slices as (first, beyond) and that run's likelihood ratio."""
     before, sizes = table.before, table.sizes_before
     totals = before[:, -1:].astype(np.float64)
     first, beyond = np.zeros((2, len(before)), np.int64)
@@ -90,9 +89,8 @@ def _best_windows(table: TermTable) -> tuple[Ints, Ints, Floats]:
     for width in (width for width in _WIDTHS if 2 * width < len(sizes)):
         shares = (sizes[width:] - sizes[:-width]) / table.documents
         hits = (before[:, width:] - before[:, :-width]).astype(np.float64)
-        steep = (hits >= FEWEST_HITS) & (
-            hits * (1 - shares) >= LEAST_LIFT * shares * (totals - hits)
-        )
+        steep = hits * (1 - shares) >= LEAST_LIFT * shares * (totals - hits)
+        steep &= hits >= FEWEST_HITS
         rows, starts = np.nonzero(steep)
         ratios = np.zeros(hits.shape)
         ratios[steep] = log_likelihood_ratio(hits[steep], totals[rows, 0], shares[starts])

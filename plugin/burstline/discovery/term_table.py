@@ -10,8 +10,9 @@ import numpy as np
 from burstline.detection.stream import Stream
 from burstline.discovery.words import can_name_a_story
 from burstline.domain.spans import Span
-from burstline.engines.base import Slice, TermSource
+from burstline.engines.base import IndexLayout, Slice
 from burstline.model.arrays import Floats, Ints
+from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.progress import progress
 
 SLICES = 64
@@ -22,6 +23,7 @@ FEWEST_DOCUMENTS = 5  # Fewer can never stand out among thousands of terms.
 class TermTable:
     """`before[t, s]` documents hold term t in the slices before s, out of `sizes_before[s]`."""
 
+    layout: IndexLayout  # Says how the terms were made of words.
     terms: Sequence[str]
     edges_ms: Ints
     before: Ints
@@ -48,7 +50,14 @@ class TermTable:
         return int(before[window.stop] - before[window.start]), int(before[-1])
 
 
-def read_terms(stream: Stream, source: TermSource) -> TermTable:
+def read_terms(stream: Stream) -> TermTable:
+    source, layout = stream.snapshot.terms, stream.snapshot.layout
+    if not any(document.title or document.text for document in stream.sample):
+        fields = " or ".join(layout.text_fields)
+        raise UsageError(
+            f"The documents have no stored text in {fields}, so their words cannot be read.",
+            hint="Name another `text_fields`. Without `_source`, only `burstline detect` works.",
+        )
     slices = equal_slices(stream)
     rows: dict[str, int] = {}
     columns = []
@@ -62,7 +71,6 @@ def read_terms(stream: Stream, source: TermSource) -> TermTable:
     totals = np.zeros(len(rows), np.int64)
     for places, numbers in columns:
         totals[places] += numbers
-    layout = stream.snapshot.layout
     frequent = (term for term, row in rows.items() if totals[row] >= FEWEST_DOCUMENTS)
     terms = sorted(term for term in frequent if can_name_a_story(term, layout))
     kept = np.full(len(rows), len(terms))  # The rest go to a spare row.
@@ -71,6 +79,7 @@ def read_terms(stream: Stream, source: TermSource) -> TermTable:
     for column, (places, numbers) in enumerate(columns, start=1):
         table[kept[places], column] = numbers
     return TermTable(
+        layout,
         terms,
         np.array([*(part.span.start_ms for part in slices), stream.span.end_ms]),
         table[:-1].cumsum(axis=1),
@@ -80,7 +89,7 @@ def read_terms(stream: Stream, source: TermSource) -> TermTable:
 
 
 def equal_slices(stream: Stream) -> list[Slice]:
-    """On slices of equal volume, nights, weekends and holes in the data take no room."""
+    """Slices of about equally many documents, so that nights, weekends and holes take up none."""
     starts_ms, counts, _ = stream.volume
     before = np.concatenate(([0], np.cumsum(counts)))
     cuts = np.unique(np.searchsorted(before, np.linspace(0, before[-1], SLICES + 1)))

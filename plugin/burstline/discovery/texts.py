@@ -39,7 +39,7 @@ class TextParser(Vocabulary):
         self._read: dict[tuple[str, int], ParsedText] = {}
 
     def of(self, document: Hit) -> dict[str, str]:
-        """The opening is enough to tell a copy, and far quicker to compare."""
+        """Only the opening, which is enough to find near-duplicates and far quicker to compare."""
         return self.read(document).opening
 
     def read(self, document: Hit) -> ParsedText:
@@ -82,7 +82,7 @@ def is_boilerplate(key: str, texts: Sequence[ParsedText]) -> bool:
         if key in text.forms and key not in text.in_title:
             places = text.keys.index(key), len(text.keys) - 1 - text.keys[::-1].index(key)
             starts = {place - back for place in places for back in range(_PASSAGE_WORDS)}
-            starts -= set(range(-_PASSAGE_WORDS, _PASSAGE_WORDS))  # It opens with its subject.
+            starts -= set(range(-_PASSAGE_WORDS, _PASSAGE_WORDS))  # The opening is no footer.
             runs = {tuple(text.keys[start : start + _PASSAGE_WORDS]) for start in starts}
             passages.update(run for run in runs if len(run) == _PASSAGE_WORDS)
     return max(passages.values(), default=0) >= _BOILERPLATE_SHARE * len(texts)

@@ -1,4 +1,4 @@
-"""Compares a draft with a large story by the engine's counts of their words over time."""
+"""Compares a candidate with a large story by co-occurrence and by their profiles over time."""
 
 from collections.abc import Sequence
 
@@ -12,53 +12,53 @@ from burstline.model.grid import round_width
 from burstline.model.hits import Histogram
 from burstline.query.parse import EVERYTHING, Query
 
-_MOST_MARKS = 60
+_MOST_SIGNATURE_WORDS = 60
 _BUCKETS = 1000
-_FEWEST_BUCKETS = 10  # A course of fewer, as in date-only data, is like any other.
+_FEWEST_BUCKETS = 10  # With fewer, as in date-only data, all time profiles look alike.
 _SHARED_DOCUMENTS = 0.3
 _SHARED_SHORT_DOCUMENTS = 0.05  # A post with one word for its subject seldom adds a second.
 _SHORTEST_PART = 5
 _FILLING_SHARE = 0.3
-_SAME_COURSE = 0.25
-_OTHER_COURSE = 0.45
+_SAME_PROFILE, _OTHER_PROFILE = 0.25, 0.45  # Kolmogorov-Smirnov distances.
 
 
 def relatedness(
-    snapshot: Snapshot, marks: Sequence[str], period: Span, candidate: StoryCandidate
+    snapshot: Snapshot, signature: Sequence[str], period: Span, candidate: StoryCandidate
 ) -> float:
-    """At least 1 if the draft is a side of the story that has these marks in this period.
+    """At least 1 if the candidate is an aspect of the story with this signature and period.
 
-    It is if its word is a compound of a mark, as hashtags are, if it shares documents with the
-    story, or if the two fill the stream on one course.
+    It is if its seed word contains a signature word, as hashtags do, if the two share documents,
+    or if they have the same time profile and together make up much of the stream.
     """
     span = period.hull(candidate.span)
     width_ms = round_width(span.length_ms / _BUCKETS)
-    texts = " ".join(marks[:_MOST_MARKS]), candidate.seed_word.text
-    side = snapshot.histogram(Query(texts[1]), [candidate.span], width_ms)
-    if not len(side.counts) or np.diff(_passed(side, np.array(period) - (width_ms, 0)))[0] < 0.5:
-        return 0
-    if any(len(mark) >= _SHORTEST_PART and mark in texts[1] for mark in marks):
+    story_text, seed_text = " ".join(signature[:_MOST_SIGNATURE_WORDS]), candidate.seed_word.text
+    own = snapshot.histogram(Query(seed_text), [candidate.span], width_ms)
+    if not len(own.counts) or np.diff(_cdf(own, np.array(period) - (width_ms, 0)))[0] < 0.5:
+        return 0  # Most of the candidate lies outside the story's period.
+    if any(len(word) >= _SHORTEST_PART and word in seed_text for word in signature):
         return 1
-    story = snapshot.histogram(Query(texts[0]), [period], width_ms)
+    story = snapshot.histogram(Query(story_text), [period], width_ms)
     if not len(story.counts):
         return 0
-    counts = [snapshot.count(Query(text), period) for text in (*texts, " ".join(texts))]
-    shared = (counts[0] + counts[1] - counts[2]) / max(min(counts[:2]), 1)
-    times_ms = np.union1d(story.starts_ms, side.starts_ms)
-    passed = _passed(story, times_ms), _passed(side, times_ms)
-    distance = float(abs(passed[0] - passed[1]).max())  # Kolmogorov and Smirnov's.
-    # Two large stories of one week share some documents too, but each has its own course.
-    is_rival = distance > _OTHER_COURSE and 3 * counts[1] > counts[0]
-    is_telling = candidate.is_short and not is_rival
-    degree = shared / (_SHARED_SHORT_DOCUMENTS if is_telling else _SHARED_DOCUMENTS)
-    if degree < 1 and distance <= _SAME_COURSE and len(side.counts) >= _FEWEST_BUCKETS:
-        first_ms, last_ms = times_ms[np.searchsorted(passed[0] + passed[1], (0.1, 1.9))].tolist()
+    texts = story_text, seed_text, f"{story_text} {seed_text}"
+    in_story, in_seed, in_either = (snapshot.count(Query(text), period) for text in texts)
+    overlap = (in_story + in_seed - in_either) / max(min(in_story, in_seed), 1)
+    times_ms = np.union1d(story.starts_ms, own.starts_ms)
+    cdfs = _cdf(story, times_ms), _cdf(own, times_ms)
+    distance = float(abs(cdfs[0] - cdfs[1]).max())
+    # Two large stories of one week share some documents too, but differ in time profile.
+    is_rival = distance > _OTHER_PROFILE and 3 * in_seed > in_story
+    is_lenient = candidate.is_short and not is_rival
+    degree = overlap / (_SHARED_SHORT_DOCUMENTS if is_lenient else _SHARED_DOCUMENTS)
+    if degree < 1 and distance <= _SAME_PROFILE and len(own.counts) >= _FEWEST_BUCKETS:
+        first_ms, last_ms = times_ms[np.searchsorted(cdfs[0] + cdfs[1], (0.1, 1.9))].tolist()
         everything = snapshot.count(EVERYTHING, Span(first_ms, last_ms + width_ms))
-        return float(counts[2] >= _FILLING_SHARE * everything)
+        return float(in_either >= _FILLING_SHARE * everything)
     return degree
 
 
-def _passed(course: Histogram, times_ms: Ints) -> Floats:
-    """The share of the course's documents in buckets that start at or before each time."""
-    shares = np.append(0, np.cumsum(course.counts) / course.counts.sum())
-    return shares[np.searchsorted(course.starts_ms, times_ms, side="right")]
+def _cdf(histogram: Histogram, times_ms: Ints) -> Floats:
+    """The share of its documents in buckets that start at or before each time."""
+    shares = np.append(0, np.cumsum(histogram.counts) / histogram.counts.sum())
+    return shares[np.searchsorted(histogram.starts_ms, times_ms, side="right")]

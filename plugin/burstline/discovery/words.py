@@ -1,4 +1,4 @@
-"""Which words can name a story. Numbers, dates and the small words of a language cannot."""
+"""Which words can name a story. Numbers, dates and stop words cannot."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -18,22 +18,21 @@ _LONGEST_STOP_WORD = 6
 _STOP_WORD_SHARE = 0.1
 
 
-def is_telling(word: str) -> bool:
-    """For a readable, lower-case word."""
+def is_content_word(word: str) -> bool:
+    """Whether a readable, lower-case word is no stop word, date or number."""
     singular = word.removesuffix("s")
     dated = singular.endswith("day") and is_common(singular)
-    return not (
-        is_common(word) or dated or word in word_list("unnaming") or _NEVER_LIKE.fullmatch(word)
-    )
+    is_listed = is_common(word) or word in word_list("unnaming")
+    return not (is_listed or dated or _NEVER_LIKE.fullmatch(word))
 
 
 def can_name_a_story(term: str, layout: IndexLayout) -> bool:
-    """For a term as it is indexed. A stem gets a second look once its readable form is known."""
+    """The same for an indexed term. A stem is checked again once its readable form is known."""
     if _HAN_CHARACTER.fullmatch(term):  # All that a server's standard analyzer makes of Chinese.
         return not layout.stemmed
     if has_digit(term):
         return False
-    return is_telling(term) and (term.isascii() or bool(layout.analyzer.words(term)))
+    return is_content_word(term) and (term.isascii() or bool(layout.analyzer.words(term)))
 
 
 def foreign_stop_words(counts: Mapping[str, int]) -> set[str]:
