@@ -9,16 +9,9 @@ from burstline.detection.fetching import read_hits
 from burstline.detection.pipeline import result_of
 from burstline.detection.stream import Stream
 from burstline.domain.options import Method, ModelOptions
-from burstline.evaluation import rivals
+from burstline.evaluation import records, rivals
 from burstline.evaluation.events import EventList, is_found
-from burstline.evaluation.records import (
-    CLASSIC,
-    HISTOGRAM,
-    SPIKE_RULE,
-    EventEvaluation,
-    EventOutcome,
-    MethodScore,
-)
+from burstline.evaluation.records import EventEvaluation, EventOutcome, MethodScore
 from burstline.model.arrays import Ints
 from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.progress import progress
@@ -51,15 +44,14 @@ def _best_bursts(stream: Stream, query: Query, options: ModelOptions, days_ms: I
     for method in Method:
         bursts = result_of(hit_set, replace(options, method=method)).bursts
         bests[method.value] = (bursts[0].start, bursts[0].end) if bursts else None
-    snapshot = stream.snapshot
     hits = hit_set.hits.exact
     if len(hits.times_ms) < hit_set.hits.count:
-        hits = snapshot.hits(query, stream.span, hit_set.hits.count)
+        hits = stream.snapshot.hits(query, stream.span, hit_set.hits.count)
     daily = np.diff(np.searchsorted(hits.times_ms, np.append(days_ms, stream.span.end_ms)))
     periods = {
-        CLASSIC: rivals.classic_burst(hits.times_ms),
-        HISTOGRAM: rivals.best_day(daily, days_ms),
-        SPIKE_RULE: rivals.best_day(rivals.spikes(daily), days_ms),
+        records.CLASSIC: rivals.classic_burst(hits.times_ms),
+        records.HISTOGRAM: rivals.best_day(daily, days_ms),
+        records.SPIKE_RULE: rivals.best_day(rivals.spikes(daily), days_ms),
     }
     for rival, period in periods.items():
         bests[rival] = (from_ms(period.start_ms), from_ms(period.end_ms - 1)) if period else None

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from burstline.detection.fetching import read_hits
 from burstline.detection.pipeline import result_of
@@ -15,18 +14,11 @@ from burstline.domain.commands import EvaluateOptions
 from burstline.domain.options import Method, ModelOptions, Relevance
 from burstline.domain.results import Result
 from burstline.domain.spans import Span
-from burstline.evaluation import rivals
-from burstline.evaluation.records import (
-    CORRECTED_BM25,
-    HISTOGRAM,
-    SPIKE_RULE,
-    Figures,
-    LabelEvaluation,
-    LabelScore,
-)
+from burstline.evaluation import records, rivals
+from burstline.evaluation.records import Figures, LabelEvaluation, LabelScore
 from burstline.keywords.labels import label_topics
 from burstline.keywords.weights import TopicQuery
-from burstline.model.arrays import Floats, Ints
+from burstline.model.arrays import Flags, Floats, Ints
 from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.progress import progress
@@ -43,7 +35,7 @@ _BUSY_SHARE = 0.5  # Of the mean number of documents in a bucket.
 
 
 def correlation(one: Floats | Ints, other: Floats | Ints) -> float:
-    """Pearson's. A flat curve follows nothing, so it gives 0."""
+    """Pearson's, or 0 if either curve is flat."""
     if len(one) < 2 or not np.ptp(one) or not np.ptp(other):
         return 0.0
     return round(float(np.corrcoef(one, other)[0, 1]), 4)
@@ -68,13 +60,14 @@ def evaluate_labels(stream: Stream, options: EvaluateOptions, most_labels: int) 
                 volume = _volume(stream, results[Method.CORRECTED])
             scores.append(_score(topic, texts[label].times_ms, results, volume))
             advance(1)
-    ranked = sorted(
-        scores, key=lambda it: it.correlation[Method.CORRECTED] - it.correlation[Method.KLEINBERG]
-    )
-    shown = options.figure_label or ranked[len(ranked) // 2].label
+    shown = options.figure_label or sorted(scores, key=_gain)[len(scores) // 2].label
     figures = _figures(stream, topics[shown], texts[shown].times_ms)
     busy = int(_is_busy(volume).sum())
     return LabelEvaluation(field, scores, len(labels) - len(scores), busy, figures)
+
+
+def _gain(score: LabelScore) -> float:
+    return score.correlation[Method.CORRECTED] - score.correlation[Method.KLEINBERG]
 
 
 def _check(topics: dict[str, TopicQuery], shown: str | None) -> None:
@@ -92,10 +85,8 @@ def _check(topics: dict[str, TopicQuery], shown: str | None) -> None:
 
 def _results(stream: Stream, query: Query) -> dict[str, Result]:
     by_cosine, by_bm25 = (read_hits(stream, query, options) for options in (_COSINE, _BM25))
-    results = {
-        method.value: result_of(by_cosine, replace(_COSINE, method=method)) for method in Method
-    }
-    return {**results, CORRECTED_BM25: result_of(by_bm25, _BM25)}
+    results = {each.value: result_of(by_cosine, replace(_COSINE, method=each)) for each in Method}
+    return {**results, records.CORRECTED_BM25: result_of(by_bm25, _BM25)}
 
 
 def _score(
@@ -107,16 +98,14 @@ def _score(
     spiking = np.zeros(len(hits))
     spiking[volume > 0] = rivals.spikes(hits[volume > 0]) > 0
     curves = {method: _curve(each) for method, each in results.items()}
-    curves |= {HISTOGRAM: hits, SPIKE_RULE: hits * spiking}
+    curves |= {records.HISTOGRAM: hits, records.SPIKE_RULE: hits * spiking}
     return LabelScore(
         label=topic.label,
         documents=topic.documents,
         query=topic.query,
         hits=result.hits,
         correlation={name: correlation(curve, labelled) for name, curve in curves.items()},
-        busy_correlation={
-            name: correlation(curve[busy], labelled[busy]) for name, curve in curves.items()
-        },
+        busy_correlation={name: correlation(curves[name][busy], labelled[busy]) for name in curves},
     )
 
 
@@ -152,6 +141,6 @@ def _volume(stream: Stream, result: Result) -> Ints:
     return np.array([stream.snapshot.count(EVERYTHING, span) for span in spans])
 
 
-def _is_busy(volume: Ints) -> NDArray[np.bool_]:
+def _is_busy(volume: Ints) -> Flags:
     """Leaving the quiet buckets out keeps a method from scoring by knowing the weekends."""
     return volume >= _BUSY_SHARE * float(volume.mean())

@@ -1,4 +1,4 @@
-"""What people use instead: a histogram, a spike rule and Kleinberg's model as published."""
+"""The methods to compare with: a histogram, a spike rule and Kleinberg's model as published."""
 
 import numpy as np
 
@@ -36,7 +36,5 @@ def best_day(values: Floats | Ints, days_ms: Ints) -> Span | None:
 def classic_burst(times_ms: Ints) -> Span | None:
     """The interval of the highest level, and the longest of those, at beta 2 and gamma 1."""
     rows = kleinberg(times_ms, beta=2.0, gamma=1.0)
-    level, start_ms, end_ms = max(
-        rows, key=lambda row: (row[0], row[2] - row[1]), default=(1, 0, 0)
-    )
-    return Span(start_ms, end_ms + 1) if level > 1 else None
+    level, start, end = max(rows, key=lambda row: (row[0], row[2] - row[1]), default=(1, 0, 0))
+    return Span(start, end + 1) if level > 1 else None

@@ -26,9 +26,8 @@ def topic_of_examples(
     examples = [*indexed, *map(analyzer.words, texts)]
     joined = JoinedText(Counter(word for words in examples for word in words))
     own = Counter(stem for words in indexed for stem in dict(words))
-    topic = topic_query(
-        "examples", len(examples), weights_against_index(snapshot, joined, own), size
-    )
+    weights = weights_against_index(snapshot, joined, own)
+    topic = topic_query("examples", len(examples), weights, size)
     if not topic.keywords:
         raise UsageError(
             "The examples share no telling word with other documents of the index.",

@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from burstline.detection.stream import Stream
 from burstline.domain.commands import LabelOptions
-from burstline.engines.base import Labelled, PartialReadError, Snapshot
+from burstline.engines.base import PartialReadError, Snapshot
 from burstline.keywords.weights import JoinedText, TopicQuery, topic_query, weights_against_index
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.progress import progress
@@ -17,8 +17,6 @@ from burstline_indexer.core.text import listed
 
 _SIZEABLE_DOCUMENTS = 30
 _ENOUGH_SIZEABLE_LABELS = 10
-
-
 # The first group that the index has any of decides.
 _USUAL_NAMES = (
     ("label", "labels"),
@@ -57,41 +55,33 @@ def _label_field(snapshot: Snapshot, chosen: str | None) -> str:
                 "The index has several fields that may hold labels.",
                 hint=f"Give `label_field` one of: {listed(found)}.",
             )
-    raise UsageError(
-        "The index has no field that is named like labels.",
-        hint=f"Give `label_field` one of: {listed(known)}."
-        if known
-        else "Load documents that have a column of labels.",
-    )
-
-
-def _labelled_documents(stream: Stream, field: str) -> Iterator[Labelled]:
-    count, documents = stream.snapshot.labels.documents(field, stream.span)
-    came = 0
-    with progress("Reading labelled documents", count) as advance:
-        for document in documents:
-            came += 1
-            advance(1)
-            if document.labels:
-                yield document
-    if came != count:
-        raise PartialReadError(f"{count:,} documents have a label and {came:,} came")
+    hint = "Load documents that have a column of labels."
+    if known:
+        hint = f"Give `label_field` one of: {listed(known)}."
+    raise UsageError("The index has no field that is named like labels.", hint=hint)
 
 
 def _read_labels(stream: Stream, label_field: str, most_labels: int) -> dict[str, JoinedText]:
     """Every label's text, from one pass over the labelled documents."""
     analyzer = stream.snapshot.layout.analyzer
     texts: defaultdict[str, JoinedText] = defaultdict(JoinedText)
-    for document in _labelled_documents(stream, label_field):
-        words = analyzer.words(document.text)
-        for label in document.labels:
-            texts[label].spellings.update(words)
-            texts[label].times_ms.append(document.time_ms)
-        if len(texts) > most_labels:
-            raise UsageError(
-                f"The field {label_field!r} has over {most_labels:,} different values.",
-                hint="Give `label_field` a field that groups documents by topic.",
-            )
+    count, documents = stream.snapshot.labels.documents(label_field, stream.span)
+    came = 0
+    with progress("Reading labelled documents", count) as advance:
+        for time_ms, labels, text in documents:
+            came += 1
+            advance(1)
+            words = analyzer.words(text) if labels else []
+            for label in labels:
+                texts[label].spellings.update(words)
+                texts[label].times_ms.append(time_ms)
+            if len(texts) > most_labels:
+                raise UsageError(
+                    f"The field {label_field!r} has over {most_labels:,} different values.",
+                    hint="Give `label_field` a field that groups documents by topic.",
+                )
+    if came != count:
+        raise PartialReadError(f"{count:,} documents have a label and {came:,} came")
     if not texts:
         raise UsageError(
             f"No document has a label in {label_field!r}.",
@@ -103,7 +93,7 @@ def _read_labels(stream: Stream, label_field: str, most_labels: int) -> dict[str
 def _within_limits(
     texts: Mapping[str, JoinedText], least: int, most: int | None
 ) -> dict[str, JoinedText]:
-    """The labels that have this many documents. The others are no topics, for idf either."""
+    """The labels that have this many documents. The others are left out of the idf too."""
     sizes = {label: len(text.times_ms) for label, text in texts.items()}
     kept = {label: texts[label] for label, size in sizes.items() if least <= size <= (most or size)}
     if not kept:
@@ -137,11 +127,8 @@ def _topics_of_labels(
     """The paper's queries: idf is taken across the labels, whichever of them are asked for."""
     if len(texts) == 1:  # No other label to differ from, so it is set against the whole index.
         [(label, text)] = texts.items()
-        return [
-            topic_query(
-                label, len(text.times_ms), weights_against_index(snapshot, text, Counter()), size
-            )
-        ]
+        weights = weights_against_index(snapshot, text, Counter())
+        return [topic_query(label, len(text.times_ms), weights, size)]
     # A short text lacks even ordinary words, so many small labels would make those look rare.
     sizeable = {label for label in texts if len(texts[label].times_ms) >= _SIZEABLE_DOCUMENTS}
     pool = sizeable if len(sizeable) >= _ENOUGH_SIZEABLE_LABELS else set(texts)

@@ -44,7 +44,7 @@ class JoinedText:
     times_ms: list[int] = field(default_factory=list)  # Of its labelled documents.
 
     def stems(self) -> dict[str, tuple[str, int]]:
-        """Each telling stem with its commonest spelling and its count."""
+        """Each stem that is no stop word or number, with its commonest spelling and its count."""
         stems: dict[str, tuple[str, int]] = {}
         for (stem, word), count in sorted(self.spellings.items(), key=lambda it: (-it[1], it[0])):
             commonest, so_far = stems.get(stem, (word, 0))
@@ -59,7 +59,7 @@ class JoinedText:
 def weights_against_index(
     snapshot: Snapshot, text: JoinedText, own: Counter[str]
 ) -> dict[str, float]:
-    """A word that no document holds beyond the `own` ones would find nothing new."""
+    """tf-idf with the index's idf. A word found only in the text's `own` documents is left out."""
     frequent = sorted(text.stems().items(), key=lambda item: -item[1][1])[:_CANDIDATES]
     shares = _shares(snapshot, [word for _, (word, _) in frequent])
     _, total = snapshot.document_frequencies([stem for stem, _ in frequent[:1]])
@@ -71,7 +71,7 @@ def weights_against_index(
 
 
 def _shares(snapshot: Snapshot, words: Sequence[str]) -> dict[str, float]:
-    """Asked as queries, so that a foreign index counts by its own analyzer."""
+    """Each word's share of the documents. Asked as queries, so the index's analyzer applies."""
     batches = (words[at : at + MAX_QUERY_WORDS] for at in range(0, len(words), MAX_QUERY_WORDS))
     return dict(word for batch in batches for word in snapshot.words(Query(" ".join(batch))))
 
