@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import date, time
 from typing import Any
 
-from burstline_indexer.readers.rows import Fields
+from burstline_indexer.readers.rows import FlatRow
 from burstline_indexer.storage.schema import MAX_COLUMNS, OWN_FIELDS, UNINDEXED
 
 _MAX_DOTS = 15  # A server's mapping is at most 20 levels deep.
@@ -31,24 +31,24 @@ class KeptColumns:
         for name in existing:
             self._register(name)
 
-    def add_to(self, source: dict[str, Any], fields: Fields) -> None:
+    def add_to(self, source: dict[str, Any], fields: FlatRow) -> None:
         for column, held in fields.items():
             value = [_plain(each) for each in held] if isinstance(held, list) else _plain(held)
-            name = self._stored_as.get(column) or self._admit(column, fields)
+            name = self._stored_as.get(column) or self._assign_name(column, fields)
             if name is None or name in source:
                 self.overflowed = True
                 source.setdefault(UNINDEXED, []).append({"name": column, "value": value})
             else:
                 source[name] = value
 
-    def _admit(self, column: str, fields: Fields) -> str | None:
+    def _assign_name(self, column: str, fields: FlatRow) -> str | None:
         name = self._mappable(column)
         # One filter should reach "Source" in this file and "source" in the last.
         known = name if name in self.names else self._spellings.get(name.casefold(), name)
         if known == column or known not in fields:
             name = known
-        # Two columns must not fall together, as `user.name` and `user_name` would.
-        while name in self._parents or name in OWN_FIELDS or self._is_taken(name, column):
+        # Two columns must not get the same name, as `user.name` and `user_name` would.
+        while self._is_taken(name, column):
             name += "_"
         if name not in self.names and len(self.names) >= MAX_COLUMNS:
             return None
@@ -60,7 +60,8 @@ class KeptColumns:
         return name
 
     def _is_taken(self, name: str, column: str) -> bool:
-        return self._owners.get(name, column.casefold()) != column.casefold()
+        owner = self._owners.get(name, column.casefold())
+        return name in self._parents or name in OWN_FIELDS or owner != column.casefold()
 
     def _mappable(self, column: str) -> str:
         name = re.sub("[\x00-\x1f]+", " ", unicodedata.normalize("NFC", column))[:_MAX_NAME_CHARS]

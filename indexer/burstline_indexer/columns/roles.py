@@ -9,7 +9,7 @@ from burstline_indexer.columns.time import choose_time, time_value
 from burstline_indexer.dates.columns import fit_style
 from burstline_indexer.dates.values import DateStyle
 from burstline_indexer.readers.options import LoadOptions
-from burstline_indexer.text import column_names as column_names
+from burstline_indexer.text import column_names
 
 _HIT_METADATA = ("_id", "_index", "_type", "_score", "_ignored")
 # What pandas and R call the column in which they number a table's rows. See also `_row_numbers`.
@@ -25,8 +25,8 @@ class ColumnRoles:
     body: tuple[str, ...]
     id: str | None
     id_is_guessed: bool
-    row_numbers: tuple[str, ...]  # They differ between exports, so they tell no rows apart.
-    sampled: frozenset[str] | None  # The columns that the text was chosen from, unless named.
+    row_numbers: tuple[str, ...]  # They differ between exports, so row hashes leave them out.
+    sampled: frozenset[str] | None  # The sample's columns; None if `text_fields` was given.
 
 
 def choose_roles(sample: Sample, given: LoadOptions) -> ColumnRoles:
@@ -57,6 +57,7 @@ def choose_roles(sample: Sample, given: LoadOptions) -> ColumnRoles:
 
 
 def _with_known_export(sample: Sample, options: LoadOptions) -> LoadOptions:
+    """The options, with the columns of a Web of Science export filled in if this is one."""
     spelt = {column.upper(): column for column in sample.columns}
     tags = {role: spelt.get(tag) for role, tag in column_names.WEB_OF_SCIENCE.items()}
     if not (tags["time"] and tags["title"]):
@@ -94,8 +95,5 @@ def _choose_id(sample: Sample, options: LoadOptions) -> str | None:
         and "." not in column
         and len(set(map(str, values))) >= len(sample.rows) / 2
     ]
-    return min(
-        choices,
-        key=lambda column: (column != "_id", column_names.ID.index(column_names.key_of(column))),
-        default=None,
-    )
+    choices.sort(key=lambda name: (name != "_id", column_names.ID.index(column_names.key_of(name))))
+    return choices[0] if choices else None

@@ -2,34 +2,31 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.text import first_of
 from burstline_indexer.readers.limits import MAX_TABLE_WIDTH, too_wide
-from burstline_indexer.readers.rows import Fields, Rejected, Row, size_of
-
-_Rank = TypeVar("_Rank", bound=tuple[int, ...])
+from burstline_indexer.readers.rows import FlatRow, Rejected, Row, text_of
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARS = 5_000_000
+_OVERHEAD_CHARS = 20  # Counted for each value, as even a short one takes memory.
 _COLUMNS_LISTED = 30
 
 
 class NoArticlesError(UsageError):
-    """The table has no rows, no times or no text. A sheet of notes may be passed over for this."""
-
-    is_empty = False
+    """The table has no rows, no times or no text. A sheet of notes may be skipped for this."""
 
 
 class NoRowsError(NoArticlesError):
-    is_empty = True
+    """The table is empty."""
 
 
 @dataclass(frozen=True)
 class Sample:
     name: str
-    rows: list[Fields]
+    rows: list[FlatRow]
     columns: dict[str, list[Any]]  # The values that each column has, in order.
 
     def named(self, wanted: str, option: str) -> str:
@@ -64,9 +61,9 @@ def take_sample(name: str, rows: Iterable[Row | Rejected]) -> Sample:
             if len(row.fields) > MAX_TABLE_WIDTH:
                 raise too_wide(name)
             sample.rows.append(row.fields)
-            size += size_of(row.fields)
             for column, value in row.fields.items():
                 sample.columns.setdefault(column, []).append(value)
+                size += len(text_of(value)) + _OVERHEAD_CHARS
         if count >= _SAMPLE_ROWS or size >= _SAMPLE_CHARS:
             break
     if sample.rows:
@@ -80,7 +77,7 @@ def take_sample(name: str, rows: Iterable[Row | Rejected]) -> Sample:
     raise NoRowsError(f"{name} has no rows.", hint="Check the export that made it.")
 
 
-def best_ranked(ranks: Mapping[str, _Rank]) -> list[str]:
+def best_ranked(ranks: Mapping[str, tuple[int, ...]]) -> list[str]:
     """The columns that share the lowest rank."""
     best = min(ranks.values(), default=None)
     return [column for column, rank in ranks.items() if rank == best]

@@ -1,20 +1,21 @@
 """Finds the columns that hold each row's title and text."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from burstline_indexer.columns.sample import Sample, best_ranked
 from burstline_indexer.readers.rows import text_of
-from burstline_indexer.text import column_names as column_names
+from burstline_indexer.text import column_names
 
 # Letters in chunks that are no link, address, code or path.
 _WORD = re.compile(r"(?<!\S)[^\w\s]*([^\W\d]+(?:['’-][^\W\d]+)*)[^\w\s]*(?!\S)")
 _WIDE_LETTER = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")
 _PROSE_LETTERS = 40  # Less than this, beside a title, is a label or a name.
-_CLEAR_LEAD = 2
+_CLEAR_LEAD = 2  # A column with this many times the letters of any other is the text.
 
 
 def choose_title(sample: Sample, among: Collection[str]) -> str | None:
+    has_body = any(column_names.key_of(column) in column_names.BODY for column in among)
     ranks = {}
     for column in among:
         key, words = column_names.key_of(column), column_names.words_of(column)
@@ -22,9 +23,7 @@ def choose_title(sample: Sample, among: Collection[str]) -> str | None:
             ranks[column] = (0, column.count("."), key != "title", key != "main")
         elif words and words[-1] in column_names.TITLE and words[0] not in ("source", "job", "sub"):
             ranks[column] = (1, column.count("."), False, False)
-        elif key == "subject" and any(
-            column_names.key_of(each) in column_names.BODY for each in among
-        ):
+        elif key == "subject" and has_body:
             ranks[column] = (2, column.count("."), False, False)
     return next(iter(best_ranked(ranks)), None)
 
@@ -50,13 +49,14 @@ def choose_body(sample: Sample, among: Collection[str], has_title: bool) -> list
     # Rows from two sources, each with its own name for the text.
     if all(sum(column in fields for column in choices) <= 1 for fields in sample.rows):
         return list({column.casefold(): column for column in choices}.values())
-    # The same text twice, as in `message` and `message.keyword`, is no real choice.
+    # The same text twice, as in `message` and `message.keyword`, is not ambiguous.
     if not all(_is_same(sample, choices[0], other) for other in choices[1:]):
         raise sample.undecided("text", choices, "text_fields")
     return choices[:1]
 
 
 def _tier(column: str) -> int | None:
+    """How strongly a name suggests the body: 0 is the strongest, and None not at all."""
     key, words = column_names.key_of(column), column_names.words_of(column)
     if key in column_names.BODY:
         return 0
@@ -73,7 +73,7 @@ def _is_same(sample: Sample, one: str, other: str) -> bool:
 
 def _mean_letters(sample: Sample, column: str) -> float:
     """Letters of words per row. A Chinese, Japanese or Korean character says as much as two."""
-    values: Sequence[object] = sample.columns[column]
+    values = sample.columns[column]
     texts = [
         text_of(value)[:2000] if isinstance(value, (str, list)) else ""
         for value in values[:: 1 + len(values) // 100]

@@ -6,23 +6,23 @@ from burstline_indexer.columns.sample import NoArticlesError, Sample, best_ranke
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.dates.columns import has_clock, moment_or_none
 from burstline_indexer.dates.values import DateStyle, instant_of, moment_of, number_in
-from burstline_indexer.readers.rows import Fields, spelling_in
+from burstline_indexer.readers.rows import FlatRow, spelling_in
 from burstline_indexer.storage.schema import TIME
-from burstline_indexer.text import column_names as column_names
+from burstline_indexer.text import column_names
 
 _CLOCK_ALONE = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)?\s?([AP]M)?\s?(Z|[A-Z]+|[+-][\d:]+)?", re.I)
 _VALUES_TRIED = 60
 
 
 def choose_time(sample: Sample, wanted: str | None, style: DateStyle) -> tuple[str, ...]:
-    """A date or time column; or a date and a time of day; or a year, a month and a day."""
+    """The time's columns: one timestamp; a date and a time of day; or year, month and day."""
     column = sample.named(wanted, "time_field") if wanted else _guess(sample, style)
-    if _share_read(sample, column, style) == 0:
+    if _share_parsed(sample.columns[column], style) == 0:
         raise _unreadable(sample, column, style, UsageError)
-    return _with_companions(sample, column, style)
+    return _with_other_parts(sample, column, style)
 
 
-def time_value(fields: Fields, columns: tuple[str, ...]) -> object:
+def time_value(fields: FlatRow, columns: tuple[str, ...]) -> object:
     """The row's time, with its parts put together."""
     first = spelling_in(fields, columns[0])
     value = None if first is None else fields[first]
@@ -44,9 +44,10 @@ def _guess(sample: Sample, style: DateStyle) -> str:
             if column_names.key_of(column) in column_names.TIME:
                 raise _unreadable(sample, column, style, NoArticlesError)
         raise sample.lacks("no column of dates", "time_field")
-    # A date beside a timestamp of the same moments is no real choice.
+    # Columns that give the same times are not ambiguous: the most precise one is used.
     finest = max(choices, key=lambda column: len(set(map(str, sample.columns[column]))))
-    finest = next((each for each in [finest, *choices] if _has_clock(sample, each, style)), finest)
+    with_clock = (each for each in [finest, *choices] if has_clock(sample.columns[each], style))
+    finest = next(with_clock, finest)
     if not all(_agree(sample, finest, other, style) for other in choices if other != finest):
         raise sample.undecided("time", choices, "time_field")
     return finest
@@ -66,7 +67,7 @@ def _rank(sample: Sample, column: str, style: DateStyle) -> tuple[int, ...] | No
         may_be_small = key in column_names.TIME or "date" in key or "published" in key
         if not is_named or (not may_be_small and max(map(abs, numbers)) < 1e7):
             return None
-    if _share_read(sample, column, style) < (0.25 if is_named or is_year else 0.8):
+    if _share_parsed(values, style) < (0.25 if is_named or is_year else 0.8):
         return None
     if column == TIME:
         tier = 0
@@ -79,18 +80,14 @@ def _rank(sample: Sample, column: str, style: DateStyle) -> tuple[int, ...] | No
     return len(values) < len(sample.rows) / 2, tier == 4, column.count("."), tier
 
 
-def _share_read(sample: Sample, column: str, style: DateStyle) -> float:
-    values = sample.columns[column]
+def _share_parsed(values: list[object], style: DateStyle) -> float:
     tried = values[:: 1 + len(values) // _VALUES_TRIED]
     return sum(moment_or_none(value, style) is not None for value in tried) / len(tried)
 
 
-def _has_clock(sample: Sample, column: str, style: DateStyle) -> bool:
-    return has_clock(sample.columns[column], style)
-
-
 def _agree(sample: Sample, finest: str, other: str, style: DateStyle) -> bool:
-    same_instant = _has_clock(sample, other, style)
+    """Whether two columns give the same instants, or the same days if `other` has only dates."""
+    same_instant = has_clock(sample.columns[other], style)
     for fields in sample.rows[:_VALUES_TRIED]:
         try:
             one, two = (instant_of(fields.get(column), style) for column in (finest, other))
@@ -102,8 +99,9 @@ def _agree(sample: Sample, finest: str, other: str, style: DateStyle) -> bool:
     return True
 
 
-def _with_companions(sample: Sample, column: str, style: DateStyle) -> tuple[str, ...]:
-    if _has_clock(sample, column, style):
+def _with_other_parts(sample: Sample, column: str, style: DateStyle) -> tuple[str, ...]:
+    """The column, with any month and day columns or time-of-day column that complete it."""
+    if has_clock(sample.columns[column], style):
         return (column,)
     by_key = {column_names.key_of(name): name for name in sample.columns}
     if column_names.key_of(column) in column_names.YEAR and "month" in by_key:
@@ -113,7 +111,7 @@ def _with_companions(sample: Sample, column: str, style: DateStyle) -> tuple[str
             (column, name)
             for name, values in sample.columns.items()
             if set(column_names.words_of(name)) & column_names.CLOCK
-            and _stem_of(name) in ("", _stem_of(column))
+            and _qualifier_of(name) in ("", _qualifier_of(column))
             and _CLOCK_ALONE.fullmatch(str(values[len(values) // 2]))
         ]
     for columns in options:
@@ -123,8 +121,8 @@ def _with_companions(sample: Sample, column: str, style: DateStyle) -> tuple[str
     return (column,)
 
 
-def _stem_of(column: str) -> str:
-    """What "Start Date" and "Start Time" share."""
+def _qualifier_of(column: str) -> str:
+    """The name without its time words: "start" for both "Start Date" and "Start Time"."""
     common = column_names.TIME | column_names.CLOCK | {"utc", "gmt"}
     return "".join(word for word in column_names.words_of(column) if word not in common)
 

@@ -1,7 +1,8 @@
-"""What a column of dates tells that no single value can: its order, unit and precision."""
+"""Infers from a whole column of dates its day and month order, epoch unit and precision."""
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
@@ -24,21 +25,19 @@ ORDER_HINT = (
 
 @dataclass(frozen=True)
 class OrderEvidence:
-    """Each example is a place and a value, ready for a message."""
+    """Signs of whether the day or the month comes first, each quoted with its file and line."""
 
     proofs: dict[str, str]  # For each order, a date that fits no other.
-    open_case: str | None  # A date that the two orders read differently.
+    ambiguous: str | None  # A date that the two orders read differently.
 
 
 def check_format(date_format: str | None) -> None:
     if date_format is None or date_format in NAMED_FORMATS:
         return
-    try:
+    with suppress(ValueError, re.error):
         example = datetime.fromisoformat("2001-02-03T04:05:06Z").strftime(date_format)
         if moment_of(example, DateStyle(format=date_format)).year == 2001:
             return
-    except (ValueError, re.error):
-        pass
     raise UsageError(
         f"`date_format` {date_format!r} is not a date pattern with a year.",
         hint=f"Give a strptime pattern like '%d/%m/%Y %H:%M', or {', '.join(NAMED_FORMATS)}.",
@@ -53,18 +52,15 @@ def moment_or_none(value: object, style: DateStyle) -> date | None:
 
 
 def is_spelt_date(value: object) -> bool:
-    """Whether a value is a date by its looks alone, which no bare number is."""
+    """Whether a value parses as a date and is not a bare number."""
     return number_in(value) is None and moment_or_none(value, DateStyle()) is not None
 
 
 def fit_style(values: Sequence[object], style: DateStyle) -> DateStyle:
     """Settle the unit of numbers, and whether there are clock times, from a sample."""
-    numbers = [value for value in values if number_in(value) is not None]
+    numbers = filter(None, map(number_in, values))
     # Milliseconds have 12 or 13 digits; a date such as 202403011030 has a year at the front.
-    in_millis = any(
-        1e10 <= abs(number := number_in(value) or 0) < 1e14 and not 1.8e11 <= number < 2.1e11
-        for value in numbers
-    )
+    in_millis = any(1e10 <= abs(each) < 1e14 and not 1.8e11 <= each < 2.1e11 for each in numbers)
     style = replace(style, in_millis=in_millis)
     return replace(style, days_only=not has_clock(values, style))
 
@@ -74,10 +70,10 @@ def has_clock(values: Iterable[object], style: DateStyle) -> bool:
     return any(isinstance(each, datetime) and not is_midnight(each) for each in moments)
 
 
-def weigh_order(name: str, values: Iterable[tuple[int, object]]) -> OrderEvidence:
+def order_evidence(name: str, values: Iterable[tuple[int, object]]) -> OrderEvidence:
     """Read a whole column, given as lines and values, for signs of which number is the day."""
     proofs: dict[str, str] = {}
-    open_case = None
+    ambiguous = None
     firsts, lasts = set(), set()
     for line, value in values:
         if (numbers := day_month_year(value)) is None:
@@ -91,13 +87,13 @@ def weigh_order(name: str, values: Iterable[tuple[int, object]]) -> OrderEvidenc
         elif 12 < second <= 31 and 1 <= first <= 12:
             proofs.setdefault(MONTH_FIRST, example)
         elif first != second and first <= 12 and second <= 12:
-            open_case = open_case or example
+            ambiguous = ambiguous or example
     if DAY_FIRST in proofs and max(lasts) <= 31 and len(firsts) <= 2 and len(lasts) > 2:
         raise UsageError(
             f"Dates like {proofs[DAY_FIRST]} may start with the year or with the day.",
             hint=f"Give a pattern like `date_format=%y/%m/%d`, or `date_format={DAY_FIRST}`.",
         )
-    return OrderEvidence(proofs, open_case)
+    return OrderEvidence(proofs, ambiguous)
 
 
 def decide_order(own: OrderEvidence, proven_elsewhere: Iterable[str]) -> str | None:
@@ -111,9 +107,9 @@ def decide_order(own: OrderEvidence, proven_elsewhere: Iterable[str]) -> str | N
     orders = set(own.proofs or proven_elsewhere)
     if len(orders) == 1:
         return orders.pop()
-    if own.open_case:
+    if own.ambiguous:
         raise UsageError(
-            f"No date tells whether the day or the month comes first in {own.open_case}.",
+            f"No date tells whether the day or the month comes first in {own.ambiguous}.",
             hint=ORDER_HINT,
         )
     return None

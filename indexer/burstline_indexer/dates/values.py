@@ -61,7 +61,7 @@ class DateStyle:
     format: str | None = None  # One of NAMED_FORMATS, or a strptime pattern.
     in_millis: bool = False  # Numbers near 1970 are milliseconds, like the column's others.
     days_only: bool = False  # The column has no clock times, so midnight stands for a date.
-    may_guess: bool = True  # Take any day and month order that fits: enough to tell a date.
+    may_guess: bool = True  # Accept either day and month order, to test if a value is a date.
 
 
 def instant_of(value: object, style: DateStyle) -> datetime:
@@ -70,7 +70,7 @@ def instant_of(value: object, style: DateStyle) -> datetime:
 
 
 def in_utc(moment: date, zone: tzinfo, days_only: bool) -> datetime:
-    """`zone` is for a moment that names none."""
+    """Convert to UTC. A time with no zone of its own is taken to be in `zone`."""
     if not isinstance(moment, datetime):
         return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
     if moment.tzinfo is None:
@@ -177,8 +177,8 @@ def _from_spelling(text: str, style: DateStyle) -> date:
         day, rest = date(int(found[1]), int(found[2]), int(found[3] or 1)), found[4]
     elif found := _DAY_AND_MONTH.fullmatch(text):
         first, second, year = int(found[1]), int(found[2]), int(found[3])
-        is_open = first != second and max(first, second) <= 12
-        if is_open and not style.may_guess and style.format not in (DAY_FIRST, MONTH_FIRST):
+        is_ambiguous = first != second and max(first, second) <= 12
+        if is_ambiguous and not style.may_guess and style.format not in (DAY_FIRST, MONTH_FIRST):
             raise ValueError("`date_format` must say whether the day or the month comes first")
         if style.format == DAY_FIRST or (style.format != MONTH_FIRST and first > 12):
             first, second = second, first
@@ -240,7 +240,7 @@ def _parser() -> "parser":
 
 
 def _full_year(year: int) -> int:
-    """Articles are of the past: two digits never mean more than ten years from now."""
+    """Expand a two-digit year, to one that is at most ten years in the future."""
     if year >= 100:
         return year
     return 2000 + year if 2000 + year <= datetime.now(UTC).year + 10 else 1900 + year

@@ -11,9 +11,9 @@ from burstline_indexer.columns.roles import ColumnRoles
 from burstline_indexer.columns.time import time_value
 from burstline_indexer.core.times import to_ms, utc_text
 from burstline_indexer.dates.values import in_utc, moment_of
-from burstline_indexer.readers.rows import Fields, Rejected, Row, spelling_in, text_of
+from burstline_indexer.readers.rows import FlatRow, Rejected, Row, spelling_in, text_of
 from burstline_indexer.storage.schema import BODY, STEMS, TIME, TITLE, Article
-from burstline_indexer.text import column_names as column_names
+from burstline_indexer.text import column_names
 from burstline_indexer.text.analyzer import Analyzer
 
 _CANONICAL = msgspec.json.Encoder(order="sorted", enc_hook=str)
@@ -65,7 +65,7 @@ def _hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
 
 
-def _text_columns(fields: Fields, roles: ColumnRoles) -> tuple[str | None, list[str]]:
+def _text_columns(fields: FlatRow, roles: ColumnRoles) -> tuple[str | None, list[str]]:
     """This row's title and text. Either may first turn up, by its name, long after the sample."""
     title = roles.title and spelling_in(fields, roles.title)
     body = [column for wanted in roles.body if (column := spelling_in(fields, wanted))]

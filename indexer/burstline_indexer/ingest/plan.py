@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from burstline_indexer.columns.roles import ColumnRoles, choose_roles
-from burstline_indexer.columns.sample import NoArticlesError, take_sample
+from burstline_indexer.columns.sample import NoArticlesError, NoRowsError, take_sample
 from burstline_indexer.columns.time import time_value
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.dates.columns import (
@@ -17,13 +17,12 @@ from burstline_indexer.dates.columns import (
     check_format,
     decide_order,
     has_clock,
-    weigh_order,
+    order_evidence,
 )
 from burstline_indexer.dates.values import day_month_year
 from burstline_indexer.readers.files import InputFile, find_files
-from burstline_indexer.readers.formats import tables_in
+from burstline_indexer.readers.formats import table_of, tables_in
 from burstline_indexer.readers.options import LoadOptions
-from burstline_indexer.readers.python_rows import table_of
 from burstline_indexer.readers.rows import InputTable, Row, ignore_progress
 
 
@@ -42,7 +41,7 @@ class Plan:
 
 @contextmanager
 def plan_files(paths: Sequence[str | os.PathLike[str]], options: LoadOptions) -> Iterator[Plan]:
-    """The plan can be followed until the block ends, when a copy of standard input goes."""
+    """The plan is valid inside the `with` block, which holds any copy of standard input."""
     check_format(options.date_format)
     with ExitStack() as cleanup:
         files, skipped = find_files([os.fspath(path) for path in paths], cleanup)
@@ -74,18 +73,17 @@ def _survey_file(file: InputFile, options: LoadOptions, skipped: list[str]) -> l
             surveys.append(_survey(table, options))
         except NoArticlesError as error:
             errors.append(error)
-    # A sheet of notes, or a README or an empty day's export in a folder, is no mistake.
-    may_skip = surveys or (
-        file.is_from_folder
-        and (file.path.suffix.lower() == ".txt" or all(error.is_empty for error in errors))
-    )
-    if errors and not may_skip:
-        raise next((error for error in errors if not error.is_empty), errors[0])
+    # A sheet of notes, or a README or an empty day's export in a folder, is skipped.
+    with_rows = [error for error in errors if not isinstance(error, NoRowsError)]
+    may_skip = file.is_from_folder and (file.path.suffix.lower() == ".txt" or not with_rows)
+    if errors and not surveys and not may_skip:
+        raise (with_rows or errors)[0]
     skipped += map(str, errors)
     return surveys
 
 
 def _survey(table: InputTable, options: LoadOptions) -> _Survey:
+    """Choose a table's column roles, and gather any evidence of its day and month order."""
     with closing(table.read(ignore_progress)) as rows:
         sample = take_sample(table.name, rows)
     roles = choose_roles(sample, options)
@@ -93,7 +91,7 @@ def _survey(table: InputTable, options: LoadOptions) -> _Survey:
     if not options.date_format and any(
         day_month_year(time_value(fields, roles.time)) for fields in sample.rows
     ):
-        evidence = weigh_order(table.name, _time_column(table, roles))
+        evidence = order_evidence(table.name, _time_column(table, roles))
     # A busy log may start with a whole sample of midnights. In UTC, that changes nothing.
     if roles.dates.days_only and str(options.timezone) != "UTC":
         days_only = not has_clock((value for _, value in _time_column(table, roles)), roles.dates)

@@ -7,18 +7,13 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.readers import limits
 from burstline_indexer.readers.grid import (
     OPENING_RECORDS,
-    Record,
+    NumberedCells,
     find_header,
     is_date_cell,
     named_rows,
-)
-from burstline_indexer.readers.limits import (
-    MAX_RECORD_CHARS,
-    MAX_TABLE_WIDTH,
-    record_too_large,
-    too_wide,
 )
 from burstline_indexer.readers.rows import Advance, InputTable, Rejected, Rows
 from burstline_indexer.readers.text import TextFile
@@ -29,14 +24,14 @@ _Line = tuple[int, str]
 
 
 def delimited_table(text: TextFile, given: str | None) -> InputTable:
-    csv.field_size_limit(2 * MAX_RECORD_CHARS)
+    csv.field_size_limit(2 * limits.MAX_RECORD_CHARS)
     name = text.file.name
     opening = text.whole_opening()
     separator = _given_separator(given) or _stated_separator(opening)
-    separator = separator or max(_SEPARATORS, key=lambda each: _fit(name, opening, each))
+    separator = separator or max(_SEPARATORS, key=lambda each: _separator_rank(name, opening, each))
     header = find_header(_first_records(name, opening, separator))
-    if len(header.names) > MAX_TABLE_WIDTH:
-        raise too_wide(name)
+    if len(header.names) > limits.MAX_TABLE_WIDTH:
+        raise limits.too_wide(name)
 
     def read(advance: Advance) -> Rows:
         records = _records(name, text.lines(advance), separator, len(header.names))
@@ -61,8 +56,8 @@ def _stated_separator(opening: list[_Line]) -> str | None:
     return stated[1] if stated else None
 
 
-def _fit(name: str, opening: list[_Line], separator: str) -> tuple[float, ...]:
-    """How much like a table with a header and dates the text is, when split this way."""
+def _separator_rank(name: str, opening: list[_Line], separator: str) -> tuple[float, ...]:
+    """Rank a separator by how much the text looks like a table with a header and dates."""
     records = _first_records(name, opening, separator)
     header = find_header(records)
     width = len(header.names)
@@ -74,15 +69,15 @@ def _fit(name: str, opening: list[_Line], separator: str) -> tuple[float, ...]:
     return 1, fitting > 0.5, header.line > 0, has_dates, fitting, -header.line, width
 
 
-def _first_records(name: str, opening: list[_Line], separator: str) -> list[Record]:
+def _first_records(name: str, opening: list[_Line], separator: str) -> list[NumberedCells]:
     records = islice(_records(name, opening, separator, None), OPENING_RECORDS)
     # One cell past the limit is enough to tell that a table is too wide.
     read = (record for record in records if not isinstance(record, Rejected))
-    return [(line, cells[: MAX_TABLE_WIDTH + 1]) for line, cells in read]
+    return [(line, cells[: limits.MAX_TABLE_WIDTH + 1]) for line, cells in read]
 
 
-class _Feed:
-    """Hands lines to the CSV parser and keeps those of the record in hand, to read them again."""
+class _LineBuffer:
+    """Feeds lines to the CSV parser, and keeps the current record's lines to reread them."""
 
     def __init__(self, name: str, lines: Iterable[_Line]) -> None:
         self.taken: list[_Line] = []
@@ -91,29 +86,30 @@ class _Feed:
         self._again: deque[_Line] = deque()
         self._size = 0
 
-    def __iter__(self) -> "_Feed":
+    def __iter__(self) -> "_LineBuffer":
         return self
 
     def __next__(self) -> str:
         line = self._again.popleft() if self._again else next(self._lines)
         self._size = len(line[1]) + (self._size if self.taken else 0)
         self.taken.append(line)
-        if self._size > MAX_RECORD_CHARS:
-            error = record_too_large(self._name, self.taken[0][0])
+        if self._size > limits.MAX_RECORD_CHARS:
+            error = limits.record_too_large(self._name, self.taken[0][0])
             error.hint = f"Look for a quote that is never closed. {error.hint}"
             raise error
         return line[1]
 
     def keep_first_line(self) -> str:
+        """Return the current record's first line, and queue its others to be parsed again."""
         self._again.extendleft(reversed(self.taken[1:]))
         return self.taken[0][1].rstrip("\r\n")
 
 
 def _records(
     name: str, lines: Iterable[_Line], separator: str, width: int | None
-) -> Iterator[Record | Rejected]:
+) -> Iterator[NumberedCells | Rejected]:
     """Parse strictly, so that a stray quote costs at most its own line and never swallows more."""
-    feed = _Feed(name, lines)
+    feed = _LineBuffer(name, lines)
     parser = csv.reader(feed, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         feed.taken.clear()
@@ -125,7 +121,7 @@ def _records(
             cells = None
         number, first_line = feed.taken[0]
         if cells is None or (len(feed.taken) > 1 and _are_rows(feed.taken, separator, width)):
-            cells = _despite_quotes(feed.keep_first_line(), separator, width)
+            cells = _split_leniently(feed.keep_first_line(), separator, width)
         if cells is None:
             yield Rejected(number, "its quotes do not pair up", first_line)
         elif not (first_line.startswith("```") and len(cells) == 1):
@@ -143,8 +139,8 @@ def _are_rows(lines: list[_Line], separator: str, width: int | None) -> bool:
     )
 
 
-def _despite_quotes(line: str, separator: str, width: int | None) -> list[str] | None:
-    """Read a line whose writer left quotes bare, put a backslash first, or a space after."""
+def _split_leniently(line: str, separator: str, width: int | None) -> list[str] | None:
+    """Split a line whose quotes are unescaped, escaped by backslash, or followed by a space."""
     bare = [re.sub(r'^\s*"(.*)"\s*$', r"\1", cell) for cell in line.split(separator)]
     attempts = [
         next(csv.reader([text], delimiter=separator, skipinitialspace=True))

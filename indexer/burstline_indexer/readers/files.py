@@ -1,4 +1,4 @@
-"""The files that a list of paths stands for."""
+"""Expands paths, folders, wildcards and standard input into files."""
 
 import glob
 import os
@@ -27,7 +27,7 @@ class InputFile:
 
 
 def find_files(paths: Sequence[str], cleanup: ExitStack) -> tuple[list[InputFile], list[str]]:
-    """Give the files, and a sentence on each file in a folder that is of another kind."""
+    """Return the files to read, and a message for each file in a folder that was skipped."""
     files: list[InputFile] = []
     skipped: list[str] = []
     for given in dict.fromkeys(paths):
@@ -46,8 +46,9 @@ def find_files(paths: Sequence[str], cleanup: ExitStack) -> tuple[list[InputFile
 
 
 def _matches(given: str) -> list[Path]:
-    if found_as := [path for path in (Path(given), expanded(given)) if given and path.exists()]:
-        return found_as[:1]
+    for path in (Path(given), expanded(given)):
+        if given and path.exists():
+            return [path]
     # Windows shells leave wildcards to the program.
     pattern = given and str(expanded(given))
     if found := glob.glob(pattern):  # noqa: PTH207 - Path.glob takes no absolute pattern

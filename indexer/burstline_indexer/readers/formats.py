@@ -1,8 +1,17 @@
-"""Files to tables of rows. The format is told from the content, so a name may mislead or lack."""
+"""Files, or rows from Python, to tables."""
 
+import json
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.values import plain_value
 from burstline_indexer.readers.delimited import delimited_table
 from burstline_indexer.readers.files import InputFile
-from burstline_indexer.readers.json_tables import json_table
+from burstline_indexer.readers.json_tables import json_lines_table, json_table
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import InputTable
 from burstline_indexer.readers.text import TextFile, check_packed, detect_encoding, first_bytes
@@ -10,9 +19,30 @@ from burstline_indexer.readers.workbook import ZIP_MAGIC, workbook_tables
 
 
 def tables_in(file: InputFile, options: LoadOptions) -> list[InputTable]:
+    """A file's tables. The format is detected from the content, not from the file name."""
     check_packed(file)
     if first_bytes(file, len(ZIP_MAGIC)) == ZIP_MAGIC:
         return workbook_tables(file, options.sheet)
     text = TextFile(file, detect_encoding(file, options.encoding))
     table = None if options.separator else json_table(text)
     return [table or delimited_table(text, options.separator)]
+
+
+@contextmanager
+def table_of(rows: Iterable[Mapping[str, Any]]) -> Iterator[InputTable]:
+    """The rows go to a temporary file, because a column of dates is read before any is used."""
+    with tempfile.TemporaryDirectory(prefix="burstline-") as folder:
+        path = Path(folder, "rows")
+        with path.open("w", encoding="ascii") as file:
+            file.writelines(map(_line, rows))
+        yield json_lines_table(TextFile(InputFile("The input", path), "ascii"))
+
+
+def _line(row: Mapping[str, Any]) -> str:
+    try:
+        return json.dumps(dict(row), default=plain_value) + "\n"
+    except (TypeError, ValueError) as error:
+        raise UsageError(
+            f"A row of type {type(row).__name__} is not a dict of named values.",
+            hint='Pass dicts. For a DataFrame, pass frame.to_dict("records").',
+        ) from error

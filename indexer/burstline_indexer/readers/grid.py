@@ -12,10 +12,9 @@ import msgspec
 from burstline_indexer.dates.columns import is_spelt_date
 from burstline_indexer.dates.values import number_in
 from burstline_indexer.readers.rows import Rejected, Rows, row_of
-from burstline_indexer.text import column_names as column_names
+from burstline_indexer.text import column_names
 
-Cells = Sequence[object]
-Record = tuple[int, Cells]  # With the line on which it starts.
+NumberedCells = tuple[int, Sequence[object]]  # A record's first line number, and its cells.
 
 OPENING_RECORDS = 100
 _LAST_HEADER_RECORD = 50
@@ -32,13 +31,14 @@ class Header:
         return {0: ", no header", 1: ""}.get(self.line, f", header on line {self.line}")
 
 
-def find_header(records: Sequence[Record]) -> Header:
-    """The row above the data that is well filled, and has the most names that we know."""
+def find_header(records: Sequence[NumberedCells]) -> Header:
+    """The well-filled row above the data that has the most known column names."""
     rows = [(line, cells) for line, cells in records if _filled(cells)]
     if not rows:
         return Header(0, (), ())
     usual = statistics.median_low(len(_filled(cells)) for _, cells in rows[len(rows) // 2 :])
-    best: tuple[tuple[int, int], Record] | None = None
+    best: NumberedCells | None = None
+    best_rank = 0, 0  # Its known names, and its filled cells.
     data_rows = 0
     for line, cells in rows[:_LAST_HEADER_RECORD]:
         filled = _filled(cells)
@@ -46,19 +46,20 @@ def find_header(records: Sequence[Record]) -> Header:
             continue
         known = sum(isinstance(cell, str) and column_names.is_known(cell) for cell in filled)
         names_time = any(column_names.is_time_name(str(cell)) for cell in filled)
-        if any(map(is_date_cell, filled)) or (_has_number(filled) and not names_time):
+        has_number = any(number_in(_text(cell)) is not None for cell in filled)
+        if any(map(is_date_cell, filled)) or (has_number and not names_time):
             # In a narrow table, "Exported,2024-03-01" looks like data too.
             data_rows += len(filled) >= usual
-            if best and best[0][0] > 1:
+            if best_rank[0] > 1:
                 break
         elif (known > 1 and names_time) or not data_rows:
             rank = known, len(filled)
-            if best is None or rank > best[0]:
-                best = rank, (line, cells)
+            if rank > best_rank:
+                best, best_rank = (line, cells), rank
     if best is None:
         width = max(len(cells) for _, cells in rows)
         return Header(0, (), _names([""] * width))
-    line, cells = best[1]
+    line, cells = best
     texts = tuple(_text(cell) for cell in cells)
     return Header(line, texts, _names(texts))
 
@@ -67,7 +68,7 @@ def is_date_cell(cell: object) -> bool:
     return isinstance(cell, date) or (isinstance(cell, str) and is_spelt_date(cell.strip()))
 
 
-def named_rows(header: Header, records: Iterable[Record | Rejected]) -> Rows:
+def named_rows(header: Header, records: Iterable[NumberedCells | Rejected]) -> Rows:
     # Kibana writes "-" for no value.
     no_value = ("-", "(empty)") if {"@timestamp", "_id"} & set(header.names) else ()
     width = len(header.names)
@@ -92,8 +93,8 @@ def named_rows(header: Header, records: Iterable[Record | Rejected]) -> Rows:
                 yield row
 
 
-def _repeats(header: Header, cells: Cells) -> bool:
-    """Joined files repeat their header."""
+def _repeats(header: Header, cells: Sequence[object]) -> bool:
+    """Whether a row repeats the header, as happens in concatenated files."""
     return (
         bool(cells and header.cells)
         and _text(cells[0]) == header.cells[0]
@@ -102,7 +103,7 @@ def _repeats(header: Header, cells: Cells) -> bool:
 
 
 def _unpacked(cell: str) -> object:
-    """Kibana and pandas write a list into one cell."""
+    """The list that Kibana or pandas wrote into one cell, or else the cell as it is."""
     if _PYTHON_LIST.fullmatch(cell):
         return re.findall("'([^']*)'", cell)
     try:
@@ -124,11 +125,7 @@ def _names(cells: Sequence[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _has_number(cells: Cells) -> bool:
-    return any(number_in(_text(cell)) is not None for cell in cells)
-
-
-def _filled(cells: Cells) -> list[object]:
+def _filled(cells: Sequence[object]) -> list[object]:
     return [cell for cell in cells if _text(cell)]
 
 

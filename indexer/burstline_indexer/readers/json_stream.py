@@ -9,7 +9,7 @@ from burstline_indexer.core.errors import UsageError
 from burstline_indexer.readers.limits import MAX_RECORD_CHARS, TOO_DEEP, record_too_large
 
 _BLOCK_CHARS = 2**16
-# People leave comments, code fences and last commas around their records.
+# People leave comments, code fences and trailing commas around their records.
 _BETWEEN = re.compile(r"(?:[\s,\ufeff]+|(?://|```)[^\r\n]*)*+")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -26,7 +26,7 @@ def decode_leniently(text: str, start: int = 0) -> tuple[Any, int]:
 
 
 def decode_whole(text: str) -> Any:
-    """A small document that a person wrote. Its ValueError names the line and column."""
+    """Decode a small hand-written document. Its ValueError names the line and column."""
     return _DECODER.decode(text)
 
 
@@ -39,7 +39,7 @@ class JsonStream:
         self._at = 0
 
     def peek(self) -> str:
-        """The next character that means something, or "" at the end."""
+        """The next character after any spaces, commas and comments, or "" at the end."""
         while True:
             between = _BETWEEN.match(self._text, self._at)
             end = between.end() if between else self._at
@@ -67,13 +67,19 @@ class JsonStream:
                 self._move_to(end)
                 return value
 
-    def items(self) -> Iterator[None]:
+    def items(self, closer: str = "]") -> Iterator[None]:
         """Stop before each item of the list that comes next. The caller reads it."""
-        return self._entries("]")
+        self.peek()
+        self._at += 1
+        while (next_char := self.peek()) != closer:
+            if not next_char:
+                raise self.error("it ends too early")
+            yield
+        self._at += 1
 
     def keys(self) -> Iterator[str]:
         """Stop before each value of the object that comes next. The caller reads it."""
-        for _ in self._entries("}"):
+        for _ in self.items(closer="}"):
             key = self.value()
             if self.peek() != ":":
                 raise self.error("a colon is missing")
@@ -85,15 +91,6 @@ class JsonStream:
             f"{self._name}, line {self.line} is not JSON that can be read: {cause}.",
             hint="Mend the file there, or export it again.",
         )
-
-    def _entries(self, closer: str) -> Iterator[None]:
-        self.peek()
-        self._at += 1
-        while (next_char := self.peek()) != closer:
-            if not next_char:
-                raise self.error("it ends too early")
-            yield
-        self._at += 1
 
     def _move_to(self, position: int) -> None:
         self.line += self._text.count("\n", self._at, position)

@@ -3,7 +3,6 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -13,10 +12,10 @@ from burstline_indexer.core.errors import UsageError
 from burstline_indexer.readers.grid import is_date_cell
 from burstline_indexer.readers.json_stream import JsonStream, decode_leniently
 from burstline_indexer.readers.limits import MAX_NESTING, TOO_DEEP
-from burstline_indexer.readers.rows import Advance, Fields, InputTable, Rejected, Row, Rows, row_of
+from burstline_indexer.readers.rows import Advance, FlatRow, InputTable, Rejected, Row, Rows, row_of
 from burstline_indexer.readers.text import TextFile
 from burstline_indexer.storage.schema import MAX_COLUMNS
-from burstline_indexer.text import column_names as column_names
+from burstline_indexer.text import column_names
 
 _Keys = tuple[str, ...]
 
@@ -64,13 +63,13 @@ def _line_rows(text: TextFile, advance: Advance) -> Rows:
             try:
                 record = decode(line)
             except (msgspec.DecodeError, RecursionError):
-                yield from _odd_line_rows(number, line)
+                yield from _lenient_line_rows(number, line)
             else:
                 yield row_of(number, record)
 
 
-def _odd_line_rows(number: int, line: str) -> Iterator[Row | Rejected]:
-    """Files that were joined without a last line end put two records on one line."""
+def _lenient_line_rows(number: int, line: str) -> Rows:
+    """Parse a line leniently. It may hold two records, where files were concatenated."""
     at = 0
     while at < len(line):
         try:
@@ -91,10 +90,10 @@ def _odd_line_rows(number: int, line: str) -> Iterator[Row | Rejected]:
 
 
 def _keys_to_records(text: TextFile, *, in_lines: bool) -> _Keys:
-    """The way to the first object's longest list of objects; () if it is a record itself."""
+    """The path to the first object's longest list of objects; () if it is a record itself."""
     lengths: Counter[_Keys] = Counter()
     first_records: dict[_Keys, Row | Rejected] = {}
-    outer: Fields = {}
+    outer: FlatRow = {}
 
     def walk(stream: JsonStream, keys: _Keys) -> None:
         if len(keys) > MAX_NESTING:
@@ -126,7 +125,7 @@ def _keys_to_records(text: TextFile, *, in_lines: bool) -> _Keys:
     return () if in_lines or not list_has_time or own_keys & _ARTICLE_KEYS else keys
 
 
-def _has_time(fields: Fields) -> bool:
+def _has_time(fields: FlatRow) -> bool:
     return any(
         is_date_cell(value) or (column_names.is_time_name(name) and not isinstance(value, bool))
         for name, value in fields.items()
@@ -141,7 +140,7 @@ def _document_rows(text: TextFile, keys: _Keys, advance: Advance) -> Rows:
             yield from _rows_under(stream, keys, 0)
 
 
-def _rows_under(stream: JsonStream, keys: _Keys, depth: int) -> Iterator[Row | Rejected]:
+def _rows_under(stream: JsonStream, keys: _Keys, depth: int) -> Rows:
     next_char = stream.peek()
     if depth > MAX_NESTING:
         raise stream.error(TOO_DEEP)

@@ -1,4 +1,4 @@
-"""What the indexer refuses to read. All of it lies far above real use."""
+"""Size limits on input files, against decompression bombs. All lie far above real use."""
 
 from burstline_indexer.core.errors import UsageError
 
@@ -33,15 +33,14 @@ def too_wide(name: str) -> UsageError:
 
 def check_expansion(name: str, packed_bytes: int, unpacked_bytes: int) -> None:
     if unpacked_bytes > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed_bytes):
-        raise UsageError(
-            f"{name} unpacks to more than the limit of {MAX_EXPANSION} times its size.",
-            hint="If you trust the file, unpack it and load the result.",
-        )
+        raise _unpacks_past(name, f"{MAX_EXPANSION} times its size")
 
 
 def check_records(name: str, packed_bytes: int, records: int) -> None:
     if records > max(FREE_RECORDS, MAX_RECORDS_PER_BYTE * packed_bytes):
-        raise UsageError(
-            f"{name} unpacks to more than the limit of {MAX_RECORDS_PER_BYTE} rows for each byte.",
-            hint="If you trust the file, unpack it and load the result.",
-        )
+        raise _unpacks_past(name, f"{MAX_RECORDS_PER_BYTE} rows for each byte")
+
+
+def _unpacks_past(name: str, limit: str) -> UsageError:
+    hint = "If you trust the file, unpack it and load the result."
+    return UsageError(f"{name} unpacks to more than the limit of {limit}.", hint=hint)

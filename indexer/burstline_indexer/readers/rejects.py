@@ -38,7 +38,7 @@ class RejectsFile:
             self._file.close()
 
     def _new_path(self) -> Path:
-        """Named by the time, so that a later load leaves the list alone."""
+        """Named by the time, so that a later load does not overwrite it."""
         name = f"{self._index[:100]}-{datetime.now(UTC):%Y%m%dT%H%M%S}{SUFFIX}"
         folder = Path.cwd() if os.access(".", os.W_OK) else Path(tempfile.mkdtemp())
         return folder / name

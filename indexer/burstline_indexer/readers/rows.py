@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from burstline_indexer.core.values import whole_if_integral
 from burstline_indexer.readers.limits import MAX_NESTING, TOO_DEEP
 
-Fields = dict[str, Any]  # Dotted names to scalars or flat lists. An empty value has no entry.
+FlatRow = dict[str, Any]  # Dotted names to scalars or flat lists. An empty value has no entry.
 
 
 class Row(NamedTuple):
     line: int
-    fields: Fields
+    fields: FlatRow
 
 
 class Rejected(NamedTuple):
@@ -23,7 +23,7 @@ class Rejected(NamedTuple):
 
 
 Rows = Generator[Row | Rejected, None, None]
-Advance = Callable[[int], None]  # Told how many more bytes of the file have been read.
+Advance = Callable[[int], None]  # Progress callback: takes the number of bytes just read.
 
 
 def ignore_progress(amount: int) -> None:
@@ -39,26 +39,22 @@ class InputTable:
     read: Callable[[Advance], Rows]
 
 
-class _TooDeepError(ValueError):
-    pass
-
-
 def row_of(line: int, record: object) -> Row | Rejected:
     """Flatten one record. A search hit or a line of elasticdump gives its document and id."""
     if not isinstance(record, (dict, Mapping)):
         return Rejected(line, "it is not an object with named fields", str(record)[:1000])
     if isinstance(source := record.get("_source"), dict):
         record = {"_id": record.get("_id"), "_index": record.get("_index"), **source}
-    fields: Fields = {}
+    fields: FlatRow = {}
     try:
         for name, value in record.items():
             _add(fields, str(name).strip(), value, 1)
-    except _TooDeepError:
+    except RecursionError:
         return Rejected(line, TOO_DEEP, None)
     return Row(line, fields)
 
 
-def _add(fields: Fields, name: str, value: Any, depth: int, in_list: bool = False) -> None:
+def _add(fields: FlatRow, name: str, value: Any, depth: int, in_list: bool = False) -> None:
     if isinstance(value, str):
         if not (value := value.strip()):
             return
@@ -66,7 +62,7 @@ def _add(fields: Fields, name: str, value: Any, depth: int, in_list: bool = Fals
         return
     elif isinstance(value, (list, tuple, dict)):
         if depth >= MAX_NESTING:
-            raise _TooDeepError
+            raise RecursionError
         if isinstance(value, dict):
             for key, inner in value.items():
                 _add(fields, f"{name}.{str(key).strip()}", inner, depth + 1, in_list)
@@ -87,7 +83,7 @@ def _add(fields: Fields, name: str, value: Any, depth: int, in_list: bool = Fals
         fields[name] = [fields[name], value]
 
 
-def spelling_in(fields: Fields, column: str) -> str | None:
+def spelling_in(fields: FlatRow, column: str) -> str | None:
     """The column's name in this row, which may write it in another letter case or lack it."""
     if column in fields:
         return column
@@ -99,8 +95,3 @@ def text_of(value: object) -> str:
     if isinstance(value, list):
         return "\n".join(map(str, value))
     return "" if value is None else str(value)
-
-
-def size_of(fields: Fields) -> int:
-    """Roughly the characters in a row, to keep samples and batches small in memory."""
-    return sum([len(text_of(value)) + 20 for value in fields.values()])

@@ -9,13 +9,8 @@ from dataclasses import dataclass
 from typing import Any, TextIO
 
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.readers import limits
 from burstline_indexer.readers.files import InputFile
-from burstline_indexer.readers.limits import (
-    MAX_RECORD_CHARS,
-    check_expansion,
-    check_records,
-    record_too_large,
-)
 from burstline_indexer.readers.rows import Advance, ignore_progress
 
 HEAD_BYTES = 64 * 2**20
@@ -24,8 +19,8 @@ _OPENING_CHARS = 2**18
 _LEAST_OPENING_LINES = 4
 
 
-class _Unpacked(io.RawIOBase):
-    """Reads a file through gzip if need be, telling of progress and refusing a bomb."""
+class _UnpackingReader(io.RawIOBase):
+    """Reads a file through gzip if need be, reports progress, and enforces the size limits."""
 
     def __init__(self, name: str, packed: io.BufferedReader, advance: Advance) -> None:
         self._name = name
@@ -48,14 +43,14 @@ class _Unpacked(io.RawIOBase):
         self._advance(self._packed.tell() - self._packed_bytes)
         self._packed_bytes = self._packed.tell()
         self._unpacked_bytes += count
-        check_expansion(self._name, self._packed_bytes, self._unpacked_bytes)
+        limits.check_expansion(self._name, self._packed_bytes, self._unpacked_bytes)
         return count
 
 
 @contextmanager
 def open_bytes(file: InputFile, advance: Advance = ignore_progress) -> Iterator[io.BufferedReader]:
     with file.path.open("rb") as packed:
-        yield io.BufferedReader(_Unpacked(file.name, packed, advance), _BLOCK_BYTES)
+        yield io.BufferedReader(_UnpackingReader(file.name, packed, advance), _BLOCK_BYTES)
 
 
 def _is_gzip(packed: io.BufferedReader) -> bool:
@@ -63,7 +58,7 @@ def _is_gzip(packed: io.BufferedReader) -> bool:
 
 
 def check_packed(file: InputFile) -> None:
-    """Unpack all of a gzip file once, so that a bomb or a cut is met before anything is written."""
+    """Unpack a gzip file once, to find a bomb or a truncated file before anything is written."""
     with file.path.open("rb") as packed:
         if not _is_gzip(packed):
             return
@@ -73,7 +68,7 @@ def check_packed(file: InputFile) -> None:
     with open_bytes(file) as stream:
         while block := stream.read(_BLOCK_BYTES):
             counts = {mark: count + block.count(mark) for mark, count in counts.items()}
-            check_records(file.name, packed_bytes, max(counts.values()))
+            limits.check_records(file.name, packed_bytes, max(counts.values()))
 
 
 def first_bytes(file: InputFile, count: int) -> bytes:
@@ -127,10 +122,10 @@ class TextFile:
         """Each line's number and text, with its line end."""
         with self.open(advance) as stream:
             number = 0
-            while line := stream.readline(MAX_RECORD_CHARS + 1):
+            while line := stream.readline(limits.MAX_RECORD_CHARS + 1):
                 number += 1
-                if len(line) > MAX_RECORD_CHARS:
-                    raise record_too_large(self.file.name, number)
+                if len(line) > limits.MAX_RECORD_CHARS:
+                    raise limits.record_too_large(self.file.name, number)
                 # Files joined with `cat` have a byte-order mark at each seam.
                 yield number, line.removeprefix("\ufeff")
 
@@ -140,7 +135,7 @@ class TextFile:
             return io.StringIO(stream.read(_OPENING_CHARS).lstrip("\ufeff"), newline="").readlines()
 
     def whole_opening(self) -> list[tuple[int, str]]:
-        """The same, numbered and none cut short, with a few more if they are very long."""
+        """The first lines, numbered and complete. There are at least a few, however long."""
         lines, size = [], 0
         for number, line in self.lines():
             lines.append((number, line))

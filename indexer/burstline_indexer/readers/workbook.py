@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 from xml.parsers.expat import ExpatError
 
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.readers import limits
 from burstline_indexer.readers.files import InputFile
-from burstline_indexer.readers.grid import OPENING_RECORDS, Header, Record, find_header, named_rows
-from burstline_indexer.readers.limits import (
-    FREE_SHEET_CELLS,
-    MAX_CELLS_PER_VALUE,
-    MAX_SHEET_CELLS,
-    MAX_WORKBOOK_BYTES,
-    check_expansion,
+from burstline_indexer.readers.grid import (
+    OPENING_RECORDS,
+    Header,
+    NumberedCells,
+    find_header,
+    named_rows,
 )
 from burstline_indexer.readers.rows import Advance, InputTable, Rows
 from burstline_indexer.readers.text import open_bytes
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 ZIP_MAGIC = b"PK\x03\x04"
 _BLOCK_BYTES = 2**22
+_ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, ExpatError, EOFError, RuntimeError, ValueError)
 
 
 def workbook_tables(file: InputFile, wanted: str | None) -> list[InputTable]:
@@ -52,9 +53,8 @@ def workbook_tables(file: InputFile, wanted: str | None) -> list[InputTable]:
         for sheet in sheets:
             header = find_header(list(islice(_records(book, sheet), OPENING_RECORDS)))
             read = partial(_rows, file, sheet, header, share)
-            tables.append(
-                InputTable(f"{file.name}, sheet {sheet!r}", f"xlsx{header.describe()}", read)
-            )
+            name = f"{file.name}, sheet {sheet!r}"
+            tables.append(InputTable(name, f"xlsx{header.describe()}", read))
         return tables
 
 
@@ -64,7 +64,7 @@ def _rows(file: InputFile, sheet: str, header: Header, share: int, advance: Adva
     advance(share)
 
 
-def _records(book: "CalamineWorkbook", name: str) -> Iterator[Record]:
+def _records(book: "CalamineWorkbook", name: str) -> Iterator[NumberedCells]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     return enumerate(sheet.iter_rows() if sheet.start else [], 1)
 
@@ -84,8 +84,8 @@ def _content(file: InputFile) -> io.BytesIO:
     content = io.BytesIO()
     with open_bytes(file) as stream:
         while block := stream.read(_BLOCK_BYTES):
-            if content.write(block) and content.tell() > MAX_WORKBOOK_BYTES:
-                raise _too_large(file, f"{MAX_WORKBOOK_BYTES:,} bytes")
+            content.write(block)
+            _check_bytes(file, content.tell())
     content.seek(0)
     return content
 
@@ -103,29 +103,19 @@ def _check_sizes(file: InputFile) -> None:
                 _check_extent(file, sheet)
     except UsageError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        ExpatError,
-        EOFError,
-        RuntimeError,
-        ValueError,
-    ) as error:
+    except _ARCHIVE_ERRORS as error:
         raise _damaged(file, str(error)) from error
 
 
 def _check_unpacked(file: InputFile, unpacked_bytes: int) -> None:
-    if unpacked_bytes > MAX_WORKBOOK_BYTES:
-        raise _too_large(
-            file, f"{MAX_WORKBOOK_BYTES:,} bytes, with the text of every cell unpacked"
-        )
-    check_expansion(file.name, file.path.stat().st_size, unpacked_bytes)
+    _check_bytes(file, unpacked_bytes, ", with the text of every cell unpacked")
+    limits.check_expansion(file.name, file.path.stat().st_size, unpacked_bytes)
 
 
 def _check_extent(file: InputFile, sheet: SheetSize) -> None:
-    """One stray value in a far corner would make the library claim every cell up to it."""
-    cells = sheet.rows * sheet.columns
-    if cells > min(MAX_SHEET_CELLS, max(FREE_SHEET_CELLS, MAX_CELLS_PER_VALUE * sheet.values)):
+    """One stray value in a far corner would make the library allocate every cell up to it."""
+    allowed = max(limits.FREE_SHEET_CELLS, limits.MAX_CELLS_PER_VALUE * sheet.values)
+    if sheet.rows * sheet.columns > min(limits.MAX_SHEET_CELLS, allowed):
         raise UsageError(
             f"{file.name} is past the limit on cells: a sheet with {sheet.values:,} values "
             f"reaches to row {sheet.rows:,} and column {sheet.columns:,}.",
@@ -133,8 +123,12 @@ def _check_extent(file: InputFile, sheet: SheetSize) -> None:
         )
 
 
-def _too_large(file: InputFile, limit: str) -> UsageError:
-    return UsageError(f"{file.name} is past the limit of {limit}.", hint="Save the sheet as CSV.")
+def _check_bytes(file: InputFile, size: int, how_counted: str = "") -> None:
+    if size > limits.MAX_WORKBOOK_BYTES:
+        limit = f"{limits.MAX_WORKBOOK_BYTES:,} bytes{how_counted}"
+        raise UsageError(
+            f"{file.name} is past the limit of {limit}.", hint="Save the sheet as CSV."
+        )
 
 
 def _damaged(file: InputFile, cause: str) -> UsageError:

@@ -21,17 +21,17 @@ class SheetSize(NamedTuple):
 
 
 def sheet_sizes(archive: zipfile.ZipFile) -> Iterator[SheetSize]:
-    """One for every member: a sheet may have any name. This also proves each one's checksum."""
+    """Measure every zip member, as a sheet may have any name. This also verifies the checksums."""
     lengths = array("q")
     members = archive.infolist()
     for member in members:
         if member.filename.lower().endswith("sharedstrings.xml"):
             with archive.open(member) as content:
                 both = zip_longest(lengths, _string_lengths(content), fillvalue=0)
-                lengths = array("q", map(max, both))  # There may be a decoy.
+                lengths = array("q", map(max, both))  # Of several tables, assume the longest.
     for member in members:
         with archive.open(member) as content:
-            yield _Sheet(lengths).measure(content)
+            yield _SheetScanner(lengths).measure(content)
             while content.read(2**20):
                 pass
 
@@ -52,7 +52,7 @@ def _string_lengths(content: IO[bytes]) -> "array[int]":
     return lengths
 
 
-class _Sheet:
+class _SheetScanner:
     def __init__(self, string_lengths: "array[int]") -> None:
         self._string_lengths = string_lengths
         self._values = self._rows = self._columns = self._shared_chars = 0
@@ -66,7 +66,7 @@ class _Sheet:
         try:
             parser.ParseFile(content)
         except expat.ExpatError:
-            # A picture is no XML. The library is more lenient, so a sheet must be measured whole.
+            # Images are not XML. A broken sheet is refused, as the library might read past this.
             if self._is_sheet:
                 raise
         return SheetSize(self._values, self._rows, self._columns, self._shared_chars)

@@ -182,7 +182,7 @@ def _chunks(text: str) -> list[str]:
 
 @functools.cache
 def shared_analyzer(language: str = "english") -> Analyzer:
-    """One per language, so that a service's runs share what it remembers."""
+    """One per language, so that a service's runs share its cache of stems."""
     return Analyzer(language)
 
 

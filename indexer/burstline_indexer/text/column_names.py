@@ -16,7 +16,7 @@ TIME = _names(
 )
 YEAR = _names("year yr jahr annee ano anno jaar год 年 年份 연도")
 CLOCK = _names("time hour clock zeit uhrzeit heure hora ora tijd время 時刻 時間 时间 시간")
-# On an index that burstline did not make, only these names are searched unasked.
+# On an index that burstline did not make, only these fields are searched by default.
 _PLAIN_TITLE, _PLAIN_BODY = _names("title headline"), _names("body text content message msg")
 _SUMMARY = _names("abstract description summary")
 TITLE_FIELDS, BODY_FIELDS = _PLAIN_TITLE | {"subject"}, _PLAIN_BODY | _SUMMARY
@@ -43,6 +43,7 @@ BOOKKEEPING_WORDS = _names(
     "retrieved accessed access scraped scrape crawled crawl fetched downloaded exported export "
     "ingested ingest imported indexed loaded collected added birth"
 )
+_KNOWN = TIME_WORDS.union(YEAR, TITLE, BODY, LESSER_BODY, ID)
 
 # Web of Science names its columns with tags, of which ID and DA are not what they seem.
 WEB_OF_SCIENCE = {"time": "PY", "title": "TI", "body": "AB", "id": "UT"}
@@ -58,11 +59,12 @@ def words_of(column: str) -> list[str]:
 
 @functools.lru_cache(maxsize=4096)
 def key_of(column: str) -> str:
+    """A name in the form that the lists above use: `meta.publishedAt` gives publishedat."""
     return "".join(words_of(column))
 
 
 def is_time_name(column: str) -> bool:
-    """Whether a name speaks of time. A sentence that happens to hold such a word does not."""
+    """Whether a name of up to three words suggests a time. Longer text is not a column name."""
     words = words_of(column[:100])
     return len(words) <= 3 and (
         key_of(column[:100]) in TIME or not (TIME_WORDS | YEAR).isdisjoint(words)
@@ -70,6 +72,4 @@ def is_time_name(column: str) -> bool:
 
 
 def is_known(column: str) -> bool:
-    return any(
-        key_of(column) in names for names in (TIME_WORDS, YEAR, TITLE, BODY, LESSER_BODY, ID)
-    )
+    return key_of(column) in _KNOWN

@@ -1,4 +1,4 @@
-"""Words that are indexed, but never shown as what a text is about."""
+"""Common words that are indexed, but never reported as keywords."""
 
 import tomllib
 from functools import cache
@@ -15,7 +15,7 @@ def word_list(name: str) -> frozenset[str]:
 
 
 def is_common(word: str) -> bool:
-    """For a readable, lower-case word."""
+    """Whether a lower-case, unstemmed word is too common or too short to be a keyword."""
     return word in word_list("common") or len(word) < 2 or word.endswith(_CONTRACTIONS)
 
 
