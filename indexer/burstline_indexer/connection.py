@@ -2,8 +2,8 @@
 
 import copy
 import sys
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
@@ -25,6 +25,7 @@ _GATEWAY = "gateway"  # Stands for the type of an error that did not come from t
 
 # From a request's method, URL and body to the headers that sign it.
 Signer = Callable[[str, str, bytes | None], Mapping[str, str]]
+_Params = Mapping[str, Any] | None  # For the query string.
 
 
 class UnreachableError(BurstlineError):
@@ -32,7 +33,7 @@ class UnreachableError(BurstlineError):
 
 
 class SlowAnswerError(UnreachableError):
-    """Time ran out. Sending the request again would only add to the cluster's load."""
+    """The request timed out. Sending it again would only add to the cluster's load."""
 
 
 class NotAClusterError(BurstlineError):
@@ -63,6 +64,16 @@ class ServerError(BurstlineError):
             f"The cluster answered {status}: {self.reason}",
             hint=hints.get(status, "Run `burstline doctor`, and look at the cluster's log."),
         )
+
+
+@contextmanager
+def ignoring(*expected: int | str) -> Iterator[None]:
+    """Suppress a ServerError that has one of these HTTP statuses or exception types."""
+    try:
+        yield
+    except ServerError as error:
+        if error.status not in expected and error.kinds.isdisjoint(expected):
+            raise
 
 
 class _RawBodies(elastic_transport.SerializerCollection):
@@ -104,7 +115,7 @@ class Connection:
 
     @property
     def is_opensearch(self) -> bool:
-        """As the headers of an earlier answer said or, if a proxy strips those, by asking."""
+        """Known from earlier response headers or, if a proxy strips those, from a probe request."""
         if self._is_opensearch is None:
             try:
                 # Elasticsearch has no such route, and says so before it checks privileges.
@@ -122,17 +133,11 @@ class Connection:
         self._transport.close()
 
     def request(
-        self,
-        method: str,
-        path: str,
-        body: Any = None,
-        params: Mapping[str, Any] | None = None,
-        *,
-        expect: str = "",
+        self, method: str, path: str, body: Any = None, params: _Params = None, *, expect: str = ""
     ) -> Any:
         """Send `body` as JSON, or as NDJSON if it is bytes, and return the decoded answer.
 
-        `expect` lists, between spaces, the keys that a cluster's answer has.
+        `expect` is a space-separated list of keys. An answer that lacks one is not a cluster's.
         """
         try:
             answer = from_json(self.request_bytes(method, path, body, params))
@@ -143,21 +148,13 @@ class Connection:
         return answer
 
     def request_bytes(
-        self, method: str, path: str, body: Any = None, params: Mapping[str, Any] | None = None
+        self, method: str, path: str, body: Any = None, params: _Params = None
     ) -> bytes:
         """Like `request`, undecoded. A request may be sent twice, so it must be safe to repeat."""
         target = f"{path}?{urlencode(params, quote_via=quote)}" if params else path
-        headers = {**self._headers, "accept": "application/json"}
-        if isinstance(body, bytes):
-            headers["content-type"] = "application/x-ndjson"
-        elif body is not None:
-            headers["content-type"] = "application/json"
-            body = to_json(body)
         if _is_giving_up():
-            timeout_s = min(self._timeout_s, CLEAN_UP_TIMEOUT_S)
-            return self._send(method, target, headers, body, timeout_s)
-        send = partial(self._send, method, target, headers, body, self._timeout_s)
-        return retried(send, self._pauses_s)
+            return self._send(method, target, body, min(self._timeout_s, CLEAN_UP_TIMEOUT_S))
+        return retried(lambda: self._send(method, target, body, self._timeout_s), self._pauses_s)
 
     def _pauses_s(self, error: BurstlineError) -> tuple[float, ...]:
         if not isinstance(error, ServerError):
@@ -169,19 +166,18 @@ class Connection:
             return self.backoff.unavailable_s
         return ()
 
-    def _send(
-        self,
-        method: str,
-        target: str,
-        headers: dict[str, str],
-        body: bytes | None,
-        timeout_s: float,
-    ) -> bytes:
+    def _send(self, method: str, target: str, body: Any, timeout_s: float) -> bytes:
+        headers = {**self._headers, "accept": "application/json"}
+        if isinstance(body, bytes):
+            headers["content-type"] = "application/x-ndjson"
+        elif body is not None:
+            headers["content-type"] = "application/json"
+            body = to_json(body)
         if self._sign:
-            headers = {**headers, **self._sign(method, self.address + target, body)}
+            headers |= self._sign(method, self.address + target, body)
         timeout: Any = timeout_s
         if self._has_connect_timeout:
-            # A firewall that drops packets should not cost the patience meant for a long search.
+            # Behind a firewall that drops packets, fail long before the read time-out.
             timeout = urllib3.Timeout(connect=min(CONNECT_TIMEOUT_S, timeout_s), read=timeout_s)
         try:
             meta, answer = self._transport.perform_request(
@@ -225,9 +221,9 @@ def path_of(name: str, *endpoint: str) -> str:
 
 
 def _is_giving_up() -> bool:
-    """Whether a time-out or Ctrl-C is on its way up the stack.
+    """Whether a time-out or Ctrl-C is being handled.
 
-    Requests made meanwhile only release what the run held, and must not wait all over again.
+    Requests made meanwhile are clean-up, so they get a short time-out and no retries.
     """
     return isinstance(sys.exception(), SlowAnswerError | KeyboardInterrupt | SystemExit)
 
@@ -244,12 +240,9 @@ def _causes(answer: bytes) -> list[tuple[str, str]]:
         return []
     if not isinstance(error, dict):
         return [("", str(error))]
-    chain = list(error.get("root_cause", []))
-    nested = []
+    root_causes, nested = error.get("root_cause", []), []
     while error:
         nested.append(error)
         error = error.get("caused_by")
-    return [
-        (cause.get("type", ""), " ".join(str(cause.get("reason")).split()))
-        for cause in chain + nested[::-1]
-    ]
+    causes = [*root_causes, *reversed(nested)]
+    return [(each.get("type", ""), " ".join(str(each.get("reason")).split())) for each in causes]

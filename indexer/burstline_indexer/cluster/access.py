@@ -45,7 +45,7 @@ class ClusterAccess:
         return bool(self.url or self.cloud_id)
 
     def api_key(self) -> str | None:
-        """The key in its encoded form. Beats and Logstash write it as `id:key`, so both do."""
+        """The key in base64. It may also be given as `id:key`, as Beats and Logstash write it."""
         key = _secret(self.api_key_file, "API key")
         if key is None:
             return None
@@ -87,8 +87,8 @@ def build_client(access: ClusterAccess) -> "Elasticsearch":
     from elasticsearch import Elasticsearch
 
     if access.url and access.cloud_id:
-        raise UsageError("Both a URL and a Cloud ID are set.", hint="Keep `url` or `cloud_id`.")
-    settings = _credentials(access) | _trust(access)
+        raise _conflict("a URL and a Cloud ID", "`url` or `cloud_id`")
+    settings = _credentials(access) | _tls_settings(access)
     if access.timeout:
         settings["request_timeout"] = access.timeout
     if access.url:
@@ -105,22 +105,22 @@ def build_client(access: ClusterAccess) -> "Elasticsearch":
 def _credentials(access: ClusterAccess) -> dict[str, Any]:
     api_key, basic_auth = access.api_key(), access.basic_auth()
     if api_key and basic_auth:
-        raise UsageError(
-            "Both an API key and a user are set.",
-            hint="Keep BURSTLINE_API_KEY (or `api_key_file`) or `user`, not both.",
-        )
+        keep = "BURSTLINE_API_KEY (or `api_key_file`) or `user`, not both"
+        raise _conflict("an API key and a user", keep)
     if access.aws_region and (api_key or basic_auth):
-        raise UsageError(
-            "Both an AWS region and a user or API key are set.",
-            hint="Keep `aws_region` to sign in with AWS credentials, or leave it out.",
-        )
+        keep = "`aws_region` to sign in with AWS credentials, or leave it out"
+        raise _conflict("an AWS region and a user or API key", keep)
     if basic_auth:
         # The client would encode the pair as ASCII, where the server reads UTF-8.
         return {"basic_auth": base64_of(":".join(basic_auth))}
     return {"api_key": api_key} if api_key else {}
 
 
-def _trust(access: ClusterAccess) -> dict[str, Any]:
+def _conflict(both: str, keep: str) -> UsageError:
+    return UsageError(f"Both {both} are set.", hint=f"Keep {keep}.")
+
+
+def _tls_settings(access: ClusterAccess) -> dict[str, Any]:
     if not (access.ca_certs or access.ca_fingerprint):
         return {}
     if access.url and _split(access.url).scheme != "https":
@@ -128,9 +128,7 @@ def _trust(access: ClusterAccess) -> dict[str, Any]:
             "A CA is given, but the URL does not use TLS.", hint="Start the URL with https://."
         )
     if access.ca_certs and access.ca_fingerprint:
-        raise UsageError(
-            "Both a CA file and a fingerprint are set.", hint="Keep `ca_certs` or `ca_fingerprint`."
-        )
+        raise _conflict("a CA file and a fingerprint", "`ca_certs` or `ca_fingerprint`")
     if access.ca_certs:
         import ssl
 

@@ -1,13 +1,12 @@
 """Requests that both article indices and result indices need: settings, metadata and bulk."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import msgspec
 
-from burstline_indexer.connection import Connection, ServerError, path_of
+from burstline_indexer.connection import Connection, ServerError, ignoring, path_of
 from burstline_indexer.core.errors import BurstlineError
 from burstline_indexer.core.json import Json, to_json
 from burstline_indexer.core.retry import retried
@@ -24,12 +23,9 @@ class BulkRejectedError(ServerError):
 
 
 def put_settings(
-    connection: Connection,
-    path: str,
-    settings: Mapping[str, Any],
-    body_with: Callable[[Mapping[str, Any]], Any],
+    connection: Connection, path: str, settings: Json, body_with: Callable[[Json], Json]
 ) -> None:
-    """Send a body that holds index settings, less any that a serverless cluster keeps to itself."""
+    """PUT `body_with(settings)`, retrying without any setting that a serverless cluster refuses."""
     try:
         connection.request("PUT", path, body_with(settings), expect="acknowledged")
     except ServerError as error:
@@ -39,6 +35,12 @@ def put_settings(
         allowed = allowed if len(allowed) < len(settings) else {}
         if body_with(allowed):
             put_settings(connection, path, allowed, body_with)
+
+
+def create_index(connection: Connection, name: str, body: Json) -> None:
+    """Create an index from its settings and mappings."""
+    path = path_of(name)
+    put_settings(connection, path, body["settings"], lambda allowed: body | {"settings": allowed})
 
 
 def field_meta(capabilities: Json, field: str, kind: str) -> dict[str, list[str]]:
@@ -51,20 +53,18 @@ def bulk(
 ) -> list[Json]:
     """Each action's outcome, with its `status`. The answer is 200 even when documents fail.
 
-    Actions that a busy cluster turns away are sent again, for as long as it takes some.
+    Actions rejected with 429 or 503 are sent again, for as long as the cluster accepts some.
     """
+    path, params = path_of(index, "_bulk"), {"filter_path": _BULK_ANSWER, **params}
     outcomes: dict[int, Json] = {}
 
     def send(numbers: list[int]) -> None:
-        items = _items(connection, index, [actions[number] for number in numbers], params)
-        taken = {
-            n: item
-            for n, item in zip(numbers, items, strict=True)
-            if item["status"] not in (429, 503)
-        }
-        if not taken:
+        items = _send_bulk(connection, path, [actions[number] for number in numbers], params)
+        answered = zip(numbers, items, strict=True)
+        accepted = {number: item for number, item in answered if item["status"] not in (429, 503)}
+        if not accepted:
             raise BulkRejectedError(items[-1]["status"], to_json(items[-1]))
-        outcomes.update(taken)
+        outcomes.update(accepted)
 
     def pauses_s(error: BurstlineError) -> Sequence[float]:
         return connection.backoff.busy_s if isinstance(error, BulkRejectedError) else ()
@@ -79,31 +79,22 @@ def raise_for_errors(outcomes: Iterable[Json]) -> None:
         raise ServerError(failed.get("status", 503), to_json(failed))
 
 
-def _items(
-    connection: Connection, index: str, actions: Sequence[BulkAction], params: dict[str, str]
+def _send_bulk(
+    connection: Connection, path: str, actions: Sequence[BulkAction], params: dict[str, str]
 ) -> list[Json]:
-    """One request, or several smaller ones if it is past the cluster's limit of size."""
+    """Send one request, and split it in half whenever the cluster finds it too large."""
     body = msgspec.json.Encoder().encode_lines(chain.from_iterable(actions))
-    try:
-        answer = connection.request(
-            "POST",
-            path_of(index, "_bulk"),
-            body,
-            {"filter_path": _BULK_ANSWER, **params},
-            expect="items",
-        )
-    except ServerError as error:
-        if error.status != 413:
-            raise
-        if len(actions) == 1:
-            return [_TOO_LARGE]
-        halves = actions[: len(actions) // 2], actions[len(actions) // 2 :]
-        return [item for half in halves for item in _items(connection, index, half, params)]
-    return [outcome for item in answer["items"] for outcome in item.values()]
+    with ignoring(413):
+        answer = connection.request("POST", path, body, params, expect="items")
+        return [outcome for item in answer["items"] for outcome in item.values()]
+    if len(actions) == 1:
+        return [_TOO_LARGE]
+    halves = actions[: len(actions) // 2], actions[len(actions) // 2 :]
+    return [item for half in halves for item in _send_bulk(connection, path, half, params)]
 
 
 def stemming_of(capabilities: Json) -> tuple[str | None, bool]:
-    """The language of burstline's stems, and whether every index has the very same kind."""
+    """The language of the `stems` field, if any, and whether all the indices stem alike."""
     meta = field_meta(capabilities, STEMS, "text")
     is_uniform = set(capabilities.get(STEMS, ())) == {"text"} and all(
         len(values) == 1 for values in meta.values()

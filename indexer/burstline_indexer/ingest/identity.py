@@ -6,27 +6,26 @@ number. The last row loaded for an article is the one that is kept.
 """
 
 import hashlib
-from collections.abc import Collection, Iterable
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from burstline_indexer.core.json import Json
 from burstline_indexer.storage.schema import BODY, FINGERPRINTS, STEMS, TIME, TITLE, Article
 
 # One id over 512 bytes would make a server refuse its whole request. This leaves room to derive.
 _MAX_ID_BYTES = 480
-# An id or a text at least this long is no coincidence, unlike row 7 or "disk full".
+# An id or a text at least this long does not match by chance, unlike row 7 or "disk full".
 _DISTINCTIVE_ID_CHARS, _DISTINCTIVE_STEMS = 16, 20
 
 
 class IdSource(Enum):
-    NAMED = auto()
-    GUESSED = auto()
-    ROW = auto()
+    NAMED = auto()  # The `id_field` column.
+    GUESSED = auto()  # A column that looks like an id.
+    ROW = auto()  # The hash of the row.
 
 
 class Identity(NamedTuple):
-    """`article.id` is the id that the article takes if no other one has it."""
+    """How a row is matched with stored articles. `article.id` is the id that it prefers."""
 
     article: Article
     key: str  # Equal for the rows of one load that are one article.
@@ -34,7 +33,7 @@ class Identity(NamedTuple):
 
     @property
     def spare_id(self) -> str:
-        """For an article whose guessed id belongs to another."""
+        """The id to use if another article already has the guessed one."""
         return f"{self.article.id}~{self.article.row_hash}"
 
     @property
@@ -79,7 +78,7 @@ class Identity(NamedTuple):
 
 
 def identity_of(article: Article, id_is_guessed: bool, occurrence: int) -> Identity:
-    """Equal rows with no id in one table all count, so such a row is the `occurrence`th of them."""
+    """`occurrence` numbers a table's equal rows that have no id, so that all of them are kept."""
     if not article.id:
         key = f"{article.row_hash}-{occurrence}"
         return Identity(article._replace(id=key), key, IdSource.ROW)
@@ -94,11 +93,3 @@ def identity_of(article: Article, id_is_guessed: bool, occurrence: int) -> Ident
     if id_is_guessed:
         return Identity(article, read, IdSource.GUESSED)
     return Identity(article, f"id {article.id}", IdSource.NAMED)
-
-
-def is_unchanged(stored: Json, source: Json, row_numbers: Collection[str]) -> bool:
-    def content(document: Json) -> Iterable[tuple[str, Any]]:
-        ignored = (FINGERPRINTS, *row_numbers)
-        return {name: value for name, value in document.items() if name not in ignored}.items()
-
-    return stored == source or content(stored) == content(source)

@@ -1,29 +1,28 @@
-"""What one load knows of its articles so far. It is a temporary file, so that memory stays flat."""
+"""The articles that a load has seen so far, in a temporary SQLite file to keep memory flat."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from burstline_indexer.core.errors import BurstlineError
+from burstline_indexer.core.times import from_ms
 from burstline_indexer.storage.schema import Article
 
 _REVISIONS_AT_ONCE = 200
 
-
 # Plain text and numbers, as SQLite takes several times as long over an enum or a bool.
-Fate = Literal["added", "unchanged", "replaced", "rejected"]
+LoadStatus = Literal["added", "unchanged", "replaced", "rejected"]
 
 
 class Entry(NamedTuple):
-    """An article, as its latest row has it."""
+    """The journal's record of one article, from its latest row."""
 
     id: str
     key: str
-    fate: Fate
+    status: LoadStatus
     row_hash: str
     time_ms: int
     is_displaced: int  # Whether it is stored under another id than its row gives.
@@ -31,33 +30,23 @@ class Entry(NamedTuple):
     lacks_text: int
 
 
-class Totals(NamedTuple):
-    fates: Counter[Fate]
-    shared_ids: int
-    without_text: int
-    span_ms: tuple[int, ...]  # The first time and the last, if there are any.
-
-
 class Journal:
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("")
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._db = database
         self._db.executescript(
             """
             PRAGMA journal_mode = OFF;
             PRAGMA cache_size = -16000;
             CREATE TABLE articles (
-                id TEXT PRIMARY KEY, key, fate, row_hash, time_ms,
+                id TEXT PRIMARY KEY, key, status, row_hash, time_ms,
                 is_displaced, shares_id, lacks_text
             ) WITHOUT ROWID;
             CREATE INDEX displaced ON articles (key) WHERE is_displaced;
             CREATE TABLE equal_rows (row_hash TEXT PRIMARY KEY, count) WITHOUT ROWID;
             CREATE TABLE revisions (id TEXT PRIMARY KEY, input, article);
-            CREATE TABLE doubles (id TEXT PRIMARY KEY) WITHOUT ROWID;
+            CREATE TABLE redundant (id TEXT PRIMARY KEY) WITHOUT ROWID;
             """
         )
-
-    def close(self) -> None:
-        self._db.close()
 
     def start_table(self) -> None:
         self._db.execute("DELETE FROM equal_rows")
@@ -80,7 +69,7 @@ class Journal:
         return list(map(Entry._make, rows))
 
     def entries_of_rows(self, row_hashes: Iterable[str]) -> dict[str, Entry]:
-        """By the hash of their latest row. Few loads need this, so its index is made late."""
+        """Entries by the hash of their latest row. Few loads need this, so it is indexed lazily."""
         self._db.execute("CREATE INDEX IF NOT EXISTS by_row ON articles (row_hash)")
         rows = self._where("SELECT * FROM articles WHERE", "row_hash", row_hashes)
         return {entry.row_hash: entry for entry in sorted(map(Entry._make, rows), reverse=True)}
@@ -88,9 +77,9 @@ class Journal:
     def record(self, entries: Iterable[Entry]) -> None:
         self._db.executemany("REPLACE INTO articles VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entries)
 
-    def change_fate(self, ids: Iterable[str], to: Fate, *, only_from: Fate | None = None) -> None:
+    def set_status(self, ids: Iterable[str], to: LoadStatus, only_from: LoadStatus | None) -> None:
         self._db.executemany(
-            "UPDATE articles SET fate = ? WHERE id = ? AND fate = coalesce(?, fate)",
+            "UPDATE articles SET status = ? WHERE id = ? AND status = coalesce(?, status)",
             ((to, each, only_from) for each in ids),
         )
 
@@ -104,31 +93,30 @@ class Journal:
         while some := rows.fetchmany(_REVISIONS_AT_ONCE):
             yield [(name, msgspec.json.decode(article, type=Article)) for name, article in some]
 
-    def note_doubles(self, ids: Iterable[str]) -> None:
-        """Note documents that are further copies of an article."""
-        self._db.executemany("REPLACE INTO doubles VALUES (?)", ((each,) for each in ids))
+    def mark_redundant(self, ids: Iterable[str]) -> None:
+        """Mark stored documents that duplicate an article, to be deleted at the end."""
+        self._db.executemany("REPLACE INTO redundant VALUES (?)", ((each,) for each in ids))
 
-    def doubles(self) -> Iterator[list[str]]:
-        rows = self._db.execute("SELECT id FROM doubles WHERE id NOT IN (SELECT id FROM articles)")
+    def redundant_ids(self) -> Iterator[list[str]]:
+        select = "SELECT id FROM redundant WHERE id NOT IN (SELECT id FROM articles)"
+        rows = self._db.execute(select)
         while some := rows.fetchmany(_REVISIONS_AT_ONCE):
             yield [row[0] for row in some]
 
     def has_rejections(self) -> bool:
-        rows = self._db.execute("SELECT 1 FROM articles WHERE fate = 'rejected'")
+        rows = self._db.execute("SELECT 1 FROM articles WHERE status = 'rejected'")
         return rows.fetchone() is not None
 
-    def totals(self) -> Totals:
-        groups = self._db.execute(
-            "SELECT fate, count(*), sum(shares_id), sum(lacks_text), min(time_ms), max(time_ms) "
-            "FROM articles WHERE fate != 'rejected' GROUP BY fate"
-        ).fetchall()
-        times_ms = [time_ms for group in groups for time_ms in group[4:]]
-        return Totals(
-            Counter({group[0]: group[1] for group in groups}),
-            sum(group[2] for group in groups),
-            sum(group[3] for group in groups),
-            (min(times_ms), max(times_ms)) if times_ms else (),
-        )
+    def totals(self) -> dict[str, Any]:
+        """The counts and the time range of the stored articles, by the field names of `Summary`."""
+        *counts, first_ms, last_ms = self._db.execute(
+            "SELECT total(status = 'added'), total(status = 'unchanged'), "
+            "total(status = 'replaced'), total(shares_id), total(lacks_text), "
+            "min(time_ms), max(time_ms) FROM articles WHERE status != 'rejected'"
+        ).fetchone()
+        names = "added", "unchanged", "replaced", "shared_ids", "without_text"
+        first, last = (None if each is None else from_ms(each) for each in (first_ms, last_ms))
+        return dict(zip(names, map(int, counts), strict=True), first=first, last=last)
 
     def _where(self, select: str, column: str, values: Iterable[str]) -> list[Any]:
         wanted = list(values)
@@ -138,13 +126,12 @@ class Journal:
 
 @contextmanager
 def open_journal() -> Iterator[Journal]:
-    journal = Journal()
-    try:
-        yield journal
-    except sqlite3.OperationalError as error:
-        raise BurstlineError(
-            f"The load's temporary file cannot be written: {error}",
-            hint="Free some space, or point TMPDIR at a larger disk.",
-        ) from error
-    finally:
-        journal.close()
+    with closing(sqlite3.connect("")) as database:
+        journal = Journal(database)
+        try:
+            yield journal
+        except sqlite3.OperationalError as error:
+            raise BurstlineError(
+                f"The load's temporary file cannot be written: {error}",
+                hint="Free some space, or point TMPDIR at a larger disk.",
+            ) from error

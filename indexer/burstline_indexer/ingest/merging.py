@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 
 from burstline_indexer.columns.roles import ColumnRoles
 from burstline_indexer.core.json import Json
-from burstline_indexer.ingest.identity import Identity, IdSource, identity_of, is_unchanged
-from burstline_indexer.ingest.journal import Entry, Fate, Journal
+from burstline_indexer.ingest.identity import Identity, IdSource, identity_of
+from burstline_indexer.ingest.journal import Entry, Journal, LoadStatus
 from burstline_indexer.storage.schema import BODY, FINGERPRINTS, TITLE, Article
 from burstline_indexer.writers.base import IndexWriter, Refusal
 
@@ -27,7 +27,7 @@ class Merger:
         self._row_numbers: set[str] = set()
         self._id_columns: set[str | None] = set()
 
-    def admit(
+    def assign_ids(
         self, input_name: str, articles: Sequence[Article], roles: ColumnRoles
     ) -> list[Article]:
         """Give each row its id, and return the articles that the index lacks."""
@@ -48,7 +48,7 @@ class Merger:
             if equal and not known and row.fingerprints:
                 known = equal.get(row.article.row_hash)
             own = [each for each in copies[number] if each not in taken] if number in copies else ()
-            article, fate = row.article, known.fate if known else "added"
+            article, status = row.article, known.status if known else "added"
             if known:
                 self.duplicates += 1
                 article = article._replace(id=known.id)
@@ -56,18 +56,18 @@ class Merger:
                     self._journal.revise(input_name, article)
             else:
                 if own or article.id in taken or article.id in stored:
-                    article = _placed(row, own)
+                    article = _with_final_id(row, own)
                 taken.add(article.id)
                 if article.id not in stored:
                     new.append(article)
                 else:
-                    fate = "unchanged"
+                    status = "unchanged"
                     if not self._is_unchanged(stored[article.id], article):
                         self._journal.revise(input_name, article)
-            if own and (doubles := set(own) - {article.id}):
-                self._journal.note_doubles(doubles)
+            if own and (redundant := set(own) - {article.id}):
+                self._journal.mark_redundant(redundant)
             key = known.key if known else row.key
-            entries[key] = _entry(key, article, row.article.id, fate)
+            entries[key] = _entry(key, article, row.article.id, status)
         self._journal.record(entries.values())
         return new
 
@@ -75,14 +75,14 @@ class Merger:
         """Write new articles. Unlike the other methods, any thread may call this one."""
         refusals = self._writer.write(articles, overwrite=False)
         taken = [refusal.article for refusal in refusals if refusal.id_is_taken]
-        # A request whose answer was lost is sent again, and then meets its own documents.
+        # A request whose answer was lost is sent again, and then conflicts with itself.
         stored = self._writer.stored([article.id for article in taken])
         return [refusal for refusal in refusals if not refusal.id_is_taken] + [
             Refusal(each, _ID_TAKEN) for each in taken if stored.get(each.id) != each.source
         ]
 
     def finish(self) -> Iterator[tuple[str, Refusal]]:
-        """Write the changed articles, and give those refused, each with the name of its input."""
+        """Write the changed articles and delete duplicates. Yields each refusal with its input."""
         for revisions in self._journal.revisions():
             stored = self._writer.stored([article.id for _, article in revisions])
             inputs = {article.id: name for name, article in revisions}
@@ -93,11 +93,11 @@ class Merger:
             ]
             refusals = self._writer.write(changed, overwrite=True)
             changed_ids = (article.id for article in changed)
-            self._journal.change_fate(changed_ids, "replaced", only_from="unchanged")
+            self._journal.set_status(changed_ids, "replaced", only_from="unchanged")
             yield from ((inputs[refusal.article.id], refusal) for refusal in refusals)
-        # The copy in hand may be the only one that is stored, if the new one was refused.
+        # After a refused write, a duplicate may be the only stored copy of its article.
         if not self._journal.has_rejections():
-            for ids in self._journal.doubles():
+            for ids in self._journal.redundant_ids():
                 self._writer.delete(ids)
 
     def _identities(self, articles: Sequence[Article], roles: ColumnRoles) -> list[Identity]:
@@ -139,19 +139,25 @@ class Merger:
         return stored, copies
 
     def _is_unchanged(self, stored: Json, article: Article) -> bool:
-        return is_unchanged(stored, article.source, self._row_numbers)
+        """Whether the stored document equals the article, fingerprints and row numbers aside."""
+
+        def content(document: Json) -> Json:
+            ignored = (FINGERPRINTS, *self._row_numbers)
+            return {name: value for name, value in document.items() if name not in ignored}
+
+        return stored == article.source or content(stored) == content(article.source)
 
 
-def _placed(row: Identity, copies: Sequence[str]) -> Article:
-    """Under the id that it is to have, for an article that is stored or whose id is in use."""
+def _with_final_id(row: Identity, copies: Sequence[str]) -> Article:
+    """The article under its named id, else that of its stored copy, else its spare id."""
     if row.id_source is IdSource.NAMED:
         return row.article
     return row.article._replace(id=copies[0] if copies else row.spare_id)
 
 
-def _entry(key: str, article: Article, own_id: str, fate: Fate) -> Entry:
+def _entry(key: str, article: Article, own_id: str, status: LoadStatus) -> Entry:
     is_displaced = article.id != own_id
     shares_id = is_displaced and article.id.startswith(f"{own_id}~")
     lacks_text = BODY not in article.source and TITLE not in article.source
     flags = int(is_displaced), int(shares_id), int(lacks_text)
-    return Entry(article.id, key, fate, article.row_hash, article.time_ms, *flags)
+    return Entry(article.id, key, status, article.row_hash, article.time_ms, *flags)

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +12,6 @@ from burstline_indexer.columns.kept import KeptColumns
 from burstline_indexer.core.errors import BurstlineError, UsageError
 from burstline_indexer.core.progress import progress
 from burstline_indexer.core.threads import Pool
-from burstline_indexer.core.times import from_ms
 from burstline_indexer.ingest.articles import article_of
 from burstline_indexer.ingest.journal import Journal, open_journal
 from burstline_indexer.ingest.merging import Merger
@@ -20,9 +19,9 @@ from burstline_indexer.ingest.plan import Plan, PlannedTable
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rejects import RejectsFile
 from burstline_indexer.readers.rows import Advance, Rejected
-from burstline_indexer.storage.schema import Article, check_index_name
+from burstline_indexer.storage.schema import Article, IndexMeta, check_index_name
 from burstline_indexer.text.analyzer import Analyzer
-from burstline_indexer.writers.base import Existing, IndexWriter, Refusal
+from burstline_indexer.writers.base import IndexWriter, Refusal
 
 _BATCH_ROWS = 2000
 _BATCH_BYTES = 3_000_000
@@ -68,29 +67,31 @@ def run_load(
         analyzer = _analyzer(index, options.language, existing)
         writer.begin(analyzer)
         journal = stack.enter_context(open_journal())
-        run = _Load(
-            analyzer,
-            KeptColumns(existing.columns if existing else ()),
-            journal,
-            Merger(writer, journal, index_is_new=existing is None),
-            stack.enter_context(closing(RejectsFile(index, options.rejects))),
+        kept = KeptColumns(existing.columns if existing else ())
+        merger = Merger(writer, journal, index_is_new=existing is None)
+        rejects = stack.enter_context(closing(RejectsFile(index, options.rejects)))
+        try:
+            with progress(f"Loading {index}", plan.total_bytes) as advance:
+                _Load(analyzer, kept, journal, merger, rejects).write(plan, writer.senders, advance)
+                writer.finish(kept.names)
+        except BurstlineError as error:
+            error.hint += " The load is unfinished; running it again doubles nothing."
+            raise
+        return Summary(
+            index=index,
+            language=analyzer.language,
+            plan=plan,
+            duplicates=merger.duplicates,
+            rejected=rejects.count,
+            first_rejection=rejects.first,
+            rejects_file=rejects.path,
+            renamed_columns=kept.renamed,
+            has_unindexed_columns=kept.overflowed,
+            **journal.totals(),
         )
-        with _resumable(), progress(f"Loading {index}", plan.total_bytes) as advance:
-            run.write(plan, writer.senders, advance)
-            writer.finish(run.kept.names)
-        return run.summary(index, plan)
 
 
-@contextmanager
-def _resumable() -> Iterator[None]:
-    try:
-        yield
-    except BurstlineError as error:
-        error.hint += " The load is unfinished; running it again doubles nothing."
-        raise
-
-
-def _analyzer(index: str, language: str | None, existing: Existing | None) -> Analyzer:
+def _analyzer(index: str, language: str | None, existing: IndexMeta | None) -> Analyzer:
     analyzer = Analyzer(language or (existing.language if existing else "english"))
     if existing and existing.language != analyzer.language:
         raise UsageError(
@@ -103,7 +104,7 @@ def _analyzer(index: str, language: str | None, existing: Existing | None) -> An
 
 @dataclass(frozen=True)
 class _Load:
-    """Turns rows into batches, sends them, and reports what became of them."""
+    """Turns rows into batches, sends them, and records the rows that are rejected."""
 
     analyzer: Analyzer
     kept: KeptColumns
@@ -124,34 +125,12 @@ class _Load:
             for part in plan.parts:
                 self.journal.start_table()
                 for batch in self._batches(part, advance):
-                    new = self.merger.admit(part.table.name, batch, part.roles)
+                    new = self.merger.assign_ids(part.table.name, batch, part.roles)
                     wait_until(senders)
                     pending.append((part.table.name, pool.submit(self.merger.create, new)))
             wait_until(0)
         for name, refusal in self.merger.finish():
             self._reject(name, refusal)
-
-    def summary(self, index: str, plan: Plan) -> Summary:
-        totals = self.journal.totals()
-        span = list(map(from_ms, totals.span_ms))
-        return Summary(
-            index=index,
-            language=self.analyzer.language,
-            plan=plan,
-            added=totals.fates["added"],
-            unchanged=totals.fates["unchanged"],
-            replaced=totals.fates["replaced"],
-            duplicates=self.merger.duplicates,
-            rejected=self.rejects.count,
-            shared_ids=totals.shared_ids,
-            without_text=totals.without_text,
-            first=min(span, default=None),
-            last=max(span, default=None),
-            first_rejection=self.rejects.first,
-            rejects_file=self.rejects.path,
-            renamed_columns=self.kept.renamed,
-            has_unindexed_columns=self.kept.overflowed,
-        )
 
     def _batches(self, part: PlannedTable, advance: Advance) -> Iterator[list[Article]]:
         batch: list[Article] = []
@@ -172,5 +151,5 @@ class _Load:
 
     def _reject(self, input_name: str, refusal: Refusal) -> None:
         article = refusal.article
-        self.journal.change_fate([article.id], "rejected")
+        self.journal.set_status([article.id], "rejected", only_from=None)
         self.rejects.add(input_name, Rejected(article.line, refusal.reason, article.source))

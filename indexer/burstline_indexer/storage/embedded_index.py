@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 import tantivy
@@ -11,6 +10,7 @@ from burstline_indexer.core.errors import BurstlineError, MissingIndexError
 from burstline_indexer.core.json import Json, from_json, to_json
 from burstline_indexer.core.values import value_text
 from burstline_indexer.storage import schema
+from burstline_indexer.storage.schema import IndexMeta as IndexMeta
 
 ID = "id"  # Raw and stored.
 TIME_MS = "time_ms"  # Indexed and fast.
@@ -20,12 +20,6 @@ SOURCE = "source"  # The JSON that a server would hold as `_source`.
 
 _META_FILE = "burstline.json"
 _SEGMENT_FILE = re.compile(r"([0-9a-f]{32})\..+")
-
-
-@dataclass(frozen=True)
-class IndexMeta:
-    language: str
-    columns: tuple[str, ...]
 
 
 def column_term(name: str, value: object) -> str:
@@ -48,9 +42,8 @@ def open_index(data_dir: Path, name: str) -> tuple[tantivy.Index, IndexMeta]:
         raise MissingIndexError(name)
     try:
         recorded = from_json((folder / _META_FILE).read_bytes())
-        meta = IndexMeta(
-            schema.language_of(recorded) or recorded["language"], tuple(recorded["columns"])
-        )
+        language = schema.language_of(recorded) or recorded["language"]
+        meta = IndexMeta(language, tuple(recorded["columns"]))
         return tantivy.Index.open(str(folder)), meta
     except (ValueError, KeyError) as error:
         raise BurstlineError(
@@ -73,8 +66,8 @@ def create_index(folder: Path) -> tantivy.Index:
 def remove_unused_segments(folder: Path) -> bool:
     """Delete what an unfinished load wrote, and say if any segment is left.
 
-    Only the holder of the index's lock may. tantivy's own clean-up comes with a commit, which a
-    full disk has no room for.
+    The caller must hold the index's lock. tantivy's own clean-up needs a commit, which fails on a
+    full disk.
     """
     listing = folder / "meta.json"
     committed = from_json(listing.read_bytes())["segments"] if listing.exists() else []

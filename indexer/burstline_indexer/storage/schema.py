@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from burstline_indexer.core.errors import BurstlineError, UsageError
+from burstline_indexer.core.json import Json
 from burstline_indexer.text.analyzer import Analyzer
 
 FORMAT_VERSION = 1
@@ -14,7 +16,7 @@ TITLE = "title"
 BODY = "body"
 STEMS = "stems"
 UNINDEXED = "unindexed_columns"  # Holds the columns past MAX_COLUMNS: stored, but not filterable.
-FINGERPRINTS = "_fingerprints"  # By which a later load knows an article that has an id column.
+FINGERPRINTS = "_fingerprints"  # Hashes by which a later load recognises a row that has an id.
 OWN_FIELDS = (TIME, TITLE, BODY, STEMS, UNINDEXED, FINGERPRINTS)
 
 MAX_COLUMNS = 1000
@@ -27,13 +29,21 @@ _INDEX_NAME = re.compile(r'[^-_+.\\/*?"<>|,#:\s][^\\/*?"<>|,#:\s]*')
 class Article(NamedTuple):
     id: str
     time_ms: int
-    source: dict[str, Any]  # The stored document.
+    source: Json  # The stored document.
     line: int  # Where its row starts in the input.
     size: int  # Of its row, in bytes.
     row_hash: str  # Of every cell but a row number.
     numbered_hash: str  # Of every cell.
     text_hash: str  # Of its id, title and body; empty if it has no id.
     written_ms: int  # Its time before `timezone` is applied.
+
+
+@dataclass(frozen=True)
+class IndexMeta:
+    """The language and the filterable columns of an existing article index."""
+
+    language: str
+    columns: tuple[str, ...]
 
 
 def describe(analyzer: Analyzer) -> dict[str, str]:
@@ -46,7 +56,7 @@ def describe(analyzer: Analyzer) -> dict[str, str]:
     }
 
 
-def index_definition(analyzer: Analyzer) -> dict[str, Any]:
+def index_definition(analyzer: Analyzer) -> Json:
     """The body that creates an article index on a server."""
     meta = describe(analyzer)
     # As keywords, all columns filter exactly, and no mix of types can make a row fail.

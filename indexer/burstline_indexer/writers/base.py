@@ -6,20 +6,14 @@ from typing import Protocol
 
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
-from burstline_indexer.storage.schema import Article
+from burstline_indexer.storage.schema import Article, IndexMeta
 from burstline_indexer.text.analyzer import Analyzer
 
 
 @dataclass(frozen=True)
-class Existing:
-    """An article index that is already there."""
-
-    language: str
-    columns: tuple[str, ...]
-
-
-@dataclass(frozen=True)
 class Refusal:
+    """An article that the engine did not store."""
+
     article: Article
     reason: str
     id_is_taken: bool = False
@@ -30,8 +24,8 @@ class IndexWriter(Protocol):
 
     senders: int  # How many threads may write at once.
 
-    def inspect(self) -> Existing | None:
-        """Describe the index, or give None if it is yet to be made. Refuse someone else's."""
+    def inspect(self) -> IndexMeta | None:
+        """Describe the index; None if it is yet to be made. Raises if burstline did not make it."""
 
     def begin(self, analyzer: Analyzer) -> None:
         """Get ready to write, making the index if need be."""

@@ -13,9 +13,9 @@ from burstline_indexer.core.json import Json, to_json
 from burstline_indexer.core.values import as_list
 from burstline_indexer.storage import embedded_index, schema
 from burstline_indexer.storage.embedded_index import source_of
-from burstline_indexer.storage.schema import Article
+from burstline_indexer.storage.schema import Article, IndexMeta
 from burstline_indexer.text.analyzer import Analyzer
-from burstline_indexer.writers.base import Existing, Refusal, foreign_index_error
+from burstline_indexer.writers.base import Refusal, foreign_index_error
 
 _WRITER_HEAP_BYTES = 64_000_000
 _LOCK_FILE = "burstline.lock"
@@ -31,19 +31,18 @@ class EmbeddedWriter:
         self._name = name
         self._folder = embedded_index.index_folder(data_dir, name)
         self._cleanup = ExitStack()
-        self._inspected: Existing | None = None
+        self._inspected: IndexMeta | None = None
         self._is_committed = False
-        self._in_use = threading.Lock()  # A failed load is closed while its last batch is written.
+        self._in_use = threading.Lock()  # `close` may be called while a batch is being written.
 
-    def inspect(self) -> Existing | None:
+    def inspect(self) -> IndexMeta | None:
         try:
-            _, meta = embedded_index.open_index(self._data_dir, self._name)
+            _, self._inspected = embedded_index.open_index(self._data_dir, self._name)
         except MissingIndexError:
             is_ours = (self._folder / _LOCK_FILE).exists()
             if not is_ours and self._folder.exists() and any(self._folder.iterdir()):
                 raise foreign_index_error(self._name) from None
             return None
-        self._inspected = Existing(meta.language, meta.columns)
         return self._inspected
 
     def begin(self, analyzer: Analyzer) -> None:
@@ -59,7 +58,7 @@ class EmbeddedWriter:
         if self.inspect() != expected:
             raise in_use
         self._description = schema.describe(analyzer)
-        self._free_unused_space()  # A load that was killed could not.
+        self._free_unused_space()  # A killed load leaves its segments behind.
         self._cleanup.callback(self._free_unused_space)
         with self._writing():
             self._index = embedded_index.create_index(self._folder)
@@ -138,7 +137,6 @@ def _document(article: Article) -> tantivy.Document:
         if name not in schema.OWN_FIELDS or name == schema.FINGERPRINTS:
             for value in as_list(held):
                 if not isinstance(value, str) or len(value) <= schema.MAX_FILTER_CHARS:
-                    document.add_text(
-                        embedded_index.COLUMNS, embedded_index.column_term(name, value)
-                    )
+                    term = embedded_index.column_term(name, value)
+                    document.add_text(embedded_index.COLUMNS, term)
     return document
