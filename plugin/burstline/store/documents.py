@@ -2,7 +2,7 @@
 
 import math
 from datetime import UTC
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -14,7 +14,7 @@ from burstline_indexer.core.errors import BurstlineError
 from burstline_indexer.core.json import Json
 from burstline_indexer.core.options import declared
 
-_Record = TypeVar("_Record")
+_T = TypeVar("_T")
 
 _KEYWORD = {"type": "keyword"}
 _TEXT = {"type": "keyword", "ignore_above": 2000}  # Longer values are stored, but not searchable.
@@ -26,7 +26,7 @@ _DOUBLE = {"type": "double"}  # A float would turn a p-value of 1e-60 into 0.
 _BOOLEAN = {"type": "boolean"}
 
 
-def _fields(mapping: dict[str, Any], names: str) -> dict[str, Any]:
+def _fields(mapping: Json, names: str) -> Json:
     return dict.fromkeys(names.split(), mapping)
 
 
@@ -35,7 +35,7 @@ _COMMON = {
     # Unlike the mapping's _meta, a field's meta can be seen with the `read` privilege alone.
     "format": {"type": "integer", "meta": {"burstline_format": str(FORMAT_VERSION)}},
 }
-FIELDS: dict[Kind, dict[str, Any]] = {
+FIELDS: dict[Kind, Json] = {
     Kind.BURSTS: {
         **_COMMON,
         **_fields(_KEYWORD, "id parent status stream resolution timezone start_text end_text"),
@@ -105,7 +105,7 @@ def run_from(document: Json) -> Run:
     return record_from(document | {"finished_at": document["@timestamp"], "result": result}, Run)
 
 
-def record_from(document: Json, record: type[_Record]) -> _Record:
+def record_from(document: Json, record: type[_T]) -> _T:
     try:
         return msgspec.convert(document, record)
     except msgspec.ValidationError as error:

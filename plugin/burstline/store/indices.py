@@ -2,23 +2,22 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from typing import Any
 
 from burstline.store.documents import FIELDS
-from burstline.store.tables import FORMAT_VERSION, Kind, NewerFormatError, Version
-from burstline_indexer.cluster.indices import bulk, field_meta, put_settings, raise_for_errors
-from burstline_indexer.connection import Connection, ServerError
+from burstline.store.tables import FORMAT_VERSION, Kind, NewerFormatError, TimeBound, Version
+from burstline_indexer.cluster import indices
+from burstline_indexer.connection import Connection, ignoring
 from burstline_indexer.core.errors import BurstlineError, UsageError
 from burstline_indexer.core.json import Json
 
 _PAGE = 5000
 _BATCH = 2000
-_TRUST_S = 5.0  # A round of many topics need not check the mappings for each one.
+_TRUST_S = 5.0  # How long a mapping check is cached, so that many topics can share one.
 _TEMPLATE_PRIORITY = 731  # Above the built-in templates, and unlikely to tie with a user's own.
 
 
-def index_definition(kind: Kind) -> dict[str, Any]:
+def index_definition(kind: Kind) -> Json:
     return {
         "settings": {"number_of_shards": 1, "auto_expand_replicas": "0-1"},
         "mappings": {
@@ -49,13 +48,9 @@ class IndexTables:
             self._create(kind)
 
     def read(
-        self,
-        kind: Kind,
-        topic: str | None,
-        since: datetime | None = None,
-        until: datetime | None = None,
+        self, kind: Kind, topic: str | None, since: TimeBound = None, until: TimeBound = None
     ) -> dict[str, Json]:
-        filters = [_of(topic)]
+        filters = [_of_topic(topic)]
         bounds = {"gte": since, "lte": until}
         if limits := {name: at.isoformat() for name, at in bounds.items() if at}:
             filters.append({"range": {kind.time_field: limits}})
@@ -69,15 +64,12 @@ class IndexTables:
             body["search_after"] = hits[-1]["sort"]
 
     def latest_runs(self, topic: str | None, *, saved_only: bool) -> list[Json]:
-        filters = [_of(topic), *([{"term": {"saved": True}}] if saved_only else [])]
+        filters = [_of_topic(topic), *([{"term": {"saved": True}}] if saved_only else [])]
         query = {"bool": {"filter": filters}}
         last = {"size": 1, "sort": [{"number": "desc"}]}
         if topic is not None:
             return _sources(self._search(Kind.RUNS, {"query": query, **last}))
-        topics: dict[str, Any] = {
-            "size": 1000,
-            "sources": [{"topic": {"terms": {"field": "topic"}}}],
-        }
+        topics: Json = {"size": 1000, "sources": [{"topic": {"terms": {"field": "topic"}}}]}
         aggregations = {"topics": {"composite": topics, "aggs": {"last": {"top_hits": last}}}}
         runs: list[Json] = []
         while True:
@@ -93,50 +85,41 @@ class IndexTables:
         for actions in (writes, [[{"delete": {"_id": key}}] for key in deletes]):
             for first in range(0, len(actions), _BATCH):
                 batch = actions[first : first + _BATCH]
-                raise_for_errors(bulk(self._connection, self.name(kind), batch, refresh="true"))
+                outcomes = indices.bulk(self._connection, self.name(kind), batch, refresh="true")
+                indices.raise_for_errors(outcomes)
 
     def get(self, kind: Kind, key: str) -> tuple[Json, Version] | None:
-        try:
-            answer = self._connection.request(
+        with ignoring(404):
+            found = self._connection.request(
                 "GET", f"/{self.name(kind)}/_doc/{key}", expect="_source"
             )
-        except ServerError as error:
-            if error.status == 404:
-                return None
-            raise
-        version = {"if_seq_no": answer["_seq_no"], "if_primary_term": answer["_primary_term"]}
-        return answer["_source"], version
+            version = {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
+            return found["_source"], version
+        return None
 
     def swap(self, kind: Kind, key: str, expected: Version | None, document: Json | None) -> bool:
         path = f"/{self.name(kind)}/_doc/{key}"
-        try:
+        with ignoring(404, 409):
             if document is None:
-                self._connection.request(
-                    "DELETE", path, None, {**(expected or {}), "refresh": "true"}
-                )
+                params = {**(expected or {}), "refresh": "true"}
+                self._connection.request("DELETE", path, None, params)
             else:
                 self._connection.request("PUT", path, document, expected or {"op_type": "create"})
-        except ServerError as error:
-            if error.status in (404, 409):
-                return False
-            raise
-        return True
+            return True
+        return False
 
     def _exists(self, kind: Kind) -> bool:
         if time.monotonic() < self._trusted_until.get(kind, 0):
             return True
-        name = self.name(kind)
-        try:
-            answer = self._connection.request(
-                "GET", f"/{name}/_field_caps?fields=format", expect="indices fields"
-            )
-        except ServerError as error:
-            if "index_not_found_exception" in error.kinds:
-                return False
-            raise
+        name, answer = self.name(kind), None
+        with ignoring("index_not_found_exception"):
+            path = f"/{name}/_field_caps?fields=format"
+            answer = self._connection.request("GET", path, expect="indices fields")
+        if answer is None:
+            return False
         if answer.get("failed_indices") or not answer["indices"]:
             raise _unreadable(name)
-        meta = field_meta(answer["fields"], "format", "integer")
+        meta = indices.field_meta(answer["fields"], "format", "integer")
         if "burstline_format" not in meta:
             raise UsageError(
                 f"The index {name!r} exists, and does not hold burstline's results.",
@@ -151,45 +134,30 @@ class IndexTables:
     def _create(self, kind: Kind) -> None:
         name, definition = self.name(kind), index_definition(kind)
 
-        def index_with(settings: Mapping[str, Any]) -> dict[str, Any]:
-            return definition | {"settings": settings}
-
-        def template_with(settings: Mapping[str, Any]) -> dict[str, Any]:
+        def template_with(settings: Json) -> Json:
             # An exact name: a pattern such as burstline-* would catch a user's burstline-news.
             matching = {"index_patterns": [name], "priority": _TEMPLATE_PRIORITY}
-            return matching | {"template": index_with(settings)}
+            return matching | {"template": definition | {"settings": settings}}
 
-        settings = definition["settings"]
-        try:
-            put_settings(self._connection, f"/_index_template/{name}", settings, template_with)
-        except ServerError as error:
-            # The template serves a restore or a rebuild. The index gets its mapping either way.
-            if error.status != 403:
-                raise
-        try:
-            put_settings(self._connection, f"/{name}", settings, index_with)
-        except ServerError as error:
-            if "resource_already_exists_exception" not in error.kinds:
-                raise
+        # The template only serves a restore or a rebuild. The index gets its mapping either way.
+        with ignoring(403):
+            path = f"/_index_template/{name}"
+            indices.put_settings(self._connection, path, definition["settings"], template_with)
+        with ignoring("resource_already_exists_exception"):
+            indices.create_index(self._connection, name, definition)
 
-    def _search(self, kind: Kind, body: dict[str, Any]) -> Any:
-        try:
-            answer = self._connection.request(
-                "POST",
-                f"/{self.name(kind)}/_search?allow_partial_search_results=false",
-                {**body, "track_total_hits": False},
-                expect="hits _shards",
-            )
-        except ServerError as error:
-            if "index_not_found_exception" in error.kinds:
-                return {"hits": {"hits": []}}
-            raise
-        if answer["timed_out"] or answer["_shards"]["successful"] < answer["_shards"]["total"]:
-            raise _unreadable(self.name(kind))
-        return answer
+    def _search(self, kind: Kind, body: Json) -> Any:
+        path = f"/{self.name(kind)}/_search?allow_partial_search_results=false"
+        body = body | {"track_total_hits": False}
+        with ignoring("index_not_found_exception"):
+            answer = self._connection.request("POST", path, body, expect="hits _shards")
+            if answer["timed_out"] or answer["_shards"]["successful"] < answer["_shards"]["total"]:
+                raise _unreadable(self.name(kind))
+            return answer
+        return {"hits": {"hits": []}}
 
 
-def _of(topic: str | None) -> dict[str, Any]:
+def _of_topic(topic: str | None) -> Json:
     # A lease has no topic, and so is never read as a run.
     return {"exists": {"field": "topic"}} if topic is None else {"term": {"topic": topic}}
 

@@ -40,8 +40,29 @@ class Lease:
         self._renewed_at = 0.0
         self.holder = uuid.uuid4().hex
 
-    def acquire(self, patience_s: float, cancelled: Callable[[], bool]) -> None:
-        """Wait up to `patience_s` for a live holder, and as long as it takes for a silent one."""
+    @contextmanager
+    def held(self, patience_s: float, cancelled: Callable[[], bool]) -> Iterator["Lease"]:
+        """Acquire the lease, renew it in the background, and release it when the block ends."""
+        done = threading.Event()
+        heartbeat = threading.Thread(target=self._keep_alive, args=(done,), daemon=True)
+        file = _lock_file(self.holder)
+        with FileLock(file, preserve_lock_file=True):
+            try:
+                self._acquire(patience_s, cancelled)
+                heartbeat.start()
+                yield self
+            finally:
+                done.set()
+                if heartbeat.is_alive():
+                    heartbeat.join()
+                # If the cluster is out of reach, the unlocked file tells the next run to go ahead.
+                with suppress(BurstlineError, OSError):
+                    if version := self._own_version():
+                        self._tables.swap(Kind.RUNS, self._key, version, None)
+                    file.unlink()
+
+    def _acquire(self, patience_s: float, cancelled: Callable[[], bool]) -> None:
+        """Wait up to `patience_s` for a live holder, and until expiry for an unresponsive one."""
         began = changed_at = time.monotonic()
         seen = None
         renewed = False
@@ -76,9 +97,10 @@ class Lease:
             if version is None or not self._write(version):
                 raise TopicBusyError(self._topic)
 
-    def release(self) -> None:
-        if version := self._own_version():
-            self._tables.swap(Kind.RUNS, self._key, version, None)
+    def _keep_alive(self, done: threading.Event) -> None:
+        while not done.wait(self._limits.lease_renewal_s):
+            with suppress(BurstlineError):  # `confirm` reports it, where it matters.
+                self.renew()
 
     def _own_version(self) -> Version | None:
         found = self._tables.get(Kind.RUNS, self._key)
@@ -92,35 +114,6 @@ class Lease:
             return False
         self._renewed_at = sent_at
         return True
-
-
-@contextmanager
-def hold(
-    tables: Tables, topic: str, limits: Limits, patience_s: float, cancelled: Callable[[], bool]
-) -> Iterator[Lease]:
-    lease = Lease(tables, topic, limits)
-    done = threading.Event()
-
-    def keep_alive() -> None:
-        while not done.wait(limits.lease_renewal_s):
-            with suppress(BurstlineError):  # `confirm` reports it, where it matters.
-                lease.renew()
-
-    file = _lock_file(lease.holder)
-    heartbeat = threading.Thread(target=keep_alive, daemon=True)
-    with FileLock(file, preserve_lock_file=True):
-        try:
-            lease.acquire(patience_s, cancelled)
-            heartbeat.start()
-            yield lease
-        finally:
-            done.set()
-            if heartbeat.is_alive():
-                heartbeat.join()
-            # If the cluster is out of reach, the unlocked file tells the next run to go ahead.
-            with suppress(BurstlineError, OSError):
-                lease.release()
-                file.unlink()
 
 
 def _lock_file(holder: str) -> Path:

@@ -1,4 +1,4 @@
-"""The topic that a search is saved under when nobody names one."""
+"""The topic that a search is saved under when no `topic` is given."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ _ROOM_FOR_A_NUMBER = 20
 
 @contextmanager
 def default_topic(store: Store, search: Search) -> Iterator[str]:
-    """Hold the topic that has this search's results, or else the plainest name that is free.
+    """Lease the topic that has this search's results, or else the shortest name that is free.
 
     A name stays with the first search that was saved under it, so no other one replaces its bursts.
     """
@@ -38,7 +38,7 @@ def default_topic(store: Store, search: Search) -> Iterator[str]:
 
 
 def is_result_of(result: Result | None, search: Search) -> bool:
-    """Whether it asked for the same documents, span aside. A field left open matches any."""
+    """Whether the result is of this search, over any span. Fields left unset match any."""
     return (
         result is not None
         and (result.index, set(result.filters)) == (search.index, set(search.filters))

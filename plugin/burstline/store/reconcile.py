@@ -1,7 +1,7 @@
 """How a new result combines with what its topic has stored. No I/O.
 
-A run judges only the span that it analysed. What lies outside, or sticks out of it, was seen
-better by an earlier run and is kept. So is what a run over a far longer span found.
+A run replaces results only within the span that it analysed. Stored results that lie partly or
+wholly outside it are kept, and so are those from a run over a far longer span.
 """
 
 import itertools
@@ -19,7 +19,7 @@ from burstline.store.records import SavedBurst, SavedPoint, key_of, stream_of
 def with_stored_ids(topic: str, result: Result, stored: Sequence[SavedBurst]) -> Result:
     """Give each burst the id of the stored one that it overlaps most, or one that is free."""
     pairs = [(new, old) for new in result.bursts for old in stored if new.span.overlaps(old.span)]
-    pairs.sort(key=lambda pair: _likeness(*pair), reverse=True)
+    pairs.sort(key=lambda pair: _similarity(*pair), reverse=True)
     ids: dict[str, str] = {}
     taken: set[str] = set()
     for new, old in pairs:
@@ -87,8 +87,8 @@ def merged_points(topic: str, result: Result, stored: Sequence[SavedPoint]) -> l
     fresh = _points(topic, result)
     if not fresh:
         return [old for old in stored if old.end <= result.start or old.time > result.end]
-    # A sliding window leaves each bucket a little at a time. Its last sliver must not be what
-    # remains of it, so an edge bucket gives way to stored ones that saw more.
+    # A sliding window covers less of its edge bucket on each run. Stored buckets that were
+    # analysed more fully are kept, or only the last sliver would remain.
     for edge in {fresh[0], fresh[-1]}:
         if any(
             old.stream == edge.stream
@@ -102,8 +102,8 @@ def merged_points(topic: str, result: Result, stored: Sequence[SavedPoint]) -> l
     return fresh + [old for old in stored if old.end <= fresh[0].time or old.time >= fresh[-1].end]
 
 
-def _likeness(new: Burst, old: Burst) -> tuple[float, bool, timedelta]:
-    # A flare overlaps its story just as much as it overlaps itself.
+def _similarity(new: Burst, old: Burst) -> tuple[float, bool, timedelta]:
+    # A nested burst overlaps its stored parent as much as its stored self, so rank breaks the tie.
     same_rank = (new.parent is None) == (old.parent is None)
     shared_ms = new.span.cut_to(*old.span).length_ms
     return shared_ms, same_rank, -abs(new.start - old.start) - abs(new.end - old.end)
@@ -127,7 +127,7 @@ def as_saved(topic: str, result: Result, burst: Burst, now: datetime) -> SavedBu
 
 
 def _joined(old: SavedBurst, new: SavedBurst) -> SavedBurst:
-    """A stored burst of which the run saw only a part. It keeps its figures unless it grew."""
+    """Extend a stored burst by the part that a run saw. It keeps its statistics unless it grew."""
     latest = new if new.analysed_to >= old.analysed_to else old
     grew = new.start < old.start or new.end > old.end
     return replace(

@@ -11,7 +11,7 @@ from burstline.domain.results import ActivationPoint, Burst, Result
 from burstline.domain.times import Resolution
 
 MISSED_RUNS_WHEN_STALE = 3
-# However short its interval, a topic may have to wait its turn or sit out a restart.
+# The least time before a topic is stale: it may be queued behind others, or the watch restarting.
 LEAST_PATIENCE = timedelta(minutes=5)
 
 
@@ -28,7 +28,7 @@ class SavedBurst(Burst, frozen=True, kw_only=True):
     stream: str  # See `stream_of`.
     detected_at: datetime  # When a run first saved it. Never changes.
     ended_at: datetime | None  # When a run first saw it ended.
-    analysed_to: datetime  # The end of the span of the run that last judged it.
+    analysed_to: datetime  # The end of the span of the run that last analysed it.
     resolution: Resolution
     timezone: str
     discover_url: str
@@ -40,15 +40,15 @@ class SavedBurst(Burst, frozen=True, kw_only=True):
         return self.resolution.display_zone(ZoneInfo(self.timezone))
 
     def outranks(self, start: datetime, end: datetime) -> bool:
-        """Whether the run that judged it saw far more than this span.
+        """Whether the run that found it analysed more than twice this length of time.
 
-        A burst stands out only against the time around it, so a closer look cannot disprove it.
+        A burst stands out only against the time around it, so a shorter run cannot disprove it.
         """
         seen = self.analysed_to - (self.analysed_from or self.analysed_to)
         return seen > 2 * (end - start)
 
     def show(self, time: datetime) -> str:
-        """One of its times as text, no finer than its documents are dated."""
+        """Format one of its times, at the resolution of its documents' dates."""
         lengths = {Resolution.YEAR: 4, Resolution.MONTH: 7, Resolution.DAY: 10}
         text = time.astimezone(self.zone).isoformat(sep=" ", timespec="seconds")
         return text[: lengths.get(self.resolution)]
@@ -68,7 +68,7 @@ class SavedPoint(ActivationPoint, frozen=True, kw_only=True):
 
 class Run(msgspec.Struct, frozen=True, kw_only=True):
     topic: str
-    number: int  # Counts the topic's runs, so that their order rests on nobody's clock.
+    number: int  # Counts the topic's runs, so that their order does not depend on clocks.
     finished_at: datetime
     duration_s: float
     outcome: Outcome
@@ -87,17 +87,11 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def key_of(*parts: object) -> str:
-    """A short, stable id, however long the topic or query that it stands for."""
+    """A stable 20-character hash of the parts, for use as a document id."""
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:20]
 
 
 def stream_of(result: Result) -> str:
-    """Equal for two results exactly when they asked for the same documents, span aside."""
-    return key_of(
-        result.index,
-        result.query,
-        result.match,
-        result.syntax,
-        sorted(result.filters),
-        result.time_field,
-    )
+    """A hash of what a result searched for, without its time span."""
+    search = result.index, result.query, result.match, result.syntax
+    return key_of(*search, sorted(result.filters), result.time_field)

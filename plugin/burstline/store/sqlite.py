@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from burstline.store.tables import FORMAT_VERSION, Kind, NewerFormatError, Version
+from burstline.store.tables import FORMAT_VERSION, Kind, NewerFormatError, TimeBound, Version
 from burstline_indexer.core.errors import BurstlineError
 from burstline_indexer.core.json import Json, from_json, to_json
 
@@ -42,36 +42,27 @@ class SqliteTables:
                 database.executescript(_SCHEMA)
 
     def read(
-        self,
-        kind: Kind,
-        topic: str | None,
-        since: datetime | None = None,
-        until: datetime | None = None,
+        self, kind: Kind, topic: str | None, since: TimeBound = None, until: TimeBound = None
     ) -> dict[str, Json]:
+        since_s = since.timestamp() if since else float("-inf")
+        until_s = until.timestamp() if until else float("inf")
         rows = self._select(
-            f"SELECT key, document FROM documents WHERE kind = :kind AND {_of(topic)} "
+            f"SELECT key, document FROM documents WHERE kind = :kind AND {_of_topic(topic)} "
             "AND time_s BETWEEN :since AND :until",
-            {
-                "kind": kind,
-                "topic": topic,
-                "since": since.timestamp() if since else float("-inf"),
-                "until": until.timestamp() if until else float("inf"),
-            },
+            {"kind": kind, "topic": topic, "since": since_s, "until": until_s},
         )
         return {key: from_json(document) for key, document in rows}
 
     def latest_runs(self, topic: str | None, *, saved_only: bool) -> list[Json]:
-        runs = f"FROM documents WHERE number IS NOT NULL AND saved >= :saved AND {_of(topic)}"
+        runs = f"FROM documents WHERE number IS NOT NULL AND saved >= :saved AND {_of_topic(topic)}"
         # Beside max(), SQLite takes the other columns from the row that holds the maximum.
         latest = (
             f"SELECT id FROM (SELECT rowid AS id, max(number) {runs} GROUP BY topic)"
             if topic is None
             else f"SELECT rowid {runs} ORDER BY number DESC LIMIT 1"
         )
-        rows = self._select(
-            f"SELECT document FROM documents WHERE rowid IN ({latest})",
-            {"topic": topic, "saved": saved_only},
-        )
+        statement = f"SELECT document FROM documents WHERE rowid IN ({latest})"
+        rows = self._select(statement, {"topic": topic, "saved": saved_only})
         return [from_json(document) for (document,) in rows]
 
     def write(self, kind: Kind, upserts: Mapping[str, Json], deletes: Sequence[str]) -> None:
@@ -96,7 +87,7 @@ class SqliteTables:
             return True
 
     def _format(self) -> int:
-        """0 until the schema is there."""
+        """The file's format version, or 0 if it has no schema yet."""
         if not self._file.exists():
             return 0
         with self._connect() as database:
@@ -124,19 +115,12 @@ class SqliteTables:
             ) from error
 
 
-def _of(topic: str | None) -> str:
+def _of_topic(topic: str | None) -> str:
     return "topic IS NOT NULL" if topic is None else "topic = :topic"
 
 
 def _row(kind: Kind, key: str, document: Json) -> tuple[Any, ...]:
     time = document.get(kind.time_field)
-    return (
-        kind,
-        key,
-        document.get("topic"),
-        datetime.fromisoformat(time).timestamp() if time else None,
-        document.get("number"),
-        document.get("saved"),
-        uuid.uuid4().hex,
-        to_json(document).decode(),
-    )
+    time_s = datetime.fromisoformat(time).timestamp() if time else None
+    topic, number, saved = map(document.get, ("topic", "number", "saved"))
+    return kind, key, topic, time_s, number, saved, uuid.uuid4().hex, to_json(document).decode()

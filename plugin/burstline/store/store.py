@@ -1,5 +1,6 @@
-"""Saving and reading results. The rules stand here once, over either kind of `Tables`."""
+"""Saving and reading results, with the same rules over any implementation of `Tables`."""
 
+import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -22,11 +23,12 @@ if TYPE_CHECKING:
 
 MAX_TOPIC_LENGTH = 8000  # A keyword holds 32,766 bytes.
 RESULT_KINDS = (Kind.BURSTS, Kind.ACTIVATION, Kind.RUNS)
-_PATIENCE_S = 600.0
+_PATIENCE_S = 600.0  # How long to wait for a topic's lease.
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def check_topic(topic: str) -> None:
-    if not topic.strip() or len(topic) > MAX_TOPIC_LENGTH or any(map(_is_surrogate, topic)):
+    if not topic.strip() or len(topic) > MAX_TOPIC_LENGTH or _SURROGATE.search(topic):
         raise UsageError(
             f"The topic's name must be UTF-8 text of 1 to {MAX_TOPIC_LENGTH:,} characters.",
             hint="Name the topic with `topic`.",
@@ -44,8 +46,7 @@ class Store:
     def bursts(self, topic: str | None = None) -> list[SavedBurst]:
         """Best first."""
         self.tables.check()
-        found = self.tables.read(Kind.BURSTS, topic).values()
-        bursts = self._bursts_from(found)
+        bursts = self._bursts_from(self.tables.read(Kind.BURSTS, topic).values())
         return sorted(bursts, key=lambda burst: (-burst.score, burst.topic, burst.start))
 
     def activation(self, topic: str | None = None) -> list[SavedPoint]:
@@ -144,7 +145,7 @@ class Store:
         cancelled: Callable[[], bool] = lambda: False,
     ) -> Iterator["Lease"]:
         """Be the topic's only writer, or raise TopicBusyError. A thread may nest these."""
-        from burstline.store.lease import hold
+        from burstline.store.lease import Lease
 
         owner = (threading.get_ident(), topic)
         if owner in self._leases:
@@ -152,7 +153,7 @@ class Store:
             return
         check_topic(topic)
         self.tables.prepare(RESULT_KINDS)
-        with hold(self.tables, topic, self._limits, patience_s, cancelled) as lease:
+        with Lease(self.tables, topic, self._limits).held(patience_s, cancelled) as lease:
             self._leases[owner] = lease
             try:
                 yield lease
@@ -160,11 +161,7 @@ class Store:
                 del self._leases[owner]
 
     def write(
-        self,
-        kind: Kind,
-        topic: str,
-        wanted: Mapping[str, Json],
-        stored: Mapping[str, Json],
+        self, kind: Kind, topic: str, wanted: Mapping[str, Json], stored: Mapping[str, Json]
     ) -> None:
         """Turn the `stored` documents into the `wanted` ones, writing only what differs."""
         stamped = {
@@ -197,12 +194,12 @@ class Store:
         if any(burst.stream != stream_of(result) for burst in bursts):
             return result.noting(
                 "Outside this span the topic keeps bursts that another query, index or filter "
-                "found. `burstline delete` clears the topic.",
+                "found. `burstline delete` clears the topic."
             )
         return result
 
     def _bursts_from(self, stored: Iterable[Json]) -> list[SavedBurst]:
-        """A burst that was stored without the start of its span takes that of the last run."""
+        """Decode bursts. One stored without `analysed_from` takes the start of the last run."""
         bursts = [documents.record_from(document, SavedBurst) for document in stored]
         if all(burst.analysed_from for burst in bursts):
             return bursts
@@ -210,10 +207,8 @@ class Store:
         runs = self.latest_runs(topics.pop() if len(topics) == 1 else None, saved_only=True)
         starts = {run.topic: run.result.start for run in runs if run.result}
         return [
-            replace(
-                burst, analysed_from=burst.analysed_from or starts.get(burst.topic, burst.start)
-            )
-            for burst in bursts
+            replace(each, analysed_from=each.analysed_from or starts.get(each.topic, each.start))
+            for each in bursts
         ]
 
     def _add_run(self, topic: str, **fields: Any) -> None:
@@ -225,7 +220,3 @@ class Store:
 def _whole_ms(now: datetime | None) -> datetime:
     now = now or datetime.now(UTC)
     return now.replace(microsecond=now.microsecond // 1000 * 1000)
-
-
-def _is_surrogate(character: str) -> bool:
-    return "\ud800" <= character <= "\udfff"

@@ -1,4 +1,4 @@
-"""The little that a store needs from its backend: JSON documents by kind, topic and key."""
+"""The storage interface under a store: JSON documents by kind, topic and key."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -11,6 +11,7 @@ from burstline_indexer.core.json import Json
 FORMAT_VERSION = 1
 
 Version = Any  # Opaque. It differs after every write of a key.
+TimeBound = datetime | None  # Inclusive. None leaves that side open.
 
 
 class Kind(StrEnum):
@@ -42,11 +43,7 @@ class Tables(Protocol):
         """Check, then create what is missing."""
 
     def read(
-        self,
-        kind: Kind,
-        topic: str | None,
-        since: datetime | None = None,
-        until: datetime | None = None,
+        self, kind: Kind, topic: str | None, since: TimeBound = None, until: TimeBound = None
     ) -> dict[str, Json]:
         """Every document of the topic, or of all topics, with its time field within the bounds."""
 
@@ -57,7 +54,7 @@ class Tables(Protocol):
         """Upsert, and only then delete. Readers see all of it once this returns."""
 
     def get(self, kind: Kind, key: str) -> tuple[Json, Version] | None:
-        """The very latest state of one key."""
+        """One document and its version, read in real time."""
 
     def swap(self, kind: Kind, key: str, expected: Version | None, document: Json | None) -> bool:
-        """Write, or delete with None, only if the key is still as expected (None: absent)."""
+        """Compare and swap: write, or delete with None, if the version matches (None: absent)."""
