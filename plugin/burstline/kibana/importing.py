@@ -102,7 +102,10 @@ def _post(
         ) from error
     except (urllib3.exceptions.HTTPError, UnicodeError) as error:
         raise BurstlineError(f"No answer from {base}.", hint=_ADDRESS_HINT) from error
-    answer = _decoded(response.data)
+    try:
+        answer = from_json(response.data, type=Json)
+    except ValueError:
+        answer = {}
     if response.status >= 300:
         raise BurstlineError(
             f"{base} answered {response.status}: {answer.get('message') or response.reason}",
@@ -112,7 +115,7 @@ def _post(
 
 
 def _pool_for(base: str, access: ClusterAccess) -> urllib3.PoolManager:
-    """It trusts the system's authorities and the cluster's, and uses the environment's proxy."""
+    """A pool that trusts the system's CAs and the cluster's, and uses the environment's proxy."""
     trust = ssl.create_default_context()
     if access.ca_certs:
         load_ca(trust, expanded(access.ca_certs))
@@ -123,11 +126,3 @@ def _pool_for(base: str, access: ClusterAccess) -> urllib3.PoolManager:
     pair = ":".join(credentials_in(proxy)) if "@" in proxy else None
     headers = urllib3.make_headers(proxy_basic_auth=pair)
     return urllib3.ProxyManager(proxy, proxy_headers=headers, ssl_context=trust)
-
-
-def _decoded(body: bytes) -> Json:
-    try:
-        answer = from_json(body)
-    except ValueError:
-        return {}
-    return answer if isinstance(answer, dict) else {}

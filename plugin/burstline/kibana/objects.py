@@ -13,18 +13,13 @@ from burstline.store.tables import Kind
 from burstline_indexer.core.json import Json, json_text
 from burstline_indexer.core.times import utc_text
 
-# Kibana migrates older stamps and refuses newer ones. These serve 8.19 and 9.
-_KIBANA_STAMPS = {
-    "index-pattern": "8.0.0",
-    "search": "8.0.0",
-    "visualization": "8.5.0",
-    "dashboard": "8.9.0",
-}
-_OPENSEARCH_STAMPS = {
-    "index-pattern": "7.6.0",
-    "search": "7.9.3",
-    "visualization": "7.10.0",
-    "dashboard": "7.9.3",
+# Migration versions for Kibana (8.19 and 9) and for OpenSearch Dashboards. An import migrates
+# older versions and refuses newer ones.
+_MIGRATION_VERSIONS = {
+    "index-pattern": ("8.0.0", "7.6.0"),
+    "search": ("8.0.0", "7.9.3"),
+    "visualization": ("8.5.0", "7.10.0"),
+    "dashboard": ("8.9.0", "7.9.3"),
 }
 _COLUMNS = "topic start_text end_text status hits lift terms headline discover_url date_range"
 _VIEW_REFERENCE = "kibanaSavedObjectMeta.searchSourceJSON.index"
@@ -79,25 +74,21 @@ def saved_objects(dashboard: Dashboard) -> list[Json]:
         "timeline": ("Bursts of all topics (orange: ongoing)", panels.timeline_spec),
     }
     curve, hits, timeline = (
-        _visualization(
-            f"{prefix}-{name}-chart",
-            title,
-            "vega",
-            {"spec": json_text(spec(prefix, set_time), indent=2)},
-        )
+        _vega_chart(f"{prefix}-{name}-chart", title, spec(prefix, set_time))
         for name, (title, spec) in charts.items()
     )
     rows = [(timeline, 11), (curve, 17), (hits, 15), (_table(prefix), 18)]
     if opensearch:
         rows.insert(0, (_selector(prefix), 5))
-    objects = [*views, *(item for item, _ in rows), _board(dashboard, rows)]
-    return [item | _stamps(item["type"], opensearch) for item in objects]
+    objects = [*views, *(item for item, _ in rows), _dashboard_object(dashboard, rows)]
+    return [item | _versions(item["type"], opensearch) for item in objects]
 
 
-def _stamps(kind: str, opensearch: bool) -> Json:
+def _versions(kind: str, opensearch: bool) -> Json:
+    for_kibana, for_opensearch = _MIGRATION_VERSIONS[kind]
     if opensearch:
-        return {"migrationVersion": {kind: _OPENSEARCH_STAMPS[kind]}}
-    return {"coreMigrationVersion": "8.8.0", "typeMigrationVersion": _KIBANA_STAMPS[kind]}
+        return {"migrationVersion": {kind: for_opensearch}}
+    return {"coreMigrationVersion": "8.8.0", "typeMigrationVersion": for_kibana}
 
 
 def _object(kind: str, key: str, attributes: Json, references: Sequence[Json] = ()) -> Json:
@@ -108,27 +99,27 @@ def _view_reference(name: str, prefix: str, view: str) -> Json:
     return {"name": name, "type": "index-pattern", "id": f"{prefix}-{view}"}
 
 
-def _described(title: str, search: Json = _NO_SEARCH) -> Json:
+def _base_attributes(title: str, search: Json = _NO_SEARCH) -> Json:
     meta = {"searchSourceJSON": json_text(search)}
     return {"title": title, "description": "", "kibanaSavedObjectMeta": meta}
 
 
 def _visualization(key: str, title: str, kind: str, params: Json) -> Json:
     state = json_text({"title": title, "type": kind, "aggs": [], "params": params})
-    return _object(
-        "visualization", key, _described(title) | {"visState": state, "uiStateJSON": "{}"}
-    )
+    attributes = _base_attributes(title) | {"visState": state, "uiStateJSON": "{}"}
+    return _object("visualization", key, attributes)
+
+
+def _vega_chart(key: str, title: str, spec: Json) -> Json:
+    return _visualization(key, title, "vega", {"spec": json_text(spec, indent=2)})
 
 
 def _table(prefix: str) -> Json:
     search = _NO_SEARCH | {"indexRefName": _VIEW_REFERENCE}
     layout = {"columns": _COLUMNS.split(), "sort": [["score", "desc"]]}
-    return _object(
-        "search",
-        f"{prefix}-table",
-        _described("Bursts that overlap the time range, strongest first", search) | layout,
-        [_view_reference(_VIEW_REFERENCE, prefix, Kind.BURSTS)],
-    )
+    title = "Bursts that overlap the time range, strongest first"
+    view = _view_reference(_VIEW_REFERENCE, prefix, Kind.BURSTS)
+    return _object("search", f"{prefix}-table", _base_attributes(title, search) | layout, [view])
 
 
 def _selector(prefix: str) -> Json:
@@ -155,11 +146,7 @@ def _selector(prefix: str) -> Json:
 def _control_group() -> Json:
     choice = {"id": "topic", "fieldName": "topic", "title": "Topic", "enhancements": {}}
     control = {"type": "optionsListControl", "order": 0, "grow": True, "width": "large"}
-    ignored = {
-        "ignoreFilters": False,
-        "ignoreQuery": False,
-        "ignoreValidations": True,
-    }
+    ignored = {"ignoreFilters": False, "ignoreQuery": False, "ignoreValidations": True}
     return {
         "chainingSystem": "HIERARCHICAL",
         "controlStyle": "oneLine",
@@ -168,24 +155,22 @@ def _control_group() -> Json:
     }
 
 
-def _board(dashboard: Dashboard, rows: Sequence[tuple[Json, int]]) -> Json:
+def _dashboard_object(dashboard: Dashboard, rows: Sequence[tuple[Json, int]]) -> Json:
     placed, references, y = [], [], 0
     for number, (item, height) in enumerate(rows):
         key, name = str(number + 1), f"panel_{number}"
-        placed.append(
-            {
-                "version": "2.8.0" if dashboard.opensearch else "8.9.0",
-                "gridData": {"x": 0, "y": y, "w": _GRID_WIDTH, "h": height, "i": key},
-                "panelIndex": key,
-                "embeddableConfig": {},
-                "panelRefName": name,
-            }
-            | ({} if dashboard.opensearch else {"type": item["type"]})
-        )
+        panel = {
+            "version": "2.8.0" if dashboard.opensearch else "8.9.0",
+            "gridData": {"x": 0, "y": y, "w": _GRID_WIDTH, "h": height, "i": key},
+            "panelIndex": key,
+            "embeddableConfig": {},
+            "panelRefName": name,
+        }
+        placed.append(panel if dashboard.opensearch else panel | {"type": item["type"]})
         full_name = name if dashboard.opensearch else f"{key}:{name}"
         references.append({"name": full_name, "type": item["type"], "id": item["id"]})
         y += height
-    attributes = _described(f"Bursts ({dashboard.prefix})") | {
+    attributes = _base_attributes(f"Bursts ({dashboard.prefix})") | {
         "panelsJSON": json_text(placed),
         "optionsJSON": json_text({"useMargins": True, "hidePanelTitles": False}),
         "timeRestore": True,

@@ -1,14 +1,8 @@
 """The dashboard's three Vega charts. Each gives a topic a lane on the time picker's axis."""
 
 from burstline.domain.times import UNIT_S
-from burstline.kibana.queries import (
-    MOST_BURSTS,
-    burst_data,
-    curve_data,
-    formulas,
-    picker_data,
-    unfiltered_data,
-)
+from burstline.kibana import queries
+from burstline.kibana.queries import MOST_BURSTS, derived, flatten, formulas
 from burstline_indexer.core.json import Json
 
 # Mid tones, which read on Kibana's light and dark themes alike.
@@ -23,6 +17,7 @@ _FILTERED_OUT = "A filter hides the curves. They have a topic, but no status, li
 _LANE = "scale('lane', datum.topic)"
 _FLOOR = f"{_LANE} + bandwidth('lane')"
 _ROOM = f"max(1, bandwidth('lane') - {_TITLE_PX})"
+_GROUP_BY_TOPIC = {"type": "aggregate", "groupby": ["topic"]}
 
 
 def _when(field: str) -> str:
@@ -44,12 +39,12 @@ _BUCKET_TIP = (
 
 
 def _mark(kind: str, name: str, data: str, fixed: Json, **computed: str) -> Json:
+    """A Vega mark. `fixed` properties are constants, and `computed` ones are expressions."""
     update = {key: {"value": value} for key, value in fixed.items()}
     update |= {key: {"signal": text} for key, text in computed.items()}
     mark = {"type": kind, "name": name, "encode": {"update": update}}
-    return (
-        mark | {"interactive": "tooltip" in computed} | ({"from": {"data": data}} if data else {})
-    )
+    source = {"from": {"data": data}} if data else {}
+    return mark | {"interactive": "tooltip" in computed} | source
 
 
 def _spec(data: list[Json], marks: list[Json], lanes: Json, notice: str, set_time: str) -> Json:
@@ -59,6 +54,7 @@ def _spec(data: list[Json], marks: list[Json], lanes: Json, notice: str, set_tim
     zoom = f"{set_time}(floor(datum.start - {margin}), ceil(datum.end + {margin}))"
     # Plain dates are held as UTC. With any on screen, the axis reads UTC too.
     ends = ", ".join(f"{end} + dated * 60000 * timezoneoffset({end})" for end in ("from", "to"))
+    top_right = {"align": "right", "y": -4, "fill": _TEXT}
     return {
         "$schema": "https://vega.github.io/schema/vega/v5.json",
         "padding": 8,
@@ -93,17 +89,7 @@ def _spec(data: list[Json], marks: list[Json], lanes: Json, notice: str, set_tim
                 "title": {"signal": "dated ? 'UTC' : ''"},
             }
         ],
-        "marks": [
-            *marks,
-            _mark(
-                "text",
-                "notice",
-                "",
-                {"align": "right", "y": -4, "fill": _TEXT},
-                x="width",
-                text=notice,
-            ),
-        ],
+        "marks": [*marks, _mark("text", "notice", "", top_right, x="width", text=notice)],
     }
 
 
@@ -112,7 +98,7 @@ def _scale(name: str, kind: str, domain: Json, extent: str) -> Json:
 
 
 def _bands(data: str, fixed: Json, **computed: str) -> Json:
-    """At least three pixels wide, so that a short burst can be seen and clicked."""
+    """A rectangle per burst, at least three pixels wide so that it can be seen and clicked."""
     return _mark(
         "rect",
         "bands",
@@ -125,14 +111,10 @@ def _bands(data: str, fixed: Json, **computed: str) -> Json:
     ) | {"sort": {"field": ["datum.start", "datum.end"], "order": ["ascending", "descending"]}}
 
 
-def _lane_names(data: str) -> Json:
-    transform = [{"type": "aggregate", "groupby": ["topic"]}]
-    return {"name": "lanes", "source": data, "transform": transform}
-
-
 def timeline_spec(prefix: str, set_time: str) -> Json:
     index = f"{prefix}-bursts"
-    data = [picker_data(index), burst_data(index), _lane_names("bursts")]
+    topics = derived("lanes", "bursts", _GROUP_BY_TOPIC)
+    data = [queries.picker_data(index), queries.burst_data(index), topics]
     names = _mark(
         "text",
         "names",
@@ -181,7 +163,7 @@ def hits_spec(prefix: str, set_time: str) -> Json:
 
 
 def _steps(field: str, kind: str, style: Json) -> Json:
-    """Four corners a bucket. An area drops to its floor between them, so that holes show."""
+    """A step curve with four points per bucket. An area drops to zero between, so gaps show."""
     value = f"datum.{field} / datum.top" + (" * (datum.corner % 3 > 0)" if kind == "area" else "")
     floor = {"y2": _FLOOR} if kind == "area" else {}
     x = f"datum.corner < 2 ? {_LEFT} : {_RIGHT}"
@@ -190,60 +172,34 @@ def _steps(field: str, kind: str, style: Json) -> Json:
 
 def _curve_spec(prefix: str, set_time: str, top: str, title: str, shapes: list[Json]) -> Json:
     bursts = f"{prefix}-bursts"
-    curves, topics, buckets = curve_data(f"{prefix}-activation")
+    curves, topics, buckets = queries.curve_data(f"{prefix}-activation")
     by_topic = {"groupby": ["topic"], "ops": ["max"], "fields": ["peak"], "as": ["top"]}
     buckets["transform"] += [*formulas(peak=top), {"type": "joinaggregate"} | by_topic]
     left_out = "data('curves')[0].sum_other_doc_count > 0"
     has_lane = f"!({left_out}) || indata('topics', 'topic', datum.topic)"
-    corners = [
-        *formulas(corners="[0, 1, 2, 3]"),
-        {"type": "flatten", "fields": ["corners"], "as": ["corner"]},
-    ]
+    corners = [*formulas(corners="[0, 1, 2, 3]"), flatten("corners", "corner")]
     sizes = {"ops": ["max", "max"], "fields": ["top", "width_s"], "as": ["top", "width_s"]}
     data = [
-        *(picker_data(bursts), burst_data(bursts), curves, topics, buckets),
-        unfiltered_data(f"{prefix}-activation"),
-        {"name": "shown", "source": "bursts", "transform": [{"type": "filter", "expr": has_lane}]},
-        {"name": "corners", "source": "buckets", "transform": corners},
-        {
-            "name": "lanes",
-            "source": ["buckets", "shown"],
-            "transform": [{"type": "aggregate", "groupby": ["topic"]} | sizes],
-        },
+        *(queries.picker_data(bursts), queries.burst_data(bursts), curves, topics, buckets),
+        queries.unfiltered_data(f"{prefix}-activation"),
+        derived("shown", "bursts", {"type": "filter", "expr": has_lane}),
+        derived("corners", "buckets", *corners),
+        derived("lanes", ["buckets", "shown"], _GROUP_BY_TOPIC | sizes),
     ]
     box = {"y": f"{_FLOOR} - {_ROOM}", "y2": _FLOOR}
     label = {"baseline": "top", "fontSize": 12, "fontWeight": "bold", "fill": _TEXT}
+    hairline, clear = {"stroke": _GREY, "strokeWidth": 0.5}, {"fill": "transparent"}
+    highlight = {"fill": _ORANGE, "fillOpacity": 0.25, "stroke": _ORANGE, "strokeWidth": 1.25}
     marks = [
-        _mark(
-            "rule",
-            "floors",
-            "lanes",
-            {"stroke": _GREY, "strokeWidth": 0.5},
-            x2="width",
-            x="0",
-            y=_FLOOR,
-        ),
-        _mark(
-            "rect",
-            "hover",
-            "buckets",
-            {"fill": "transparent"},
-            x=_LEFT,
-            x2=_RIGHT,
-            tooltip=_BUCKET_TIP,
-            **box,
-        ),
+        _mark("rule", "floors", "lanes", hairline, x2="width", x="0", y=_FLOOR),
+        _mark("rect", "hover", "buckets", clear, x=_LEFT, x2=_RIGHT, tooltip=_BUCKET_TIP, **box),
         {
             "type": "group",
             "interactive": False,
             "from": {"facet": {"name": "curve", "data": "corners", "groupby": "topic"}},
             "marks": shapes,
         },
-        _bands(
-            "shown",
-            {"fill": _ORANGE, "fillOpacity": 0.25, "stroke": _ORANGE, "strokeWidth": 1.25},
-            **box,
-        ),
+        _bands("shown", highlight, **box),
         _mark("text", "names", "lanes", label, y=f"{_LANE} + 1", text=title, limit="width"),
     ]
     lanes = {"domain": {"data": "lanes", "field": "topic", "sort": True}, "range": "height"}

@@ -19,6 +19,19 @@ def formulas(**expressions: str) -> list[Json]:
     return [{"type": "formula", "as": name, "expr": text} for name, text in expressions.items()]
 
 
+def flatten(field: str, into: str) -> Json:
+    return {"type": "flatten", "fields": [field], "as": [into]}
+
+
+def derived(name: str, source: str | list[str], *transforms: Json) -> Json:
+    return {"name": name, "source": source, "transform": list(transforms)}
+
+
+def _request(name: str, index: str, body: Json, rows_at: str) -> Json:
+    """A data set whose rows lie at the path `rows_at` in a search response."""
+    return {"name": name, "url": {"index": index, "body": body}, "format": {"property": rows_at}}
+
+
 def _in_picker(start_field: str, end_field: str, end_bound: str) -> list[Json]:
     return [
         {"range": {start_field: {"lte": _MAX, "format": "epoch_millis"}}},
@@ -27,27 +40,16 @@ def _in_picker(start_field: str, end_field: str, end_bound: str) -> list[Json]:
 
 
 def _overlapping(start_field: str, end_field: str, end_bound: str) -> Json:
-    return {
-        "bool": {
-            "must": ["%dashboard_context-must_clause%"],
-            "must_not": ["%dashboard_context-must_not_clause%"],
-            "filter": [
-                "%dashboard_context-filter_clause%",
-                *_in_picker(start_field, end_field, end_bound),
-            ],
-        }
-    }
+    must, must_not = "%dashboard_context-must_clause%", "%dashboard_context-must_not_clause%"
+    filters = ["%dashboard_context-filter_clause%", *_in_picker(start_field, end_field, end_bound)]
+    return {"bool": {"must": [must], "must_not": [must_not], "filter": filters}}
 
 
 def picker_data(index: str) -> Json:
-    """Placeholders work only inside a request, so the picker's ends come back in an answer."""
+    """The time picker's range, echoed by an aggregation: placeholders work only in a request."""
     echo = {"field": "start", "format": "epoch_millis", "ranges": [{"from": _MIN, "to": _MAX}]}
     body = {"size": 0, "aggs": {"picker": {"date_range": echo}}}
-    return {
-        "name": "picker",
-        "url": {"index": index, "body": body},
-        "format": {"property": "aggregations.picker.buckets"},
-    }
+    return _request("picker", index, body, "aggregations.picker.buckets")
 
 
 def burst_data(index: str) -> Json:
@@ -57,28 +59,20 @@ def burst_data(index: str) -> Json:
         "sort": [{"score": "desc"}],
         "query": _overlapping("start", "end", "gte"),
     }
-    return {
-        "name": "bursts",
-        "url": {"index": index, "body": body},
-        "format": {"property": "hits.hits"},
-        "transform": formulas(
-            topic="datum._source.topic",
-            start="time(toDate(datum._source.start))",
-            end="time(toDate(datum._source.end))",
-            dated=f"indexof({_CALENDAR}, datum._source.resolution) >= 0",
-        ),
-    }
+    transform = formulas(
+        topic="datum._source.topic",
+        start="time(toDate(datum._source.start))",
+        end="time(toDate(datum._source.end))",
+        dated=f"indexof({_CALENDAR}, datum._source.resolution) >= 0",
+    )
+    return _request("bursts", index, body, "hits.hits") | {"transform": transform}
 
 
 def unfiltered_data(index: str) -> Json:
     """Whether the time range has any bucket, whatever the dashboard's filters."""
     query = {"bool": {"filter": _in_picker("@timestamp", "end", "gt")}}
     body = {"size": 1, "_source": ["topic"], "query": query}
-    return {
-        "name": "unfiltered",
-        "url": {"index": index, "body": body},
-        "format": {"property": "hits.hits"},
-    }
+    return _request("unfiltered", index, body, "hits.hits")
 
 
 def curve_data(index: str) -> list[Json]:
@@ -108,36 +102,20 @@ def curve_data(index: str) -> list[Json]:
     body = {"size": 0, "query": _overlapping("@timestamp", "end", "gt"), "aggs": {"topics": topics}}
     # Runs may have stored buckets of several widths. Counts are scaled to the widest.
     scaled = "datum.bucket.{}.value * datum.width_s / datum.bucket.width.value"
+    per_topic = formulas(
+        topic="datum.found.key",
+        width_s="datum.found.widest.value",
+        dated="datum.found.dated.doc_count > 0",
+    )
+    per_bucket = formulas(
+        start="datum.bucket.start.value",
+        end="datum.bucket.end.value",
+        activation="datum.bucket.activation.value",
+        hits=scaled.format("hits"),
+        expected=scaled.format("expected"),
+    )
     return [
-        {
-            "name": "curves",
-            "url": {"index": index, "body": body},
-            "format": {"property": "aggregations.topics"},
-        },
-        {
-            "name": "topics",
-            "source": "curves",
-            "transform": [
-                {"type": "flatten", "fields": ["buckets"], "as": ["found"]},
-                *formulas(
-                    topic="datum.found.key",
-                    width_s="datum.found.widest.value",
-                    dated="datum.found.dated.doc_count > 0",
-                ),
-            ],
-        },
-        {
-            "name": "buckets",
-            "source": "topics",
-            "transform": [
-                {"type": "flatten", "fields": ["found.curve.buckets"], "as": ["bucket"]},
-                *formulas(
-                    start="datum.bucket.start.value",
-                    end="datum.bucket.end.value",
-                    activation="datum.bucket.activation.value",
-                    hits=scaled.format("hits"),
-                    expected=scaled.format("expected"),
-                ),
-            ],
-        },
+        _request("curves", index, body, "aggregations.topics"),
+        derived("topics", "curves", flatten("buckets", "found"), *per_topic),
+        derived("buckets", "topics", flatten("found.curve.buckets", "bucket"), *per_bucket),
     ]

@@ -38,9 +38,7 @@ def result_view(prefix: str, kind: Kind, opensearch: bool) -> Json:
         view["fieldFormatMap"] = json_text(_FORMATS)
     if opensearch:
         return view | {"fields": _field_list(FIELDS[kind])}
-    labels = {
-        name: {"customLabel": label} for name, label in _LABELS.items() if name in FIELDS[kind]
-    }
+    labels = {name: {"customLabel": text} for name, text in _LABELS.items() if name in FIELDS[kind]}
     return view | {"fieldAttrs": json_text(labels)}
 
 
@@ -57,7 +55,7 @@ def source_view(source: DataView, opensearch: bool) -> Json:
 
 
 def _field_list(mapping: Json) -> str:
-    """OpenSearch Dashboards does not look up a view's fields by itself."""
+    """A view's fields as JSON, since OpenSearch Dashboards does not look them up by itself."""
     fields = [
         {
             "name": name,
@@ -75,5 +73,5 @@ def _field_list(mapping: Json) -> str:
 
 
 def topics_view(prefix: str) -> Json:
-    """For the selector. With a time field, zooming inside one bucket would empty its list."""
+    """The topic selector's view. It has no time field, or zooming into a bucket would empty it."""
     return {"title": f"{prefix}-{Kind.ACTIVATION}", "name": f"{prefix} topics"}
