@@ -139,8 +139,9 @@ class Connection:
 
         `expect` is a space-separated list of keys. An answer that lacks one is not a cluster's.
         """
+        raw = self.request_bytes(method, path, body, params)
         try:
-            answer = from_json(self.request_bytes(method, path, body, params))
+            answer = from_json(raw)
         except (ValueError, RecursionError):
             answer = None
         if not isinstance(answer, dict) or not answer.keys() >= set(expect.split()):
@@ -199,7 +200,7 @@ class Connection:
             raise SlowAnswerError(
                 f"No answer from {self.address} in time.",
                 hint="Check the host and port in `url`, any firewall, and the cluster's load. "
-                f"`timeout=all`ows each answer {timeout_s:g} s.",
+                f"`timeout` allows each answer {timeout_s:g} s.",
             ) from error
         except elastic_transport.TransportError as error:
             raise UnreachableError(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from burstline_indexer.core.paths import data_folder
+from burstline_indexer.core.addresses import data_folder
 from burstline_indexer.core.progress import ProgressCallback, reporting_to
 from burstline_indexer.ingest.pipeline import Summary, run_load
 from burstline_indexer.ingest.plan import plan_files, plan_rows

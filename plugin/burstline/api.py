@@ -13,9 +13,9 @@ from burstline.backends.base import Backend
 from burstline.domain.json import with_times
 from burstline.domain.options import ModelOptions, Search
 from burstline.domain.results import ActivationPoint, Burst, Result
+from burstline_indexer.core.addresses import data_folder
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.options import declared, read_options, record_of
-from burstline_indexer.core.paths import data_folder
 from burstline_indexer.core.progress import ProgressCallback, reporting_to
 from burstline_indexer.core.text import listed
 

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import SplitResult
 
+from burstline_indexer.core.addresses import credentials_in, expanded, split_url
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.options import option
-from burstline_indexer.core.paths import expanded
 from burstline_indexer.core.times import parse_timeout
-from burstline_indexer.core.urls import credentials_in, split_url
 
 if TYPE_CHECKING:
     import ssl

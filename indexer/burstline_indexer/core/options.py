@@ -17,8 +17,8 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 
 import msgspec
 
+from burstline_indexer.core.addresses import expanded
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.core.paths import expanded
 from burstline_indexer.core.values import as_list, plain_value
 
 _Record = TypeVar("_Record")

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from burstline_indexer.core.addresses import expanded
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.core.paths import expanded
 from burstline_indexer.core.text import printable
 from burstline_indexer.readers import rejects
 

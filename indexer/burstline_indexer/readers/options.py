@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from pathlib import Path
 
+from burstline_indexer.core.addresses import expanded
 from burstline_indexer.core.options import encoding_option, option
-from burstline_indexer.core.paths import expanded
 from burstline_indexer.core.times import zone_named
 
 _DATE_FORMATS = "day-first, month-first, epoch_second, epoch_millis, or a pattern like %d/%m/%Y."

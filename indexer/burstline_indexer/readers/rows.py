@@ -35,7 +35,7 @@ class InputTable:
     """A file, or a sheet of one. `read` starts from the top each time."""
 
     name: str
-    form: str  # For the summary: the format, encoding and so on.
+    description: str  # For the summary: the format, encoding and so on.
     read: Callable[[Advance], Rows]
 
 

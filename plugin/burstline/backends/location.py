@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from burstline.domain.limits import Limits
 from burstline_indexer.cluster.access import ClusterAccess, build_client
+from burstline_indexer.core.addresses import expanded
 from burstline_indexer.core.options import option
-from burstline_indexer.core.paths import expanded
 
 if TYPE_CHECKING:
     from burstline.backends.base import Backend

@@ -14,10 +14,10 @@ import typer
 from burstline.cli.console import warn
 from burstline.report.document import Report
 from burstline.report.formats import Format, rendered
+from burstline_indexer.core.addresses import expanded
 from burstline_indexer.core.errors import Exit, UsageError
 from burstline_indexer.core.json import Json, to_json
 from burstline_indexer.core.options import option
-from burstline_indexer.core.paths import expanded
 
 
 def file_option(default: Path | None, help_text: str, *endings: str) -> Any:

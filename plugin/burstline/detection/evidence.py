@@ -11,7 +11,7 @@ from burstline.domain.results import Burst, Document
 from burstline.engines.base import Hit
 from burstline.model.background import Background
 from burstline.model.detector import Detection
-from burstline.model.measures import measured
+from burstline.model.measures import burst_of
 from burstline.model.selection import Interval
 from burstline_indexer.core.text import shortened
 from burstline_indexer.core.times import from_ms
@@ -33,7 +33,7 @@ def burst_with_evidence(
     name = f"{hit_set.query.canonical}\n{stream.scope.index}\n{interval.start}\n{parent}"
     floor = detection.thresholds[interval.threshold].min_relevance
     return structs.replace(
-        measured(detection, interval, background, stream.present_ms),
+        burst_of(detection, interval, background, stream.present_ms),
         id=hashlib.sha256(name.encode()).hexdigest()[:16],
         parent=parent,
         documents=tuple(document_of(item, hit_set.relevance_of(item)) for item in distinct),

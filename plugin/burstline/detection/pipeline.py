@@ -15,10 +15,10 @@ from burstline.detection.hit_set import HitSet
 from burstline.detection.no_hits import why_no_hits
 from burstline.domain.options import DEFAULT_ALPHA, Baseline, Copies, ModelOptions, Parameters
 from burstline.domain.results import Result
+from burstline.model.activation import activation_of
 from burstline.model.background import Background
 from burstline.model.baseline import is_most_of_index
 from burstline.model.detector import MOST_BURSTS, Detection, detect_bursts, refine_edges
-from burstline.model.measures import activation_of
 from burstline.model.parameters import parameters_of
 from burstline_indexer.core.json import Json
 

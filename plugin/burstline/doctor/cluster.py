@@ -11,7 +11,7 @@ from burstline.store.store import RESULT_KINDS
 from burstline.store.tables import Kind
 from burstline.watch.settings import Config
 from burstline_indexer.cluster.access import ClusterAccess
-from burstline_indexer.connection import Connection, ServerError
+from burstline_indexer.connection import Connection, ServerError, ignoring
 
 _OLDEST = {"Elasticsearch": (8, 19), "OpenSearch": (2, 19)}
 _SAVING = ("create_index", "read", "write")
@@ -20,12 +20,8 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 def check_access(connection: Connection, access: ClusterAccess, prefix: str) -> Iterator[Finding]:
     """Raises if the cluster cannot be reached or signed in to."""
-    try:
-        # Any user may search a pattern.
+    with ignoring(403):  # Any user may search a pattern.
         connection.request("GET", f"/{prefix}-runs*/_count", expect="count")
-    except ServerError as error:
-        if error.status != 403:
-            raise
     yield ok("Connection", f"{connection.address} answers.")
 
     user = access.basic_auth()

@@ -4,8 +4,8 @@ import re
 from functools import partial
 from urllib.parse import urlunsplit
 
+from burstline_indexer.core.addresses import split_url
 from burstline_indexer.core.options import option
-from burstline_indexer.core.urls import split_url
 
 
 def absolute_link(kibana_url: str, link: str) -> str:

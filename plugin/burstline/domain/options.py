@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import partial
-from itertools import chain
 
 from burstline.domain.times import parse_when
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.json import to_json
 from burstline_indexer.core.options import REQUIRED, converted, declared, naming, option
 from burstline_indexer.core.times import zone_named
 from burstline_indexer.core.values import as_list, plain_value, value_text, whole_if_integral
@@ -125,6 +125,14 @@ def checked_prefix(given: object) -> str:
     return prefix
 
 
+def check_utf8(what: str, texts: object) -> None:
+    try:
+        to_json(texts)
+    except UnicodeEncodeError as error:
+        hint = "Check the encoding of the terminal or the script."
+        raise UsageError(f"{what} is not valid UTF-8.", hint=hint) from error
+
+
 prefix_option = partial(
     option, help="Replaces 'burstline' in the result indices' names.", parse=checked_prefix
 )
@@ -151,14 +159,7 @@ class Scope:
     )
 
     def __post_init__(self) -> None:
-        texts = [value for value in vars(self).values() if isinstance(value, str)]
-        try:
-            "".join([*texts, *self.text_fields, *chain(*self.filters)]).encode()
-        except UnicodeEncodeError as error:
-            raise UsageError(
-                "The query, the index or a field is not valid UTF-8.",
-                hint="Check the encoding of the terminal or the script.",
-            ) from error
+        check_utf8("The query, the index or a field", list(vars(self).values()))
 
     @property
     def needs_text(self) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+from burstline.domain.options import check_utf8
 from burstline.engines.base import Snapshot
 from burstline.keywords.weights import JoinedText, TopicQuery, topic_query, weights_against_index
 from burstline.query.parse import EVERYTHING
@@ -15,6 +16,7 @@ def topic_of_examples(
 ) -> TopicQuery:
     """One query from documents of the index and further texts, with idf from the index."""
     ids = list(dict.fromkeys(ids))
+    check_utf8("An id", ids)
     found = snapshot.documents(EVERYTHING, ids) if ids else []
     if missing := set(ids) - {document.id for document in found}:
         raise UsageError(

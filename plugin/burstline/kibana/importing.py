@@ -11,10 +11,9 @@ import urllib3
 from burstline.domain.links import kibana_base
 from burstline.kibana.objects import ndjson
 from burstline_indexer.cluster.access import ClusterAccess, base64_of, load_ca
+from burstline_indexer.core.addresses import credentials_in, expanded
 from burstline_indexer.core.errors import BurstlineError, UsageError
 from burstline_indexer.core.json import Json, from_json
-from burstline_indexer.core.paths import expanded
-from burstline_indexer.core.urls import credentials_in
 
 _TIMEOUT_S = 60
 _ADDRESS_HINT = "`kibana_url` takes Kibana's own address (often port 5601), with any base path."

@@ -36,7 +36,7 @@ def choose_clock(
         return Baseline.VOLUME, _volume_clock(volume, hits.granularity, hits.span, zone)
     if wanted is Baseline.UNIFORM:
         return wanted, wall_clock(hits.span)
-    clock = _rhythm_clock(Threshold(0.0, hits.cells), hits.blur_ms, hits.span, zone)
+    clock = _rhythm_clock(Threshold(0.0, hits.cells), hits.longest_cell_ms, hits.span, zone)
     return (Baseline.RHYTHM, clock) if clock else (Baseline.UNIFORM, wall_clock(hits.span))
 
 

@@ -47,7 +47,7 @@ class BucketedHits(ScoredHits):
         return Fetch.BUCKETS
 
     @property
-    def blur_ms(self) -> float:
+    def longest_cell_ms(self) -> float:
         return max(self.granularity.cell_ms, self.width_ms)
 
     @cached_property

@@ -9,7 +9,7 @@ from burstline.model.arrays import Flags, Floats, Ints
 from burstline.model.cells import Cells, Observations, observe
 from burstline.model.clock import Clock
 from burstline.model.gaps import climb_cost
-from burstline.model.intervals import nested_runs
+from burstline.model.runs import nested_runs
 from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio
 from burstline.model.thresholds import Threshold
 from burstline.model.viterbi import cheapest_states

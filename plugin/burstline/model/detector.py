@@ -10,7 +10,7 @@ from burstline.model.arrays import Ints
 from burstline.model.baseline import choose_clock
 from burstline.model.candidates import Decoder, candidates_of
 from burstline.model.cells import Observations
-from burstline.model.edges import sharpened
+from burstline.model.edges import refined_edges
 from burstline.model.hits import Histogram, ScoredHits
 from burstline.model.kernels import LOOPS
 from burstline.model.selection import BurstSelector, Interval
@@ -51,7 +51,7 @@ class Detection:
     @property
     def coarse_edges_ms(self) -> list[float]:
         """The edges that lie in cells which are wider than the times' resolution."""
-        if self.hits.blur_ms <= self.hits.granularity.cell_ms:
+        if self.hits.longest_cell_ms <= self.hits.granularity.cell_ms:
             return []
         return [edge for interval in self.intervals for edge in interval.period]
 
@@ -78,7 +78,7 @@ def detect_bursts(
     alpha = parameters.alpha
     intervals = selector.select(alpha, MOST_BURSTS if alpha < 1 else _MOST_UNTESTED)
     used = replace(parameters, baseline=baseline)
-    error_ms = max(hits.blur_ms, volume.width_ms if volume else 0)
+    error_ms = max(hits.longest_cell_ms, volume.width_ms if volume else 0)
     return Detection(hits, used, left_out, decoder, thresholds, selector, intervals, error_ms)
 
 
@@ -90,5 +90,5 @@ def refine_edges(detection: Detection, finer: ScoredHits | None = None) -> Detec
     if finer:
         thresholds = finer.thresholds(detection.parameters.method, detection.left_out)
     clock = detection.decoder.clock
-    intervals = sharpened(detection.intervals, thresholds, clock, detection.edge_error_ms)
+    intervals = refined_edges(detection.intervals, thresholds, clock, detection.edge_error_ms)
     return replace(detection, thresholds=thresholds, intervals=intervals)

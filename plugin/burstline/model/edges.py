@@ -12,15 +12,15 @@ from burstline.model.selection import Interval
 from burstline.model.thresholds import Threshold
 
 
-def sharpened(
+def refined_edges(
     intervals: Sequence[Interval], thresholds: Sequence[Threshold], clock: Clock, reach: float
 ) -> list[Interval]:
     """The intervals with each edge moved to its likeliest time, by at most `reach`."""
     background = Background(clock, [interval.period for interval in intervals])
-    return [_sharpened(each, thresholds[each.threshold], background, reach) for each in intervals]
+    return [_refined(each, thresholds[each.threshold], background, reach) for each in intervals]
 
 
-def _sharpened(
+def _refined(
     interval: Interval, threshold: Threshold, background: Background, reach: float
 ) -> Interval:
     clock = background.clock

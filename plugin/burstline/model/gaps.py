@@ -7,7 +7,7 @@ import numpy as np
 
 from burstline.model.arrays import Floats, Ints
 from burstline.model.cells import Grouping, Observations, observe
-from burstline.model.intervals import nested_runs
+from burstline.model.runs import nested_runs
 from burstline.model.viterbi import cheapest_states
 
 

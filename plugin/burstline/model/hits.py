@@ -48,7 +48,7 @@ class ScoredHits:
         return Fetch.HITS
 
     @property
-    def blur_ms(self) -> float:
+    def longest_cell_ms(self) -> float:
         """The longest that one of its cells can be."""
         is_many = self.count > self.most_hits_apart
         return max(self.granularity.cell_ms, self._grouping.longest if is_many else 0)

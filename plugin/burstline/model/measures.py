@@ -1,29 +1,28 @@
-"""Turns a detection into result records: each burst's statistics, and the activation curve."""
+"""A burst's statistics as a result shows them: hits, lift, peak, and whether it is over."""
 
 import math
-from datetime import tzinfo
 
 import numpy as np
 
-from burstline.domain.results import ActivationPoint, Burst, Status
-from burstline.domain.spans import Span
-from burstline.model.activation import activation, state_steps
+from burstline.domain.results import Burst, Status
+from burstline.model.arrays import running_total
 from burstline.model.background import Background
+from burstline.model.cells import Cells
 from burstline.model.detector import Detection
-from burstline.model.grid import chart_buckets
 from burstline.model.selection import Interval
 from burstline.model.significance import neg_log_p
-from burstline.model.status import has_fallen, has_gone_quiet, peak_time
 from burstline.model.thresholds import Threshold
-from burstline_indexer.core.times import DAY_MS, from_ms
+from burstline_indexer.core.times import from_ms
 
-_CHART_BUCKETS = 400
+_CLEAR_FALL = math.log(100)
+_QUIET_MEAN_GAPS = 10
+_QUIET_LONGEST_GAPS = 2
 _LEAST_EXPECTED = 1e-9
 _CLEAR_LIFT = 2.0
 _CLEAR_NEG_LOG_P = math.log(1000)
 
 
-def measured(
+def burst_of(
     detection: Detection, interval: Interval, background: Background, present_ms: int
 ) -> Burst:
     """The burst without its id and evidence. Its status is as of `present_ms`."""
@@ -46,35 +45,6 @@ def measured(
         lift=rounded(hits / expected),
         min_relevance=math.floor(threshold.min_relevance * 1e4) / 1e4,
     )
-
-
-def activation_of(
-    detection: Detection, background: Background, span: Span, zone: tzinfo
-) -> tuple[tuple[ActivationPoint, ...], float]:
-    """The curve, and the width of its buckets in seconds."""
-    clock = detection.decoder.clock
-    start_ms, end_ms = span
-    least_ms = max(span.length_ms / _CHART_BUCKETS, detection.hits.granularity.cell_ms)
-    if detection.parameters.paper and span.length_ms >= 14 * DAY_MS:
-        least_ms = max(least_ms, DAY_MS)  # The paper's figures are daily.
-    edges, width_ms = chart_buckets(start_ms, end_ms, least_ms, zone)
-    threshold = detection.thresholds[-1]
-    seen, states = detection.path
-    levels = np.zeros(len(edges) - 1)
-    if len(states):
-        steps = state_steps(threshold.cells, seen, start_ms)
-        levels = activation(clock.share(steps), states, clock.share(edges))
-    counted = detection.unweighted[-1]  # Like `expected`, it leaves out near-duplicates.
-    hits = np.diff(counted.before(edges))
-    expected = np.diff(clock.share(edges)) * background.rate(counted)
-    rows = zip(*(column.tolist() for column in (edges[:-1], levels, hits, expected)), strict=True)
-    points = (
-        ActivationPoint(
-            time=from_ms(time), activation=round(level, 2), hits=round(n), expected=rounded(usual)
-        )
-        for time, level, n, usual in rows
-    )
-    return tuple(points), width_ms / 1000
 
 
 def _threshold_to_count(
@@ -108,3 +78,30 @@ def _status(
 def rounded(value: float) -> float:
     """To four significant digits."""
     return float(f"{value:.4g}")
+
+
+def peak_time(cells: Cells) -> float:
+    """The middle of the shortest stretch that holds a fifth of the hits."""
+    totals = running_total(cells.mass)
+    wanted = min(max(totals[-1] / 5, 3), totals[-1])
+    beyond = np.searchsorted(totals, totals[:-1] + wanted * (1 - 1e-9))
+    firsts = np.flatnonzero(beyond <= len(cells))
+    beyond = beyond[firsts]
+    density = (totals[beyond] - totals[firsts]) / (cells.end[beyond - 1] - cells.start[firsts])
+    best = int(density.argmax())
+    middle = (totals[firsts[best]] + totals[beyond[best]]) / 2
+    return float(cells.start[np.searchsorted(totals, middle) - 1])
+
+
+def has_fallen(hits_since: float, share_since: float, burst_rate: float, usual_rate: float) -> bool:
+    """Whether the hits since a burst's end are far likelier at the usual rate than the burst's."""
+    ratio = (burst_rate - usual_rate) * share_since - hits_since * math.log(burst_rate / usual_rate)
+    return burst_rate <= usual_rate or ratio > _CLEAR_FALL
+
+
+def has_gone_quiet(cells: Cells, present: float) -> bool:
+    """Whether the wall time since a burst's last hit is far longer than the gaps within it."""
+    mean_gap = (cells.end[-1] - cells.start[0]) / cells.hits.sum()
+    longest_gap = np.diff(cells.start).max(initial=cells.end[-1] - cells.start[-1])
+    patience = max(_QUIET_MEAN_GAPS * mean_gap, _QUIET_LONGEST_GAPS * longest_gap)
+    return bool(present - cells.end[-1] > patience)

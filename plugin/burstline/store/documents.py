@@ -78,10 +78,10 @@ def burst_document(burst: SavedBurst) -> Json:
     document: Json = plain(burst, UTC)
     return document | {
         "date_range": {"gte": document["start"], "lte": document["end"]},
-        "headline": burst.documents[0].title if burst.documents else "",
+        "headline": burst.headline,
         # Text is the only thing that Kibana does not move into the browser's zone.
-        "start_text": burst.show(burst.start),
-        "end_text": burst.show(burst.end),
+        "start_text": burst.time_text(burst.start),
+        "end_text": burst.time_text(burst.end),
     }
 
 

@@ -47,7 +47,7 @@ class SavedBurst(Burst, frozen=True, kw_only=True):
         seen = self.analysed_to - (self.analysed_from or self.analysed_to)
         return seen > 2 * (end - start)
 
-    def show(self, time: datetime) -> str:
+    def time_text(self, time: datetime) -> str:
         """Format one of its times, at the resolution of its documents' dates."""
         lengths = {Resolution.YEAR: 4, Resolution.MONTH: 7, Resolution.DAY: 10}
         text = time.astimezone(self.zone).isoformat(sep=" ", timespec="seconds")

@@ -13,9 +13,9 @@ from burstline.store.store import check_topic
 from burstline.watch.keys import TOP_KEYS, TOPIC_KEYS, as_keys, quoted, read_table
 from burstline.watch.settings import AlertSource, Config, Topic
 from burstline_indexer.cluster.access import ClusterAccess
+from burstline_indexer.core.addresses import expanded
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.options import naming, record_of
-from burstline_indexer.core.paths import expanded
 
 MAX_FILE_BYTES = 10_000_000
 

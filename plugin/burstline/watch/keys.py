@@ -11,10 +11,10 @@ from burstline.backends.location import Location
 from burstline.domain.options import ModelOptions, Search
 from burstline.watch.settings import AlertOptions, Config, Topic
 from burstline_indexer.cluster.access import ClusterAccess
+from burstline_indexer.core.addresses import split_url
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import json_text
 from burstline_indexer.core.options import Option, declared, must_be, naming, respelt
-from burstline_indexer.core.urls import split_url
 
 _SECRET_HINTS = {
     "password": "Secrets stay out of this file: set password-file or BURSTLINE_PASSWORD.",

@@ -83,7 +83,7 @@ def _words(alert: Alert, markup: Markup, headlines: int, longest: int) -> tuple[
         return _as_text(printable(shortened(text, longest + 1)), markup)
 
     burst = alert.burst
-    start, end = burst.show(burst.start), burst.show(burst.end)
+    start, end = burst.time_text(burst.start), burst.time_text(burst.end)
     when = f"since {start}" if burst.status is Status.ONGOING else f"from {start} to {end}"
     hits = "strong hits" if burst.min_relevance else "hits"
     expected = f"{burst.expected:,.1f}" if burst.expected >= 1 else f"{burst.expected:.2g}"

@@ -114,7 +114,7 @@ def _plan_as_dict(plan: Plan) -> dict[str, Any]:
     inputs = [
         {
             "name": part.table.name,
-            "format": part.table.form,
+            "format": part.table.description,
             "time_fields": part.roles.time,
             "date_format": part.roles.dates.format,
             "title_field": part.roles.title,
@@ -144,7 +144,7 @@ def _choices(part: PlannedTable) -> tuple[str, ...]:
     how = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
     title = roles.title and roles.title + ("" if roles.title_is_searched else " (not searched)")
     return (
-        _entry("format", part.table.form),
+        _entry("format", part.table.description),
         _entry("time", " + ".join(roles.time) + how),
         _entry("title", title or "none"),
         _entry("text", ", ".join(_text_columns(part))),
