@@ -2,5 +2,14 @@
 
 pytest_plugins = [
     f"tests.support.{name}"
-    for name in ("sites", "browser", "labelled", "loading", "planted", "watching")
+    for name in (
+        "sites",
+        "indices",
+        "corpora",
+        "browser",
+        "labelled",
+        "loading",
+        "planted",
+        "watching",
+    )
 ]

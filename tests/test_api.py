@@ -11,7 +11,8 @@ from elasticsearch import Elasticsearch
 import burstline
 from burstline_indexer.load import load_rows
 from tests.support import field_reports
-from tests.support.streams import at, foreign, load, logged
+from tests.support.indices import foreign
+from tests.support.streams import at, load, logged
 
 ZURICH = "Zürich"
 

@@ -9,7 +9,6 @@ import typer
 
 from burstline.cli import app
 from burstline.demo.news import generate_rows
-from burstline_indexer.load import load_rows
 from tests.support.sites import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -31,13 +30,6 @@ def commands_of(group, path=()):
 COMMANDS = dict(commands_of(typer.main.get_command(app)))
 
 
-@pytest.fixture(scope="module")
-def news(elasticsearch):
-    index = elasticsearch.new_name()
-    load_rows(elasticsearch.target, index, generate_rows())
-    return index
-
-
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if fences(page)], ids=lambda page: page.name
 )
@@ -48,7 +40,7 @@ def test_the_examples_run(page, elasticsearch, news, burstline_cli, tmp_path, mo
     monkeypatch.setenv("BURSTLINE_URL", elasticsearch.url)
     (tmp_path / "news.jsonl").write_text("".join(f"{json.dumps(r)}\n" for r in generate_rows()))
     for language, text in fences(page):
-        text = re.sub(r'(--index |index ?= ?")news\b', rf"\g<1>{news}", text)
+        text = re.sub(r'(--index |index ?= ?")news\b', rf"\g<1>{news(elasticsearch)}", text)
         text = text.replace("--index articles", f"--index {own}-articles")
         if language == "toml":
             (tmp_path / text.split()[1]).write_text(text)

@@ -1,6 +1,7 @@
 import pytest
 
 from burstline.demo.news import HARBOUR_STRIKE, generate_rows
+from tests.support.indices import index_rows
 from tests.support.planted import LABELS, routine_rows
 
 
@@ -39,7 +40,7 @@ def test_each_story_is_a_topic_and_a_rerun_changes_none(
         assert identities(site, prefix) == before
 
 
-def test_a_story_keeps_its_topic_when_its_words_change(discover, embedded, index_rows):
+def test_a_story_keeps_its_topic_when_its_words_change(discover, embedded):
     rows, prefix = generate_rows(), embedded.new_name()
     index = index_rows(embedded, [row for row in rows if row["time"] < "2025-03-26T10"])
     early = discover(embedded, index, "--save", "--prefix", prefix)["bursts"]
@@ -54,7 +55,7 @@ def test_a_story_keeps_its_topic_when_its_words_change(discover, embedded, index
 
 
 def test_a_story_that_is_gone_is_deleted_and_a_users_topic_is_not(
-    burstline_cli, discover, embedded, index_rows
+    burstline_cli, discover, embedded
 ):
     rows, prefix = generate_rows(), embedded.new_name()
     index = index_rows(embedded, rows, id_field="id")

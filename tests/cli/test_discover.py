@@ -6,6 +6,7 @@ import pytest
 
 from burstline.demo.news import HARBOUR_STRIKE, generate_rows
 from burstline.domain.results import Burst
+from tests.support.indices import index_rows
 from tests.support.planted import LABELS, labels_found, period, routine_rows
 from tests.support.proxy import Proxy, lose_shard
 
@@ -71,7 +72,7 @@ def test_no_documents_or_one_give_no_story(burstline_cli, site, news, options, t
     assert "No story" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
-def test_a_stream_without_stories_has_none_unless_the_test_is_off(discover, embedded, index_rows):
+def test_a_stream_without_stories_has_none_unless_the_test_is_off(discover, embedded):
     index = index_rows(embedded, routine_rows())
     answer = discover(embedded, index)
     assert answer["bursts"] == []
@@ -106,7 +107,7 @@ def test_a_shard_lost_while_counting_terms_is_a_failure(burstline_cli, server, n
 
 
 @pytest.fixture(scope="module")
-def hostile(embedded, index_rows):
+def hostile(embedded):
     def changed(row):
         is_strike = HARBOUR_STRIKE.label in row["labels"]
         return row | {"title": f"{HOSTILE} {row['title']}"} if is_strike else row

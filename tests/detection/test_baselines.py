@@ -114,7 +114,7 @@ def test_streams_with_no_burst_rarely_report_one(embedded, others):
     ]
     index = load(embedded, documents)
     results = [
-        detect(embedded, index, f"topic{n}", filters=() if others else (("n", str(n)),))
+        detect(embedded, index, f"topic{n}", filters={} if others else {"n": n})
         for n in range(len(sizes))
     ]
     assert {result.parameters.baseline for result in results} == {"volume" if others else "rhythm"}
@@ -133,9 +133,9 @@ def test_the_silence_in_the_span_asked_for_is_evidence(embedded):
 def test_a_filter_does_not_shorten_the_span(site):
     week = [(time, "flood", {"desk": "a"}) for time in range(100 * DAY, 107 * DAY, HOUR)]
     index = load(site, [(0, "calm", {"desk": "b"}), *week, (365 * DAY, "calm", {"desk": "b"})])
-    result = detect(site, index, "", filters=(("desk", "a"),))
+    result = detect(site, index, "", filters={"desk": "a"})
     assert periods(result) == [(100 * DAY, 107 * DAY - HOUR)]
-    assert detect(site, index, "", filters=(("desk", "none"),)).hits == 0
+    assert detect(site, index, "", filters={"desk": "none"}).hits == 0
 
 
 def test_the_rest_of_today_is_no_silence(embedded):

@@ -1,6 +1,5 @@
 """Known answers on real corpora, with default settings."""
 
-import gzip
 import json
 from collections import defaultdict
 from contextlib import contextmanager
@@ -15,8 +14,10 @@ from burstline.detection.stream import open_stream
 from burstline.domain.options import Fetch, ModelOptions, Search
 from burstline.evaluation.events import is_found, read_events
 from burstline.query.parse import Query
+from tests.support.corpora import rows_of
+from tests.support.indices import foreign
 from tests.support.sites import ROOT
-from tests.support.streams import detect, foreign, load
+from tests.support.streams import detect, load
 
 INVENTED = [
     *("chicago floods", "tokyo earthquake", "paris train crash", "london bombings"),
@@ -36,11 +37,6 @@ def asking(site, index):
         yield ask
 
 
-def rows_of(shared, name):
-    with gzip.open(shared / "data" / f"{name}.jsonl.gz") as lines:
-        return [json.loads(line) for line in lines]
-
-
 def test_reuters_on_every_engine(site, corpus):
     index = corpus(site, "reuters21578")
     assert detect(site, index, "").hits == 21_578
@@ -58,7 +54,7 @@ def test_reuters_events_are_found_and_neutral_words_are_not(
     embedded, corpus, shared, listed, least_found, most_alarms
 ):
     files = {
-        "shared": shared / "data" / "events-reuters.json",
+        "shared": shared("data/events-reuters.json"),
         "own": ROOT / "evaluation" / "reuters-tuning.json",
     }
     known = read_events(files[listed])
@@ -72,7 +68,7 @@ def test_reuters_events_are_found_and_neutral_words_are_not(
 def test_buckets_and_hits_agree_on_the_best_burst(elasticsearch, corpus, shared):
     agreed = 0
     with asking(elasticsearch, corpus(elasticsearch, "reuters21578")) as ask:
-        for event in read_events(shared / "data" / "events-reuters.json").events:
+        for event in read_events(shared("data/events-reuters.json")).events:
             ends = [
                 [time.timestamp() for burst in bursts[:1] for time in (burst.start, burst.end)]
                 for bursts in (ask(event.query, fetch=f) for f in (Fetch.HITS, Fetch.BUCKETS))
@@ -82,9 +78,9 @@ def test_buckets_and_hits_agree_on_the_best_burst(elasticsearch, corpus, shared)
     assert agreed >= 32
 
 
-def test_one_shard_five_shards_and_monthly_indices_give_the_same_bursts(server, shared):
+def test_one_shard_five_shards_and_monthly_indices_give_the_same_bursts(server):
     fields = {"time": {"type": "date"}, "title": {"type": "text"}, "body": {"type": "text"}}
-    rows = [{key: row.get(key) for key in fields} for row in rows_of(shared, "reuters21578")]
+    rows = [{key: row.get(key) for key in fields} for row in rows_of("reuters21578")]
     monthly = server.new_name()
     for month in {row["time"][:7] for row in rows}:
         of_month = [row for row in rows if row["time"].startswith(month)]
@@ -106,12 +102,12 @@ def test_one_shard_five_shards_and_monthly_indices_give_the_same_bursts(server, 
 
 def test_each_disaster_is_one_row_and_invented_ones_are_none(embedded, corpus, shared):
     labelled = defaultdict(list)
-    for row in rows_of(shared, "crisislex_t26"):
+    for row in rows_of("crisislex_t26"):
         for label in row["labels"]:
             labelled[label].append(datetime.fromisoformat(row["time"]))
     whole = 0
     with asking(embedded, corpus(embedded, "crisislex_t26")) as ask:
-        for event in json.loads((shared / "data" / "crisislex_t26_events.json").read_text()):
+        for event in json.loads(shared("data/crisislex_t26_events.json").read_text()):
             times = labelled[event["name"]]
             bursts = ask(event["title"].replace("Philipinnes", "Philippines"))
             shares = [np.mean([b.start <= time <= b.end for time in times]) for b in bursts]
@@ -133,9 +129,9 @@ def test_speeches_by_the_year(site, corpus, query, first, last):
 @pytest.mark.parametrize(
     "name", ["reuters21578", "crisislex_t26", "sotu", "bgl_logs", "livedoor_ja"]
 )
-def test_random_subsets_of_a_corpus_rarely_burst(embedded, shared, name):
+def test_random_subsets_of_a_corpus_rarely_burst(embedded, name):
     random = np.random.default_rng(0)
-    times = [row["time"] for row in rows_of(shared, name)]
+    times = [row["time"] for row in rows_of(name)]
     shares = np.resize([0.01, 0.1, 0.3, 0.7], 20).clip(20 / len(times))
     marks = random.random((len(times), len(shares))) < shares
     texts = [" ".join(["text", *(f"mark{n}" for n in np.flatnonzero(row))]) for row in marks]

@@ -9,7 +9,8 @@ import pytest
 import Stemmer
 
 from burstline_indexer.storage import embedded_index
-from tests.support.labelled import bulk, labelled_news, load, load_foreign
+from tests.support.indices import DYNAMIC, add, foreign, index_rows
+from tests.support.labelled import labelled_news
 
 QUERY = "Harbour strikes strikes flooded market unheard"
 ROWS = labelled_news()[::2]
@@ -67,8 +68,8 @@ def changes():
 
 
 @pytest.fixture(scope="module")
-def index(site, tmp_path_factory):
-    return load(site, ROWS, tmp_path_factory.mktemp("cosine"))
+def index(site):
+    return index_rows(site, ROWS)
 
 
 def test_the_paper_takes_the_cosine_as_it_is(site, index, relevance):
@@ -89,12 +90,12 @@ def test_a_filter_or_a_span_changes_no_cosine(site, index, relevance):
     assert relevance(site, index, "--paper", *narrowing) == same_as(expected)
 
 
-def test_overwritten_and_deleted_articles_leave_no_trace(site, relevance, tmp_path):
+def test_overwritten_and_deleted_articles_leave_no_trace(site, relevance):
     changed, deleted, left = changes()
-    index = load(site, ROWS, tmp_path)
-    load(site, changed, tmp_path, index=index)
+    index = index_rows(site, ROWS, id_field="id")
+    index_rows(site, changed, index, id_field="id")
     if site.url:
-        bulk(site.connection, index, "delete", deleted)
+        add(site, index, deleted, "delete")
     else:
         writer = embedded_index.open_index(site.target, index)[0].writer()
         for row in deleted:
@@ -104,29 +105,29 @@ def test_overwritten_and_deleted_articles_leave_no_trace(site, relevance, tmp_pa
     assert relevance(site, index) == same_as(cosines(left, stemmed_terms))
 
 
-@pytest.mark.parametrize("routed", [False, True])
-def test_a_foreign_index_of_several_shards_before_and_after_changes(server, relevance, routed):
-    index = load_foreign(server.connection, server.new_name(), ROWS, shards=4, routed=routed)
+@pytest.mark.parametrize("routed_by", [None, "desk"])
+def test_a_foreign_index_of_several_shards_before_and_after_changes(server, relevance, routed_by):
+    index = foreign(server, [], DYNAMIC, shards=4)
+    add(server, index, ROWS, "index", routed_by)
     assert relevance(server, index) == same_as(cosines(ROWS, plain_terms))
     changed, deleted, left = changes()
-    bulk(server.connection, index, "index", changed, routed)
-    bulk(server.connection, index, "delete", deleted, routed)
+    add(server, index, changed, "index", routed_by)
+    add(server, index, deleted, "delete", routed_by)
     assert relevance(server, index) == same_as(cosines(left, plain_terms))
 
 
 def test_a_pattern_counts_as_one_index_though_a_part_has_no_titles(server, relevance):
     name = server.new_name()
     untitled = [{k: v for k, v in row.items() if k != "title"} for row in ROWS[:200]]
-    load_foreign(server.connection, f"{name}-a", untitled, shards=1)
-    load_foreign(server.connection, f"{name}-b", ROWS[200:], shards=2)
+    foreign(server, untitled, DYNAMIC, name=f"{name}-a")
+    foreign(server, ROWS[200:], DYNAMIC, name=f"{name}-b", shards=2)
     expected = cosines(untitled + ROWS[200:], plain_terms)
     assert relevance(server, f"{name}-*") == same_as(expected)
 
 
 def test_a_foreign_index_is_read_by_its_own_analyzer(opensearch, relevance):
     english = {"type": "text", "analyzer": "english"}
-    mappings = {"properties": {"title": english, "body": english}}
-    index = load_foreign(opensearch.connection, opensearch.new_name(), ROWS, mappings)
+    index = foreign(opensearch, ROWS, {"title": english, "body": english}, shards=3)
     query = f"the {QUERY}"
     expected = cosines(ROWS, lambda text: stemmed_terms(text, "porter"), query)
     assert relevance(opensearch, index, query=query) == same_as(expected)

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from burstline.detection.stream import open_stream
 from burstline.domain.options import Search
+from tests.support.indices import foreign
 from tests.support.logs import service_logs
-from tests.support.streams import DAY, at, detect, foreign, load, prose
+from tests.support.streams import DAY, at, detect, load, prose
 
 
 def test_a_sample_of_documents_with_only_dates_is_spread(site):

@@ -6,7 +6,8 @@ import math
 import pytest
 
 from tests.support import field_reports as inputs
-from tests.support.streams import at, detect, foreign, load, logged, periods
+from tests.support.indices import foreign
+from tests.support.streams import at, detect, load, logged, periods
 
 
 def floods(site, times):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.streams import DAY, at, detect, foreign, load
+from tests.support.indices import foreign
+from tests.support.streams import DAY, at, detect, load
 
 LINES = [
     (

@@ -4,7 +4,7 @@ import pytest
 
 from burstline.demo.news import generate_rows
 from burstline.domain.limits import Limits
-from burstline_indexer.core.json import to_json
+from tests.support.indices import foreign
 from tests.support.planted import LABELS, labels_found
 from tests.support.proxy import Proxy, refuse
 
@@ -12,30 +12,18 @@ TEXT = {"type": "text"}
 COVERED_BY_READ = r"/_(count|resolve|field_caps|pit|search)\b"
 
 
-def foreign_index(server, title, body, rows=None, **mapping):
+def foreign_news(server, title, body, rows=None, **mapping):
     """`title` and `body` are each a field's name and its mapping."""
-    index = server.new_name()
-    properties = {"published": {"type": "date"}, **dict([title, body])}
-    definition = {"settings": {"number_of_shards": 3}, "mappings": {"properties": properties}}
-    definition["mappings"] |= mapping
-    server.connection.request("PUT", f"/{index}", definition)
-    lines = [
-        to_json(line) + b"\n"
+    documents = [
+        {"id": row["id"], "published": row["time"], title[0]: row["title"], body[0]: row["body"]}
         for row in rows or generate_rows()
-        for line in (
-            {"create": {"_id": row["id"]}},
-            {"published": row["time"], title[0]: row["title"], body[0]: row["body"]},
-        )
     ]
-    answer = server.connection.request(
-        "POST", f"/{index}/_bulk", b"".join(lines), {"refresh": "true"}
-    )
-    assert not answer["errors"]
-    return index
+    properties = {"published": {"type": "date"}, **dict([title, body])}
+    return foreign(server, documents, properties, shards=3, **mapping)
 
 
 def test_it_finds_the_stories_of_an_index_that_it_did_not_make(discover, server):
-    index = foreign_index(server, ("article.headline", TEXT), ("article.content", TEXT))
+    index = foreign_news(server, ("article.headline", TEXT), ("article.content", TEXT))
     with Proxy(server.url) as proxy:
         answer = discover(server, index, "--url", proxy.url)
     assert sorted(labels_found(answer), key=str) == sorted(LABELS)
@@ -45,7 +33,7 @@ def test_it_finds_the_stories_of_an_index_that_it_did_not_make(discover, server)
 
 def test_a_servers_stems_come_out_as_words(discover, opensearch):
     stemmed = {"type": "text", "fields": {"en": {"type": "text", "analyzer": "english"}}}
-    index = foreign_index(opensearch, ("title", stemmed), ("body", stemmed))
+    index = foreign_news(opensearch, ("title", stemmed), ("body", stemmed))
     answer = discover(opensearch, index, "--text-field", "title.en", "--text-field", "body.en")
     assert sorted(labels_found(answer), key=str) == sorted(LABELS)
     assert "cheese" in {term for story in answer["bursts"] for term in story["terms"]}
@@ -53,7 +41,7 @@ def test_a_servers_stems_come_out_as_words(discover, opensearch):
 
 def test_text_without_frequencies_will_do(discover, opensearch):
     light = {"type": "match_only_text"}
-    index = foreign_index(opensearch, ("subject", light), ("message", light))
+    index = foreign_news(opensearch, ("subject", light), ("message", light))
     assert sorted(labels_found(discover(opensearch, index)), key=str) == sorted(LABELS)
 
 
@@ -68,7 +56,7 @@ def test_text_without_frequencies_will_do(discover, opensearch):
 def test_an_index_whose_words_cannot_be_read_is_refused(
     burstline_cli, server, names, kind, mapping, cause
 ):
-    index = foreign_index(
+    index = foreign_news(
         server, (names[0], kind), (names[1], kind), generate_rows()[:20], **mapping
     )
     outcome = burstline_cli("discover", "--index", index, *server.args)
@@ -97,7 +85,7 @@ def test_a_word_that_the_server_indexes_otherwise_stays_out_of_a_query(discover,
 
     rows = [linked(row) for row in generate_rows()[-900:]]
     rows[::100] = [row | {"title": "An example of a gallery"} for row in rows[::100]]
-    index = foreign_index(server, ("title", TEXT), ("body", TEXT), rows)
+    index = foreign_news(server, ("title", TEXT), ("body", TEXT), rows)
     (story,) = [it for it in discover(server, index)["bursts"] if "comet" in it["terms"]]
     assert "pictures" in story["terms"]
     assert {"gallery", "example"}.isdisjoint(story["terms"])

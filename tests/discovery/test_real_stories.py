@@ -1,5 +1,3 @@
-import gzip
-import json
 from collections import Counter
 from itertools import combinations
 from random import Random
@@ -9,12 +7,9 @@ from burstline.domain.spans import ALL_TIME, Span
 from burstline.evaluation.events import is_found, read_events
 from burstline.query.parse import Query
 from burstline_indexer.core.times import to_ms
+from tests.support.corpora import rows_of
+from tests.support.indices import index_rows
 from tests.support.planted import period
-
-
-def rows_of(shared, name):
-    with gzip.open(shared / "data" / f"{name}.jsonl.gz") as lines:
-        return list(map(json.loads, lines))
 
 
 def test_reuters_events_are_among_the_top_100(discover, embedded, corpus, shared):
@@ -26,7 +21,7 @@ def test_reuters_events_are_among_the_top_100(discover, embedded, corpus, shared
         def best(query, count):
             return {item.id for item in snapshot.best_documents(Query(query), [ALL_TIME], count)}
 
-        for event in read_events(shared / "data" / "events-reuters.json").events:
+        for event in read_events(shared("data/events-reuters.json")).events:
             ids = best(event.query, 12)
             queries = [story["query"] for story in stories if is_found(event, *period(story))]
             matched += any(len(snapshot.documents(Query(it), list(ids))) >= 3 for it in queries)
@@ -47,9 +42,9 @@ def test_reuters_events_are_among_the_top_100(discover, embedded, corpus, shared
     assert not [story for story in stories[:15] if {"futures", "qtr"} & set(story["terms"])]
 
 
-def test_crisis_events_come_once_each(discover, embedded, corpus, shared):
+def test_crisis_events_come_once_each(discover, embedded, corpus):
     index = corpus(embedded, "crisislex_t26")
-    labels = {row["id"]: row["labels"] for row in rows_of(shared, "crisislex_t26")}
+    labels = {row["id"]: row["labels"] for row in rows_of("crisislex_t26")}
     stories = discover(embedded, index, "--top", 40)["bursts"]
     events = []
     with embedded.backend.open(Search(index=index)) as snapshot:
@@ -63,8 +58,8 @@ def test_crisis_events_come_once_each(discover, embedded, corpus, shared):
     assert len(events) - len(set(events)) <= 5
 
 
-def test_reuters_with_shuffled_times_has_no_story(discover, embedded, index_rows, shared):
-    rows = rows_of(shared, "reuters21578")
+def test_reuters_with_shuffled_times_has_no_story(discover, embedded):
+    rows = rows_of("reuters21578")
     empty = 0
     for seed in range(10):
         times = Random(seed).sample([row["time"] for row in rows], len(rows))

@@ -4,6 +4,7 @@ from random import Random
 import pytest
 
 from burstline.demo.news import generate_rows
+from tests.support.indices import index_rows
 from tests.support.planted import LABELS, labels_found, period, routine_rows, with_ending
 
 START = datetime(2024, 5, 6, tzinfo=UTC)
@@ -23,32 +24,32 @@ FOOTER = (
     ],
     ids=["dates", "foreign dates", "numbers", "footer"],
 )
-def test_dates_numbers_and_boilerplate_are_no_stories(discover, embedded, index_rows, ending):
+def test_dates_numbers_and_boilerplate_are_no_stories(discover, embedded, ending):
     rows = with_ending(routine_rows()[:1500], 600, 800, ending)
     assert discover(embedded, index_rows(embedded, rows))["bursts"] == []
 
 
-def test_a_few_words_added_in_the_same_place_are_a_story(discover, embedded, index_rows):
+def test_a_few_words_added_in_the_same_place_are_a_story(discover, embedded):
     rows = with_ending(routine_rows()[:1500], 600, 640, lambda row: "Volcano eruption ash.")
     (story,) = discover(embedded, index_rows(embedded, rows))["bursts"]
     assert set(story["query"].split()) == {"volcano", "eruption", "ash"}
 
 
-def test_one_article_sent_thirty_times_is_no_story(discover, embedded, index_rows):
+def test_one_article_sent_thirty_times_is_no_story(discover, embedded):
     rows = routine_rows()[:1500]
     text = {"title": "Zeppelin lands", "body": "A zeppelin moored beside the velodrome at noon."}
     copies = [row | text | {"id": f"copy-{row['id']}"} for row in rows[700:730]]
     assert discover(embedded, index_rows(embedded, rows + copies))["bursts"] == []
 
 
-def test_two_stories_at_one_time_stay_two(discover, embedded, index_rows):
+def test_two_stories_at_one_time_stay_two(discover, embedded):
     endings = ("Volcano eruption ash.", "Chess grandmaster checkmate.", "", "")
     rows = with_ending(routine_rows()[:1500], 600, 800, lambda row: endings[int(row["id"][5:]) % 4])
     stories = discover(embedded, index_rows(embedded, rows))["bursts"]
     assert sorted(min(story["terms"][:3]) for story in stories) == ["ash", "checkmate"]
 
 
-def test_date_only_articles_keep_their_dates(discover, embedded, index_rows):
+def test_date_only_articles_keep_their_dates(discover, embedded):
     index = index_rows(embedded, [row | {"time": row["time"][:10]} for row in generate_rows()])
     answer = discover(embedded, index, "--timezone", "America/Los_Angeles")
     assert sorted(labels_found(answer), key=str) == sorted(LABELS)
@@ -59,7 +60,7 @@ def at_random_times(random, count, start, length, text):
     return [{"time": start + length * random.random(), "body": text()} for _ in range(count)]
 
 
-def test_a_storm_of_identical_log_lines_is_a_story(discover, site, index_rows):
+def test_a_storm_of_identical_log_lines_is_a_story(discover, site):
     random, storm = Random(1), START + timedelta(days=4, hours=3)
     usual = ("request {} served", "cache miss for key {}", "user {} signed in", "job {} finished")
     rows = at_random_times(
@@ -78,7 +79,7 @@ def test_a_storm_of_identical_log_lines_is_a_story(discover, site, index_rows):
     assert story["hits"] == 60
 
 
-def test_a_japanese_story_has_whole_words(discover, site, index_rows):
+def test_a_japanese_story_has_whole_words(discover, site):
     random = Random(2)
     nouns = [first + second for first in "経市学農医交文政" for second in "業場校村療通化策"]
 

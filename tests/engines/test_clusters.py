@@ -10,9 +10,10 @@ from burstline.domain.spans import ALL_TIME
 from burstline.engines.base import PartialReadError
 from burstline.query.parse import Query
 from tests.support import field_reports
+from tests.support.indices import foreign
 from tests.support.nodes import oldest_opensearch, private_node, site_of
 from tests.support.proxy import Proxy, reply
-from tests.support.streams import DAY, at, detect, foreign, logged, periods
+from tests.support.streams import DAY, at, detect, logged, periods
 from tests.support.watching import news
 
 TIMES = field_reports.WEAK_THEN_STRONG

@@ -10,7 +10,8 @@ from burstline.domain.spans import ALL_TIME
 from burstline.query.parse import Query
 from burstline_indexer.core.errors import UsageError
 from tests.support import field_reports
-from tests.support.streams import DAY, add, at, detect, foreign, load, logged, periods, prose
+from tests.support.indices import add, foreign
+from tests.support.streams import DAY, at, detect, load, logged, periods, prose
 
 TIMES = field_reports.WEAK_THEN_STRONG
 BURSTS = [(2250, 2330), (1000, 1150)]
@@ -35,10 +36,10 @@ def test_fields_are_found_in_a_dynamic_mapping(server):
         for time in TIMES
     ]
     index = foreign(server, documents, {"created": DATE})
-    result = detect(server, index, filters=(("desk", "North Sea"),))
+    result = detect(server, index, filters={"desk": "North Sea"})
     assert (result.time_field, result.text_fields) == ("created", ("post.title",))
     assert result.bursts[0].documents[0].title == "Flood warning"
-    assert detect(server, index, filters=(("desk", "North"),)).hits == 0
+    assert detect(server, index, filters={"desk": "North"}).hits == 0
 
 
 def test_ambiguous_fields_are_listed(server):

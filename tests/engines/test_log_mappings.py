@@ -5,9 +5,10 @@ import json
 import pytest
 
 from burstline_indexer.core.errors import UsageError
+from tests.support.indices import add, foreign
 from tests.support.logs import INCIDENT, QUERY, service_logs
 from tests.support.nodes import private_node, site_of
-from tests.support.streams import DAY, add, at, detect, foreign, logged, periods
+from tests.support.streams import DAY, at, detect, logged, periods
 
 LOGS = service_logs()
 DATE, TEXT, KEYWORD = ({"type": kind} for kind in ("date", "text", "keyword"))

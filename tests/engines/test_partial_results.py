@@ -3,8 +3,9 @@
 import pytest
 
 from tests.support import field_reports, proxy
+from tests.support.indices import add, foreign
 from tests.support.proxy import Proxy
-from tests.support.streams import add, foreign, logged
+from tests.support.streams import logged
 
 PAGE = b'"size":10000'
 

@@ -2,8 +2,9 @@ import json
 
 import numpy as np
 
+from tests.support.indices import foreign
 from tests.support.nodes import private_node, site_of
-from tests.support.streams import DAY, HOUR, detect, foreign, logged, office_hours, prose
+from tests.support.streams import DAY, HOUR, detect, logged, office_hours, prose
 
 CLUSTER = (
     "cluster.name=pair",

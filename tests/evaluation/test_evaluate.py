@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.support.browser import browser, open_page
-from tests.support.labelled import labelled_news, load, load_foreign
+from tests.support.indices import DYNAMIC, foreign, index_rows
+from tests.support.labelled import labelled_news
 
 __all__ = ["browser", "open_page"]
 
@@ -58,14 +59,14 @@ def test_correlations_are_those_of_detects_curves(site, run):
         assert answer["correlation"][method] == pytest.approx(fmean(expected), abs=2e-4)
 
 
-def test_quiet_days_are_not_busy(embedded, run, tmp_path):
+def test_quiet_days_are_not_busy(embedded, run):
     rows = [row for row in labelled_news() if not "2024-03-04" <= row["time"] < "2024-03-09"]
-    answer = run("--label=vote", "--format=json", index=load(embedded, rows, tmp_path)).json()
+    answer = run("--label=vote", "--format=json", index=index_rows(embedded, rows)).json()
     assert (answer["labels"]["buckets"], answer["labels"]["busy_buckets"]) == (40, 35)
 
 
 def test_a_foreign_index_can_be_evaluated(server, run):
-    index = load_foreign(server.connection, server.new_name(), labelled_news())
+    index = foreign(server, labelled_news(), DYNAMIC, shards=3)
     means = run("--format=json", site=server, index=index).json()["labels"]["correlation"]
     assert means["corrected"] > max(0.8, means["kleinberg"])
 

@@ -4,14 +4,15 @@ import json
 
 import pytest
 
-from tests.support.labelled import labelled_news, load_foreign
+from tests.support.indices import DYNAMIC, foreign
+from tests.support.labelled import labelled_news
 
 
 @pytest.fixture(scope="module")
 def pattern(server):
     name, rows = server.new_name(), labelled_news()
-    load_foreign(server.connection, f"{name}-open", rows[::2], shards=1)
-    load_foreign(server.connection, f"{name}-closed", rows[1::2], shards=1)
+    foreign(server, rows[::2], DYNAMIC, name=f"{name}-open")
+    foreign(server, rows[1::2], DYNAMIC, name=f"{name}-closed")
     server.connection.request("POST", f"/{name}-closed/_close")
     return f"{name}-*"
 

@@ -4,7 +4,8 @@ import math
 
 import pytest
 
-from tests.support.labelled import STORIES, labelled_news, load, load_foreign
+from tests.support.indices import DYNAMIC, foreign, index_rows
+from tests.support.labelled import STORIES, labelled_news
 
 TEXTS = ["café strike strike port unique", "port strike", "port rain", "port café", "port snow"]
 ROWS = [
@@ -27,12 +28,12 @@ def weights(outcome):
     return pytest.approx({each["word"]: each["weight"] for each in topic["keywords"]}, abs=1e-3)
 
 
-def test_idf_is_the_indexes_and_a_word_that_finds_nothing_new_is_dropped(site, ask, tmp_path):
-    assert weights(ask(site, load(site, ROWS, tmp_path), "--id", "d0", "--id", "d0")) == FIRST
+def test_idf_is_the_indexes_and_a_word_that_finds_nothing_new_is_dropped(site, ask):
+    assert weights(ask(site, index_rows(site, ROWS), "--id", "d0", "--id", "d0")) == FIRST
 
 
 def test_a_foreign_index_gives_the_same(server, ask):
-    index = load_foreign(server.connection, server.new_name(), ROWS)
+    index = foreign(server, ROWS, DYNAMIC, shards=3)
     assert weights(ask(server, index, "--id", "d0")) == FIRST
 
 
@@ -41,7 +42,7 @@ def test_a_file_reads_the_same_however_it_was_saved(embedded, ask, tmp_path, enc
     file = tmp_path / "example.txt"
     text = "Strike at the café – a “strike” in the port.\r\nNobody was there to see it."
     file.write_bytes(text.encode(encoding))
-    assert weights(ask(embedded, load(embedded, ROWS, tmp_path), "--file", file)) == FIRST
+    assert weights(ask(embedded, index_rows(embedded, ROWS), "--file", file)) == FIRST
 
 
 def test_ids_and_files_are_joined(site, labelled_index, ask, tmp_path):

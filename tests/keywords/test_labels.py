@@ -11,7 +11,8 @@ import Stemmer
 from burstline.backends.location import Location
 from burstline.domain.limits import Limits
 from burstline_indexer.cluster.access import ClusterAccess
-from tests.support.labelled import STORIES, labelled_news, load, load_foreign
+from tests.support.indices import DYNAMIC, foreign, index_rows
+from tests.support.labelled import STORIES, labelled_news
 from tests.support.nodes import PASSWORD, secured_node
 
 ROWS = labelled_news()
@@ -97,14 +98,12 @@ def test_labels_outside_the_limits_are_no_topics(embedded, labelled_index, ask):
     assert_as_in_the_paper(answer, [row for row in ROWS if row["labels"] != ["vote"]])
 
 
-def test_many_tiny_labels_do_not_make_an_ordinary_word_look_rare(embedded, ask, tmp_path):
+def test_many_tiny_labels_do_not_make_an_ordinary_word_look_rare(embedded, ask):
     crops = ["wheat", "corn", "rice", "cocoa", "coffee", "sugar", "tea", "cotton", "barley", "rye"]
     pairs = [(crop, f"{crop} million million") for crop in crops * 30]
     pairs += [(f"tiny {n}", "rye note") for n in range(40)]
     rows = [row | {"time": "2024-03-01"} for row in tiny(*pairs)]
-    topics = {
-        it["label"]: it for it in ask(embedded, load(embedded, rows, tmp_path)).json()["topics"]
-    }
+    topics = {it["label"]: it for it in ask(embedded, index_rows(embedded, rows)).json()["topics"]}
     assert topics["wheat"]["keywords"] == [{"word": "wheat", "weight": round(30 * math.log(10), 3)}]
     assert topics["tiny 7"]["keywords"] == [
         {"word": "note", "weight": round(math.log(11), 3)},
@@ -118,7 +117,7 @@ def test_a_foreign_index_gives_the_same_over_several_pages(server, ask):
         | {"meta": {"Category": r["labels"]}}
         for r in ROWS
     ]
-    index = load_foreign(server.connection, server.new_name(), rows)
+    index = foreign(server, rows, DYNAMIC, shards=3)
     answer = ask(server, index, limits=Limits(documents_page_size=16)).json()
     assert answer["label_field"] == "meta.Category"
     assert_as_in_the_paper(answer, ROWS)
@@ -127,13 +126,13 @@ def test_a_foreign_index_gives_the_same_over_several_pages(server, ask):
 
 def test_a_foreign_index_with_small_pages_and_early_dates(server, ask):
     rows = tiny(("a", "apples"), ("b", "pears"))
-    index = load_foreign(server.connection, server.new_name(), rows, max_result_window=100)
+    index = foreign(server, rows, DYNAMIC, shards=3, settings={"max_result_window": 100})
     assert queries(ask(server, index)) == {"a": "apples", "b": "pears"}
 
 
 def test_an_index_with_no_source_is_refused(server, ask):
-    rows, mappings = tiny(("a", "apples"), ("b", "pears")), {"_source": {"enabled": False}}
-    outcome = ask(server, load_foreign(server.connection, server.new_name(), rows, mappings))
+    rows = tiny(("a", "apples"), ("b", "pears"))
+    outcome = ask(server, foreign(server, rows, DYNAMIC, shards=3, _source={"enabled": False}))
     assert outcome.code == 2
     assert "does not keep the source" in outcome.err
 
@@ -145,7 +144,7 @@ def test_the_read_privilege_is_enough(burstline_cli, monkeypatch):
     ) as node:
         access = ClusterAccess(url=node.url, user="superuser", ca_certs=node.ca_certs)
         with Location(access).open() as backend:
-            load_foreign(backend.connection, "news", ROWS)
+            foreign(backend, ROWS, DYNAMIC, name="news", shards=3)
         where = ("--index=news", "--url", node.url, "--ca-certs", node.ca_certs, "--user=reader")
         assert_as_in_the_paper(burstline_cli("keywords", *where, "--format=json").json(), ROWS)
         examples = burstline_cli("keywords", *where, "--id=n1200", "--format=json")
@@ -154,34 +153,34 @@ def test_the_read_privilege_is_enough(burstline_cli, monkeypatch):
         assert scores["labels"]["correlation"]["corrected"] > 0.7
 
 
-def test_numbers_and_flags_are_labels_and_blanks_are_not(site, ask, tmp_path):
+def test_numbers_and_flags_are_labels_and_blanks_are_not(site, ask):
     rows = tiny((7, "apples"), (True, "pears"), ("", "plums"), (None, "figs"), ([7, " "], "apple"))
-    answer = ask(site, load(site, rows, tmp_path)).json()
+    answer = ask(site, index_rows(site, rows)).json()
     found = [(topic["label"], topic["documents"], topic["query"]) for topic in answer["topics"]]
     assert found == [("7", 2, "apple"), ("true", 1, "pears")]
 
 
-def test_a_lone_label_is_set_against_the_whole_index(site, ask, tmp_path):
+def test_a_lone_label_is_set_against_the_whole_index(site, ask):
     rows = tiny(("bad", "disk failure although 404"), (None, "disk ready"), (None, "disk idle"))
-    assert queries(ask(site, load(site, rows, tmp_path))) == {"bad": "failure"}
+    assert queries(ask(site, index_rows(site, rows))) == {"bad": "failure"}
 
 
-def test_japanese_words_can_be_searched(embedded, ask, tmp_path, burstline_cli):
+def test_japanese_words_can_be_searched(embedded, ask, burstline_cli):
     rows = tiny(("a", "東京で地震がありました"), ("b", "東京でサッカーをしました"))
-    index = load(embedded, rows, tmp_path, "--language", "japanese")
+    index = index_rows(embedded, rows, language="japanese")
     assert queries(ask(embedded, index)) == {"a": "地震", "b": "サッカー"}
     found = burstline_cli("detect", "地震", "--index", index, "--format=json", *embedded.args)
     assert found.json()["hits"] == 1
 
 
-def test_a_label_with_no_word_of_its_own_is_pointed_out(embedded, ask, tmp_path):
-    outcome = ask(embedded, load(embedded, tiny(("a", "rain"), ("b", "rain snow")), tmp_path))
+def test_a_label_with_no_word_of_its_own_is_pointed_out(embedded, ask):
+    outcome = ask(embedded, index_rows(embedded, tiny(("a", "rain"), ("b", "rain snow"))))
     assert queries(outcome) == {"a": "", "b": "snow"}
     assert "empty query: 1" in outcome.err
 
 
-def test_a_label_stays_text_in_every_format(embedded, ask, tmp_path):
-    index = load(embedded, tiny(("=1|[b]\x1b[2J", "rain"), ("plain", "snow")), tmp_path)
+def test_a_label_stays_text_in_every_format(embedded, ask):
+    index = index_rows(embedded, tiny(("=1|[b]\x1b[2J", "rain"), ("plain", "snow")))
     table, markdown, sheet = (
         ask(embedded, index, output=f).out for f in ("table", "markdown", "csv")
     )
@@ -207,12 +206,12 @@ def test_a_wrong_option_is_named(site, labelled_index, ask, options, cause, hint
     assert hint in outcome.err.partition("Hint:")[2]
 
 
-def test_an_unclear_label_field_lists_the_choices(site, ask, tmp_path):
+def test_an_unclear_label_field_lists_the_choices(site, ask):
     rows = tiny(("a", "rain"), ("b", "snow"), field="kind")
-    index = load(site, rows, tmp_path)
+    index = index_rows(site, rows)
     assert "kind" in ask(site, index).err.partition("Hint:")[2]
     assert queries(ask(site, index, "--label-field", "kind")) == {"a": "rain", "b": "snow"}
-    both = load(site, [row | {"tags": "x", "topic": "y"} for row in rows], tmp_path)
+    both = index_rows(site, [row | {"tags": "x", "topic": "y"} for row in rows])
     assert "one of: tags, topic." in ask(site, both).err
 
 

@@ -86,7 +86,7 @@ def test_every_reference_resolves(export):
 
 
 def test_the_same_rules_hold_for_real_exports(shared):
-    for file in sorted((shared / "kibana" / "exports").glob("lme-*.ndjson")):
+    for file in sorted((shared("kibana/README.md").parent / "exports").glob("lme-*.ndjson")):
         objects = [json.loads(line) for line in file.read_text().splitlines()]
         assert_references_hold([o for o in objects if "type" in o], "{panelIndex}:{panelRefName}")
 

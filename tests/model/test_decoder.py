@@ -59,7 +59,7 @@ def test_interpreted_and_compiled_loops_agree():
 
 
 def test_kleinberg_gives_every_row_of_the_r_package(shared):
-    cases = json.loads((shared / "cases" / "kleinberg-r-bursts.json").read_text())["cases"]
+    cases = json.loads(shared("cases/kleinberg-r-bursts.json").read_text())["cases"]
     assert cases
     for case in cases:
         rows = burstline.kleinberg(case["offsets"], case["s"], case["gamma"])

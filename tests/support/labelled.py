@@ -1,12 +1,9 @@
-"""Small labelled corpora, loaded by burstline or straight into a server."""
+"""A small labelled corpus."""
 
-import json
 import random
 from datetime import UTC, datetime, timedelta
 
 import pytest
-
-from burstline import cli
 
 START = datetime(2024, 3, 1, tzinfo=UTC)
 DAYS = 40
@@ -49,41 +46,7 @@ def labelled_news():
     return rows
 
 
-def load(site, rows, folder, *options, index=None):
-    index = index or site.new_name()
-    file = folder / f"{index}.jsonl"
-    file.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    arguments = ["index", str(file), "--index", index, "--id-field", "id", *options, *site.args]
-    assert cli.run(arguments) == 0
-    return index
-
-
-def load_foreign(connection, index, rows, mappings=None, shards=3, routed=False, **settings):
-    """As another program would: no stems, and whatever mapping the server makes up."""
-    settings = {"number_of_shards": shards, "number_of_replicas": 0, **settings}
-    connection.request("PUT", f"/{index}", {"settings": settings, "mappings": mappings or {}})
-    bulk(connection, index, "index", rows, routed)
-    return index
-
-
-def bulk(connection, index, action, rows, routed=False):
-    lines = []
-    for row in rows:
-        lines.append({action: {"_id": row["id"], **({"routing": row["desk"]} if routed else {})}})
-        if action != "delete":
-            lines.append({name: value for name, value in row.items() if name != "id"})
-    body = "".join(json.dumps(line) + "\n" for line in lines).encode()
-    assert not connection.request("POST", f"/{index}/_bulk", body, {"refresh": "true"})["errors"]
-
-
 @pytest.fixture(scope="session")
-def labelled_index(tmp_path_factory):
-    """`labelled_index(site)` loads the labelled news once, and gives its index's name."""
-    loaded = {}
-
-    def index_on(site):
-        if site.engine not in loaded:
-            loaded[site.engine] = load(site, labelled_news(), tmp_path_factory.mktemp("news"))
-        return loaded[site.engine]
-
-    return index_on
+def labelled_index(loaded_once):
+    """`labelled_index(site)` gives the name of an index of the labelled news."""
+    return lambda site: loaded_once(site, labelled_news)

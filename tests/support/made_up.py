@@ -6,21 +6,10 @@ from datetime import UTC, datetime, timedelta
 from msgspec.structs import replace
 
 from burstline.backends.embedded import EmbeddedBackend
-from burstline.domain.options import Baseline, Copies, Fetch, Method, Parameters, Relevance
-from burstline.domain.results import ActivationPoint, Burst, Document, Result, Status
+from burstline.domain.results import ActivationPoint, Burst
+from tests.support.results import burst_with, result_with
 
 MIDNIGHT = datetime(2024, 3, 11, tzinfo=UTC)
-PARAMETERS = Parameters(
-    method=Method.CORRECTED,
-    relevance=Relevance.BM25,
-    baseline=Baseline.VOLUME,
-    beta=1.1,
-    gamma=0.01,
-    delta=math.inf,
-    copies=Copies.ONCE,
-    alpha=0.05,
-    fetch=Fetch.HITS,
-)
 
 
 def at(hour):
@@ -32,22 +21,9 @@ def hour_of(time):
 
 
 def burst(start, end, **changes):
-    fields = {
-        "id": f"found-{start}-{end}",
-        "start": at(start),
-        "end": at(end),
-        "peak": at(start),
-        "status": Status.ENDED,
-        "level": 12,
-        "score": 40.0,
-        "p_value": 1e-60,
-        "hits": 30,
-        "expected": 3.0,
-        "lift": 10.0,
-        "documents": (Document(id="d1", time=at(start), title="River floods", relevance=1.0),),
-        "terms": ("levee", "rain"),
-    }
-    return Burst(**fields | changes)
+    return burst_with(
+        **{"id": f"found-{start}-{end}", "start": at(start), "end": at(end)} | changes
+    )
 
 
 def result(start, end, *bursts, width=1, **changes):
@@ -63,18 +39,13 @@ def result(start, end, *bursts, width=1, **changes):
         for edge in edges
     ]
     fields = {
-        "query": "flood",
-        "index": "news",
-        "hits": 100,
-        "complete": True,
         "start": at(start),
         "end": at(end),
-        "parameters": PARAMETERS,
         "bursts": bursts,
         "activation": tuple(points),
         "bucket_s": width * 3600.0,
     }
-    return Result(**fields | changes)
+    return result_with(**fields | changes)
 
 
 def sqlite_store(folder):

@@ -5,8 +5,6 @@ from datetime import datetime, timedelta
 import pytest
 
 from burstline.demo.news import PLANTED, generate_rows
-from burstline_indexer.load import load_rows
-from burstline_indexer.readers.options import LoadOptions
 
 DAY = timedelta(days=1)
 LABELS = {story.label for story in PLANTED}
@@ -44,26 +42,9 @@ def with_ending(rows, first, beyond, ending):
 
 
 @pytest.fixture(scope="session")
-def index_rows():
-    def load_into(site, rows, index=None, **options):
-        index = index or site.new_name()
-        load_rows(site.target, index, rows, LoadOptions(**options))
-        return index
-
-    return load_into
-
-
-@pytest.fixture(scope="session")
-def news(index_rows):
-    """`news(site)` loads the demo's stream once, and gives its index's name."""
-    loaded = {}
-
-    def index_on(site):
-        if site.engine not in loaded:
-            loaded[site.engine] = index_rows(site, generate_rows())
-        return loaded[site.engine]
-
-    return index_on
+def news(loaded_once):
+    """`news(site)` gives the name of an index of the demo's stream."""
+    return lambda site: loaded_once(site, generate_rows)
 
 
 @pytest.fixture

@@ -1,29 +1,20 @@
 """Results made by hand, for tests of how they are shown."""
 
+import dataclasses
 import math
 from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
-from burstline.domain.options import Baseline, Copies, Fetch, Method, Parameters, Relevance
-from burstline.domain.results import ActivationPoint, Burst, Document, Result, Status
+from burstline.domain.results import ActivationPoint, Document
 from burstline.domain.times import Resolution
 from burstline.report.drawing import html, svg
 from burstline.report.views.detect import detect_report
+from tests.support import results
 
 START = datetime(2024, 3, 1, tzinfo=UTC)
 HOUR, DAY, MILLISECOND = timedelta(hours=1), timedelta(days=1), timedelta(milliseconds=1)
-PARAMETERS = Parameters(
-    method=Method.CORRECTED,
-    relevance=Relevance.BM25,
-    baseline=Baseline.VOLUME,
-    beta=1.1,
-    gamma=0.01,
-    delta=0.17,
-    copies=Copies.ONCE,
-    alpha=0.05,
-    fetch=Fetch.HITS,
-)
+PARAMETERS = dataclasses.replace(results.PARAMETERS, delta=0.17)
 HEADLINES = (
     "Dockers walk out as harbour pay talks collapse",
     "Ships queue outside the harbour on second day of strike",
@@ -44,8 +35,6 @@ def burst(start, end, **changes):
         "id": f"b{start:%Y%m%d%H%M}-{end:%d%H%M}",
         "start": start,
         "end": end,
-        "peak": start,
-        "status": Status.ENDED,
         "level": 20,
         "score": 48.2,
         "p_value": 1e-9,
@@ -55,7 +44,7 @@ def burst(start, end, **changes):
         "documents": tuple(documents),
         "terms": ("dockers", "pay", "union", "ships"),
     }
-    return Burst(**fields | changes)
+    return results.burst_with(**fields | changes)
 
 
 def result(bursts=(), *, bucket=HOUR, buckets=720, **changes):
@@ -74,9 +63,7 @@ def result(bursts=(), *, bucket=HOUR, buckets=720, **changes):
         )
     fields = {
         "query": "harbour strike",
-        "index": "news",
         "hits": sum(point.hits for point in points),
-        "complete": True,
         "start": START,
         "end": START + buckets * bucket - MILLISECOND,
         "parameters": PARAMETERS,
@@ -87,7 +74,7 @@ def result(bursts=(), *, bucket=HOUR, buckets=720, **changes):
         "text_fields": ("title", "body"),
         "language": "english",
     }
-    return Result(**fields | changes)
+    return results.result_with(**fields | changes)
 
 
 def one():

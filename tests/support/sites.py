@@ -1,4 +1,4 @@
-"""Fixtures for real servers, the shared corpora and the command line."""
+"""Fixtures for real servers and the command line."""
 
 import json
 import os
@@ -18,7 +18,6 @@ from burstline.backends.location import Location
 from burstline_indexer.cluster.access import ClusterAccess
 
 ROOT = Path(__file__).parents[2]
-SHARED = ROOT.parent / "shared"
 URL_VARIABLES = {
     "elasticsearch": "BURSTLINE_TEST_URL",
     "opensearch": "BURSTLINE_TEST_OPENSEARCH_URL",
@@ -94,13 +93,6 @@ def burstline_cli(capsys):
 
 
 @pytest.fixture(scope="session")
-def shared():
-    if not SHARED.is_dir():
-        pytest.skip("the shared corpora are not beside this checkout")
-    return SHARED
-
-
-@pytest.fixture(scope="session")
 def docker_compose_file():
     return ROOT / "docker" / "compose.test.yaml"
 
@@ -170,20 +162,3 @@ def server(request):
 def site(request):
     """Each of the three engines in turn."""
     return request.getfixturevalue(request.param)
-
-
-@pytest.fixture(scope="session")
-def corpus(shared):
-    """`corpus(site, "reuters21578")` loads a shared corpus once, and gives its index's name."""
-    loaded = {}
-
-    def load(site, name):
-        if (site.engine, name) not in loaded:
-            index = site.new_name()
-            file = shared / "data" / f"{name}.jsonl.gz"
-            language = ["--language", "japanese"] if name.endswith("_ja") else []
-            assert cli.run(["index", str(file), "--index", index, *language, *site.args]) == 0
-            loaded[site.engine, name] = index
-        return loaded[site.engine, name]
-
-    return load

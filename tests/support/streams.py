@@ -1,14 +1,16 @@
-"""Made-up documents, and ways to put them into an index."""
+"""Made-up documents, timed in seconds from one midnight, and detection on them."""
 
+from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 
 import msgspec
 import numpy as np
+from elasticsearch import Elasticsearch
 
+import burstline
 from burstline.app import detect as app
-from burstline.domain.options import Match, ModelOptions, Search, Syntax
-from burstline_indexer.core.json import to_json
-from burstline_indexer.load import load_rows
+from burstline.domain.options import ModelOptions, Search
+from tests.support.indices import index_rows
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 HOUR, DAY = 3600, 86_400
@@ -40,7 +42,6 @@ def office_hours(random, count, days):
 
 def load(site, documents):
     """Index (time, text) or (time, text, columns) with burstline. Gives the index's name."""
-    index = site.new_name()
     rows = (
         {
             "id": f"d{number}",
@@ -50,31 +51,7 @@ def load(site, documents):
         }
         for number, (time, text, *columns) in enumerate(documents)
     )
-    assert load_rows(site.target, index, rows).rejected == 0
-    return index
-
-
-def foreign(server, documents, properties=None, *, name=None, shards=1, settings=None, **mappings):
-    """Index dicts as someone else's program would."""
-    index = name or server.new_name()
-    properties = properties or {"@timestamp": {"type": "date"}, "message": {"type": "text"}}
-    server.connection.request(
-        "PUT",
-        f"/{index}?wait_for_active_shards=0" if settings else f"/{index}",
-        {
-            "settings": {"number_of_shards": shards, "number_of_replicas": 0, **(settings or {})},
-            "mappings": {"properties": properties, **mappings},
-        },
-    )
-    add(server, index, documents)
-    return index
-
-
-def add(server, index, documents):
-    lines = b"".join(b'{"create":{}}\n' + to_json(item) + b"\n" for item in documents)
-    if lines:
-        answer = server.connection.request("POST", f"/{index}/_bulk", lines, {"refresh": "true"})
-        assert not answer["errors"], answer["items"][0]
+    return index_rows(site, rows)
 
 
 def logged(times, message="flood"):
@@ -82,11 +59,14 @@ def logged(times, message="flood"):
 
 
 def detect(site, index, query="flood", *, now=None, model=None, **search):
-    kinds = {"match": Match, "syntax": Syntax}
-    search = {key: kinds[key](value) if key in kinds else value for key, value in search.items()}
-    search = Search(index=index, query=query, **search)
-    model = msgspec.convert(model or {}, ModelOptions)
-    return app.detect(site.backend, search, model, now=now)
+    """Through `burstline.detect`, unless a `now` is given, which only the layer below it takes."""
+    if now is not None:
+        options = msgspec.convert(model or {}, ModelOptions)
+        return app.detect(
+            site.backend, Search(index=index, query=query, **search), options, now=now
+        )
+    with Elasticsearch(site.url) if site.url else nullcontext(site.target) as client:
+        return burstline.detect(client, index, query, **search, **(model or {}))
 
 
 def periods(result):

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from burstline import cli
 from burstline.domain.limits import Limits
 from burstline_indexer.core.retry import Backoff
 from tests.support.made_up import at
@@ -40,12 +39,6 @@ def news():
         *articles(*PAST_FLOOD, 8, "flood dam"),
         *articles(*FLOOD, 8, "flood levee"),
     ]
-
-
-def load(rows, index, folder, *where):
-    file = folder / "articles.jsonl"
-    file.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    assert cli.run(["index", str(file), "--index", index, *where]) == 0
 
 
 @dataclass
@@ -93,28 +86,14 @@ class Watch:
         return [alert["event"] for alert in self.alerts()]
 
 
-@pytest.fixture(scope="session")
-def news_index(tmp_path_factory):
-    """`news_index(site)` loads the generated stream once, and gives its index's name."""
-    loaded = {}
-
-    def index_on(site):
-        if site.engine not in loaded:
-            loaded[site.engine] = site.new_name()
-            load(news(), loaded[site.engine], tmp_path_factory.mktemp("news"), *site.args)
-        return loaded[site.engine]
-
-    return index_on
-
-
 @pytest.fixture
-def watch_on(news_index, tmp_path, burstline_cli):
+def watch_on(loaded_once, tmp_path, burstline_cli):
     with Proxy() as hook:
         hook.on("POST", reply(200, {}))
 
         def watch(site):
             file = tmp_path / "watch.toml"
-            made = Watch(site, news_index(site), site.new_name(), file, hook, burstline_cli)
+            made = Watch(site, loaded_once(site, news), site.new_name(), file, hook, burstline_cli)
             made.configure()
             return made
 

@@ -13,11 +13,12 @@ from burstline.watch.config import load_config
 from burstline.watch.window import Windows
 from burstline_indexer.cluster.access import ClusterAccess
 from tests.support import proxy as faults
+from tests.support.indices import index_rows
 from tests.support.made_up import at, saved_result, sqlite_store
 from tests.support.nodes import private_node
 from tests.support.proxy import Proxy, refuse
 from tests.support.sites import Site
-from tests.support.watching import articles, load
+from tests.support.watching import articles
 
 KILLS = 100
 ON_A_POINT_IN_TIME = {"pattern": "POST /_search", "body": b'"pit"'}
@@ -70,12 +71,12 @@ def test_passing_faults_on_every_request_change_nothing(watch_on, server):
     assert rough.events() == ["began", "ended"] * 2
 
 
-def test_a_closed_index_in_a_pattern_does_not_disprove_its_bursts(watch_on, server, tmp_path):
+def test_a_closed_index_in_a_pattern_does_not_disprove_its_bursts(watch_on, server):
     watch = watch_on(server)
     name = server.new_name()
     steady = [*articles(0, 200, 3), *articles(0, 200, 0.2, "flood")]
-    load(steady, f"{name}-a", tmp_path, *server.args)
-    load(articles(100, 103, 10, "flood"), f"{name}-b", tmp_path, *server.args)
+    index_rows(server, steady, f"{name}-a")
+    index_rows(server, articles(100, 103, 10, "flood"), f"{name}-b")
     watch.index = f"{name}-*"
     watch.configure()
     watch.once(200)
@@ -118,7 +119,7 @@ def test_after_a_kill_at_any_moment_the_next_run_leaves_all_in_order(
     rows = [*articles(0, hours[-1], 2), *articles(0, hours[-1], 0.1, "flood")]
     rows += [row for hour in hours[4::12] for row in articles(hour - 2, hour + 1, 8, "flood")]
     on_the_hour = [row | {"time": row["time"][:14] + "00:00Z"} for row in rows]
-    load(on_the_hour, watch.index, tmp_path, *elasticsearch.args)
+    index_rows(elasticsearch, on_the_hour, watch.index)
     [topic] = load_config(watch.file).topics
     twin, ledger, expected, unrecorded = sqlite_store(tmp_path), None, [], Counter()
     with Killer(watch) as killer:

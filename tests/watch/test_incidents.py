@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
+from tests.support.indices import index_rows
 from tests.support.made_up import at, hour_of
-from tests.support.watching import load
 
 CHECKOUT_ERRORS = """
 [topics.checkout]
@@ -39,7 +39,7 @@ def test_an_outage_beside_a_slow_rise_alerts(
 ):
     watch = watch_on(elasticsearch)
     watch.index = elasticsearch.new_name()
-    generate = [sys.executable, shared / "cases" / "ops_logs.py", tmp_path / "logs.jsonl"]
+    generate = [sys.executable, shared("cases/ops_logs.py"), tmp_path / "logs.jsonl"]
     loading = ["--second", str(second), "--load", elasticsearch.url, watch.index]
     subprocess.run([*generate, *loading], check=True)
     watch.configure(CHECKOUT_ERRORS, window="30d")
@@ -59,13 +59,13 @@ def lines(random, start, end, per_hour, texts, level="ERROR"):
     ]
 
 
-def run_through(watch, tmp_path, *incidents):
+def run_through(watch, *incidents):
     """Each incident is a start, an end and its messages, all at one rate."""
     random = np.random.default_rng(3)
     rows = lines(random, 0, 130, 40, ["request served"], "INFO") + lines(random, 0, 130, 2, USUAL)
     rows += [row for start, end, texts in incidents for row in lines(random, start, end, 40, texts)]
     watch.index = watch.site.new_name()
-    load(rows, watch.index, tmp_path, *watch.site.args)
+    index_rows(watch.site, rows, watch.index)
     watch.configure('[topics.errors]\nquery = "error"', window="5d")
     for hour in [99, *np.arange(100.5, 116, 0.75), 130]:
         watch.once(hour)
@@ -76,9 +76,9 @@ DISK, CERTIFICATE = ["no space left on device"], ["certificate has expired"]
 
 
 @pytest.mark.parametrize(("lull", "event"), [(0, "escalated"), (3, "began")])
-def test_another_cause_alerts_at_the_same_strength(watch_on, site, tmp_path, lull, event):
+def test_another_cause_alerts_at_the_same_strength(watch_on, site, lull, event):
     watch = watch_on(site)
-    events = run_through(watch, tmp_path, (100, 104, DISK), (104 + lull, 108 + lull, CERTIFICATE))
+    events = run_through(watch, (100, 104, DISK), (104 + lull, 108 + lull, CERTIFICATE))
     assert [pair for pair in events if pair[0] != "ended"] == [
         ("began", None),
         (event, "new-cause"),
@@ -89,6 +89,6 @@ def test_another_cause_alerts_at_the_same_strength(watch_on, site, tmp_path, lul
 
 
 @pytest.mark.parametrize("texts", [DISK, USUAL])
-def test_a_flapping_incident_alerts_once(watch, tmp_path, texts):
+def test_a_flapping_incident_alerts_once(watch, texts):
     flaps = [(start, start + 1.5, texts) for start in (100, 103, 106, 109, 112)]
-    assert run_through(watch, tmp_path, *flaps) == [("began", None), ("ended", None)]
+    assert run_through(watch, *flaps) == [("began", None), ("ended", None)]

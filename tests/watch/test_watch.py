@@ -14,9 +14,10 @@ from burstline.watch import window
 from burstline.watch.config import load_config
 from burstline.watch.scheduler import keep_running
 from burstline_indexer.core.errors import Exit
+from tests.support.indices import foreign, index_rows
 from tests.support.made_up import at, hour_of, saved_result
 from tests.support.proxy import Proxy, refuse
-from tests.support.watching import FLOOD, PAST_FLOOD, articles, load, news
+from tests.support.watching import FLOOD, PAST_FLOOD, articles, news
 
 TWO_TOPICS = '[topics.broken]\nindex = "no-such-index"\n[topics.floods]\nquery = "flood"'
 
@@ -68,13 +69,13 @@ def test_a_watch_ends_with_what_one_detect_gives(watch, burstline_cli):
 
 
 @pytest.fixture
-def growing(watch, tmp_path):
+def growing(watch):
     """A watch on an index of its own, which ends in the middle of a flood."""
     watch.index = watch.site.new_name()
     watch.configure()
 
     def add(*parts):
-        load([row for part in parts for row in part], watch.index, tmp_path, *watch.site.args)
+        index_rows(watch.site, [row for part in parts for row in part], watch.index)
 
     add(articles(0, 202, 6), articles(0, 200, 0.2, "flood"), articles(200, 202, 10, "flood levee"))
     watch.once(202)
@@ -112,11 +113,11 @@ def test_an_index_younger_than_the_window_is_no_burst(watch, query):
     assert (watch.store.bursts(), watch.events()) == ([], [])
 
 
-def test_documents_that_retention_deleted_disprove_nothing(watch, tmp_path):
+def test_documents_that_retention_deleted_disprove_nothing(watch):
     watch.once(230)
     watch.index = watch.site.new_name()
     recent = [row for row in news() if row["time"] > at(100).isoformat()]
-    load(recent, watch.index, tmp_path, *watch.site.args)
+    index_rows(watch.site, recent, watch.index)
     watch.configure()
     watch.once(231)
     assert len(watch.store.bursts()) == 2
@@ -125,9 +126,7 @@ def test_documents_that_retention_deleted_disprove_nothing(watch, tmp_path):
 def test_an_index_with_nothing_in_it_yet_is_no_failure(watch_on, elasticsearch):
     watch = watch_on(elasticsearch)
     watch.once(-5)
-    watch.index = elasticsearch.new_name()
-    fields = {"@timestamp": {"type": "date"}, "message": {"type": "text"}}
-    elasticsearch.connection.request("PUT", f"/{watch.index}", {"mappings": {"properties": fields}})
+    watch.index = foreign(elasticsearch, [])
     watch.configure()
     watch.once(203)
     [last] = watch.store.latest_runs()

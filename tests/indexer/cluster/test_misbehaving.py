@@ -16,8 +16,9 @@ import burstline
 from burstline.engines.base import PartialReadError
 from burstline_indexer.connection import ServerError, SlowAnswerError
 from burstline_indexer.core.errors import MissingIndexError, UsageError
+from tests.support.indices import foreign
 from tests.support.proxy import Answer, Proxy, reply
-from tests.support.streams import foreign, logged
+from tests.support.streams import logged
 from tests.support.watching import COMMAND
 
 PAGE = b'"size":10000'

@@ -7,10 +7,13 @@ import ssl
 
 import pytest
 
+from burstline.backends.location import Location
+from burstline_indexer.cluster.access import ClusterAccess
+from burstline_indexer.load import load_rows
 from tests.support.made_up import at
 from tests.support.nodes import PASSWORD, secured_node
 from tests.support.sites import ROOT
-from tests.support.watching import load, news
+from tests.support.watching import news
 
 READ_NEWS = {"names": ["news"], "privileges": ["read"]}
 
@@ -21,7 +24,7 @@ def documented_role():
 
 
 @pytest.fixture(scope="module")
-def node(tmp_path_factory):
+def node():
     role = documented_role()
     roles = {
         "service": role,
@@ -30,7 +33,9 @@ def node(tmp_path_factory):
     }
     with secured_node(roles) as started, pytest.MonkeyPatch.context() as patch:
         patch.setenv("BURSTLINE_PASSWORD", PASSWORD)
-        load(news(), "news", tmp_path_factory.mktemp("news"), *signed_in(started, "superuser"))
+        access = ClusterAccess(url=started.url, user="superuser", ca_certs=started.ca_certs)
+        with Location(access).open() as backend:
+            load_rows(backend.connection, "news", news())
         yield started
 
 

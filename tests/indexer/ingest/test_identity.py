@@ -47,7 +47,7 @@ def test_naming_the_id_afterwards_leaves_one_article(load_anywhere, write):
 
 
 def test_a_kibana_export_loaded_again_in_its_own_zone_is_mended(load_anywhere, shared):
-    file = shared / "data" / "exports" / "kibana_discover_logs.csv"
+    file = shared("data/exports/kibana_discover_logs.csv")
     load_anywhere(file)
     assert counts(load_anywhere(file, "--timezone", "Europe/Istanbul")) == {"replaced": 3}
     times = [f"2024-07-22T07:{minute}:00.000Z" for minute in ("00", "05", "10")]

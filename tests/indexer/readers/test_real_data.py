@@ -40,7 +40,7 @@ TEXT_COLUMNS = {
 def test_it_loads_with_no_options(load_anywhere, shared, file):
     count, first, last = FILES[file]
     undated = 3 if file.endswith("savedrecs.txt") else 0
-    summary = load_anywhere(shared / "data" / file, code=3 if undated else 0)
+    summary = load_anywhere(shared(f"data/{file}"), code=3 if undated else 0)
     assert (summary["indexed"], summary["rejected"]) == (count, undated)
     assert (summary["first"][: len(first)], summary["last"][: len(last)]) == (first, last)
     assert load_anywhere.stored.count() == count
@@ -49,7 +49,7 @@ def test_it_loads_with_no_options(load_anywhere, shared, file):
 
 
 def test_japanese_words_are_found_whole(load_anywhere, shared, burstline_cli):
-    file = shared / "data" / "livedoor_ja.jsonl.gz"
+    file = shared("data/livedoor_ja.jsonl.gz")
     summary = load_anywhere(file, "--language", "japanese")
     assert summary["indexed"] == load_anywhere.stored.count() == 7367
     assert summary["first"] == "2000-03-01T05:52:00+00:00"
