@@ -1,14 +1,12 @@
 import csv
 import io
+from contextlib import contextmanager
 from xml.etree import ElementTree
 
 import pytest
 
-from burstline.engines.cluster.snapshot import ClusterSnapshot
-from burstline.engines.embedded.snapshot import EmbeddedSnapshot
-from tests.support.browser import browser, open_page
-
-__all__ = ["browser", "open_page"]
+from burstline.app.detect import sweep
+from burstline.domain.options import Method, ModelOptions, Search
 
 QUERY = "harbour strike dockers"
 
@@ -25,14 +23,36 @@ def settings(outcome, *names):
     return [tuple(r["parameters"][name] for name in names) for r in outcome.json()["results"]]
 
 
-def test_each_setting_gives_what_detect_gives_from_one_read(site, run, monkeypatch):
-    kind, reads = ClusterSnapshot if site.url else EmbeddedSnapshot, []
-    hits = kind.hits
-    monkeypatch.setattr(kind, "hits", lambda *given: reads.append(given) or hits(*given))
+class Recording:
+    """A backend, or its snapshot, that lists the calls that read hits."""
+
+    def __init__(self, wrapped, reads):
+        self.wrapped, self.reads = wrapped, reads
+
+    def __getattr__(self, name):
+        return getattr(self.wrapped, name)
+
+    @contextmanager
+    def open(self, *arguments):
+        with self.wrapped.open(*arguments) as snapshot:
+            yield Recording(snapshot, self.reads)
+
+    def hits(self, *arguments):
+        self.reads.append(arguments)
+        return self.wrapped.hits(*arguments)
+
+
+def test_the_hits_are_read_once_for_all_settings(site, labelled_index):
+    backend, search = Recording(site.backend, []), Search(index=labelled_index(site), query=QUERY)
+    choices = {"method": [Method.CORRECTED, Method.WEIGHTED], "beta": [1.2, 2.0]}
+    results = sweep(backend, search, ModelOptions(), choices)
+    assert (len(results), len(backend.reads)) == (4, 1)
+
+
+def test_each_setting_gives_what_detect_gives(site, run):
     answer = run(
         "--method=corrected,weighted", "--beta=1.2", "--beta=2", "--format=json", site=site
     )
-    assert len(reads) == 1
     assert answer.json()["results"] == [
         run("--method", method, "--beta", beta, "--format=json", name="detect", site=site).json()
         for method in ("corrected", "weighted")

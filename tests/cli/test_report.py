@@ -1,9 +1,10 @@
 import csv
 import io
+import os
 import re
+import subprocess
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
 
 import pytest
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from burstline.domain.results import Status
 from burstline_indexer.core.text import printable
 from tests.support import samples
 from tests.support.samples import DAY, HOSTILE, HOUR, START, burst
+from tests.support.sites import COMMAND
 
 NOW = datetime.now(UTC).replace(microsecond=0)
 
@@ -160,11 +162,15 @@ def test_a_topic_that_cron_has_stopped_saving_goes_stale(burstline_cli, empty):
     assert "'forgotten' is stale" in burstline_cli(*empty.args, "--format", "csv").err
 
 
-def test_times_follow_the_readers_zone_and_dates_do_not(burstline_cli, empty, monkeypatch):
+def test_times_follow_the_readers_zone_and_dates_do_not(burstline_cli, empty):
     empty.store.save("timed", samples.one())
     empty.store.save("dated", samples.date_only())
-    monkeypatch.setattr("tzlocal.get_localzone", lambda: ZoneInfo("America/Los_Angeles"))
-    rows = csv.DictReader(io.StringIO(burstline_cli(*empty.args, "--format", "csv").out))
+    # In a process of its own, since a process reads its zone only once.
+    in_los_angeles = os.environ | {"TZ": "America/Los_Angeles"}
+    command = [*COMMAND, *empty.args, "--format", "csv"]
+    rows = csv.DictReader(
+        io.StringIO(subprocess.check_output(command, env=in_los_angeles, text=True))
+    )
     assert {row["topic"]: (row["start"], row["end"]) for row in rows} == {
         "timed": ("2024-03-11T03:00:00-07:00", "2024-03-13T07:00:00-07:00"),
         "dated": ("2024-03-11", "2024-03-12"),

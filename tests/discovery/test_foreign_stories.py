@@ -71,10 +71,19 @@ def test_large_slices_are_sampled_and_the_result_says_so(discover, server, news)
 
 
 def test_a_low_bucket_limit_is_respected(discover, server, news):
+    refused = []
+
+    def at_most_5000_terms(request, forward):
+        sizes = re.findall(rb'"size":\s*(\d+)', request.body)
+        if max(map(int, sizes)) <= 5000:
+            return forward(request)
+        refused.append(request)
+        return refuse(400, "too_many_buckets_exception")(request, forward)
+
     with Proxy(server.url) as proxy:
-        proxy.on("/_search", refuse(400, "too_many_buckets_exception"), body=b'"size":60000')
+        proxy.on("/_search", at_most_5000_terms, body=b"significant_text")
         answer = discover(server, news(server), "--url", proxy.url)
-    assert proxy.rules[0].fired
+    assert refused
     assert sorted(labels_found(answer), key=str) == sorted(LABELS)
 
 

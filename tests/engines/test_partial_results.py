@@ -2,12 +2,13 @@
 
 import pytest
 
+from burstline.domain.limits import Limits
 from tests.support import field_reports, proxy
 from tests.support.indices import add, foreign
 from tests.support.proxy import Proxy
 from tests.support.streams import logged
 
-PAGE = b'"size":10000'
+PAGE = b'"size":%d' % Limits().page_size  # Marks a request for a page of hits.
 
 
 @pytest.fixture(scope="module")

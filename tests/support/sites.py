@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import urllib.request
 import uuid
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from burstline.backends.location import Location
 from burstline_indexer.cluster.access import ClusterAccess
 
 ROOT = Path(__file__).parents[2]
+COMMAND = [sys.executable, "-c", "from burstline.cli import main; main()"]
 URL_VARIABLES = {
     "elasticsearch": "BURSTLINE_TEST_URL",
     "opensearch": "BURSTLINE_TEST_OPENSEARCH_URL",

@@ -3,7 +3,6 @@
 import json
 import random
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,12 +12,12 @@ from burstline.domain.limits import Limits
 from burstline_indexer.core.retry import Backoff
 from tests.support.made_up import at
 from tests.support.proxy import Proxy, reply
+from tests.support.sites import COMMAND
 
 HOURS = 240
 PAST_FLOOD = (50, 54)
 FLOOD = (200, 206)
 NO_PAUSES = Limits(backoff=Backoff((0, 0, 0), (0, 0, 0)))
-COMMAND = [sys.executable, "-c", "from burstline.cli import main; main()"]
 _WORDS = ["".join(random.Random(seed).choices("bcdfghklmnprtvz", k=6)) for seed in range(400)]
 
 

@@ -10,9 +10,11 @@ import pytest
 from burstline.domain.results import Status
 from burstline.store.records import Outcome
 from burstline.store.tables import Kind
-from burstline.watch import window
 from burstline.watch.config import load_config
+from burstline.watch.log import JsonLines
+from burstline.watch.run import Service, run_topic
 from burstline.watch.scheduler import keep_running
+from burstline.watch.window import Windows
 from burstline_indexer.core.errors import Exit
 from tests.support.indices import foreign, index_rows
 from tests.support.made_up import at, hour_of, saved_result
@@ -199,15 +201,17 @@ def test_one_failing_topic_does_not_stop_the_others(watch):
     assert watch.events() == ["began"]
 
 
-def test_an_unforeseen_error_is_recorded_without_its_text(watch, monkeypatch):
-    secret = watch.alert_url
+def test_an_unforeseen_error_is_recorded_without_its_text(watch, caplog):
+    class BrokenEngine:
+        def open(self, *_):
+            raise KeyError(watch.alert_url)
 
-    def fail(*_, **__):
-        raise KeyError(secret)
-
-    monkeypatch.setattr(window, "detect", fail)
-    watch.once(203, code=1)
+    config = load_config(watch.file)
+    [topic], service = config.topics, Service(config, {"floods": []})
+    assert run_topic(service, watch.store, Windows(BrokenEngine()), topic, at(203)) is Exit.FAILED
     assert watch.store.latest_runs()[0].error == "Unexpected KeyError."
+    [logged] = [JsonLines().format(record) for record in caplog.records]
+    assert ("Unexpected KeyError." in logged, "hunter2" in logged) == (True, False)
 
 
 def test_a_dry_run_writes_and_sends_nothing(watch_on, site):

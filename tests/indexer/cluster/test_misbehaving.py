@@ -13,15 +13,16 @@ import pytest
 from elasticsearch import Elasticsearch
 
 import burstline
+from burstline.domain.limits import Limits
 from burstline.engines.base import PartialReadError
 from burstline_indexer.connection import ServerError, SlowAnswerError
 from burstline_indexer.core.errors import MissingIndexError, UsageError
 from tests.support.indices import foreign
 from tests.support.proxy import Answer, Proxy, reply
+from tests.support.sites import COMMAND
 from tests.support.streams import logged
-from tests.support.watching import COMMAND
 
-PAGE = b'"size":10000'
+PAGE = b'"size":%d' % Limits().page_size  # Marks a request for a page of hits.
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,6 @@ import pytest
 from burstline.store.tables import Kind
 from burstline_indexer import load
 from burstline_indexer.core.errors import BurstlineError, MissingIndexError, UsageError
-from burstline_indexer.ingest import pipeline
 from burstline_indexer.storage import embedded_index, schema
 from burstline_indexer.text.analyzer import Analyzer
 from burstline_indexer.writers.embedded import EmbeddedWriter
@@ -80,25 +79,20 @@ def test_another_language_is_refused_and_none_means_the_same(load_anywhere, writ
     assert load_anywhere.stored.values("stems")[1] == "haus"
 
 
-def test_an_interrupted_load_is_completed_by_running_it_again(load_anywhere, write, monkeypatch):
-    file = write("time,message\n" + "2024-03-01T10:00:00Z,disk full\n" * 50)
-    article_of = pipeline.article_of
+def test_an_interrupted_load_is_completed_by_running_it_again(load_anywhere, write):
+    rows = 12_000  # Enough for several batches.
+    file = write("time,message\n" + "2024-03-01T10:00:00Z,disk full\n" * rows)
 
-    def interrupt(row, *rest):
-        if row.line == 40:
+    def interrupt(step):
+        if step.label.startswith("Loading") and step.done > 0.9 * step.total:
             raise KeyboardInterrupt
-        return article_of(row, *rest)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(load, "_BATCH_ROWS", 5)
-        patch.setattr(pipeline, "article_of", interrupt)
-        with pytest.raises(KeyboardInterrupt):
-            load.load_files(load_anywhere.site.target, load_anywhere.name, [file])
+    with pytest.raises(KeyboardInterrupt):
+        load.load_files(load_anywhere.site.target, load_anywhere.name, [file], progress=interrupt)
     again = load_anywhere(file)
-    assert again["indexed"] == 50
-    # A server keeps the batches that reached it. The last three may not have.
-    assert again["unchanged"] in (range(20, 36) if load_anywhere.site.url else (0,))
-    assert load_anywhere.stored.count() == 50
+    assert again["indexed"] == load_anywhere.stored.count() == rows
+    # A server keeps the batches that reached it, and the embedded engine commits all or nothing.
+    assert again["unchanged"] in (range(1, rows) if load_anywhere.site.url else (0,))
 
 
 def test_rows_from_python(load_anywhere):
@@ -118,7 +112,7 @@ def test_the_embedded_index_records_how_it_was_made(tmp_path):
     load.load_rows(tmp_path, "news", [STRIKE], load.LoadOptions(language="fr"))
     assert embedded_index.list_indices(tmp_path) == ["news"]
     meta = embedded_index.open_index(tmp_path, "news")[1]
-    assert meta == embedded_index.IndexMeta("french", schema.FORMAT_VERSION, ("id",))
+    assert meta == embedded_index.IndexMeta("french", ("id",))
     with pytest.raises(MissingIndexError):
         embedded_index.open_index(tmp_path, "other")
 
