@@ -5,7 +5,6 @@ import re
 import pytest
 
 from burstline.demo.news import HARBOUR_STRIKE, generate_rows
-from burstline.domain.results import Burst
 from tests.support.indices import index_rows
 from tests.support.planted import LABELS, labels_found, period, routine_rows
 from tests.support.proxy import Proxy, lose_shard
@@ -21,9 +20,23 @@ def test_it_lists_each_planted_story_once_and_nothing_else(discover, site, news)
     scores = [story["score"] for story in answer["bursts"]]
     assert scores == sorted(scores, reverse=True)
     for story in answer["bursts"]:
-        assert {*Burst.__struct_fields__, "query"} <= set(story)
         assert story["lift"] > 3
         assert story["documents"]
+
+
+def test_the_json_keeps_its_keys(discover, embedded, news):
+    answer = discover(embedded, news(embedded), "--top", 1)
+    assert answer.keys() == {
+        *("index", "documents", "complete", "from", "to", "alpha", "terms_tried", "p_factor"),
+        *("more", "bursts", "notes", "resolution", "timezone", "filters", "time_field"),
+        "text_fields",
+    }
+    [story] = answer["bursts"]
+    assert story.keys() == {
+        *("id", "start", "end", "peak", "status", "level", "score", "p_value", "hits", "expected"),
+        *("lift", "min_relevance", "parent", "documents", "terms", "query", "topic"),
+    }
+    assert story["documents"][0].keys() == {"id", "time", "title", "relevance"}
 
 
 def test_every_engine_gives_the_same_stories(discover, server, embedded, news):

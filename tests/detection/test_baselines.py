@@ -119,7 +119,19 @@ def test_streams_with_no_burst_rarely_report_one(embedded, others):
     ]
     assert {result.parameters.baseline for result in results} == {"volume" if others else "rhythm"}
     assert sum(bool(result.bursts) for result in results) <= 3
-    assert all(result.strongest.p_value > 0.05 for result in results if result.strongest)
+
+
+def test_with_no_burst_the_strongest_is_the_rise_that_a_looser_alpha_lists(embedded):
+    rise = [10 * DAY + hour * HOUR for hour in (1, 3, 5, 7)]
+    index = load(embedded, [(time, "flood") for time in [*range(0, 30 * DAY, 12 * HOUR), *rise]])
+    strict, loose = (
+        detect(embedded, index, model={"alpha": alpha, "baseline": "uniform", "copies": "all"})
+        for alpha in (0.05, 1)
+    )
+    assert (strict.bursts, loose.strongest) == ((), None)
+    assert strict.strongest == loose.bursts[0]
+    assert at(10 * DAY - 12 * HOUR) <= strict.strongest.start <= at(rise[0])
+    assert at(rise[-1]) <= strict.strongest.end <= at(11 * DAY)
 
 
 def test_the_silence_in_the_span_asked_for_is_evidence(embedded):

@@ -1,6 +1,7 @@
 """The saved objects against the rules that Kibana's import and its apps apply."""
 
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -11,12 +12,8 @@ from burstline.query.discover_link import data_view_of
 from tests.support import samples
 from tests.support.kibana import CLAUSES, specs
 
-STAMPS = {
-    "index-pattern": "8.0.0",
-    "search": "8.0.0",
-    "visualization": "8.5.0",
-    "dashboard": "8.9.0",
-}
+# What a server adds to an object when it stores it.
+STORED_KEYS = {"created_at", "updated_at", "managed", "namespaces", "version"}
 
 
 @pytest.fixture(scope="module")
@@ -85,26 +82,28 @@ def test_every_reference_resolves(export):
     assert_references_hold(export(), "{panelIndex}:{panelRefName}")
 
 
-def test_the_same_rules_hold_for_real_exports(shared):
-    for file in sorted((shared("kibana/README.md").parent / "exports").glob("lme-*.ndjson")):
-        objects = [json.loads(line) for line in file.read_text().splitlines()]
-        assert_references_hold([o for o in objects if "type" in o], "{panelIndex}:{panelRefName}")
+def real_export(shared, name):
+    lines = shared(f"kibana/exports/{name}.ndjson").read_text().splitlines()
+    return [item for item in map(json.loads, lines) if "type" in item]
 
 
-def test_every_object_is_stamped_for_kibana_8_and_9(export):
-    for item in export():
-        assert item.keys() == {
-            "type",
-            "id",
-            "attributes",
-            "references",
-            "coreMigrationVersion",
-            "typeMigrationVersion",
-        }
-        assert (item["coreMigrationVersion"], item["typeMigrationVersion"]) == (
-            "8.8.0",
-            STAMPS[item["type"]],
-        )
+def stamps(objects):
+    """Each type with its objects' keys and version stamps."""
+    return {
+        (item["type"], key, str(value) if "migration" in key.lower() else None)
+        for item in objects
+        for key, value in item.items()
+        if key not in STORED_KEYS
+    }
+
+
+def test_objects_are_stamped_as_in_a_real_export_from_kibana(export, shared):
+    assert stamps(export()) == stamps(real_export(shared, "lme-controls-search-dataview"))
+
+
+def test_objects_are_stamped_as_in_a_real_export_from_opensearch_dashboards(export, shared):
+    ours = [item for item in export("--opensearch") if item["type"] != "index-pattern"]
+    assert stamps(ours) == stamps(real_export(shared, "malcolm-opensearch-dashboard"))
 
 
 def test_the_selector_filters_both_indices_by_topic(export, prefix, mappings):
@@ -157,9 +156,18 @@ def test_the_table_shows_the_evidence_and_a_link(export, prefix):
     assert not {"start", "end", "peak"} & set(columns)  # Kibana would move a date in these.
 
 
+def test_the_specs_name_the_schema_and_placeholders_of_a_real_vega_panel(shared):
+    [real] = real_export(shared, "malcolm-vega-timeseries")
+    text = json.loads(real["attributes"]["visState"])["params"]["spec"]  # HJSON
+    [schema] = re.findall(r"https://vega.github.io/schema/[\w/.]+", text)
+    assert {spec["$schema"] for spec in specs().values()} == {schema}
+    placeholder = re.compile(r"%(?:dashboard_context-\w+|timefilter)%")
+    assert set(placeholder.findall(json.dumps(specs()))) == set(placeholder.findall(text))
+
+
 def test_the_specs_follow_kibanas_rules_for_vega():
+    assert specs()
     for spec in specs().values():
-        assert spec["$schema"] == "https://vega.github.io/schema/vega/v5.json"
         assert not {"width", "height"} & spec.keys()
         assert all(
             data["url"].keys() == {"index", "body"} for data in spec["data"] if "url" in data
