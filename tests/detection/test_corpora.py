@@ -1,4 +1,4 @@
-"""Known answers on real corpora, with default settings."""
+"""Known answers on real corpora, with default settings: the figures of docs/evaluation.md."""
 
 import json
 from collections import defaultdict
@@ -48,34 +48,33 @@ def test_reuters_on_every_engine(site, corpus):
 
 
 @pytest.mark.parametrize(
-    ("listed", "least_found", "most_alarms"), [("shared", 29, 2), ("own", 17, 4)]
+    ("listed", "found_of", "alarms_of"), [("A", (32, 34), (0, 35)), ("B", (19, 27), (4, 68))]
 )
 def test_reuters_events_are_found_and_neutral_words_are_not(
-    embedded, corpus, shared, listed, least_found, most_alarms
+    embedded, corpus, shared, listed, found_of, alarms_of
 ):
-    files = {
-        "shared": shared("data/events-reuters.json"),
-        "own": ROOT / "evaluation" / "reuters-tuning.json",
-    }
-    known = read_events(files[listed])
+    """List C is left out, so that no change is tuned against it."""
+    own = ROOT / "evaluation" / "reuters-tuning.json"
+    known = read_events(shared("data/events-reuters.json") if listed == "A" else own)
     with asking(embedded, corpus(embedded, "reuters21578")) as ask:
         best = [(event, burst) for event in known.events for burst in ask(event.query)[:1]]
         alarms = [word for word in known.neutral_words if ask(word)]
-    assert sum(is_found(event, burst.start, burst.end) for event, burst in best) >= least_found
-    assert len(alarms) <= most_alarms
+    found = sum(is_found(event, burst.start, burst.end) for event, burst in best)
+    assert (found, len(known.events)) == found_of
+    assert (len(alarms), len(known.neutral_words)) == alarms_of, alarms
 
 
 def test_buckets_and_hits_agree_on_the_best_burst(elasticsearch, corpus, shared):
-    agreed = 0
+    events = read_events(shared("data/events-reuters.json")).events
+    assert len(events) == 34
     with asking(elasticsearch, corpus(elasticsearch, "reuters21578")) as ask:
-        for event in read_events(shared("data/events-reuters.json")).events:
-            ends = [
+        for event in events:
+            by_hits, by_buckets = (
                 [time.timestamp() for burst in bursts[:1] for time in (burst.start, burst.end)]
                 for bursts in (ask(event.query, fetch=f) for f in (Fetch.HITS, Fetch.BUCKETS))
-            ]
-            agreed += ends[0] == pytest.approx(ends[1], abs=3600)
-    print(f"{agreed} events agree")
-    assert agreed >= 32
+            )
+            assert by_hits, event.query
+            assert by_buckets == pytest.approx(by_hits, abs=3600), event.query
 
 
 def test_one_shard_five_shards_and_monthly_indices_give_the_same_bursts(server):
@@ -114,16 +113,15 @@ def test_each_disaster_is_one_row_and_invented_ones_are_none(embedded, corpus, s
             overlapping = [share for share in shares if share > 0]
             whole += len(overlapping) == 1 and overlapping[0] >= 0.5
         assert [query for query in INVENTED if ask(query)] == []
-    print(f"{whole} events are one row")
-    assert whole >= 23
+    assert whole == 26
 
 
 @pytest.mark.parametrize(
-    ("query", "first", "last"), [("depression", 1920, 1945), ("atomic", 1945, 1965)]
+    ("query", "first", "last"), [("depression", 1924, 1937), ("atomic", 1947, 1961)]
 )
 def test_speeches_by_the_year(site, corpus, query, first, last):
     best = detect(site, corpus(site, "sotu"), query).bursts[0]
-    assert first <= best.start.year <= best.end.year <= last
+    assert (best.start.year, best.end.year) == (first, last)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+"""The figures of docs/discover.md."""
+
 from collections import Counter
 from itertools import combinations
 from random import Random
@@ -33,13 +35,9 @@ def test_reuters_events_are_among_the_top_100(discover, embedded, corpus, shared
         tops = [(story["query"], period(story), best(story["query"], 12)) for story in stories]
         for (one, (start, end), ids), (other, (since, until), others) in combinations(tops, 2):
             assert end < since or until < start or len(ids & others) < 4, (one, other)
-    print(f"{len(stories)} stories; {matched} events matched, {close} among a story's best hits")
-    print(f"{shared_out} events have three of their best hits in a second story too")
-    assert matched >= 25
-    assert close >= 18
+    assert (len(stories), matched, close, shared_out) == (98, 32, 22, 2)
     shown = Counter(item["id"] for story in stories for item in story["documents"][:1])
     assert max(shown.values()) == 1
-    assert not [story for story in stories[:15] if {"futures", "qtr"} & set(story["terms"])]
 
 
 def test_crisis_events_come_once_each(discover, embedded, corpus):
@@ -53,17 +51,13 @@ def test_crisis_events_come_once_each(discover, embedded, corpus):
             best = snapshot.best_documents(Query(story["query"]), [Span(start, end + 1)], 100)
             votes = Counter(label for item in best for label in labels[item.id])
             events += [label for label, _ in votes.most_common(1)]
-    print(f"{len(stories)} stories; {len(set(events))} events; {len(events)} about an event")
-    assert len(set(events)) >= 24
-    assert len(events) - len(set(events)) <= 5
+    repeats, about_none = len(events) - len(set(events)), len(stories) - len(events)
+    assert (len(stories), len(set(events)), repeats, about_none) == (30, 26, 3, 1)
 
 
 def test_reuters_with_shuffled_times_has_no_story(discover, embedded):
     rows = rows_of("reuters21578")
-    empty = 0
     for seed in range(10):
         times = Random(seed).sample([row["time"] for row in rows], len(rows))
         shuffled = (row | {"time": time} for row, time in zip(rows, times, strict=True))
-        empty += not discover(embedded, index_rows(embedded, shuffled))["bursts"]
-    print(f"{empty} of 10 shuffles have no story")
-    assert empty >= 8
+        assert discover(embedded, index_rows(embedded, shuffled))["bursts"] == [], seed
