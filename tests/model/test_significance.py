@@ -1,0 +1,95 @@
+"""The scan test, against known values and a simulation."""
+
+import math
+
+import numpy as np
+import pytest
+
+from burstline.model.significance import (
+    dispersion,
+    log_likelihood_ratio,
+    neg_log_p,
+    p_value,
+    threshold_penalties,
+)
+from tests.support.arrays import threshold_of
+
+
+def surprise(hits, total, share, *clumping):
+    return float(neg_log_p(*np.array([hits, total, share], float), *clumping))
+
+
+@pytest.mark.parametrize(("hits", "total", "share"), [(8, 20, 0.1), (3, 1000, 1e-4), (5, 5, 0.3)])
+def test_the_ratio_is_that_of_two_binomial_likelihoods(hits, total, share):
+    def likelihood(rate):
+        return rate**hits * (1 - rate) ** (total - hits)
+
+    expected = math.log(likelihood(hits / total) / likelihood(share))
+    assert log_likelihood_ratio(*np.array([hits, total, share])) == pytest.approx(expected)
+
+
+def test_a_lull_is_no_evidence():
+    assert log_likelihood_ratio(np.array([0.0, 4, 10]), 100, 0.1).tolist() == [0, 0, 0]
+
+
+def test_two_hits_are_never_a_burst_and_three_can_be():
+    assert p_value(surprise(2, 10, 1e-9)) == 1
+    assert p_value(surprise(3, 5, 1e-9)) < 0.05
+
+
+def test_a_slight_rise_is_no_burst_however_many_hits_prove_it():
+    assert p_value(surprise(115_000, 1_000_000, 0.1)) == 1
+    assert p_value(surprise(150_000, 1_000_000, 0.1)) < 1e-100
+
+
+def test_more_hits_a_shorter_period_and_less_clumping_each_add_evidence():
+    usual = surprise(20, 200, 0.02, 2)
+    assert math.isfinite(usual)
+    assert usual < min(
+        surprise(21, 200, 0.02, 2), surprise(20, 200, 0.01, 2), surprise(20, 200, 0.02, 1)
+    )
+
+
+@pytest.mark.parametrize("total", [30, 100])
+def test_the_best_window_of_uniform_hits_passes_rarely_but_not_never(total):
+    times = np.sort(np.random.default_rng(total).random((1000, total)))
+    best = np.max(
+        [
+            neg_log_p(np.float64(size), total, times[:, size - 1 :] - times[:, : 1 - size]).max(1)
+            for size in range(3, total // 2)
+        ],
+        axis=0,
+    )
+    [penalty] = threshold_penalties([threshold_of(range(total))])
+    passed = np.mean([p_value(value - penalty) <= 0.05 for value in best])
+    assert 0 < passed <= 0.05
+
+
+def test_a_p_value_is_the_poisson_chance_of_at_least_one_such_period():
+    assert p_value(0) == pytest.approx(1 - 1 / math.e)
+    assert p_value(math.log(1e6)) == pytest.approx(1e-6, rel=1e-5)
+    assert p_value(-math.inf) == 1
+    assert 0 < p_value(1e6) < 1e-200
+
+
+def test_thresholds_share_one_error_rate_and_the_best_hits_get_it_only_if_they_are_better():
+    def parts(*relevance):
+        sizes = zip((5, 50, 500), relevance, strict=True)
+        return np.exp(-threshold_penalties([threshold_of(range(n), r) for n, r in sizes]))
+
+    distinct, alike = parts(1, 0.5, 0.1), parts(1, 0.98, 0.95)
+    assert 0.9 < distinct.sum() <= 1 + 1e-9
+    assert alike.sum() <= 1
+    assert (distinct.argmax(), alike.argmax()) == (0, 2)
+
+
+@pytest.mark.parametrize("clump", [1, 2, 4])
+def test_dispersion_is_the_size_of_the_clumps(clump):
+    counts = clump * np.random.default_rng(clump).poisson(30, 2000).astype(float)
+    assert dispersion(counts) == pytest.approx(clump, rel=0.1)
+
+
+def test_dispersion_ignores_a_burst_and_needs_enough_windows():
+    assert dispersion(np.array([10.0] * 30 + [500])) == 1
+    assert dispersion(np.array([0.0, 40] * 3)) == 1
+    assert dispersion(np.array([0.0, 40] * 10)) > 10
