@@ -9,6 +9,7 @@ import pytest
 from burstline.domain.limits import Limits
 from burstline.domain.options import Match, Search
 from burstline.domain.spans import ALL_TIME, Span
+from burstline.engines.base import Slice
 from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.errors import MissingIndexError, UsageError
 from burstline_indexer.core.times import to_ms
@@ -23,13 +24,20 @@ TEXTS = [
 ]
 TIMES_MS = np.array([to_ms(at(time)) for time in TIMES])
 FLOODS = np.array(["floods" in text for text in TEXTS])
+TAGS = {n: ["wet", "cold"][: 1 + n % 3] for n in range(0, len(TIMES), 7)}
 FLOOD = Query("Flooding")
 WHOLE = Span(int(TIMES_MS.min()), int(TIMES_MS.max()) + 1)
+# They meet at the time that 150 documents share.
+EARLY, LATE = Span(WHOLE.start_ms, to_ms(at(7 * HOUR))), Span(to_ms(at(7 * HOUR)), WHOLE.end_ms)
+ODD_PAGES = (("page", "1"),)
 
 
 @pytest.fixture(scope="module")
 def index(site):
-    columns = ({"desk": f"desk {n % 4}", "page": n % 2} for n in range(len(TIMES)))
+    columns = (
+        {"desk": f"desk {n % 4}", "page": n % 2} | ({"tags": TAGS[n]} if n in TAGS else {})
+        for n in range(len(TIMES))
+    )
     return load(site, zip(TIMES, TEXTS, columns, strict=True))
 
 
@@ -172,3 +180,66 @@ def test_document_frequencies_ignore_the_filters(opened):
     with opened(filters=(("page", "0"),)) as snapshot:
         counts, total = snapshot.document_frequencies(["flood", "river", "absent"])
     assert (counts.tolist(), total) == ([500, 150, 0], 750)
+
+
+def odd_ones_in(span):
+    """The numbers of the documents that pass `ODD_PAGES`."""
+    return [n for n in range(1, len(TIMES), 2) if span.start_ms <= TIMES_MS[n] < span.end_ms]
+
+
+def test_documents_by_id_must_match_the_query(opened):
+    with opened() as snapshot:
+        found = snapshot.documents(FLOOD, [*(f"d{n}" for n in range(40)), "absent"])
+        assert snapshot.documents(FLOOD, []) == []
+    assert sorted((hit.id, hit.time_ms, hit.text) for hit in found) == sorted(
+        (f"d{n}", TIMES_MS[n], TEXTS[n]) for n in range(40) if FLOODS[n]
+    )
+
+
+def test_documents_by_id_must_pass_the_filters(site, opened, request):
+    if site.engine == "embedded":
+        reason = "the embedded engine does not apply the filters to documents asked for by id"
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
+    with opened(filters=ODD_PAGES) as snapshot:
+        found = snapshot.documents(EVERYTHING, [f"d{n}" for n in range(40)])
+    assert sorted(hit.id for hit in found) == sorted(f"d{n}" for n in range(1, 40, 2))
+
+
+def test_each_slice_counts_the_documents_that_hold_each_stem(opened):
+    slices = [Slice(span, len(odd_ones_in(span))) for span in (EARLY, LATE)]
+    with opened(filters=ODD_PAGES) as snapshot:
+        counted = list(snapshot.terms.count_terms(slices))
+    for (span, documents), found in zip(slices, counted, strict=True):
+        stems = (set(TEXTS[n].replace("floods", "flood").split()) for n in odd_ones_in(span))
+        assert found == (documents, dict(Counter(stem for held in stems for stem in held)))
+
+
+def test_a_terms_documents_come_best_first_from_inside_the_span_and_the_filters(opened):
+    with opened(filters=ODD_PAGES) as snapshot:
+        every, few = (snapshot.terms.documents_with("river", LATE, most) for most in (500, 3))
+        assert snapshot.terms.documents_with("absent", LATE, 3) == []
+    expected = {f"d{n}": TEXTS[n] for n in odd_ones_in(LATE) if "river" in TEXTS[n]}
+    assert {hit.id: hit.text for hit in every} == expected
+    # Each holds the word once, so the shortest is the best.
+    lengths = sorted(len(text.split()) for text in expected.values())
+    assert [len(hit.text.split()) for hit in every] == lengths
+    assert [len(hit.text.split()) for hit in few] == lengths[:3]
+
+
+def test_the_fields_for_labels_are_the_other_columns(opened):
+    with opened() as snapshot:
+        assert sorted(snapshot.labels.fields()) == ["desk", "id", "page", "tags"]
+        snapshot.labels.check("tags", "label_field")
+        with pytest.raises(UsageError, match="no field 'tgas'") as refusal:
+            snapshot.labels.check("tgas", "label_field")
+    assert "`label_field` one of: tags" in refusal.value.hint
+
+
+@pytest.mark.parametrize("page", [4, 1000])
+def test_labelled_documents_come_once_from_inside_the_span_and_the_filters(opened, page):
+    with opened(Limits(documents_page_size=page), filters=ODD_PAGES) as snapshot:
+        count, documents = snapshot.labels.documents("tags", LATE)
+        found = Counter((item.time_ms, item.labels, item.text.strip()) for item in documents)
+    tagged = [n for n in odd_ones_in(LATE) if n in TAGS]
+    assert found == Counter((TIMES_MS[n], frozenset(TAGS[n]), TEXTS[n]) for n in tagged)
+    assert count == len(tagged) > 4
