@@ -105,7 +105,7 @@ def test_nested_text_is_refused_by_name(server):
     for search in (
         {},
         {"text_fields": ("log.message",)},
-        {"query": "", "filters": (("log.message", "flood"),)},
+        {"query": "", "filters": {"log.message": "flood"}},
         {"query": "log.message:flood", "syntax": "lucene"},
     ):
         with pytest.raises(UsageError, match="'log', which is mapped as nested"):
