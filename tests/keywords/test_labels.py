@@ -196,7 +196,7 @@ def test_a_label_stays_text_in_every_format(embedded, ask):
         (["--label", "Flood"], "no label 'Flood'", "one of: flood."),
         (["--to", "2024-03-02"], "No document has a label", "--to"),
         (["--label", "flood", "--id", "n1"], "Both labels and examples", "--id"),
-        (["--top", "0"], "--top", "--help"),
+        (["--top", "0"], "--top", "from 1 to 200"),
     ],
 )
 def test_a_wrong_option_is_named(site, labelled_index, ask, options, cause, hint):

@@ -157,9 +157,9 @@ def test_other_incident_services_are_told_which_incident_has_ended(url):
     assert "resolve" in closing.lower() or "RECOVERY" in closing
 
 
-@pytest.mark.parametrize("length", [20, 150, 3000])
-def test_a_long_text_is_fitted_and_its_link_is_whole_or_absent(length):
-    long = alert("x_* " * length)
+@pytest.mark.parametrize(("words", "word_length"), [(20, 3), (150, 3), (200, 60)])
+def test_a_long_text_is_fitted_and_its_link_is_whole_or_absent(words, word_length):
+    long = alert(("x_*" * (word_length // 3) + " ") * words)
     long = replace(long, burst=replace(long.burst, documents=long.burst.documents * 3))
     link = compose(long, KIBANA).fields["link"]
     [(_, paged)], [(_, posted)] = sent_to(PAGERDUTY, long), sent_to(DISCORD, long)
@@ -168,7 +168,7 @@ def test_a_long_text_is_fitted_and_its_link_is_whole_or_absent(length):
         assert len(text) <= limit
         assert "lift 10.0" in text
         assert "https://" not in text or unquote(text.split()[-1]) == unquote(link)
-    assert length > 20 or "https://" in posted["content"]
+    assert words > 20 or "https://" in posted["content"]
 
 
 def test_markup_stays_text_and_the_link_opens_where_markdown_is_drawn():
