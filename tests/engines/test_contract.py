@@ -196,10 +196,7 @@ def test_documents_by_id_must_match_the_query(opened):
     )
 
 
-def test_documents_by_id_must_pass_the_filters(site, opened, request):
-    if site.engine == "embedded":
-        reason = "the embedded engine does not apply the filters to documents asked for by id"
-        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
+def test_documents_by_id_must_pass_the_filters(opened):
     with opened(filters=ODD_PAGES) as snapshot:
         found = snapshot.documents(EVERYTHING, [f"d{n}" for n in range(40)])
     assert sorted(hit.id for hit in found) == sorted(f"d{n}" for n in range(1, 40, 2))

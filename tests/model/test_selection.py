@@ -8,7 +8,7 @@ import pytest
 
 from burstline.model.candidates import Candidates
 from burstline.model.clock import wall_clock
-from burstline.model.edges import sharpened
+from burstline.model.edges import refined_edges
 from burstline.model.selection import BurstSelector, Interval
 from tests.support.arrays import threshold_of
 
@@ -79,7 +79,7 @@ def test_a_rise_inside_a_story_is_a_flare_unless_it_is_the_first_rush(start, is_
 
 def moved(times, period, reach):
     interval = Interval(*period, threshold=0, state=1, p_value=0.01, score=5.0)
-    [found] = sharpened([interval], [threshold_of(times)], CLOCK, reach)
+    [found] = refined_edges([interval], [threshold_of(times)], CLOCK, reach)
     assert replace(found, start=period[0], end=period[1]) == interval
     return found.period
 

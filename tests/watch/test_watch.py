@@ -12,7 +12,7 @@ from burstline.store.records import Outcome
 from burstline.store.tables import Kind
 from burstline.watch.config import load_config
 from burstline.watch.log import JsonLines
-from burstline.watch.run import Service, run_topic
+from burstline.watch.run import Service, TopicRun
 from burstline.watch.scheduler import keep_running
 from burstline.watch.window import Windows
 from burstline_indexer.core.errors import Exit
@@ -208,7 +208,9 @@ def test_an_unforeseen_error_is_recorded_without_its_text(watch, caplog):
 
     config = load_config(watch.file)
     [topic], service = config.topics, Service(config, {"floods": []})
-    assert run_topic(service, watch.store, Windows(BrokenEngine()), topic, at(203)) is Exit.FAILED
+    assert (
+        TopicRun(service, watch.store, Windows(BrokenEngine()), topic, at(203)).run() is Exit.FAILED
+    )
     assert watch.store.latest_runs()[0].error == "Unexpected KeyError."
     [logged] = [JsonLines().format(record) for record in caplog.records]
     assert ("Unexpected KeyError." in logged, "hunter2" in logged) == (True, False)

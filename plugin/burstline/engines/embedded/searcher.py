@@ -51,7 +51,8 @@ class EmbeddedSearcher:
         return self._narrowed(query, narrowing)
 
     def documents(self, query: Query, ids: Sequence[str]) -> list[Hit]:
-        selection = self._narrowed(query, tantivy.Query.term_set_query(self.schema, ID, ids))
+        chosen = tantivy.Query.term_set_query(self.schema, ID, ids)
+        selection = self._narrowed(query, all_of([*self._filters, chosen]))
         return self._read_documents(query, self._scored(selection, len(ids)))
 
     def _narrowed(self, query: Query, unscored: tantivy.Query) -> tantivy.Query:
