@@ -2,8 +2,12 @@
 
 import ast
 import re
+import subprocess
+import sys
 import tomllib
 from collections import Counter
+
+import pytest
 
 from tests.support.sites import ROOT
 
@@ -58,3 +62,13 @@ def test_the_page_names_files_that_exist():
     named = re.findall(r"`(\w+/[\w/.]*)`", PAGE)
     assert len(named) > 10
     assert [name for name in named if not (PLUGIN / name).exists()] == []
+
+
+@pytest.mark.parametrize("command", ["--help", "report", "kibana export"])
+def test_commands_that_do_not_search_start_without_numpy(command):
+    script = "import sys; from burstline import cli; print(cli.run(sys.argv[1:]), *sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script, *command.split()], capture_output=True, text=True, check=True
+    )
+    code, *modules = done.stdout.splitlines()[-1].split()
+    assert (code, {"numpy", "tantivy", "elasticsearch"} & set(modules)) == ("0", set())

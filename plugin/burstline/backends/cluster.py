@@ -2,17 +2,19 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from burstline.domain.limits import Limits
 from burstline.domain.options import DEFAULT_PREFIX, Scope, checked_prefix
 from burstline.domain.spans import ALL_TIME, Span
-from burstline.engines.base import Snapshot
-from burstline.engines.cluster.snapshot import open_cluster
 from burstline.store.indices import IndexTables
 from burstline.store.store import Store
 from burstline_indexer.connection import Connection
 from burstline_indexer.writers.base import IndexWriter
 from burstline_indexer.writers.cluster import ClusterWriter
+
+if TYPE_CHECKING:
+    from burstline.engines.base import Snapshot
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,9 @@ class ClusterBackend:
     def is_opensearch(self) -> bool:
         return self.connection.is_opensearch
 
-    def open(self, scope: Scope, within: Span = ALL_TIME) -> AbstractContextManager[Snapshot]:
+    def open(self, scope: Scope, within: Span = ALL_TIME) -> AbstractContextManager["Snapshot"]:
+        from burstline.engines.cluster.snapshot import open_cluster
+
         return open_cluster(self.connection, scope, within, self.limits)
 
     def writer(self, index: str) -> IndexWriter:

@@ -3,16 +3,17 @@
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from burstline.domain.limits import Limits
 from burstline.domain.options import DEFAULT_PREFIX, Scope, checked_prefix
 from burstline.domain.spans import ALL_TIME, Span
-from burstline.engines.base import Snapshot
-from burstline.engines.embedded.snapshot import open_embedded
 from burstline.store.sqlite import SqliteTables
 from burstline.store.store import Store
 from burstline_indexer.writers.base import IndexWriter
-from burstline_indexer.writers.embedded import EmbeddedWriter
+
+if TYPE_CHECKING:
+    from burstline.engines.base import Snapshot
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,14 @@ class EmbeddedBackend:
     def address(self) -> str:
         return str(self.data_dir)
 
-    def open(self, scope: Scope, within: Span = ALL_TIME) -> AbstractContextManager[Snapshot]:
+    def open(self, scope: Scope, within: Span = ALL_TIME) -> AbstractContextManager["Snapshot"]:
+        from burstline.engines.embedded.snapshot import open_embedded
+
         return nullcontext(open_embedded(self.data_dir, scope, self.limits))
 
     def writer(self, index: str) -> IndexWriter:
+        from burstline_indexer.writers.embedded import EmbeddedWriter
+
         return EmbeddedWriter(self.data_dir, index)
 
     def store(self, prefix: str = DEFAULT_PREFIX) -> Store:
