@@ -15,7 +15,7 @@ from burstline.store.records import Outcome, key_of
 from burstline.store.store import Store
 from burstline.store.tables import Kind
 from burstline_indexer.core.errors import BurstlineError, UsageError
-from tests.support.made_up import at, burst, hour_of, result, saved_result, sqlite_store
+from tests.support.made_up import at, burst, hour_of, result, saved_result
 
 
 @pytest.fixture(scope="module")
@@ -224,9 +224,9 @@ def test_an_unusable_topic_is_refused(store, name):
 
 
 @pytest.mark.parametrize("prefix", ["", "News", "a/b", "../up", "a*", "a,b", "_a"])
-def test_an_unusable_prefix_is_refused(tmp_path, prefix):
+def test_an_unusable_prefix_is_refused(site, prefix):
     with pytest.raises(UsageError, match="prefix"):
-        sqlite_store(tmp_path, prefix)
+        site.backend.store(prefix)
 
 
 def test_first_writers_that_start_together_all_succeed(site):
