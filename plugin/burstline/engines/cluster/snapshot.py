@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -34,7 +35,7 @@ from burstline_indexer.storage import schema
 
 
 class ClusterSnapshot(ClusterSearcher):
-    @property
+    @cached_property
     def lookup(self) -> ClusterLookup:
         return ClusterLookup(self)
 

@@ -1,6 +1,7 @@
 """The report of `detect`."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -15,7 +16,7 @@ from burstline.report.views.curves import (
     result_bands,
 )
 from burstline.report.views.rows import RANKED_FIELDS, burst_card, burst_table, ranked_record
-from burstline.report.views.summary import READING_GUIDE
+from burstline.report.views.summary import READING_GUIDE, NumberedBurst
 from burstline.report.wording import figure, p_text
 from burstline_indexer.core.text import counted
 
@@ -37,7 +38,7 @@ _FEWEST_HITS = 2  # One gap.
 
 def detect_report(result: Result, now: datetime | None = None) -> Report:
     rows = summary.shown(result)
-    answer, significant = _answer(result, now or datetime.now(UTC)), bool(result.bursts)
+    answer, significant = _answer(result, rows, now or datetime.now(UTC)), bool(result.bursts)
     notes = summary.cautions(result.complete, result.notes)
     chart, sections = None, []
     if result.activation and result.hits:
@@ -98,12 +99,11 @@ def _caption(result: Result) -> str:
     return f"{ACTIVATION_GUIDE} Chance makes peaks too: none of these passed the test."
 
 
-def _answer(result: Result, now: datetime) -> str:
+def _answer(result: Result, rows: Sequence[NumberedBurst[Burst]], now: datetime) -> str:
     """The answer to the question asked, in a sentence or two."""
     topic = summary.subject(result)
     if result.hits < _FEWEST_HITS:
         return f"Too little data to find a burst of {topic}: {counted(result.hits, 'hit')}."
-    rows = summary.shown(result)
     if not rows:
         return f"No burst of {topic}: no period stands out."
     best = rows[0].burst

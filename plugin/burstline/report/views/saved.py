@@ -38,13 +38,14 @@ def saved_report(overview: Overview) -> Report:
         attention = _attention(overview)
         listed = [replace(attention, only="page"), *listed, replace(attention, only="text")]
     sections += listed
+    answer, scope = _answer(overview), _scope(overview)
     return Report(
         title="Saved bursts",
-        answer=_answer(overview),
-        scope=_scope(overview),
+        answer=answer,
+        scope=scope,
         sections=[*sections, _method(overview)] if overview.topics else sections,
         notes=_cautions(overview),
-        picture=Picture(chart, _answer(overview), _scope(overview)),
+        picture=Picture(chart, answer, scope),
         data=lambda: _data(overview),
         records=lambda: [_record(burst, view) for burst in overview.bursts],
         fields=("topic", *BURST_FIELDS, "change", "link"),
