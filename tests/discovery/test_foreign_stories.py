@@ -4,7 +4,7 @@ import pytest
 
 from burstline.demo.news import generate_rows
 from burstline.domain.limits import Limits
-from tests.support.indices import foreign
+from tests.support.indices import foreign, index_rows
 from tests.support.planted import LABELS, labels_found
 from tests.support.proxy import Proxy, refuse
 
@@ -64,8 +64,14 @@ def test_an_index_whose_words_cannot_be_read_is_refused(
     assert cause in outcome.err
 
 
-def test_large_slices_are_sampled_and_the_result_says_so(discover, server, news):
-    answer = discover(server, news(server), limits=Limits(sample_documents=35))
+def test_large_slices_are_sampled_and_the_result_says_so(discover, server):
+    # A server's sample follows the index's name and the order of writes, so both are fixed here.
+    # Among samples that differ, about one in twenty has a chance story, as alpha allows.
+    index, rows = "bltest-sampled", generate_rows()
+    server.names.append(index)
+    for first in range(0, len(rows), 500):  # One load would send its batches in parallel.
+        index_rows(server, rows[first : first + 500], index)
+    answer = discover(server, index, limits=Limits(sample_documents=35))
     assert {"cup-final", "river-flood", "harbour-strike"} <= set(labels_found(answer)) <= LABELS
     assert "sample" in answer["notes"][0]
 
