@@ -11,7 +11,7 @@ from burstline.domain.options import Scope
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit, IndexLayout
 from burstline.engines.windows import histogram_of
-from burstline.model.arrays import Ints
+from burstline.model.arrays import Floats, Ints
 from burstline.model.hits import Histogram, Hits
 from burstline.query.parse import Query
 from burstline_indexer.core.times import HOUR_MS
@@ -19,16 +19,30 @@ from burstline_indexer.text.analyzer import Analyzer
 
 MONDAY_MS = 1_704_067_200_000  # 1 January 2024.
 _LAYOUT = IndexLayout("time", (), Analyzer(), stemmed=True)
+_MOST_DOCUMENTS = 2_000_000
 
 
-def arrivals(random: np.random.Generator, count: int, days: int, *, rhythm: bool) -> Ints:
-    """Sorted times. With a rhythm, office hours are ten times as busy and weekends a third."""
+def arrivals(
+    random: np.random.Generator, count: int, days: int, *, rhythm: bool, daily: Floats | None = None
+) -> Ints:
+    """Sorted times. With a rhythm, office hours are ten times as busy and weekends a third.
+
+    `daily` holds a factor for the rate of each day.
+    """
     hours = np.arange(days * 24)
     busy = np.where((hours % 24 >= 8) & (hours % 24 < 18), 10, 1) * np.where(
         hours % 168 < 120, 3, 1
     )
-    chosen = random.choice(hours, count, p=busy / busy.sum() if rhythm else None)
+    if daily is not None:
+        busy = np.repeat(daily, 24) * (busy if rhythm else 1)
+    is_even = not rhythm and daily is None
+    chosen = random.choice(hours, count, p=None if is_even else busy / busy.sum())
     return np.sort(MONDAY_MS + chosen * HOUR_MS + random.integers(0, HOUR_MS, count))
+
+
+def documents_of_counts(times_ms: Ints, counts: Ints) -> Ints:
+    """Each time as often as its count. Counts that would not fit in memory are scaled down."""
+    return np.repeat(times_ms, np.rint(counts / max(1, counts.sum() / _MOST_DOCUMENTS)).astype(int))
 
 
 @dataclass(frozen=True)
@@ -74,5 +88,12 @@ class Simulated:
     def _within(self, query: Query, spans: Sequence[Span]) -> Hits:
         every = Hits(self.documents_ms, np.ones(len(self.documents_ms)))
         times_ms, scores = every if query.is_everything else self.matches
-        places = np.unique(np.concatenate([np.arange(*times_ms.searchsorted(s)) for s in spans]))
-        return Hits(times_ms[places], scores[places])
+        inside = np.zeros(len(times_ms), bool)
+        for span in spans:
+            inside[slice(*times_ms.searchsorted(span))] = True
+        return Hits(times_ms[inside], scores[inside])
+
+
+def unsearched(documents_ms: Ints) -> Simulated:
+    """For a search with no query, where every document is a hit."""
+    return Simulated(documents_ms, Hits(documents_ms, np.ones(len(documents_ms))))
