@@ -1,1 +1,1 @@
-"""Speed, memory and calibration, each measured beside its baseline in one run."""
+"""Speed, memory and accuracy, each measured beside its baseline in one run."""

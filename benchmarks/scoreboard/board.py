@@ -1,0 +1,62 @@
+"""What every part is given: the corpora, and the ways to ask the detector."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from benchmarks.scoreboard.corpora import Corpora
+from benchmarks.scoreboard.options import model_options
+from burstline.app.detect import detect
+from burstline.backends.embedded import EmbeddedBackend
+from burstline.detection.fetching import read_hits
+from burstline.detection.pipeline import result_of
+from burstline.detection.stream import Stream, open_stream
+from burstline.discovery.pipeline import discover_stories
+from burstline.discovery.records import Story
+from burstline.domain.commands import DiscoverOptions
+from burstline.domain.options import DEFAULT_ALPHA, ModelOptions, Scope, Search
+from burstline.domain.results import Result
+from burstline.query.parse import Query
+
+_NOW = datetime(2027, 1, 1, tzinfo=UTC)  # After every corpus, so that no figure follows the clock.
+
+
+@dataclass(frozen=True)
+class Board:
+    corpora: Corpora
+    settings: Sequence[str]
+    with_rivals: bool
+    _answers: dict[tuple[str, str], Result] = field(default_factory=dict)
+
+    def options(self, *more: str) -> ModelOptions:
+        return model_options([*self.settings, *more])
+
+    def detect(self, index: str, query: str = "", *settings: str, **scope: Any) -> Result:
+        search = Search(index=index, query=query, **scope)
+        return detect(self._engine(index), search, self.options(*settings), now=_NOW)
+
+    def answers(self, index: str, queries: Iterable[str]) -> dict[str, Result]:
+        """For many queries of a whole index. They are kept, since several parts judge them."""
+        options, queries = self.options(), list(queries)
+        with self.stream(index) as stream:
+            for query in queries:
+                if (index, query) not in self._answers:
+                    hit_set = read_hits(stream, Query(query), options)
+                    self._answers[index, query] = result_of(hit_set, options)
+        return {query: self._answers[index, query] for query in queries}
+
+    def discover(self, index: str, **scope: Any) -> Sequence[Story]:
+        """Of the model's options, `discover` takes only alpha."""
+        options = DiscoverOptions(alpha=self.options().alpha or DEFAULT_ALPHA)
+        return discover_stories(self._engine(index), Scope(index=index, **scope), options)[0].bursts
+
+    @contextmanager
+    def stream(self, index: str) -> Iterator[Stream]:
+        with open_stream(self._engine(index), Search(index=index), _NOW) as stream:
+            yield stream
+
+    def _engine(self, index: str) -> EmbeddedBackend:
+        self.corpora.ensure(index)
+        return EmbeddedBackend(self.corpora.data_dir)
