@@ -3,7 +3,7 @@
 With no burst, a threshold's k hits fall independently and uniformly on the clock. The chance that
 some window of share f holds s of them is close to (s / f - k) times the binomial probability of s:
 the leading term of the scan statistic's tail. Each size s and each threshold gets a part of the
-error rate, so nothing is simulated at run time. benchmarks/calibration.py checks the outcome.
+error rate, so nothing is simulated at run time. benchmarks/scoreboard/null.py checks the outcome.
 """
 
 from collections.abc import Sequence
