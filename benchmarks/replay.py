@@ -23,8 +23,8 @@ from burstline.app.load import load
 from burstline.backends.base import Backend
 from burstline.backends.location import Location
 from burstline.detection.fetching import read_hits
+from burstline.detection.opening import open_stream
 from burstline.detection.pipeline import result_of
-from burstline.detection.stream import open_stream
 from burstline.domain.options import ModelOptions, Search
 from burstline.domain.results import Burst
 from burstline.domain.spans import Span

@@ -12,12 +12,14 @@ from benchmarks.plain_client import ClientForServer8
 from benchmarks.timing import medians, seconds
 from burstline.backends.cluster import ClusterBackend
 from burstline.detection.fetching import read_hits
+from burstline.detection.opening import open_stream
 from burstline.detection.pipeline import detection_of
-from burstline.detection.stream import open_stream
 from burstline.domain.options import DEFAULT_ALPHA, Fetch, ModelOptions, Search
-from burstline.model.candidates import candidates_of
+from burstline.model.detector import Detection
 from burstline.model.parameters import parameters_of
-from burstline.model.selection import BurstSelector
+from burstline.model.peaks import ScanTest
+from burstline.model.selection import select
+from burstline.model.thresholds import Threshold
 from burstline.query.parse import Query
 from burstline_indexer.connection import Connection
 from burstline_indexer.core.times import to_ms
@@ -95,12 +97,15 @@ def significance(client: ClientForServer8, index: str) -> dict[str, float]:
             fetch = partial(read_hits, stream, Query(word), ModelOptions())
             hit_set = fetch()
             judged = detection_of(hit_set, parameters_of(ModelOptions(), hit_set.hits))
-            candidates = candidates_of(judged.thresholds, judged.decoder)
-            selector = BurstSelector(judged.thresholds, judged.decoder.clock, candidates)
-            test = partial(selector.select, DEFAULT_ALPHA, 200)
+            test = partial(_test_candidates, judged, hit_set.hits.weighted(judged.left_out))
             fetch_s, test_s = medians(fetch, test, rounds=7)
             shares[f"{hit_set.hits.count}_hits"] = test_s / fetch_s
     return shares
+
+
+def _test_candidates(judged: Detection, weighted: Threshold) -> None:
+    test = ScanTest(judged.scans, weighted, judged.scans[-1].clock, judged.settings)
+    select(test, DEFAULT_ALPHA, judged.hits.asked_from)
 
 
 def _peak_mb(task: Callable[[], object]) -> float:

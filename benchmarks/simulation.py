@@ -82,6 +82,9 @@ class Simulated:
     def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Hit]:
         return []
 
+    def words(self, query: Query) -> list[Any]:
+        return []
+
     def listing(self, query: Query, span: Span) -> list[Any]:
         return []
 

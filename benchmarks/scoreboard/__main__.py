@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 from benchmarks.scoreboard import ait, cases, nab, null, nyt, reuters
 from benchmarks.scoreboard.board import Board
 from benchmarks.scoreboard.corpora import ROOT, Corpora
-from benchmarks.scoreboard.options import model_options
+from benchmarks.scoreboard.options import parsed
 from benchmarks.scoreboard.rows import Row, table
 from burstline_indexer.core.errors import UsageError
 
@@ -40,7 +40,14 @@ def _parser() -> argparse.ArgumentParser:
     add("--no-rivals", action="store_true", help="measure burstline alone")
     add("--details", action="store_true", help="single outcomes, never those that are held out")
     add("--json", type=Path, metavar="FILE", help="also write the rows here")
-    add("--set", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help="an option")
+    add(
+        "--set",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME=VALUE",
+        help="an option or setting",
+    )
     return parser
 
 
@@ -50,7 +57,7 @@ def main() -> None:
     if not (given.shared / "data").is_dir():
         parser.error(f"{given.shared} has no folder 'data'; name the corpora's with --shared")
     try:
-        model_options(given.set)
+        parsed(given.set)
     except UsageError as error:
         parser.error(f"{error} {error.hint}")
     board = Board(Corpora(given.shared, given.data_dir), given.set, not given.no_rivals)

@@ -4,20 +4,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from benchmarks.scoreboard.corpora import Corpora
-from benchmarks.scoreboard.options import model_options
+from benchmarks.scoreboard.options import parsed
+from burstline.app.counts import detect_counts
 from burstline.app.detect import detect
 from burstline.backends.embedded import EmbeddedBackend
 from burstline.detection.fetching import read_hits
+from burstline.detection.opening import open_stream
 from burstline.detection.pipeline import result_of
-from burstline.detection.stream import Stream, open_stream
+from burstline.detection.stream import Stream
 from burstline.discovery.pipeline import discover_stories
 from burstline.discovery.records import Story
 from burstline.domain.commands import DiscoverOptions
 from burstline.domain.options import DEFAULT_ALPHA, ModelOptions, Scope, Search
 from burstline.domain.results import Result
+from burstline.engines.base import Engine
+from burstline.model.arrays import Ints
+from burstline.model.settings import Settings
 from burstline.query.parse import Query
 
 _NOW = datetime(2027, 1, 1, tzinfo=UTC)  # After every corpus, so that no figure follows the clock.
@@ -26,16 +32,26 @@ _NOW = datetime(2027, 1, 1, tzinfo=UTC)  # After every corpus, so that no figure
 @dataclass(frozen=True)
 class Board:
     corpora: Corpora
-    settings: Sequence[str]
+    changes: Sequence[str]
     with_rivals: bool
     _answers: dict[tuple[str, str], Result] = field(default_factory=dict)
 
     def options(self, *more: str) -> ModelOptions:
-        return model_options([*self.settings, *more])
+        return parsed([*self.changes, *more])[0]
 
-    def detect(self, index: str, query: str = "", *settings: str, **scope: Any) -> Result:
-        search = Search(index=index, query=query, **scope)
-        return detect(self._engine(index), search, self.options(*settings), now=_NOW)
+    @cached_property
+    def settings(self) -> Settings:
+        return parsed(self.changes)[1]
+
+    def judge(self, engine: Engine, search: Search, *changes: str) -> Result:
+        return detect(engine, search, self.options(*changes), now=_NOW, settings=self.settings)
+
+    def judge_counts(self, times_ms: Ints, counts: Ints) -> Result:
+        times = times_ms.astype("datetime64[ms]")
+        return detect_counts(times, counts, self.options(), settings=self.settings)
+
+    def detect(self, index: str, query: str = "", *changes: str, **scope: Any) -> Result:
+        return self.judge(self._engine(index), Search(index=index, query=query, **scope), *changes)
 
     def answers(self, index: str, queries: Iterable[str]) -> dict[str, Result]:
         """For many queries of a whole index. They are kept, since several parts judge them."""
@@ -54,7 +70,8 @@ class Board:
 
     @contextmanager
     def stream(self, index: str) -> Iterator[Stream]:
-        with open_stream(self._engine(index), Search(index=index), _NOW) as stream:
+        engine, search = self._engine(index), Search(index=index)
+        with open_stream(engine, search, _NOW, settings=self.settings) as stream:
             yield stream
 
     def _engine(self, index: str) -> EmbeddedBackend:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from benchmarks.scoreboard import pending, rivals
+from benchmarks.scoreboard import rivals
 from benchmarks.scoreboard.board import Board
 from benchmarks.scoreboard.rows import OURS, Row
 from benchmarks.scoreboard.scoring import ms_of
@@ -61,7 +61,7 @@ def _judged(board: Board, file: str) -> Judged:
     with (board.corpora.shared / "data" / "nab" / file).open(newline="") as lines:
         series = [(ms_of(row["timestamp"]), float(row["value"])) for row in csv.DictReader(lines)]
     times_ms, counts = np.array(series, np.int64).T.copy()
-    found = pending.detect_counts(times_ms, counts, board.options()).bursts
+    found = board.judge_counts(times_ms, counts).bursts
     bursts = {OURS: [burst.span for burst in found]}
     if board.with_rivals:
         width_ms = int(np.median(np.diff(times_ms)))

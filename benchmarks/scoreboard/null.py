@@ -11,10 +11,10 @@ import numpy as np
 from benchmarks.scoreboard.board import Board
 from benchmarks.scoreboard.null_streams import ARRIVALS, SCORES, Drawn, Random, simulated, subset
 from benchmarks.scoreboard.rows import Row
-from burstline.app.detect import detect
 from burstline.domain.options import Search
 
 _RUNS = 600  # The standard error is then 0.9% at a share of 5%.
+_QUERIES = {"no query": "", "several words": "x y"}
 _LEAST, _MOST = 0.01, 0.05
 _CORPORA = (
     *("reuters21578", "crisislex_t26", "nyt_headlines", "livedoor_ja"),
@@ -25,7 +25,7 @@ _CORPORA = (
 def rows(board: Board) -> Iterator[Row]:
     corpora = {name: board.corpora.times_ms(name) for name in _CORPORA}
     for kind, scores in SCORES.items():
-        search = Search(index="", query="x" if scores else "")
+        search = Search(index="", query=_QUERIES.get(kind, "x"))
         draws = {name: partial(simulated, arrive=ARRIVALS[name]) for name in ARRIVALS}
         if scores:  # With no query, a subset has the real bursts of its corpus.
             draws["subsets of real corpora"] = partial(subset, corpora=corpora)
@@ -36,11 +36,11 @@ def rows(board: Board) -> Iterator[Row]:
 
 def _row(board: Board, name: str, search: Search, draw: Callable[[Random], Drawn]) -> Row:
     # A seed for each row keeps its streams the same when other rows come and go.
-    random, options = np.random.default_rng(zlib.crc32(name.encode())), board.options()
+    random = np.random.default_rng(zlib.crc32(name.encode()))
     alarms, by_trait = 0, defaultdict(list)
     for _ in range(_RUNS):
         stream, traits = draw(random)
-        alarm = bool(detect(stream, search, options).bursts)
+        alarm = bool(board.judge(stream, search).bursts)
         alarms += alarm
         for trait in traits:
             by_trait[trait].append(alarm)

@@ -1,20 +1,30 @@
-"""The one place where `--set` becomes the detector's options."""
+"""The one place where `--set` becomes the detector's options and settings."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
+
+import msgspec
 
 from burstline.domain.options import ModelOptions
+from burstline.model.settings import DEFAULTS, Settings
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.options import declared, read_options
 
 
-def model_options(settings: Sequence[str]) -> ModelOptions:
+def parsed(changes: Sequence[str]) -> tuple[ModelOptions, Settings]:
     """From NAME=VALUE texts. The last for a name wins."""
-    known = [each.field for each in declared(ModelOptions)]
+    defaults = asdict(DEFAULTS)
+    known = [*(each.field for each in declared(ModelOptions)), *defaults]
     given = {}
-    for setting in settings:
-        name, equals, value = setting.partition("=")
+    for change in changes:
+        name, equals, value = change.partition("=")
         if not equals or name not in known:
             hint = f"Write NAME=VALUE, with one of {', '.join(known)}."
-            raise UsageError(f"{setting!r} sets no option.", hint=hint)
+            raise UsageError(f"{change!r} sets nothing.", hint=hint)
         given[name] = value
-    return ModelOptions(**read_options(declared(ModelOptions), given))
+    values = {name: given.pop(name) for name in defaults.keys() & given}
+    try:
+        settings = msgspec.convert(defaults | values, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{error}.", hint="Give it a number.") from error
+    return ModelOptions(**read_options(declared(ModelOptions), given)), settings

@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING, Any
 from burstline_indexer.core.errors import BurstlineError
 
 if TYPE_CHECKING:
-    from burstline.api import detect
+    from burstline.api import detect, detect_counts
     from burstline.domain.results import Result
     from burstline.model.series import decode, kleinberg
 
-__all__ = ["BurstlineError", "Result", "decode", "detect", "kleinberg"]
+__all__ = ["BurstlineError", "Result", "decode", "detect", "detect_counts", "kleinberg"]
 
 _HOMES = {
     "Result": "domain.results",
     "decode": "model.series",
     "detect": "api",
+    "detect_counts": "api",
     "kleinberg": "model.series",
 }
 

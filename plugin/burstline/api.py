@@ -2,12 +2,13 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from inspect import Parameter
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict
 
+from burstline.app import counts as counts_app
 from burstline.app import detect as app
 from burstline.backends.base import Backend
 from burstline.domain.json import with_times
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
 
 _OPTIONS = {each.field: each for each in (*declared(Search), *declared(ModelOptions))}
+_COUNT_OPTIONS = ("timezone", "baseline", "alpha", "beta", "gamma", "paper")
 
 
 class RichResult(Result, frozen=True, kw_only=True):
@@ -60,12 +62,30 @@ def detect(
     engine's data folder. `progress` is called as long work goes on. The options are the command's,
     and `filters` maps a field to a value or to a list of alternatives.
     """
-    if unknown := options.keys() - _OPTIONS.keys():
-        raise TypeError(f"detect() has no option {listed(unknown)}. It has {', '.join(_OPTIONS)}.")
-    values = read_options(_OPTIONS.values(), {"index": index, "query": query, **options})
+    values = _values(detect, list(_OPTIONS), {"index": index, "query": query, **options})
     search, model = record_of(Search, values), record_of(ModelOptions, values)
     with reporting_to(progress):
         return RichResult(**asdict(app.detect(_backend(client), search, model)))
+
+
+def detect_counts(times: Any, counts: Any, **options: Any) -> RichResult:
+    """Find the bursts of a series of counts, such as tweets per five minutes.
+
+    `times` are datetimes, dates, ISO 8601 texts or seconds since 1970, in any order, and each is
+    the start of its count. Times that are left out count as 0.
+    """
+    values = _values(detect_counts, _COUNT_OPTIONS, options)
+    zone, model = values.pop("timezone", "UTC"), record_of(ModelOptions, values)
+    return RichResult(**asdict(counts_app.detect_counts(times, counts, model, zone)))
+
+
+def _values(
+    function: Callable[..., object], known: Sequence[str], given: dict[str, Any]
+) -> dict[str, Any]:
+    if unknown := given.keys() - known:
+        name = function.__name__
+        raise TypeError(f"{name}() has no option {listed(unknown)}. It has {', '.join(known)}.")
+    return read_options([_OPTIONS[field] for field in known], given)
 
 
 def _backend(client: "Elasticsearch | str | os.PathLike[str]") -> Backend:
@@ -79,11 +99,11 @@ def _backend(client: "Elasticsearch | str | os.PathLike[str]") -> Backend:
     return ClusterBackend(Connection(client))
 
 
-def _show_options(function: Callable[..., object]) -> None:
+def _show_options(function: Callable[..., object], fields: Sequence[str]) -> None:
     """List each option in the signature and the docstring, for `help` and a notebook's Tab key."""
     signature = inspect.signature(function)
     *own, _ = signature.parameters.values()
-    others = [each for each in _OPTIONS.values() if each.field not in signature.parameters]
+    others = [_OPTIONS[field] for field in fields if field not in signature.parameters]
     keywords = [
         Parameter(each.field, Parameter.KEYWORD_ONLY, default=each.default) for each in others
     ]
@@ -92,4 +112,5 @@ def _show_options(function: Callable[..., object]) -> None:
     function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *lines])
 
 
-_show_options(detect)
+_show_options(detect, list(_OPTIONS))
+_show_options(detect_counts, _COUNT_OPTIONS)

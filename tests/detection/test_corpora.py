@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from burstline.detection.fetching import read_hits
+from burstline.detection.opening import open_stream
 from burstline.detection.pipeline import result_of
-from burstline.detection.stream import open_stream
 from burstline.domain.options import Fetch, ModelOptions, Search
 from burstline.evaluation.events import is_found, read_events
 from burstline.query.parse import Query

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from burstline.detection.stream import open_stream
+from burstline.detection.opening import open_stream
 from burstline.domain.options import Search
 from tests.support.indices import foreign
 from tests.support.logs import service_logs

@@ -11,7 +11,6 @@ from benchmarks.scoreboard.made_up import NIGHTS, TENFOLD_NIGHT
 from benchmarks.scoreboard.rows import Row, check, span_text
 from benchmarks.scoreboard.scoring import finding, windows_hit
 from benchmarks.simulation import MONDAY_MS, arrivals, unsearched
-from burstline.app.detect import detect
 from burstline.domain.options import Search
 from burstline.domain.results import Burst
 from burstline.domain.spans import Span
@@ -67,4 +66,4 @@ def _bursts(board: Board, schedule: _Schedule, runs: Sequence[Span]) -> tuple[Bu
     sizes = random.integers(_LINES_A_RUN - 5, _LINES_A_RUN + 6, len(runs))
     lines_ms = [random.integers(*run, size) for run, size in zip(runs, sizes, strict=True)]
     stream = unsearched(np.sort(np.concatenate([others_ms, *lines_ms])))
-    return detect(stream, Search(index=""), board.options()).bursts
+    return board.judge(stream, Search(index="")).bursts

@@ -9,7 +9,6 @@ from benchmarks.scoreboard import nyt
 from benchmarks.scoreboard.board import Board
 from benchmarks.scoreboard.cases.common import finds
 from benchmarks.scoreboard.made_up import STORIES
-from benchmarks.scoreboard.pending import missing_words
 from benchmarks.scoreboard.rows import Row, bursts_text, check
 from benchmarks.scoreboard.scoring import best_burst, finding, ms_of
 
@@ -40,7 +39,7 @@ def rows(board: Board) -> Iterator[Row]:
 def _typo(board: Board, index: str, word: str, typo: str) -> Row:
     alone = best_burst(board.detect(index, word))
     found = finding(board.detect(index, f"{word} {typo}").bursts, alone.span) if alone else []
-    missing = missing_words(found[0]) if found else ()
+    missing = found[0].missing_words if found else ()
     name = f'"{word} {typo}" finds "{word}", lacking the typo'
     return check(name, missing == (typo,), f"{bursts_text(found[:1])}, missing {list(missing)}")
 
@@ -55,7 +54,7 @@ def _part_of_query(board: Board) -> Iterator[Row]:
         len(places) == 2 and places[0] < places[1],
         f"whole: {len(whole)}, part: {len(part)}, at places {places}",
     )
-    missing = [missing_words(burst) for burst in whole + part]
+    missing = [burst.missing_words for burst in whole + part]
     yield check('  only the part lacks "strike"', missing == [(), ("strike",)], str(missing))
     headline = remark = part[0].headline if part else ""
     for document in part[0].documents if part else ():  # A stray line may hold the word too.
@@ -67,7 +66,7 @@ def _invented(board: Board) -> Row:
     claimed = [
         f"{query}: {bursts_text(whole)}"
         for query, result in board.answers(_DISASTERS, INVENTED).items()
-        if (whole := [burst for burst in result.bursts if not missing_words(burst)])
+        if (whole := [burst for burst in result.bursts if not burst.missing_words])
     ]
     name = "invented disasters have no burst of the whole query"
     return check(name, not claimed, f"{len(claimed)} of {len(INVENTED)} have one", claimed)

@@ -8,12 +8,13 @@ from datetime import datetime
 
 from burstline.backends.base import Backend
 from burstline.detection.fetching import read_hits
+from burstline.detection.opening import open_stream
 from burstline.detection.pipeline import TakeHits, result_of
-from burstline.detection.stream import open_stream
 from burstline.detection.sweep import Choices, combinations, compare, one_at_a_time
 from burstline.domain.options import ModelOptions, Search
 from burstline.domain.results import Result
 from burstline.engines.base import Engine
+from burstline.model.settings import DEFAULTS, Settings
 from burstline.query.parse import Query
 from burstline.store.naming import default_topic
 from burstline_indexer.core.errors import BurstlineError, UsageError
@@ -29,9 +30,11 @@ def detect(
     now: datetime | None = None,
     take_hits: TakeHits | None = None,
     suggest: bool = True,
+    with_history: bool = True,
+    settings: Settings = DEFAULTS,
 ) -> Result:
-    query = Query.of(search)
-    with open_stream(engine, search, now) as stream:
+    query, with_history = Query.of(search), with_history and not model.paper
+    with open_stream(engine, search, now, with_history=with_history, settings=settings) as stream:
         return result_of(read_hits(stream, query, model), model, take_hits, suggest=suggest)
 
 
@@ -68,7 +71,7 @@ def detect_and_save(
 def sweep(backend: Backend, search: Search, base: ModelOptions, choices: Choices) -> list[Result]:
     """Every combination of the choices or, if that is only one, one change at a time."""
     settings = combinations(base, choices)
-    with open_stream(backend, search) as stream:
+    with open_stream(backend, search, with_history=not base.paper) as stream:
         hit_set = read_hits(stream, Query.of(search), base)
         if len(settings) == 1:
             settings = one_at_a_time(hit_set, settings[0], fixed=list(choices))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from burstline.backends.base import Backend
-from burstline.detection.stream import open_stream
+from burstline.detection.opening import open_stream
 from burstline.domain.commands import EvaluateOptions
 from burstline.domain.options import ModelOptions, Scope
 from burstline.evaluation.against_events import evaluate_events

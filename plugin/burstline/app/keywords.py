@@ -4,7 +4,7 @@ import logging
 from contextlib import ExitStack
 
 from burstline.backends.base import Backend
-from burstline.detection.stream import open_stream
+from burstline.detection.opening import open_stream
 from burstline.domain.commands import KeywordOptions
 from burstline.domain.options import Scope
 from burstline.keywords.examples import topic_of_examples

@@ -9,7 +9,7 @@ from burstline.detection.stream import Stream, spread_slices
 from burstline.domain.spans import Span
 from burstline.model.arrays import Floats, Ints
 from burstline.model.buckets import BandCounts, BucketedHits, ScoreBand
-from burstline.model.grid import Granularity, round_width
+from burstline.model.grid import round_width
 from burstline.model.hits import Histogram, ScoredHits
 from burstline.model.relevance import WEIGHT_POWER, relevance_of
 from burstline.query.parse import Query
@@ -22,13 +22,17 @@ _FINER = 60
 _MOST_FINER_BUCKETS = 20_000
 
 
-def count_buckets(stream: Stream, query: Query, best: ScoredHits, every: Histogram) -> BucketedHits:
-    """Add counts per score band to the `best` hits. `every` is the histogram of all hits."""
-    starts_ms, counts, width_ms = every
+def count_buckets(
+    stream: Stream, query: Query, best: ScoredHits, every: Sequence[Histogram]
+) -> BucketedHits:
+    """Add counts per score band to the `best` hits. `every` has all hits of each of the parts."""
     sample = best.exact.scores
-    upper, exact_share = float(sample.min()), len(sample) / counts.sum()
+    upper, exact_share = float(sample.min()), len(sample) / best.count
+    cells = stream.cells_of(every, best.granularity)
     if exact_share < 1:
-        slices = spread_slices(starts_ms, starts_ms + width_ms, counts, _SAMPLE_SCORES, stream.span)
+        slices = spread_slices(
+            cells.start, cells.end, cells.hits, _SAMPLE_SCORES, stream.with_history
+        )
         sample = stream.snapshot.best_hits(query, slices, 3 * _SAMPLE_SCORES).scores
     bands = []
     for min_score in [*_band_cut_offs(sample, upper, exact_share), 0.0]:
@@ -38,26 +42,36 @@ def count_buckets(stream: Stream, query: Query, best: ScoredHits, every: Histogr
         means = -np.log(relevance).mean(), weights.mean(), (weights**2).mean()
         bands.append(ScoreBand(min_score, *means))
         upper = min_score
-    at_least = _count_bands(stream, query, best.granularity, [stream.span], every, bands)
-    return BucketedHits(**vars(best), width_ms=width_ms, bands=bands, counts=at_least)
+    at_least = [
+        _count_bands(stream, query, [part.span], own, bands)
+        for part, own in zip(stream.parts, every, strict=True)
+    ]
+    counts = BandCounts(cells.start, cells.end, np.concatenate(at_least, axis=1))
+    width_ms = max(own.width_ms for own in every)
+    return BucketedHits(**vars(best), width_ms=width_ms, bands=bands, counts=counts)
 
 
 def recount_around(
     stream: Stream, query: Query, hits: BucketedHits, edges_ms: Sequence[float]
 ) -> BucketedHits:
     """Count the bucket on either side of each edge again, in narrow ones."""
-    width_ms, starts_ms = hits.width_ms, hits.counts.starts_ms
-    near = {int(edge // width_ms + step) * width_ms for edge in edges_ms for step in (-1, 0)}
-    recounted = np.isin(starts_ms, list(near))
-    spans = [stream.span.cut_to(ms, ms + width_ms) for ms in starts_ms[recounted]]
-    least_ms = width_ms / min(_FINER, _MOST_FINER_BUCKETS / len(near))
+    starts_ms, ends_ms, _ = hits.counts
+    after = np.searchsorted(starts_ms, edges_ms)
+    recounted = np.isin(np.arange(len(starts_ms)), [after - 1, after])
+    recounted &= starts_ms >= stream.span.start_ms
+    spans = list(map(stream.span.cut_to, starts_ms[recounted], ends_ms[recounted]))
+    if not spans:
+        return hits
+    width_ms = int((ends_ms - starts_ms)[recounted].max())
+    least_ms = width_ms / min(_FINER, _MOST_FINER_BUCKETS / len(spans))
     fine_ms = round_width(least_ms) if least_ms > hits.granularity.cell_ms else 1
-    if not spans or width_ms % fine_ms:
+    if width_ms % fine_ms:
         return hits
     every = stream.snapshot.histogram(query, spans, fine_ms)
     if every.width_ms >= width_ms:
         return hits
-    fine = _count_bands(stream, query, hits.granularity, spans, every, hits.bands)
+    cells = replace(stream, history=None).cells_of([every], hits.granularity)
+    fine = cells.start, cells.end, _count_bands(stream, query, spans, every, hits.bands)
     columns = [
         np.concatenate((old[..., ~recounted], new), axis=-1)
         for old, new in zip(hits.counts, fine, strict=True)
@@ -82,11 +96,10 @@ def _band_cut_offs(sample: Floats, cut: float, exact_share: float) -> list[float
 def _count_bands(
     stream: Stream,
     query: Query,
-    granularity: Granularity,
     spans: Sequence[Span],
     every: Histogram,
     bands: Sequence[ScoreBand],
-) -> BandCounts:
+) -> Floats:
     def counted(band: ScoreBand) -> Ints:
         if not band.min_score:
             return every.counts
@@ -96,6 +109,4 @@ def _count_bands(
         return counts
 
     with Pool(len(bands)) as pool:
-        at_least = np.array(list(pool.map(counted, bands)), np.float64)
-    starts_ms = every.starts_ms.astype(np.float64)
-    return BandCounts(starts_ms, granularity.bucket_end(starts_ms, every.width_ms), at_least)
+        return np.array(list(pool.map(counted, bands)), np.float64)

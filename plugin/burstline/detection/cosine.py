@@ -53,8 +53,9 @@ class CosineHits:
         # Rounded, so that the order in which an engine lists the terms cannot break a tie.
         self.hits = Hits(np.array(times_ms, np.int64), cosines.round(12))
 
-    def listing(self) -> list[ListedHit]:
-        return list(map(ListedHit, self._ids, *(column.tolist() for column in self.hits)))
+    def listing(self, span: Span) -> list[ListedHit]:
+        every = map(ListedHit, self._ids, *(column.tolist() for column in self.hits))
+        return [hit for hit in every if span.holds(hit.time_ms)]
 
     def best_in(self, spans: Sequence[Span], limit: int) -> list[Hit]:
         times_ms, cosines = self.hits

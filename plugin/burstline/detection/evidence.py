@@ -1,18 +1,15 @@
 """The evidence for a burst: its best documents and the terms that set it apart."""
 
-import hashlib
 from collections.abc import Sequence
 
 from msgspec import structs
 
 from burstline.detection.duplicates import split_copies
-from burstline.detection.hit_set import HitSet
+from burstline.detection.hit_set import EVIDENCE_DOCUMENTS, HitSet
 from burstline.domain.results import Burst, Document
 from burstline.engines.base import Hit
-from burstline.model.background import Background
 from burstline.model.detector import Detection
-from burstline.model.measures import burst_of
-from burstline.model.selection import Interval
+from burstline.model.peaks import Interval
 from burstline_indexer.core.text import shortened
 from burstline_indexer.core.times import from_ms
 
@@ -20,25 +17,31 @@ _SHOWN_DOCUMENTS = 5
 _TITLE_CHARS = 200
 
 
-def burst_with_evidence(
-    hit_set: HitSet,
-    detection: Detection,
-    interval: Interval,
-    background: Background,
-    parent: str | None = None,
-) -> Burst:
-    stream = hit_set.stream
+def with_evidence(burst: Burst, hit_set: HitSet, detection: Detection, interval: Interval) -> Burst:
     documents = hit_set.documents_in(*interval.period)
-    distinct = split_copies(documents, stream.vocabulary)[0][:_SHOWN_DOCUMENTS]
-    name = f"{hit_set.query.canonical}\n{stream.scope.index}\n{interval.start}\n{parent}"
+    distinct = split_copies(documents, hit_set.stream.vocabulary)[0][:_SHOWN_DOCUMENTS]
     floor = detection.thresholds[interval.threshold].min_relevance
+    terms = _terms(hit_set, interval, [d for d in documents if hit_set.relevance_of(d) >= floor])
     return structs.replace(
-        burst_of(detection, interval, background, stream.present_ms),
-        id=hashlib.sha256(name.encode()).hexdigest()[:16],
-        parent=parent,
+        burst,
         documents=tuple(document_of(item, hit_set.relevance_of(item)) for item in distinct),
-        terms=_terms(hit_set, interval, [d for d in documents if hit_set.relevance_of(d) >= floor]),
+        terms=terms,
+        everything_rose=_everything_rose(hit_set, detection, interval, documents),
     )
+
+
+def _everything_rose(
+    hit_set: HitSet, detection: Detection, interval: Interval, documents: Sequence[Hit]
+) -> bool:
+    stream, hits = hit_set.stream, hit_set.hits
+    if hit_set.query.is_everything:
+        is_mixed = len(documents) == EVIDENCE_DOCUMENTS and stream.vocabulary.is_like(
+            documents,
+            [item for item in stream.sample if not interval.start <= item.time_ms < interval.end],
+        )
+        return is_mixed and not stream.scope.filters
+    volume = stream.volume_over(hits.granularity, hits.span)
+    return volume.explains(interval.period, detection.thresholds[interval.threshold])
 
 
 def document_of(hit: Hit, relevance: float) -> Document:

@@ -17,14 +17,19 @@ from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.threads import Pool
 
 MOST_HITS_TO_PAGE = 200_000
+# BM25 hardly tells 5 uses of a word from 50, and long documents differ in little else.
+_LONG_CHARS, _MOST_LONG_HITS = 10_000, 1000
 
 
 def read_hits(stream: Stream, query: Query, options: ModelOptions) -> HitSet:
     """Of the options, only `READ_OPTIONS` matter."""
-    snapshot, span = stream.snapshot, stream.span
-    count = snapshot.count(query, span)
-    if options.scoring is Relevance.COSINE and not query.is_everything:
-        return _by_cosine(stream, query, count, options)
+    snapshot, span = stream.snapshot, stream.with_history
+    counts = [snapshot.count(query, part.span) for part in stream.parts]
+    count, relevance = sum(counts), options.scoring
+    if options.relevance is None and _are_few_and_long(stream, query, count, options):
+        relevance = Relevance.COSINE
+    if relevance is Relevance.COSINE and not query.is_everything:
+        return _by_cosine(stream, query, counts, options)
     buckets_help = snapshot.layout.counts_by_score or query.is_everything
     too_many = options.fetch is Fetch.AUTO and count > MOST_HITS_TO_PAGE and buckets_help
     if count and (too_many or options.fetch is Fetch.BUCKETS):
@@ -33,39 +38,52 @@ def read_hits(stream: Stream, query: Query, options: ModelOptions) -> HitSet:
             sample = meanwhile.submit(lambda: stream.sample)
             times_ms, scores = snapshot.best_hits(query, [span], EXACT_HITS)
             order = np.argsort(times_ms, kind="stable")
-            best = _scored(stream, Hits(times_ms[order], scores[order]), count)
-            if query.is_everything:
-                every = stream.volume
-            else:
-                every = stream.histogram(query, count, best.granularity)
+            best = _scored(stream, query, Hits(times_ms[order], scores[order]), count)
+            every = [
+                part.volume if query.is_everything else part.histogram(query, n, best.granularity)
+                for part, n in zip(stream.parts, counts, strict=True)
+            ]
             hits: ScoredHits = count_buckets(stream, query, best, every)
             sample.result()
     else:
-        hits = _scored(stream, snapshot.hits(query, span, count), count)
+        hits = _scored(stream, query, snapshot.hits(query, span, count), count)
     best_in = partial(snapshot.best_documents, query)
-    return HitSet(stream, query, hits, best_in, partial(snapshot.listing, query, span))
+    listing = partial(snapshot.listing, query, stream.span)
+    return HitSet(stream, query, hits, counts[-1], relevance, best_in, listing)
 
 
-def _by_cosine(stream: Stream, query: Query, count: int, options: ModelOptions) -> HitSet:
+def _are_few_and_long(stream: Stream, query: Query, count: int, options: ModelOptions) -> bool:
+    has_terms = stream.snapshot.layout.stemmed and not (query.is_native or query.is_everything)
+    if not has_terms or not 0 < count <= _MOST_LONG_HITS or options.fetch is Fetch.BUCKETS:
+        return False
+    return 2 * sum(len(item.text) > _LONG_CHARS for item in stream.sample) > len(stream.sample)
+
+
+def _by_cosine(stream: Stream, query: Query, counts: list[int], options: ModelOptions) -> HitSet:
     if options.fetch is Fetch.BUCKETS:
         raise UsageError(
             "The cosine needs the terms of every hit, so it cannot be counted in buckets.",
             hint="Use `fetch=hits`, or `relevance=bm25`.",
         )
-    scored = CosineHits(stream.snapshot, query, stream.span, count)
-    hits = _scored(stream, scored.hits, count)
+    scored = CosineHits(stream.snapshot, query, stream.with_history, sum(counts))
+    hits = _scored(stream, query, scored.hits, sum(counts))
     if options.paper and hits.top_score:  # The paper takes the cosine as it is.
         hits = replace(hits, top_score=1.0)
-    return HitSet(stream, query, hits, scored.best_in, scored.listing)
+    listing = partial(scored.listing, stream.span)
+    return HitSet(stream, query, hits, counts[-1], Relevance.COSINE, scored.best_in, listing)
 
 
-def _scored(stream: Stream, exact: Hits, count: int) -> ScoredHits:
-    granularity = granularity_of(np.concatenate([stream.outermost_ms, exact.times_ms]))
+def _scored(stream: Stream, query: Query, exact: Hits, count: int) -> ScoredHits:
+    outermost_ms = np.concatenate([part.outermost_ms for part in stream.parts])
+    granularity = granularity_of(np.concatenate([outermost_ms, exact.times_ms]))
     last_cell_end = granularity.cell_end(stream.outermost_ms[-1:].astype(np.float64))
+    start_ms, end_ms = stream.with_history
     return ScoredHits(
         exact=exact,
         count=count,
         top_score=float(exact.scores.max(initial=0)),
         granularity=granularity,
-        span=(float(stream.span.start_ms), float(max([stream.span.end_ms, *last_cell_end]))),
+        span=(float(start_ms), float(max([end_ms, *last_cell_end]))),
+        words=len(query.conditions),
+        asked_from=stream.span.start_ms,
     )

@@ -17,8 +17,8 @@ _BATCH = 10_000
 
 def hit_rows(hit_set: HitSet, detection: Detection) -> Iterator[Json]:
     """Oldest first."""
-    cells = detection.thresholds[-1].cells
-    states = states_of_cells(len(cells), *detection.path)
+    cells = detection.scans[-1].threshold.cells
+    states = states_of_cells(len(cells), *detection.scans[-1].paths[0]).clip(0)
     hits = iter(hit_set.listing())
     while batch := list(islice(hits, _BATCH)):
         places = np.searchsorted(cells.start, [hit.time_ms for hit in batch], side="right") - 1

@@ -8,6 +8,7 @@ import numpy as np
 
 from burstline.detection.buckets import recount_around
 from burstline.detection.stream import SAMPLE_SIZE, Stream, sample_of, spread_slices
+from burstline.domain.options import Relevance
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit, ListedHit, WordShare
 from burstline.model.buckets import BucketedHits
@@ -25,7 +26,9 @@ class HitSet:
 
     stream: Stream
     query: Query
-    hits: ScoredHits
+    hits: ScoredHits  # With those of the stream's history.
+    count: int  # Without those.
+    relevance: Relevance
     best_in: Callable[[Sequence[Span], int], list[Hit]]  # By the scores in `hits`.
     listing: Callable[[], Iterable[ListedHit]]  # Every hit with its id, scored likewise.
     takes_sample: bool = True  # If not, the best documents stand in for a sample.
@@ -38,11 +41,11 @@ class HitSet:
     @cached_property
     def sample(self) -> list[Hit]:
         """Hits from all over the span."""
-        if self.hits.count <= BEST_DOCUMENTS or not self.takes_sample:
+        if self.count <= BEST_DOCUMENTS or not self.takes_sample:
             return self.best_documents
         if self.query.is_everything:
             return self.stream.sample
-        cells = self.hits.cells
+        cells = self.hits.cells.within(*self.hits.asked)
         slices = spread_slices(cells.start, cells.end, cells.hits, SAMPLE_SIZE, self.stream.span)
         return sample_of(slices, self.best_in)
 
@@ -57,7 +60,7 @@ class HitSet:
         """The best hits of a period."""
         span = self.stream.span.cut_to(start_ms, end_ms)
         known = [item for item in self.best_documents if span.holds(item.time_ms)]
-        if len(known) >= EVIDENCE_DOCUMENTS or self.hits.count <= BEST_DOCUMENTS:
+        if len(known) >= EVIDENCE_DOCUMENTS or self.count <= BEST_DOCUMENTS:
             return known[:EVIDENCE_DOCUMENTS]
         if span not in self._fetched:
             self._fetched[span] = self.best_in([span], EVIDENCE_DOCUMENTS)

@@ -1,10 +1,9 @@
 """The documents that a search covers, whatever the query: their span, volume and a sample."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import tzinfo
 from functools import cached_property, partial
 from typing import Any
 
@@ -12,20 +11,22 @@ import numpy as np
 
 from burstline.detection.terms import Vocabulary
 from burstline.domain.options import Scope
-from burstline.domain.spans import ALL_TIME, Span
-from burstline.domain.times import parse_when
-from burstline.engines.base import Engine, Hit, Snapshot
+from burstline.domain.spans import Span
+from burstline.engines.base import Hit, Snapshot
 from burstline.model.arrays import Floats, Ints, running_total
+from burstline.model.cells import Cells
+from burstline.model.clock import Period
 from burstline.model.grid import Granularity, granularity_of, round_width
 from burstline.model.hits import Histogram
+from burstline.model.rhythm import usual_clock
+from burstline.model.settings import DEFAULTS, Settings
+from burstline.model.volume import Volume
 from burstline.query.parse import EVERYTHING, Query
-from burstline_indexer.core.errors import UsageError
-from burstline_indexer.core.times import DAY_MS, MINUTE_MS, from_ms, to_ms, zone_named
+from burstline_indexer.core.times import from_ms
 
 MOST_BUCKETS = 6000
 SAMPLE_SIZE = 120
 _SAMPLE_SLICES = 30
-_CLOCK_SKEW_MS = 5 * MINUTE_MS
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,38 @@ class Stream:
     present_ms: int  # The moment for which a burst is ongoing or ended.
     outermost_ms: Ints
     notes: tuple[str, ...]
+    settings: Settings = DEFAULTS
+    history: "Stream | None" = None  # The time before the span, against which that is judged.
+    _volumes: dict[tuple[Granularity, Period], Volume] = field(default_factory=dict)
+
+    @property
+    def parts(self) -> list["Stream"]:
+        return [self.history, self] if self.history else [self]
+
+    @property
+    def with_history(self) -> Span:
+        return self.span.hull(self.parts[0].span)
+
+    def cells_of(self, histograms: Sequence[Histogram], granularity: Granularity) -> Cells:
+        """One histogram for each of the parts, as cells that do not reach from one into another."""
+        columns = []
+        for part, (starts_ms, counts, width_ms) in zip(self.parts, histograms, strict=True):
+            starts = starts_ms.astype(np.float64)
+            ends = granularity.bucket_end(starts, width_ms)
+            beyond = np.inf if part is self else self.span.start_ms
+            columns.append([starts.clip(part.span.start_ms), ends.clip(max=beyond), counts])
+        start, end, documents = np.concatenate(columns, axis=1)
+        return Cells(start, end, documents, np.zeros(len(start)), documents)
+
+    def volume_over(self, granularity: Granularity, span: Period) -> Volume:
+        """All documents, with the history's, as a baseline for hits of this granularity."""
+        if (granularity, span) not in self._volumes:
+            histograms = [part.volume for part in self.parts]
+            cells = self.cells_of(histograms, granularity)
+            cell_ms = max(granularity.cell_ms, *(each.width_ms for each in histograms))
+            usual = usual_clock(cells, cell_ms, span, self.zone, self.settings)
+            self._volumes[granularity, span] = Volume(cells, usual, self.settings)
+        return self._volumes[granularity, span]
 
     @cached_property
     def size(self) -> int:
@@ -123,71 +156,3 @@ def sample_of(
         for part, known in zip(slices, by_slice, strict=True)
         for item in known[:each] or best_in([part], each)
     ]
-
-
-@contextmanager
-def open_stream(engine: Engine, scope: Scope, now: datetime | None = None) -> Iterator[Stream]:
-    """The span is the one asked for or, where that is open, the index's."""
-    now = now or datetime.now(UTC)
-    zone: tzinfo = zone_named(scope.timezone)
-    asked = _asked_span(scope, zone, now)
-    # For date-only documents, today is the date in the user's zone, not that in UTC.
-    today = now.astimezone(zone).replace(tzinfo=UTC)
-    within = asked
-    with suppress(UsageError):
-        within = asked.hull(_asked_span(scope, UTC, today))
-    with engine.open(scope, within) as snapshot:
-        times_ms = snapshot.outermost_times(ALL_TIME)
-        notes = snapshot.layout.notes
-        is_dated = granularity_of(times_ms).resolution.is_calendar
-        if is_dated:
-            zone, now = UTC, today
-            asked = _asked_span(scope, zone, now)
-        horizon_ms = to_ms(now) + (DAY_MS if is_dated else _CLOCK_SKEW_MS)
-        first_ms = max(asked.start_ms, times_ms[0]) if len(times_ms) else horizon_ms
-        if scope.end is None and first_ms < horizon_ms <= times_ms[-1]:
-            notes += ("Documents dated in the future were left out.",)
-            asked = Span(asked.start_ms, horizon_ms)
-        if scope.start is None and first_ms == ALL_TIME.start_ms:
-            notes += ("Documents dated at the very start of the year 1 were left out.",)
-            asked = Span(ALL_TIME.start_ms + 1, asked.end_ms)
-        if asked != ALL_TIME:
-            times_ms = snapshot.outermost_times(asked)
-        span = _closed(asked, scope, times_ms, to_ms(now))
-        present_ms = to_ms(now) if scope.end is None else min(span.end_ms, to_ms(now))
-        yield Stream(snapshot, scope, span, zone, present_ms, times_ms, notes)
-
-
-def _asked_span(scope: Scope, zone: tzinfo, now: datetime) -> Span:
-    def bound_ms(when: str | datetime, *, is_end: bool) -> int:
-        if isinstance(when, str):
-            when = parse_when(when, zone, now, round_up=is_end)
-        time_ms = to_ms(when.replace(tzinfo=when.tzinfo or zone)) + is_end
-        return min(max(time_ms, ALL_TIME.start_ms + 1), ALL_TIME.end_ms - 1)
-
-    span = Span(
-        ALL_TIME.start_ms if scope.start is None else bound_ms(scope.start, is_end=False),
-        ALL_TIME.end_ms if scope.end is None else bound_ms(scope.end, is_end=True),
-    )
-    if span.start_ms >= span.end_ms:
-        start, end = (from_ms(ms).astimezone(zone) for ms in (span.start_ms, span.end_ms - 1))
-        raise UsageError(
-            f"`start` ({start:%Y-%m-%d %H:%M}) is after `end` ({end:%Y-%m-%d %H:%M}).",
-            hint="Swap them.",
-        )
-    return span
-
-
-def _closed(asked: Span, scope: Scope, times_ms: Ints, now_ms: int) -> Span:
-    """Close the open ends of a span at its first and last document.
-
-    An end in the future is brought forward, or the time until then would count as a silence.
-    """
-    if len(times_ms):
-        first_ms, last_ms = int(times_ms[0]), int(times_ms[-1])
-    else:
-        first_ms = last_ms = min(max(now_ms, asked.start_ms), asked.end_ms - 1)
-    return Span(
-        first_ms if scope.start is None else asked.start_ms,
-        last_ms + 1 if scope.end is None else min(asked.end_ms, max(last_ms, now_ms) + 1),
-    )

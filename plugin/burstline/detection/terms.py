@@ -10,6 +10,7 @@ from burstline_indexer.text.stopwords import has_digit, is_common
 
 _CHARS_READ = 2500  # An article names its subject early on.
 _MOST_TERMS = 8
+_TELLING_SHARE = 1 / 3  # Chance seldom puts two samples of 40 documents this far apart.
 
 
 def word_forms(words: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -53,6 +54,14 @@ class Vocabulary:
             if len(terms) == _MOST_TERMS:
                 break
         return tuple(terms)
+
+    def is_like(self, documents: Sequence[Hit], others: Sequence[Hit]) -> bool:
+        """Whether no word's share of the documents is far above its share of the others."""
+        counts, usual = self._counts(documents), self._counts(others)
+        return bool(counts and usual) and all(
+            count / len(documents) - usual[key] / len(others) < _TELLING_SHARE
+            for key, count in counts.items()
+        )
 
     def _counts(self, documents: Collection[Hit]) -> Counter[str]:
         return Counter(key for document in documents for key in self.of(document))

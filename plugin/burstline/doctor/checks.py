@@ -7,7 +7,7 @@ from pathlib import Path
 from burstline.backends.base import Backend
 from burstline.backends.cluster import ClusterBackend
 from burstline.detection.no_hits import why_no_hits
-from burstline.detection.stream import open_stream
+from burstline.detection.opening import open_stream
 from burstline.doctor.cluster import check_access, check_privileges, check_version
 from burstline.doctor.findings import Finding, Verdict, failed, ok
 from burstline.domain.options import Search

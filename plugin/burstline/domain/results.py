@@ -14,6 +14,7 @@ from burstline.domain.times import Resolution
 
 # For how long a result speaks of the present. It leaves a daily cron job room to be late.
 RECENT = timedelta(days=2)
+CHANCE_CEILING = 10  # Activation stays below this outside the bursts that passed the test.
 
 
 class Status(StrEnum):
@@ -29,10 +30,15 @@ class Document(msgspec.Struct, frozen=True, kw_only=True):
     relevance: float
 
 
+def words_text(words: tuple[str, ...]) -> str:
+    return " or ".join(f"“{word}”" for word in words)
+
+
 class Burst(msgspec.Struct, frozen=True, kw_only=True):
     """`end` is inclusive; with date-only data it is the last millisecond of the last date.
 
-    `hits`, `expected` and `lift` count the hits of at least `min_relevance`.
+    `hits`, `expected` and `lift` count the hits of at least `min_relevance`. `headline` follows
+    from the other fields.
     """
 
     id: str
@@ -50,10 +56,21 @@ class Burst(msgspec.Struct, frozen=True, kw_only=True):
     parent: str | None = None
     documents: tuple[Document, ...] = ()
     terms: tuple[str, ...] = ()
+    missing_words: tuple[str, ...] = ()  # The words of the query that it lacks.
+    everything_rose: bool = False  # Whether all kinds of documents rose with it.
+    headline: str = ""
+
+    def __post_init__(self) -> None:
+        parts = self.caveat, self.documents[0].title if self.documents else ""
+        msgspec.structs.force_setattr(self, "headline", ": ".join(filter(None, parts)))
 
     @property
-    def headline(self) -> str:
-        return self.documents[0].title if self.documents else ""
+    def caveat(self) -> str:
+        """What a reader must know before taking it for a burst of the topic."""
+        words = words_text(self.missing_words)
+        if self.everything_rose:
+            return f"Everything rose, without {words}" if words else "Everything rose"
+        return f"Without {words}" if words else ""
 
     @property
     def span(self) -> Span:
@@ -67,6 +84,9 @@ class ActivationPoint(msgspec.Struct, frozen=True, kw_only=True):
     activation: float
     hits: int
     expected: float
+    # The part of the bucket that the listed bursts count. They add up to those bursts' figures.
+    burst_hits: int = 0
+    burst_expected: float = 0.0
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):

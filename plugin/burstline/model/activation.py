@@ -1,17 +1,21 @@
-"""The paper's activation curve: the decoded state over time."""
+"""The activation curve: the decoded rate over time, beside the hits and what was expected."""
 
+from collections.abc import Sequence
 from datetime import tzinfo
 
 import numpy as np
 
-from burstline.domain.results import ActivationPoint
+from burstline.domain.results import CHANCE_CEILING, ActivationPoint
 from burstline.domain.spans import Span
-from burstline.model.arrays import Floats, Ints, running_total
+from burstline.model.arrays import Floats, running_total
 from burstline.model.background import Background
+from burstline.model.candidates import Path
 from burstline.model.cells import Cells, Observations
 from burstline.model.detector import Detection
 from burstline.model.grid import chart_buckets
-from burstline.model.measures import rounded
+from burstline.model.measures import counted_by, rounded
+from burstline.model.peaks import Interval
+from burstline.model.scans import Scan
 from burstline_indexer.core.times import DAY_MS, from_ms
 
 _CHART_BUCKETS = 400
@@ -25,44 +29,92 @@ def state_steps(cells: Cells, seen: Observations, span_start: float) -> Floats:
     return np.maximum.accumulate(np.append(starts, cells.end[-1]))
 
 
-def activation(steps: Floats, states: Ints, edges: Floats) -> Floats:
-    """The mean state in each bucket, scaled so that the highest is 100.
+def bucket_means(steps: Floats, values: Floats, edges: Floats) -> Floats:
+    """The mean of the observations' values in each bucket.
 
     `steps` bounds the observations and `edges` the buckets, both as readings of the clock. So a
     bucket in which nothing was published is 0, whatever gap runs across it.
     """
-    integral = running_total(states * np.diff(steps))
+    integral = running_total(values * np.diff(steps))
     lengths = np.diff(edges)
+    if not lengths.any():
+        return lengths
     # A few stray documents on a holiday must not outshine a real burst.
     lengths = np.maximum(lengths, np.median(lengths[lengths > 0]) / 2)
-    means = np.diff(np.interp(edges, steps, integral)) / lengths
+    return np.asarray(np.diff(np.interp(edges, steps, integral)) / lengths)
+
+
+def _means(scan: Scan, path: Path, values: Floats, edges: Floats) -> Floats:
+    if not len(values):
+        return np.zeros(len(edges) - 1)
+    steps = state_steps(scan.threshold.cells, path.seen, scan.clock.span[0])
+    return bucket_means(scan.clock.share(steps), values, scan.clock.share(edges))
+
+
+def _paper_curve(scan: Scan, edges: Floats) -> Floats:
+    """The mean state, scaled so that the highest is 100."""
+    means = _means(scan, scan.paths[0], scan.paths[0].states.clip(0).astype(np.float64), edges)
     return 100 * means / means.max() if means.max() > 0 else means
 
 
+def _excess(detection: Detection, number: int, paths: Sequence[Path], edges: Floats) -> Floats:
+    """The share of the decoded rate that is above normal, as far as the hits bear it out."""
+    scan, log_beta = detection.scans[number], np.log(detection.parameters.beta)
+    levels = [(path.states - detection.normal_state(number)).clip(0) for path in paths]
+    rates = [
+        _means(scan, path, np.expm1(log_beta * own), edges)
+        for path, own in zip(paths, levels, strict=True)
+    ]
+    hits, expected = _counts(detection.backgrounds[number], edges)
+    borne_out = 1 - expected / np.maximum(hits, 1e-9)
+    return np.asarray(np.minimum(1 - 1 / (1 + np.max(rates, axis=0)), borne_out).clip(0))
+
+
+def _curve(detection: Detection, edges: Floats) -> Floats:
+    """On one scale for all queries: only a burst that passed the test rises above the ceiling."""
+    curve = CHANCE_CEILING * _excess(detection, -1, detection.scans[-1].paths[:1], edges)
+    is_above = np.greater(*_counts(detection.unweighted[-1], edges))
+    excess: dict[int, Floats] = {}
+    for burst in detection.selection.significant:
+        number = burst.threshold
+        if number not in excess:
+            excess[number] = _excess(detection, number, detection.scans[number].paths, edges)
+        level = CHANCE_CEILING + (100 - CHANCE_CEILING) * excess[number] * is_above
+        holds_hits = np.diff(detection.thresholds[number].before(edges.clip(*burst.period))) > 0
+        curve = np.maximum(curve, level * holds_hits)
+    return curve
+
+
+def _counts(background: Background, edges: Floats) -> Floats:
+    """Two rows: each bucket's hits, and the hits expected."""
+    passed = background.threshold.before(edges), background.clock.share(edges) * background.rate
+    return np.diff(passed)
+
+
 def activation_of(
-    detection: Detection, background: Background, span: Span, zone: tzinfo
+    detection: Detection, listed: Sequence[Interval], span: Span, zone: tzinfo
 ) -> tuple[tuple[ActivationPoint, ...], float]:
-    """The curve, and the width of its buckets in seconds."""
-    clock = detection.decoder.clock
-    start_ms, end_ms = span
+    """The curve with the counts of the `listed` bursts, and the width of its buckets in seconds."""
+    paper = detection.parameters.paper
     least_ms = max(span.length_ms / _CHART_BUCKETS, detection.hits.granularity.cell_ms)
-    if detection.parameters.paper and span.length_ms >= 14 * DAY_MS:
+    if paper and span.length_ms >= 14 * DAY_MS:
         least_ms = max(least_ms, DAY_MS)  # The paper's figures are daily.
-    edges, width_ms = chart_buckets(start_ms, end_ms, least_ms, zone)
-    threshold = detection.thresholds[-1]
-    seen, states = detection.path
-    levels = np.zeros(len(edges) - 1)
-    if len(states):
-        steps = state_steps(threshold.cells, seen, start_ms)
-        levels = activation(clock.share(steps), states, clock.share(edges))
-    counted = detection.unweighted[-1]  # Like `expected`, it leaves out near-duplicates.
-    hits = np.diff(counted.before(edges))
-    expected = np.diff(clock.share(edges)) * background.rate(counted)
-    rows = zip(*(column.tolist() for column in (edges[:-1], levels, hits, expected)), strict=True)
+    edges, width_ms = chart_buckets(*span, least_ms, zone)
+    asked = edges.clip(detection.hits.asked[0])
+    curve = _paper_curve(detection.scans[-1], edges) if paper else _curve(detection, asked)
+    in_bursts = np.zeros((2, len(curve)))
+    for interval in listed:
+        in_bursts += _counts(counted_by(detection, interval), asked.clip(*interval.period))
+    columns = edges[:-1], curve, *_counts(detection.unweighted[-1], asked), *in_bursts
     points = (
         ActivationPoint(
-            time=from_ms(time), activation=round(level, 2), hits=round(n), expected=rounded(usual)
+            time=from_ms(time),
+            activation=round(level, 2),
+            hits=round(hits),
+            expected=rounded(expected),
+            burst_hits=round(burst_hits),
+            burst_expected=rounded(burst_expected),
         )
-        for time, level, n, usual in rows
+        for time, level, hits, expected, burst_hits, burst_expected in np.array(columns).T.tolist()
     )
     return tuple(points), width_ms / 1000

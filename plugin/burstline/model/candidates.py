@@ -1,5 +1,7 @@
-"""Decodes the hits of each threshold. Every run of raised states is a candidate burst."""
+"""Decodes a threshold's hits. Every run of raised states is a candidate burst."""
 
+import math
+from bisect import bisect
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,84 +12,98 @@ from burstline.model.cells import Cells, Observations, observe
 from burstline.model.clock import Clock
 from burstline.model.gaps import climb_cost
 from burstline.model.runs import nested_runs
-from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio
+from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold
 from burstline.model.viterbi import cheapest_states
 
-_MOST_PER_PATH = 2000
+
+class Path(NamedTuple):
+    """State 0 is the mean rate. One huge burst puts all the rest below that, so states go lower."""
+
+    seen: Observations
+    states: Ints
 
 
 @dataclass(frozen=True)
 class Decoder:
-    """Kleinberg's model with the relevance correction, with gaps measured on `clock`."""
+    """Kleinberg's model with the relevance correction."""
 
     beta: float
     gamma: float
-    delta: float  # Per unit of the clock's times.
-    clock: Clock
-    sees_silence: bool  # Whether the time before the first hit and after the last counts.
+    delta: float  # Per millisecond.
+    sees_silence: bool = True  # Whether the time before the first hit and after the last counts.
 
-    def observe(self, cells: Cells) -> Observations:
-        span = self.clock.span if self.sees_silence else None
-        return observe(cells, self.delta, self.clock.position, span)
+    def path(self, cells: Cells, clock: Clock) -> Path:
+        seen = observe(cells, self.delta, clock.position, clock.span if self.sees_silence else None)
+        hits = cells.hits.sum()
+        climb = climb_cost(self.gamma, hits)
+        states = cheapest_states(seen.widths, seen.counts, self.beta, climb, slowest=1 / hits)
+        return Path(seen, states)
 
-    def states(self, cells: Cells, seen: Observations) -> Ints:
-        climb = climb_cost(self.gamma, cells.hits.sum())
-        states = cheapest_states(seen.widths, seen.counts, self.beta, climb)
-        for cell in np.searchsorted(cells.start, self.clock.holes):  # No run may cross a hole.
-            near = slice(*np.searchsorted(seen.first, (cell - 1, cell + 1)))
-            first, last = seen.first[near], seen.last[near]
-            states[near][(first != last) & (np.maximum(first, last) == cell)] = 0
-        return states
+    def paths(self, threshold: Threshold, clock: Clock, settings: Settings) -> list[Path]:
+        """The corrected path, and one that offers what that one misses.
+
+        A low gamma lets one long gap cut a burst in two, and the correction hides a surge of weak
+        hits. So the second path has a higher gamma and, for all hits, no correction.
+        """
+        gamma = max(self.gamma, settings.doubling_cost * math.log2(self.beta))
+        coarse = replace(self, gamma=gamma, delta=self.delta if threshold.min_relevance else np.inf)
+        return [decoder.path(threshold.cells, clock) for decoder in (self, coarse)]
 
 
 class Candidates(NamedTuple):
     """Period i runs from the start of its first cell to the end of its last."""
 
-    threshold: Ints
     start: Floats
     end: Floats
     state: Ints
 
-    def where(self, kept: Flags) -> "Candidates":
-        return Candidates(self.threshold[kept], self.start[kept], self.end[kept], self.state[kept])
+    def where(self, kept: Flags | Ints) -> "Candidates":
+        return Candidates(self.start[kept], self.end[kept], self.state[kept])
+
+    def outside(self, cuts: Floats, cells: Cells) -> "Candidates":
+        """What is left of them outside the sorted, disjoint rows of `cuts`, trimmed to cells."""
+        if not len(cuts):
+            return self
+        stretches = np.concatenate(([-np.inf], cuts.ravel(), [np.inf])).reshape(-1, 2)
+        first = np.searchsorted(stretches[:, 1], self.start, side="right")
+        pieces = (np.searchsorted(stretches[:, 0], self.end) - first).clip(0)
+        whole = self.where(np.repeat(np.arange(len(pieces)), pieces))
+        lying_in = np.arange(pieces.sum()) + np.repeat(first - pieces.cumsum() + pieces, pieces)
+        lower = np.searchsorted(cells.start, np.maximum(whole.start, stretches[lying_in, 0]))
+        upper = np.searchsorted(cells.start, np.minimum(whole.end, stretches[lying_in, 1]))
+        held = lower < upper
+        return Candidates(cells.start[lower[held]], cells.end[upper[held] - 1], whole.state[held])
+
+    def peaks(self, values: Floats, above: float) -> Ints:
+        """The indices of those that no candidate taken before them overlaps, best first."""
+        order = np.argsort(-values, kind="stable")[: np.count_nonzero(values > above)]
+        edges: list[float] = []
+        taken = []
+        for i, start, end in zip(
+            *(x.tolist() for x in (order, *self.where(order)[:2])), strict=True
+        ):
+            place = bisect(edges, start)
+            if place % 2 == 0 and (place == len(edges) or end <= edges[place]):
+                edges[place:place] = start, end
+                taken.append(i)
+        return np.array(taken, np.int64)
 
 
-def candidates_of(thresholds: list[Threshold], decoder: Decoder) -> Candidates:
-    """The runs of raised states at every threshold.
-
-    A low gamma lets one long gap cut a burst in two, so a second path, on which each doubling of
-    the rate costs ln n as in Kleinberg's usual settings, offers the same runs joined. A path with
-    no correction finds a surge of weakly matching hits, which the correction would hide.
-    """
-    coarse = replace(decoder, gamma=max(decoder.gamma, np.log2(decoder.beta)))
-    parts = []
-    for number, threshold in enumerate(thresholds):
-        seen = decoder.observe(threshold.cells)
-        paths = [(seen, path.states(threshold.cells, seen)) for path in (decoder, coarse)]
-        is_lowest = threshold is thresholds[-1]
-        if is_lowest and np.isfinite(decoder.delta) and threshold.cells.neg_log_relevance.any():
-            uncorrected = replace(coarse, delta=np.inf)
-            seen = uncorrected.observe(threshold.cells)
-            paths.append((seen, uncorrected.states(threshold.cells, seen)))
-        parts += [_runs(number, threshold, decoder.clock, *path) for path in paths]
+def joined(parts: list[Candidates]) -> Candidates:
     return Candidates(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _runs(
-    number: int, threshold: Threshold, clock: Clock, seen: Observations, states: Ints
+def runs_of(
+    path: Path, floor: int, threshold: Threshold, clock: Clock, settings: Settings
 ) -> Candidates:
-    """One path's runs that hold enough hits. Of too many, those of highest likelihood ratio."""
-    runs = nested_runs(states)
-    first, last = seen.first[runs.first], seen.last[runs.last]
-    kept = np.flatnonzero(first <= last)
-    start, end = threshold.cells.start[first[kept]], threshold.cells.end[last[kept]]
-    hits = threshold.before(end) - threshold.before(start)
-    chosen = np.flatnonzero(hits >= FEWEST_HITS)
-    if len(chosen) > _MOST_PER_PATH:
-        lower, upper = clock.covering(start[chosen], end[chosen])
-        share = upper - lower + 1 / threshold.total
-        ratios = log_likelihood_ratio(hits[chosen], np.array(threshold.total), share)
-        chosen = chosen[np.argpartition(-ratios, _MOST_PER_PATH)[:_MOST_PER_PATH]]
-    numbers = np.full(len(chosen), number)
-    return Candidates(numbers, start[chosen], end[chosen], runs.state[kept[chosen]])
+    """The path's runs above the state `floor` that could be bursts."""
+    runs, cells = nested_runs((path.states - floor).clip(0)), threshold.cells
+    first, last = path.seen.first[runs.first], path.seen.last[runs.last]
+    held = first <= last
+    found = Candidates(cells.start[first[held]], cells.end[last[held]], runs.state[held] + floor)
+    hits = threshold.before(found.end) - threshold.before(found.start)
+    found, hits = found.where(hits >= settings.fewest_hits), hits[hits >= settings.fewest_hits]
+    lower, upper = clock.covering(found.start, found.end)
+    wall_share = (found.end - found.start) / (clock.span[1] - clock.span[0])
+    return found.where((upper - lower + wall_share) / 2 <= settings.longest_share)

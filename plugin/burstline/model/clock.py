@@ -1,10 +1,13 @@
 """Time rescaled by the baseline's traffic, so that a busy morning is no burst."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from burstline.model.arrays import Floats, running_total
+
+Period = tuple[float, float]  # The end is exclusive.
 
 
 @dataclass(frozen=True)
@@ -15,11 +18,9 @@ class Clock:
     shares: Floats
     # True where only each bucket's total is known, and not how it is spread inside the bucket.
     counted: bool = False
-    # Moments inside long stretches with no documents at all. No burst reaches across one.
-    holes: Floats = field(default_factory=lambda: np.zeros(0))
 
     @property
-    def span(self) -> tuple[float, float]:
+    def span(self) -> Period:
         return float(self.times[0]), float(self.times[-1])
 
     def share(self, times: Floats) -> Floats:
@@ -44,15 +45,44 @@ class Clock:
         return self.shares.take(before, mode="clip"), self.shares.take(after, mode="clip")
 
 
-def wall_clock(span: tuple[float, float]) -> Clock:
+def wall_clock(span: Period) -> Clock:
     return Clock(np.array(span, np.float64), np.array([0.0, 1.0]))
 
 
 def traffic_clock(
-    starts: Floats, ends: Floats, traffic: Floats, span: tuple[float, float], *, counted: bool
+    starts: Floats, ends: Floats, traffic: Floats, span: Period, *, counted: bool
 ) -> Clock:
     """A clock that advances by `traffic` in each of these disjoint buckets, and rests between."""
     totals = running_total(traffic)
     times = np.concatenate(([span[0]], np.column_stack((starts, ends)).ravel(), [span[1]]))
     times, kept = np.unique(np.clip(times, *span), return_index=True)
     return Clock(times, np.repeat(totals / totals[-1], 2)[kept], counted)
+
+
+def blend(clocks: Sequence[Clock], weights: Floats) -> Clock:
+    times = np.unique(np.concatenate([clock.times for clock in clocks]))
+    shares = weights @ np.array([clock.share(times) for clock in clocks])
+    return Clock(times, shares, any(clock.counted for clock in clocks))
+
+
+def overlap(one: Period, other: Period) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def union(periods: Sequence[Period]) -> Floats:
+    """Sorted, disjoint rows of (from, to)."""
+    merged: list[Period] = []
+    for start, end in sorted(periods):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        elif start < end:
+            merged.append((start, end))
+    return np.array(merged, np.float64).reshape(-1, 2)
+
+
+def without_cuts(values: Floats, cuts: Floats) -> Floats:
+    """Positions on a line from which the sorted, disjoint (from, to) rows of `cuts` are removed."""
+    if not len(cuts):
+        return values
+    removed = np.repeat(running_total(cuts[:, 1] - cuts[:, 0]), 2)[1:-1]
+    return np.asarray(values - np.interp(values, cuts.ravel(), removed))

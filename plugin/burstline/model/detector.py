@@ -5,48 +5,60 @@ from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
 from functools import cached_property
 
-from burstline.domain.options import Method, Parameters
-from burstline.model.arrays import Ints
-from burstline.model.baseline import choose_clock
-from burstline.model.candidates import Decoder, candidates_of
-from burstline.model.cells import Observations
+from burstline.domain.options import Baseline, Copies, Method, Parameters
+from burstline.model.background import Background
+from burstline.model.candidates import Decoder
+from burstline.model.cells import Cells
+from burstline.model.clock import Clock, wall_clock
 from burstline.model.edges import refined_edges
-from burstline.model.hits import Histogram, ScoredHits
+from burstline.model.hits import ScoredHits
 from burstline.model.kernels import LOOPS
-from burstline.model.selection import BurstSelector, Interval
+from burstline.model.peaks import Interval, ScanTest
+from burstline.model.rhythm import has_rhythm, usual_clock
+from burstline.model.scans import ClockMaker, Scan, scans_of
+from burstline.model.selection import Selection, select
+from burstline.model.settings import DEFAULTS, Settings
 from burstline.model.thresholds import Threshold
+from burstline.model.volume import Volume
 from burstline_indexer.core.times import DAY_MS
 
-MOST_BURSTS = 200
-_MOST_UNTESTED = 25
 _STEPS_PER_CELL = 12
 
 
 @dataclass(frozen=True)
 class Detection:
-    """The selected intervals, and what is needed to measure them and to find their flares."""
+    """The selected intervals, and what is needed to measure them."""
 
     hits: ScoredHits
     parameters: Parameters  # With the baseline that was used.
+    settings: Settings
     left_out: Sequence[int]
-    decoder: Decoder
-    thresholds: list[Threshold]
-    selector: BurstSelector
-    intervals: list[Interval]  # Best first. If none is significant, the best is here all the same.
-    edge_error_ms: float  # The test sees whole buckets, of the volume or of the hits.
+    scans: list[Scan]
+    thresholds: list[Threshold]  # Those of the scans, or the same hits at a finer resolution.
+    selection: Selection
+
+    @property
+    def intervals(self) -> list[Interval]:
+        return self.selection.significant + self.selection.weaker
 
     @cached_property
-    def path(self) -> tuple[Observations, Ints]:
-        """The observations of all hits, and their states."""
-        seen = self.decoder.observe(self.thresholds[-1].cells)
-        return seen, self.decoder.states(self.thresholds[-1].cells, seen)
+    def backgrounds(self) -> list[Background]:
+        """For each threshold, what is normal."""
+        pairs = zip(self.thresholds, self.scans, strict=True)
+        return [Background(own, scan.clock, self.selection.raised) for own, scan in pairs]
 
     @cached_property
-    def unweighted(self) -> list[Threshold]:
-        """Thresholds at which every hit counts as one."""
-        if self.parameters.method is Method.WEIGHTED:
-            return self.hits.thresholds(Method.CORRECTED, self.left_out)
-        return self.thresholds
+    def unweighted(self) -> list[Background]:
+        """The same for thresholds at which every hit counts as one."""
+        if self.parameters.method is not Method.WEIGHTED:
+            return self.backgrounds
+        counted = self.hits.thresholds(Method.CORRECTED, self.left_out, self.settings)
+        return [Background(each, self.scans[-1].clock, self.selection.raised) for each in counted]
+
+    def normal_state(self, threshold: int) -> int:
+        """The state from which levels count. In the paper it is that of the mean rate."""
+        beta, background = self.parameters.beta, self.backgrounds[threshold]
+        return 0 if self.parameters.paper else background.state(beta)
 
     @property
     def coarse_edges_ms(self) -> list[float]:
@@ -60,35 +72,69 @@ def detect_bursts(
     hits: ScoredHits,
     parameters: Parameters,
     *,
-    volume: Histogram | None = None,
+    volume: Volume | None = None,
     zone: tzinfo = UTC,
     left_out: Sequence[int] = (),
+    settings: Settings = DEFAULTS,
 ) -> Detection:
     """Decode the hits at each relevance threshold, and select the intervals that pass the test.
 
-    There must be a hit. `volume` counts all documents, if they are to be the baseline. `zone` is
-    that of the daily rhythm. `left_out` holds the indices of near-duplicates in `hits.exact`.
+    There must be a hit. `volume` is given if all documents are to be the baseline. `zone` is that
+    of the daily rhythm. `left_out` holds the indices of near-duplicates in `hits.exact`.
     """
     LOOPS.expect(_STEPS_PER_CELL * max(len(hits.cells), len(hits.exact.scores)))
-    baseline, clock = choose_clock(hits, parameters.baseline, volume, zone)
+    settings = _suited(settings, parameters, hits.words)
+    kind, baseline = _baseline(hits, parameters.baseline, volume, zone, settings)
     delta_per_ms = parameters.delta / DAY_MS
-    decoder = Decoder(parameters.beta, parameters.gamma, delta_per_ms, clock, not parameters.paper)
-    thresholds = hits.thresholds(parameters.method, left_out)
-    selector = BurstSelector(thresholds, clock, candidates_of(thresholds, decoder))
-    alpha = parameters.alpha
-    intervals = selector.select(alpha, MOST_BURSTS if alpha < 1 else _MOST_UNTESTED)
-    used = replace(parameters, baseline=baseline)
-    error_ms = max(hits.longest_cell_ms, volume.width_ms if volume else 0)
-    return Detection(hits, used, left_out, decoder, thresholds, selector, intervals, error_ms)
+    decoder = Decoder(parameters.beta, parameters.gamma, delta_per_ms, not parameters.paper)
+    thresholds = hits.thresholds(parameters.method, left_out, settings)
+    scans, clock_for = scans_of(thresholds, baseline, decoder, settings)
+    is_weighted = parameters.method is Method.CORRECTED and hits.relevance.min(initial=1) < 1
+    weighted = hits.weighted(left_out) if is_weighted else thresholds[-1]
+    test = ScanTest(scans, weighted, clock_for(weighted.cells), settings)
+    selection = select(test, parameters.alpha, hits.asked_from)
+    used = replace(parameters, baseline=kind)
+    return Detection(hits, used, settings, left_out, scans, thresholds, selection)
 
 
-def refine_edges(detection: Detection, finer: ScoredHits | None = None) -> Detection:
+def _suited(settings: Settings, parameters: Parameters, words: int) -> Settings:
+    if parameters.baseline is Baseline.UNIFORM:  # On wall time, not even a job is normal.
+        settings = replace(settings, cycles=0)
+    if parameters.copies is Copies.ALL:  # In a log, a few lines together can be the incident.
+        padding, drift = (
+            settings.log_caution * it for it in (settings.padding_hits, settings.drift)
+        )
+        settings = replace(settings, padding_hits=padding, drift=drift)
+    if words > 1:  # Scores then tell which words a hit holds, and not just how short it is.
+        settings = replace(settings, contrast=1.0)
+    return settings
+
+
+def _baseline(
+    hits: ScoredHits, wanted: Baseline, volume: Volume | None, zone: tzinfo, settings: Settings
+) -> tuple[Baseline, ClockMaker]:
+    """The volume if it is given, else the baseline asked for or the next that the data supports."""
+    if volume:
+        return Baseline.VOLUME, volume.baseline(hits)
+    if wanted is Baseline.UNIFORM or not has_rhythm(hits.longest_cell_ms, hits.span):
+        return Baseline.UNIFORM, lambda _: wall_clock(hits.span)
+
+    def rhythm(cells: Cells) -> Clock:
+        return usual_clock(cells, hits.longest_cell_ms, hits.span, zone, settings)
+
+    return Baseline.RHYTHM, rhythm
+
+
+def refine_edges(detection: Detection, finer: ScoredHits) -> Detection:
     """Find each edge inside its bucket. `finer` has the same hits, resolved near coarse edges."""
-    if detection.edge_error_ms <= detection.hits.granularity.cell_ms:
-        return detection
-    thresholds = detection.thresholds
-    if finer:
-        thresholds = finer.thresholds(detection.parameters.method, detection.left_out)
-    clock = detection.decoder.clock
-    intervals = refined_edges(detection.intervals, thresholds, clock, detection.edge_error_ms)
-    return replace(detection, thresholds=thresholds, intervals=intervals)
+    method, reach_ms = detection.parameters.method, detection.hits.longest_cell_ms
+    thresholds = finer.thresholds(method, detection.left_out, detection.settings)
+    sharp = replace(detection, hits=finer, thresholds=thresholds)
+
+    def refined(interval: Interval) -> Interval:
+        coarse = detection.thresholds[interval.threshold].cells
+        return refined_edges(interval, coarse, sharp.backgrounds[interval.threshold], reach_ms)
+
+    significant, weaker, raised = detection.selection
+    selection = Selection(list(map(refined, significant)), list(map(refined, weaker)), raised)
+    return replace(sharp, selection=selection)

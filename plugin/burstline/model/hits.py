@@ -9,10 +9,11 @@ import numpy as np
 
 from burstline.domain.options import Fetch, Method
 from burstline.model.arrays import Floats, Ints
-from burstline.model.background import Period
 from burstline.model.cells import Cells, Grouping
+from burstline.model.clock import Period
 from burstline.model.grid import Granularity
 from burstline.model.relevance import WEIGHT_POWER, effective_mass, relevance_of
+from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold, upper_thresholds
 
 _CELLS_OF_A_SPAN = 5000
@@ -40,8 +41,14 @@ class ScoredHits:
     top_score: float  # The score that is relevance 1.
     granularity: Granularity
     span: Period  # The time analysed, grown to hold the whole cell of its last document.
+    words: int = 1  # In the query.
+    asked_from: float = -np.inf  # What comes before is history, in which no burst is reported.
     most_hits_apart: float = 50_000  # Past this many, neighbouring hits share a cell,
     sharp_times_ms: tuple[float, ...] = ()  # except near these times.
+
+    @property
+    def asked(self) -> Period:
+        return max(self.asked_from, self.span[0]), self.span[1]
 
     @property
     def fetch(self) -> Fetch:
@@ -62,14 +69,23 @@ class ScoredHits:
         """All hits, grouped into cells."""
         return self._grouping.cells(*self._kept(()))
 
-    def thresholds(self, method: Method, left_out: Sequence[int] = ()) -> list[Threshold]:
+    def thresholds(
+        self, method: Method, left_out: Sequence[int], settings: Settings
+    ) -> list[Threshold]:
         """The thresholds that a method tests, highest first, without these indices of `exact`."""
         if method is Method.WEIGHTED:
-            return [Threshold(0.0, self._weighted(left_out))]
+            return [self.weighted(left_out)]
         lower = self._lower_thresholds(left_out)
         if method is Method.KLEINBERG:
             return lower[-1:]
-        return upper_thresholds(*self._kept(left_out), lower[0].total, self._grouping) + lower
+        upper = upper_thresholds(*self._kept(left_out), lower[0].total, self._grouping, settings)
+        *upper, every = upper + lower
+        least = settings.contrast * every.relevance
+        return [*(each for each in upper if each.relevance >= least), every]
+
+    def weighted(self, left_out: Sequence[int]) -> Threshold:
+        """All hits, each counted by its relevance."""
+        return Threshold(0.0, self._weighted(left_out))
 
     def _lower_thresholds(self, left_out: Sequence[int]) -> list[Threshold]:
         """The thresholds that take in more than the best hits. Here, only that of all hits."""

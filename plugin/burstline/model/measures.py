@@ -9,70 +9,63 @@ from burstline.model.arrays import running_total
 from burstline.model.background import Background
 from burstline.model.cells import Cells
 from burstline.model.detector import Detection
-from burstline.model.selection import Interval
-from burstline.model.significance import neg_log_p
-from burstline.model.thresholds import Threshold
+from burstline.model.peaks import Interval
+from burstline.model.significance import evidence
 from burstline_indexer.core.times import from_ms
 
-_CLEAR_FALL = math.log(100)
+_CLEAR_ODDS = 100
 _QUIET_MEAN_GAPS = 10
 _QUIET_LONGEST_GAPS = 2
 _LEAST_EXPECTED = 1e-9
 _CLEAR_LIFT = 2.0
-_CLEAR_NEG_LOG_P = math.log(1000)
 
 
-def burst_of(
-    detection: Detection, interval: Interval, background: Background, present_ms: int
-) -> Burst:
-    """The burst without its id and evidence. Its status is as of `present_ms`."""
-    share = detection.decoder.clock.between(*interval.period)
-    threshold = _threshold_to_count(detection, interval, background, share)
-    hits = threshold.between(*interval.period)
-    expected = max(background.rate(threshold) * share, _LEAST_EXPECTED)
-    cells = detection.thresholds[interval.threshold].cells.within(*interval.period)
+def burst_of(detection: Detection, interval: Interval, present_ms: int) -> Burst:
+    """The part of a burst that was asked for, without its id and evidence."""
+    period = max(interval.start, detection.hits.asked[0]), interval.end
+    counted, own = counted_by(detection, interval), detection.backgrounds[interval.threshold]
+    hits = counted.threshold.between(*period)
+    expected = max(counted.rate * counted.clock.between(*period), _LEAST_EXPECTED)
     return Burst(
         id="",
-        start=from_ms(interval.start),
-        end=from_ms(detection.hits.granularity.last_instant(interval.end)),
-        peak=from_ms(peak_time(cells)),
-        status=_status(detection, interval, background, present_ms),
-        level=interval.state + 1,
+        start=from_ms(period[0]),
+        end=from_ms(max(detection.hits.granularity.last_instant(interval.end), period[0])),
+        peak=from_ms(peak_time(own.threshold.cells.within(*period))),
+        status=_status(own, interval, present_ms),
+        level=max(interval.state - detection.normal_state(interval.threshold), 1) + 1,
         score=rounded(interval.score),
         p_value=rounded(interval.p_value),
         hits=round(hits),
         expected=rounded(expected),
         lift=rounded(hits / expected),
-        min_relevance=math.floor(threshold.min_relevance * 1e4) / 1e4,
+        min_relevance=math.floor(counted.threshold.min_relevance * 1e4) / 1e4,
     )
 
 
-def _threshold_to_count(
-    detection: Detection, interval: Interval, background: Background, share: float
-) -> Threshold:
-    """That of all hits if the burst is clear in them, else the one with the lowest p-value."""
+def counted_by(detection: Detection, interval: Interval) -> Background:
+    """The threshold of all hits if the burst is clear in them, else that of most evidence."""
 
-    def evidence(threshold: Threshold) -> float:
-        hits = threshold.between(*interval.period)
-        return float(neg_log_p(*np.array([hits, threshold.total, share])))
+    def evidence_in(background: Background) -> float:
+        threshold, share = background.threshold, background.clock.between(*interval.period)
+        hits = np.array(threshold.between(*interval.period))
+        return float(evidence(hits, threshold.total, np.array(share), detection.settings))
 
     every = detection.unweighted[-1]
-    lift = every.between(*interval.period) / max(background.rate(every) * share, _LEAST_EXPECTED)
-    if evidence(every) >= _CLEAR_NEG_LOG_P and lift >= _CLEAR_LIFT:
+    expected = every.rate * every.clock.between(*interval.period)
+    is_steep = every.threshold.between(*interval.period) >= _CLEAR_LIFT * expected
+    if is_steep and evidence_in(every) >= math.log(_CLEAR_ODDS):
         return every
-    return max(reversed(detection.unweighted), key=evidence)
+    return max(reversed(detection.unweighted), key=evidence_in)
 
 
-def _status(
-    detection: Detection, interval: Interval, background: Background, present_ms: float
-) -> Status:
-    threshold, clock = detection.thresholds[interval.threshold], detection.decoder.clock
+def _status(background: Background, interval: Interval, present_ms: float) -> Status:
+    threshold, clock = background.threshold, background.clock
     present_ms = max(present_ms, interval.end)
     if has_gone_quiet(threshold.cells.within(*interval.period), present_ms):
         return Status.ENDED
     since = threshold.between(interval.end, present_ms), clock.between(interval.end, present_ms)
     rate = threshold.between(*interval.period) / max(clock.between(*interval.period), 1e-12)
-    return Status.ENDED if has_fallen(*since, rate, background.rate(threshold)) else Status.ONGOING
+    return Status.ENDED if has_fallen(*since, rate, background.rate) else Status.ONGOING
 
 
 def rounded(value: float) -> float:
@@ -96,7 +89,7 @@ def peak_time(cells: Cells) -> float:
 def has_fallen(hits_since: float, share_since: float, burst_rate: float, usual_rate: float) -> bool:
     """Whether the hits since a burst's end are far likelier at the usual rate than the burst's."""
     ratio = (burst_rate - usual_rate) * share_since - hits_since * math.log(burst_rate / usual_rate)
-    return burst_rate <= usual_rate or ratio > _CLEAR_FALL
+    return burst_rate <= usual_rate or ratio > math.log(_CLEAR_ODDS)
 
 
 def has_gone_quiet(cells: Cells, present: float) -> bool:

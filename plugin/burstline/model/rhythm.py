@@ -1,34 +1,74 @@
 """The usual traffic for each time of day and day of the week, robust to bursts."""
 
+from datetime import tzinfo
+
 import numpy as np
 
 from burstline.model.arrays import Floats, Ints
+from burstline.model.cells import Cells
+from burstline.model.clock import Clock, Period, traffic_clock, wall_clock
+from burstline.model.grid import local_times
+from burstline.model.settings import Settings
+from burstline.model.thresholds import Threshold
+from burstline_indexer.core.times import DAY_MS, HOUR_MS, MINUTE_MS
 
+_SLOTS_MS = (5 * MINUTE_MS, 15 * MINUTE_MS, *(hours * HOUR_MS for hours in (1, 3, 6, 12, 24)))
+_MOST_SLOTS = 200_000
 _ROUNDS = 4
-_USUAL_EXCESS = 1.5  # A slot may run this far over its usual level, plus noise, and count whole.
-_WEEKS_FOR_WEEKDAYS = 2
-_WEEKS_FOR_THEIR_SHAPES = 3
+_DAYS_FOR_WEEKDAYS = 13  # Nearly two of each.
+_PRIOR_HITS = 0.5  # So that a slot that never had a hit still expects a little.
 
 
-def usual_counts(counts: Floats, exposure: Floats, day: Ints, slot_of_day: Ints) -> Floats:
+def has_rhythm(cell_ms: float, span: Period) -> bool:
+    """Whether the span is long enough, and its times are fine enough, to show one."""
+    least_days = 1.9 if cell_ms <= _SLOTS_MS[-2] else _DAYS_FOR_WEEKDAYS
+    length_ms = span[1] - span[0]
+    return cell_ms <= DAY_MS and least_days * DAY_MS <= length_ms <= _MOST_SLOTS * DAY_MS
+
+
+def usual_clock(
+    cells: Cells, cell_ms: float, span: Period, zone: tzinfo, settings: Settings
+) -> Clock:
+    """A clock that runs with the usual traffic of these cells, or with wall time if it has none."""
+    if not has_rhythm(cell_ms, span):
+        return wall_clock(span)
+    traffic = Threshold(0.0, cells)
+    fine_enough = min(HOUR_MS, DAY_MS * settings.hits_per_slot / traffic.total)
+    least_ms = max(cell_ms, fine_enough, (span[1] - span[0]) / _MOST_SLOTS)
+    slot_ms = next(width for width in _SLOTS_MS if width >= least_ms)
+    starts = np.arange(span[0] // slot_ms * slot_ms, span[1], slot_ms)
+    edges = np.append(starts, span[1])
+    day, time_of_day = np.divmod(local_times(starts, zone).astype(np.int64), DAY_MS)
+    exposure = np.diff(edges.clip(span[0])) / slot_ms
+    counts = np.diff(traffic.before(edges))
+    slots = day - day[0], time_of_day // slot_ms
+    usual = usual_counts(counts, exposure, *slots, settings.usual_excess)
+    return traffic_clock(starts, edges[1:], usual, span, counted=False)
+
+
+def usual_counts(
+    counts: Floats, exposure: Floats, day: Ints, slot_of_day: Ints, excess: float
+) -> Floats:
     """What each slot of time usually holds.
 
     `day` numbers the local days from 0, and `exposure` is how much of each slot lies in the span.
     """
-    days = exposure.sum() / (slot_of_day.max() + 1)
-    groupings = [slot_of_day]
-    if days >= 7 * _WEEKS_FOR_WEEKDAYS - 1:
-        groupings += [day % 7, slot_of_day]
-    if days >= 7 * _WEEKS_FOR_THEIR_SHAPES - 1:
-        groupings += [slot_of_day * 7 + day % 7]
     usual: Floats = exposure * counts.sum() / exposure.sum()
-    for number, groups in enumerate(groupings):
-        # The first factor must follow a sharp rhythm closely; the later ones only correct it.
-        usual = usual * _robust_factors(counts, usual, groups, 4.0 if number else 0.5)[groups]
-    return usual
+
+    def factors(groups: Ints, expected: Floats) -> Floats:
+        return _robust_factors(counts, expected, groups, excess)[groups]
+
+    daily = usual * factors(slot_of_day, usual)
+    if exposure.sum() / (slot_of_day.max() + 1) < _DAYS_FOR_WEEKDAYS:
+        return daily
+    # A weekend is not a weekday scaled down, so quiet days get a shape of their own.
+    weekday = factors(day % 7, daily)
+    is_quiet = weekday * excess < np.median(weekday)
+    daily = usual * factors(2 * slot_of_day + is_quiet, usual)
+    return daily * factors(day % 7, daily)
 
 
-def _robust_factors(counts: Floats, expected: Floats, groups: Ints, prior: float) -> Floats:
+def _robust_factors(counts: Floats, expected: Floats, groups: Ints, excess: float) -> Floats:
     """Each group's ratio of counts to expected, with outlying slots winsorised."""
     size = int(groups.max()) + 1
     ratios = counts / expected
@@ -39,8 +79,8 @@ def _robust_factors(counts: Floats, expected: Floats, groups: Ints, prior: float
     totals = np.bincount(groups, expected, size)
     for _ in range(_ROUNDS):
         usual = expected * factors[groups]
-        ceiling = _USUAL_EXCESS * usual + 2 * np.sqrt(usual) + 1.5
+        ceiling = excess * usual + 2 * np.sqrt(usual) + 1.5
         kept = np.bincount(groups, np.minimum(counts, ceiling), size)
         overall = kept.sum() / totals.sum()
-        factors = (kept + prior) / (totals + prior / overall)
+        factors = (kept + _PRIOR_HITS) / (totals + _PRIOR_HITS / overall)
     return factors

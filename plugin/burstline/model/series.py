@@ -78,7 +78,7 @@ def _checked_relevance(relevance: Any, size: int) -> Floats:
 
 
 def _timeline(times: Any) -> _Timeline:
-    values = _as_array(times)
+    values = as_times(times)
     order = None if (values[1:] >= values[:-1]).all() else np.argsort(values, kind="stable")
     values = values if order is None else values[order]
     is_dated = values.dtype.kind == "M"
@@ -95,7 +95,7 @@ def _timeline(times: Any) -> _Timeline:
     return _Timeline(exact.astype(np.float64, copy=False), order, _end_of_numeric_cell, 1)
 
 
-def _as_array(times: Any) -> Any:
+def as_times(times: Any) -> Any:
     """Numbers or datetime64 in UTC."""
     values = np.asarray(times)
     if values.dtype.kind == "O" and all(isinstance(time, date) for time in values.flat):

@@ -1,94 +1,103 @@
-"""The scan statistic: a period's p-value, corrected for every period and threshold tried.
+"""The scan statistic: a period's evidence, allowing for every period and threshold tried.
 
 With no burst, a threshold's k hits fall independently and uniformly on the clock. The chance that
 some window of share f holds s of them is close to (s / f - k) times the binomial probability of s:
-the leading term of the scan statistic's tail. Each size s and each threshold gets a part of the
-error rate, so nothing is simulated at run time. benchmarks/scoreboard/null.py checks the outcome.
+the leading term of the scan statistic's tail. Evidence is -ln of that, so nothing is simulated at
+run time. The scoreboard checks the outcome on streams with no burst.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from burstline.domain.options import DEFAULT_ALPHA
 from burstline.model.arrays import Floats
+from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold
 
-FEWEST_HITS = 3
-
-# Documents on one subject often come in twos and threes, so every period is widened a little.
-_PADDING_SHARE = 0.005
-_MOST_PADDING_HITS = 2.0
-_LEAST_PADDING_HITS = 0.07
-# A slight rise is no burst however many hits prove it, so the test is against a raised rate.
-_TOLERATED_RISE = 0.25
-_HITS_FOR_FULL_TOLERANCE = 40
-# Windows of neighbouring sizes mostly hold the same hits. These were fitted on simulated streams.
-_SIZES_FACTOR, _SIZES_POWER = 0.72, 0.3
-_SMALL_LONE_THRESHOLD = 20
-
-_LEAST_PART_FOR_ALL_HITS = 0.01
-_UNUSED_PART_FOR_ALL_HITS = 0.3
-_FULL_CONTRAST, _CONTRAST_POWER = 0.75, 6
-
-_FEWEST_WINDOWS = 8
-_OUTLIER_SPREADS = 4
+FEWEST_WINDOWS = 16  # To measure a variance in.
+_MAD_TO_SD = 1.48
 
 
-def log_likelihood_ratio(hits: Floats, total: Floats, share: Floats) -> Floats:
+def log_likelihood_ratio(hits: Floats, total: Floats | float, share: Floats) -> Floats:
     """Of `hits` out of `total` against the binomial rate `share`; 0 where there are fewer."""
     others = total - hits
     with np.errstate(divide="ignore", invalid="ignore"):
         inside = hits * np.log(hits / (total * share))
-        outside = np.where(others > 0, others * np.log(others / (total * (1 - share))), 0)
+        outside = np.where(others > 1e-9, others * np.log(others / (total * (1 - share))), 0)
         return np.where(hits > total * share, inside + outside, 0.0)
 
 
-def neg_log_p(hits: Floats, total: Floats, share: Floats, dispersion: float = 1.0) -> Floats:
+def padded(share: Floats, total: Floats | float, settings: Settings) -> Floats:
+    padding = np.minimum(settings.padding_share, settings.padding_hits / total)
+    return np.asarray(np.minimum(share + padding, 1))
+
+
+def evidence(
+    hits: Floats, total: Floats | float, share: Floats, settings: Settings, dispersion: float = 1.0
+) -> Floats:
     """-ln of the expected number of periods as extreme, if there is no burst. May be negative."""
-    padding = np.minimum(_PADDING_SHARE, _MOST_PADDING_HITS / total) + _LEAST_PADDING_HITS / total
-    share = np.minimum(share + padding, 1)
-    tolerance = 1 + _TOLERATED_RISE * np.minimum(hits / _HITS_FOR_FULL_TOLERANCE, 1)
-    share = share * tolerance / (1 + share * (tolerance - 1))
-    ratio = log_likelihood_ratio(hits, total, share) / dispersion
+    share = padded(share, total, settings)
+    # A slight rise is no burst however many hits prove it, as any real rate drifts. Over
+    # much of the span, some of the drift averages out.
+    variance = np.maximum(dispersion, 1 + settings.drift**2 * total * share * (1 - share) ** 2)
+    ratio = log_likelihood_ratio(hits, total, share) / variance
     with np.errstate(divide="ignore", invalid="ignore"):
-        windows = np.maximum(hits / share - total, 1)
+        windows = hits / share - total
         spread = np.sqrt(2 * np.pi * hits * (1 - hits / total) + 1)
-        sizes = _SIZES_FACTOR * hits**_SIZES_POWER
-        value = ratio - np.log(windows / spread * sizes)
-    return np.where((ratio > 0) & (hits >= FEWEST_HITS), value, -np.inf)
+        tries = settings.lengths * np.maximum(windows / spread / np.sqrt(variance), 1)
+    value = ratio - np.log(tries)
+    return np.where((ratio > 0) & (hits >= settings.fewest_hits), value, -np.inf)
 
 
-def threshold_penalties(thresholds: Sequence[Threshold]) -> Floats:
+def p_value(evidence: float) -> float:
+    """The chance of at least one such period. Never 0, which would look like a missing value."""
+    return max(float(-np.expm1(-np.exp(min(-evidence, 700)))), 1e-300)
+
+
+def bar(alpha: float) -> float:
+    """The evidence whose p-value is `alpha`."""
+    return -math.log(-math.log1p(-alpha)) if alpha < 1 else -math.inf
+
+
+USUAL_BAR = bar(DEFAULT_ALPHA)
+
+
+def threshold_penalties(thresholds: Sequence[Threshold], settings: Settings) -> Floats:
     """-ln of each threshold's part of the error rate, as in a weighted Bonferroni correction.
 
     Most goes to the high thresholds, whose few hits give the least power, but only as far as those
-    hits are more relevant than the rest: the best ten hits of a common word are much like any ten.
+    hits are better than the rest. What they leave goes to all hits.
     """
-    if len(thresholds) == 1:  # The fitted constants assume several correlated thresholds.
-        return np.log1p([_SMALL_LONE_THRESHOLD / max(thresholds[0].total, 1)])
-    parts = 1 / np.array([threshold.total for threshold in thresholds])
-    parts[-1] = max(parts[-1], _LEAST_PART_FOR_ALL_HITS * parts.sum())
+    parts = np.array([1 / threshold.total for threshold in thresholds])
     relevance = np.array([threshold.relevance for threshold in thresholds])
-    contrast = ((1 - relevance[-1] / relevance) / _FULL_CONTRAST).clip(0.05, 1)
-    contrast[-1] = 1
-    parts *= contrast**_CONTRAST_POWER / parts.sum()
-    parts[-1] += _UNUSED_PART_FOR_ALL_HITS * (1 - parts.sum())
-    return np.asarray(-np.log(parts))
+    parts *= (1 - settings.contrast * relevance[-1] / relevance).clip(0) / parts.sum()
+    parts[-1] = 1 - parts.sum()
+    return np.asarray(-np.log(parts.clip(1e-9)))
 
 
-def p_value(neg_log_p: float) -> float:
-    """The chance of at least one such period. Never 0, which would look like a missing value."""
-    return max(float(-np.expm1(-np.exp(min(-neg_log_p, 700)))), 1e-300)
-
-
-def dispersion(counts: Floats) -> float:
-    """Overdispersion: the variance-to-mean ratio of counts in equal windows, and at least 1."""
-    if len(counts) < _FEWEST_WINDOWS:
-        return 1.0
+def overdispersion(counts: Floats, settings: Settings) -> float:
+    """By how much the variance-to-mean ratio of counts in equal windows exceeds 1."""
     middle = np.median(counts)
-    spread = max(1.48 * np.median(abs(counts - middle)), np.sqrt(middle + 1))
-    usual = counts[counts <= middle + _OUTLIER_SPREADS * spread]  # Outliers may be bursts.
-    if not usual.any():
-        return 1.0
-    noise = 1 + np.sqrt(2 / len(usual)) / 4  # A quarter of the estimate's standard error.
-    return max(1.0, float(usual.var(ddof=1) / usual.mean() / noise))
+    spread = max(_MAD_TO_SD * np.median(abs(counts - middle)), np.sqrt(middle + 1))
+    usual = counts[counts <= middle + settings.outlier_spreads * spread]  # Others may be bursts.
+    if 2 * len(usual) < FEWEST_WINDOWS or not usual.any():
+        return 0.0
+    return max(float(usual.var(ddof=1) / usual.mean()) - 1, 0.0)
+
+
+def crowd_discount(peaks: Floats, penalty: float, settings: Settings) -> float:
+    """What evidence is multiplied by where spikes of every size are common, as in tweets.
+
+    `peaks` holds the evidence of disjoint periods, highest first. By chance the k-th would have
+    -ln k. While the k-th of those that fail has more, the bar rises. Bursts that stand clear of
+    the crowd never raise it, however many they are.
+    """
+    usual = raised = USUAL_BAR + penalty
+    while len(failed := peaks[peaks < raised]) >= settings.crowd:
+        excess = failed[settings.crowd - 1] + math.log(settings.crowd)
+        if usual + settings.crowd_margin * excess <= raised:
+            break
+        raised = usual + settings.crowd_margin * excess
+    return usual / raised

@@ -1,4 +1,4 @@
-"""Relevance thresholds: the best 5, 7, 10... hits, and all. Weak hits can hide a small burst."""
+"""Relevance thresholds: the best 5, 10, 20... hits, and all. Weak hits can hide a small burst."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,9 +7,7 @@ import numpy as np
 
 from burstline.model.arrays import Floats, running_total
 from burstline.model.cells import Cells, Grouping
-
-_FIRST_SIZE = 5
-_SMALL_STEPS_BELOW = 28  # Where one hit more or less decides the test.
+from burstline.model.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -47,11 +45,11 @@ class Threshold:
         return float(np.diff(self.before(np.array([start, end])))[0])
 
 
-def _cut_offs(relevance: Floats, hit_count: float) -> list[float]:
+def _cut_offs(relevance: Floats, hit_count: float, settings: Settings) -> list[float]:
     """Falling relevance cut-offs for the best of `hit_count` hits. None splits a tie."""
     ranked = np.sort(relevance)[::-1]
     cut_offs: list[float] = []
-    size = _FIRST_SIZE
+    size = settings.first_threshold
     while size <= len(ranked):
         min_relevance = float(ranked[size - 1])
         held = int(np.searchsorted(-ranked, -min_relevance, side="right"))
@@ -59,16 +57,16 @@ def _cut_offs(relevance: Floats, hit_count: float) -> list[float]:
         if held > 0.75 * hit_count or held == len(ranked):
             break
         cut_offs.append(min_relevance)
-        size = round(held * (1.4 if held < _SMALL_STEPS_BELOW else 2))
+        size = 2 * held
     return cut_offs
 
 
 def upper_thresholds(
-    times: Floats, relevance: Floats, hit_count: float, grouping: Grouping
+    times: Floats, relevance: Floats, hit_count: float, grouping: Grouping, settings: Settings
 ) -> list[Threshold]:
     """The thresholds above that of all hits, highest first, from the best hits in time order."""
     thresholds = []
-    for min_relevance in reversed(_cut_offs(relevance, hit_count)):
+    for min_relevance in reversed(_cut_offs(relevance, hit_count, settings)):
         kept = relevance >= min_relevance
         times, relevance = times[kept], relevance[kept]
         thresholds.append(Threshold(min_relevance, grouping.cells(times, relevance)))

@@ -17,12 +17,18 @@ _SHORTEST_WIDTH = 1e-15  # In mean gaps. Keeps every slope of g positive.
 
 
 def cheapest_states(
-    widths: Floats, counts: Floats, beta: float, climb: float, loops: LoopRunner = LOOPS
+    widths: Floats,
+    counts: Floats,
+    beta: float,
+    climb: float,
+    loops: LoopRunner = LOOPS,
+    *,
+    slowest: float = 1.0,
 ) -> Ints:
     """The state of each observation, given its length of time and its number of events.
 
     State j emits at beta**j times the overall rate. Going up one state costs `climb`, going down
-    is free, and the path starts from state 0.
+    is free, and the path starts from state 0. A `slowest` rate under 1 allows states below 0.
     """
     size = len(widths)
     total_width, total_count = float(widths.sum()), float(counts.sum())
@@ -34,7 +40,7 @@ def cheapest_states(
     scale, price = total_count / total_width, climb / log_beta
     loops.run(_best_rates, size, widths, counts, scale, price, rates, highs, knots)
     rates *= log_beta / (beta - 1)
-    np.log(np.maximum(rates, 1.0, out=rates), out=rates)
+    np.log(np.maximum(rates, slowest, out=rates), out=rates)
     rates /= log_beta
     return np.ceil(rates, out=rates).astype(np.int64)
 

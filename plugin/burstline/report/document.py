@@ -45,6 +45,7 @@ class Card:
     lead: str  # Shown under the heading while the card is closed.
     lift: str
     subject: str = ""  # A topic or story, shown before the heading.
+    caveat: str = ""  # It also opens the lead.
     tags: Sequence[str] = ()
     measures: Pairs = ()
     documents: Pairs = ()  # Time and title.

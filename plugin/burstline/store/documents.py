@@ -39,10 +39,11 @@ FIELDS: dict[Kind, Json] = {
     Kind.BURSTS: {
         **_COMMON,
         **_fields(_KEYWORD, "id parent status stream resolution timezone start_text end_text"),
-        **_fields(_TEXT, "query index terms headline"),
+        **_fields(_TEXT, "query index terms headline missing_words"),
         **_fields(_DATE, "start end peak detected_at ended_at analysed_from analysed_to"),
         **_fields(_LONG, "level hits"),
         **_fields(_DOUBLE, "score p_value expected lift min_relevance"),
+        "everything_rose": _BOOLEAN,
         "date_range": {"type": "date_range"},
         "discover_url": _UNSEARCHED,
         "documents": _OPAQUE,
@@ -51,8 +52,8 @@ FIELDS: dict[Kind, Json] = {
         **_COMMON,
         **_fields(_KEYWORD, "stream resolution"),
         **_fields(_DATE, "@timestamp end analysed_from analysed_to"),
-        **_fields(_DOUBLE, "activation expected bucket_s"),
-        "hits": _LONG,
+        **_fields(_DOUBLE, "activation expected burst_expected bucket_s"),
+        **_fields(_LONG, "hits burst_hits"),
     },
     Kind.RUNS: {
         **_COMMON,
@@ -78,7 +79,6 @@ def burst_document(burst: SavedBurst) -> Json:
     document: Json = plain(burst, UTC)
     return document | {
         "date_range": {"gte": document["start"], "lte": document["end"]},
-        "headline": burst.headline,
         # Text is the only thing that Kibana does not move into the browser's zone.
         "start_text": burst.time_text(burst.start),
         "end_text": burst.time_text(burst.end),

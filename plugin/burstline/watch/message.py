@@ -93,6 +93,8 @@ def _words(alert: Alert, markup: Markup, headlines: int, longest: int) -> tuple[
     ]
     if alert.event is AlertEvent.WITHDRAWN:
         lines.insert(0, "Later documents show that this was no burst. It had:")
+    if burst.caveat:
+        lines.append(f"{outside(burst.caveat)}.")
     if alert.reason:
         lines.append(_REASONS[alert.reason])
     if burst.query.strip() or not alert.filters:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from burstline.app.detect import detect
-from burstline.detection.stream import open_stream
+from burstline.detection.opening import open_stream
 from burstline.domain.options import Copies, Search
 from burstline.domain.results import Burst, Result
 from burstline.domain.spans import ALL_TIME, Span
@@ -48,7 +48,8 @@ class Windows:
             search = replace(search, start=end, end=end)
         else:
             search = replace(search, start=oldest if oldest > first else start, end=end)
-        return detect(self._engine, search, topic.model, now=now, suggest=False)
+        # The window is the history.
+        return detect(self._engine, search, topic.model, now=now, suggest=False, with_history=False)
 
     def cause_finder(self, topic: Topic, result: Result, now: datetime) -> FindCause:
         """A function that searches for a new cause. Only an episode with new hits calls it."""

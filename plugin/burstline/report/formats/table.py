@@ -86,6 +86,7 @@ def _details(card: Card, headlines: int) -> list[Text]:
     parent = card.label.rstrip(string.ascii_lowercase)
     lines = [
         (card.is_flare, f"A flare inside burst {parent}", "dim"),
+        (card.caveat, card.caveat, "yellow"),
         (card.query, f"Query: {card.query}", "green"),
         (card.terms, "Terms: " + ", ".join(card.terms), "cyan"),
         *(

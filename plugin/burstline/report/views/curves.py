@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from burstline.domain.results import ActivationPoint, Burst, Result, Status
+from burstline.domain.results import CHANCE_CEILING, ActivationPoint, Burst, Result, Status
 from burstline.domain.times import duration_text
 from burstline.report.charts import Band, Chart, Colour, Panel, Series
 from burstline.report.views import summary
@@ -12,16 +12,22 @@ from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import lift_text
 from burstline_indexer.core.text import counted
 
-ACTIVATION_GUIDE = (
-    "Activation is how far the topic runs above normal, with its highest point at 100."
-)
+_ACTIVATION = "Activation is how far the topic runs above normal"
+ACTIVATION_GUIDE = f"{_ACTIVATION}. Only a burst takes it over {CHANCE_CEILING}."
+_PAPER_GUIDE = f"{_ACTIVATION}, with its highest point at 100."
+_CLOSE = 0.9
+
+
+def activation_guide(result: Result) -> str:
+    return _PAPER_GUIDE if result.parameters.paper else ACTIVATION_GUIDE
 
 
 def burst_band(row: NumberedBurst[Burst]) -> Band:
     burst, significant = row.burst, row.significant
+    hits = counted(burst.hits, "strong hit" if burst.min_relevance else "hit")
     lines = (
         row.times.period(burst.start, burst.end),
-        f"{counted(burst.hits, 'hit')}, {lift_text(burst.lift)} expected",
+        f"{hits}, {lift_text(burst.lift)} expected",
         burst.headline if significant else "Not significant",
     )
     return Band(
@@ -64,7 +70,21 @@ def activation_panels(
     hits = Series("Hits", [point.hits for point in points], "bars", "grey")
     expected = Series("Expected", [point.expected for point in points], "line", "ink")
     per = duration_text(bucket_s).removeprefix("1 ") if bucket_s else "bucket"
-    return [
+    panels = [
         Panel("Activation", [activation], bands, 190, top=100),
         Panel(f"Hits per {per}", [hits, expected], bands, 110),
     ]
+    if bursts_count_fewer(points):
+        hits = Series("In a burst", [point.burst_hits for point in points], "bars", "orange")
+        expected = Series("Expected there", [it.burst_expected for it in points], "line", "ink")
+        panels.append(Panel("The hits that each burst counts", [hits, expected], bands, 80))
+    return panels
+
+
+def bursts_count_fewer(points: Sequence[ActivationPoint]) -> bool:
+    """Whether the bars of all hits overstate the bursts, which may be brief or of strong hits."""
+    return any(
+        point.burst_hits < _CLOSE * point.hits or point.burst_expected < _CLOSE * point.expected
+        for point in points
+        if point.burst_hits
+    )

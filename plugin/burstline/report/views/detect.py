@@ -6,11 +6,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from burstline.domain.options import Baseline, Copies, Fetch, Match, Relevance, Syntax
-from burstline.domain.results import RECENT, Burst, Result, Status
+from burstline.domain.results import RECENT, Burst, Result, Status, words_text
 from burstline.report.document import Pairs, Picture, Report, Section
 from burstline.report.views import summary
 from burstline.report.views.curves import (
-    ACTIVATION_GUIDE,
+    activation_guide,
     activation_panels,
     over_buckets,
     result_bands,
@@ -92,11 +92,12 @@ def _query_fact(result: Result) -> str:
 
 
 def _caption(result: Result) -> str:
+    guide = activation_guide(result)
     if any(burst.min_relevance for burst in result.bursts):
-        return f"{ACTIVATION_GUIDE} Bursts are orange. Bars include weak hits."
+        return f"{guide} Bursts are orange. Those marked * count only their strong hits."
     if result.bursts:
-        return f"{ACTIVATION_GUIDE} Bursts are orange and numbered."
-    return f"{ACTIVATION_GUIDE} Chance makes peaks too: none of these passed the test."
+        return f"{guide} Bursts are orange and numbered."
+    return f"{guide} Chance makes peaks too: none of these passed the test."
 
 
 def _answer(result: Result, rows: Sequence[NumberedBurst[Burst]], now: datetime) -> str:
@@ -108,8 +109,6 @@ def _answer(result: Result, rows: Sequence[NumberedBurst[Burst]], now: datetime)
         return f"No burst of {topic}: no period stands out."
     best = rows[0].burst
     when = rows[0].times.during(best.start, best.end)
-    if not result.bursts and not best.score:
-        return f"No burst of {topic}. The strongest period, {when}, rests on part of the query."
     if not result.bursts:
         return (
             f"No significant burst of {topic}. The strongest period, {when}, "
@@ -121,11 +120,21 @@ def _answer(result: Result, rows: Sequence[NumberedBurst[Burst]], now: datetime)
         size += f", and was still going on {rows[0].times.moment(result.end)}"
     elif best.status is Status.ONGOING:
         size += ", and is still going"
-    stories = sum(not row.is_flare for row in rows)
+    stories = [row.burst for row in rows if not row.is_flare]
+    whole = sum(not burst.missing_words for burst in stories)
     kind = "burst" if summary.is_tested(result) else "untested candidate"
-    if stories == 1:
-        return f"One {kind} of {topic}: it ran {when}, with {size}."
-    return f"{counted(stories, kind)} of {topic}. The strongest ran {when}, with {size}."
+    if best.missing_words:
+        lacks = words_text(best.missing_words)
+        answer = f"No {kind} of {topic} as a whole. One without {lacks} ran {when}, with {size}."
+    elif whole == 1:
+        answer = f"One {kind} of {topic}: it ran {when}, with {size}."
+    else:
+        answer = f"{counted(whole, kind)} of {topic}. The strongest ran {when}, with {size}."
+    if best.everything_rose:
+        answer += " Everything rose at that time."
+    if others := len(stories) - max(whole, 1):
+        answer += f" Part of the query has {counted(others, f'other {kind}')}."
+    return answer
 
 
 def _p_clause(burst: Burst) -> str:

@@ -13,7 +13,7 @@ MEASURES = ("Hits", "Expected", "Lift", "Score", "p")
 BURST_FIELDS = (
     *("start", "end", "peak", "status", "hits", "expected", "lift", "score", "p_value", "level"),
     "min_relevance",
-    *("terms", "headline", "id", "parent"),
+    *("terms", "headline", "id", "parent", "missing_words"),
 )
 RANKED_FIELDS = ("rank", "query", *BURST_FIELDS)
 
@@ -75,6 +75,7 @@ def burst_card(row: NumberedBurst[Burst]) -> Card:
         label=row.label,
         heading=times.period(burst.start, burst.end),
         lead=shortened(burst.headline, 200),
+        caveat=burst.caveat,
         lift=lift_text(burst.lift),
         tags=[tag for tag, holds in tags.items() if holds],
         measures=figures,
@@ -92,7 +93,11 @@ def burst_record(burst: Burst, times: TimeFormat) -> dict[str, object]:
     """The CSV cells under BURST_FIELDS."""
     record = {name: getattr(burst, name) for name in BURST_FIELDS}
     moments = {name: times.iso(record[name]) for name in ("start", "end", "peak")}
-    return record | moments | {"terms": ", ".join(burst.terms)}
+    return (
+        record
+        | moments
+        | {name: ", ".join(getattr(burst, name)) for name in ("terms", "missing_words")}
+    )
 
 
 def ranked_record(row: NumberedBurst[Burst], query: str) -> dict[str, object]:

@@ -78,7 +78,7 @@ def shown(result: Result) -> list[NumberedBurst[Burst]]:
 def subject(result: Result) -> str:
     if result.query.strip():
         return f"“{shortened(result.query, 120)}”"
-    return f"all documents in {result.index}"
+    return f"all documents in {result.index}" if result.index else "the counts"
 
 
 def is_tested(result: Result) -> bool:
@@ -95,7 +95,7 @@ def scope(result: Result | Discovery, what: str, closing: str = "") -> str:
 
 
 def hits_scope(result: Result) -> str:
-    return scope(result, f"{counted(result.hits, 'hit')} in {result.index}")
+    return scope(result, " in ".join(filter(None, [counted(result.hits, "hit"), result.index])))
 
 
 def subtitle(result: Result) -> str:

@@ -10,7 +10,7 @@ from burstline.report.charts import Chart, Panel, Series
 from burstline.report.document import Picture, Report, Section, Table
 from burstline.report.views import summary
 from burstline.report.views.curves import (
-    ACTIVATION_GUIDE,
+    activation_guide,
     activation_panels,
     over_buckets,
     result_bands,
@@ -34,7 +34,7 @@ def sweep_report(results: Sequence[Result]) -> Report:
     counting = counting_note(best for result in results for best in result.bursts[:1])
     sections = [Section("Settings", [_TABLE_GUIDE, *counting], table=_table(results))]
     if chart := _chart(results):
-        caption = f"{ACTIVATION_GUIDE} Each setting's bursts are orange and numbered."
+        caption = f"{activation_guide(results[0])} Each setting's bursts are orange and numbered."
         sections.insert(0, Section(chart=chart, caption=caption))
     notes = dict.fromkeys(note for result in results for note in result.notes)
     about = {name: getattr(first, name) for name in ("query", "index", "hits", "complete")}
@@ -118,5 +118,5 @@ def _chart(results: Sequence[Result]) -> Chart | None:
         series = Series("Activation", curve, "area", "blue" if result.bursts else "grey")
         bands = [band for band in result_bands(result) if band.kind == "burst"]
         panels.append(Panel(name, [series], bands, 64, top=100))
-    hits = activation_panels(first.activation, (), first.bucket_s)[-1]
+    hits = activation_panels(first.activation, (), first.bucket_s)[1]
     return over_buckets(first, [*panels, hits])

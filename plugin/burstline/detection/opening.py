@@ -1,0 +1,121 @@
+"""Opens a stream: settles the span to analyse, and the history to judge it against."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime, tzinfo
+
+import numpy as np
+
+from burstline.detection.strays import without_strays
+from burstline.detection.stream import Stream
+from burstline.domain.options import Scope
+from burstline.domain.spans import ALL_TIME, Span
+from burstline.domain.times import parse_when
+from burstline.engines.base import Engine
+from burstline.model.arrays import Ints
+from burstline.model.grid import WEEK_MS, granularity_of
+from burstline.model.settings import DEFAULTS, Settings
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.times import DAY_MS, MINUTE_MS, from_ms, to_ms, zone_named
+
+_CLOCK_SKEW_MS = 5 * MINUTE_MS
+# Enough history to know a weekly job, and for all of a span to be one burst.
+_HISTORY_MS, _HISTORY_SPANS = 4 * WEEK_MS, 3
+_STRAYS = "Documents dated far from all the others were left out. A start date takes them in."
+
+
+@contextmanager
+def open_stream(
+    engine: Engine,
+    scope: Scope,
+    now: datetime | None = None,
+    *,
+    with_history: bool = False,
+    settings: Settings = DEFAULTS,
+) -> Iterator[Stream]:
+    """The span is the one asked for or, where that is open, the index's without its stray dates."""
+    now = now or datetime.now(UTC)
+    zone: tzinfo = zone_named(scope.timezone)
+    asked = _asked_span(scope, zone, now)
+    # For date-only documents, today is the date in the user's zone, not that in UTC.
+    today = now.astimezone(zone).replace(tzinfo=UTC)
+    within = asked
+    with suppress(UsageError):
+        within = asked.hull(_asked_span(scope, UTC, today))
+    if with_history := with_history and scope.start is not None:
+        within = within.hull(_before(within.cut_to(within.start_ms, to_ms(now))))
+    with engine.open(scope, within) as snapshot:
+        times_ms = snapshot.outermost_times(ALL_TIME)
+        notes = snapshot.layout.notes
+        is_dated = granularity_of(times_ms).resolution.is_calendar
+        if is_dated:
+            zone, now = UTC, today
+            asked = _asked_span(scope, zone, now)
+        horizon_ms = to_ms(now) + (DAY_MS if is_dated else _CLOCK_SKEW_MS)
+        first_ms = max(asked.start_ms, times_ms[0]) if len(times_ms) else horizon_ms
+        if scope.end is None and first_ms < horizon_ms <= times_ms[-1]:
+            notes += ("Documents dated in the future were left out.",)
+            asked = Span(asked.start_ms, horizon_ms)
+        if scope.start is None and first_ms == ALL_TIME.start_ms:
+            notes += ("Documents dated at the very start of the year 1 were left out.",)
+            asked = Span(ALL_TIME.start_ms + 1, asked.end_ms)
+        if asked != ALL_TIME:
+            times_ms = snapshot.outermost_times(asked)
+        if scope.start is None and len(times_ms):
+            kept_ms = without_strays(snapshot, times_ms, late=scope.end is None)
+            notes += (_STRAYS,) * bool(np.ptp(kept_ms) < np.ptp(times_ms))
+            times_ms = kept_ms
+        span = _closed(asked, scope, times_ms, to_ms(now))
+        present_ms = to_ms(now) if scope.end is None else min(span.end_ms, to_ms(now))
+        stream = Stream(snapshot, scope, span, zone, present_ms, times_ms, notes, settings)
+        yield replace(stream, history=_history(stream)) if with_history else stream
+
+
+def _before(span: Span) -> Span:
+    length_ms = max(_HISTORY_MS, _HISTORY_SPANS * span.length_ms)
+    return Span(max(span.start_ms - length_ms, ALL_TIME.start_ms + 1), span.start_ms)
+
+
+def _history(stream: Stream) -> Stream | None:
+    """It starts with its first document: what the index never held is not silence."""
+    snapshot, span = stream.snapshot, _before(stream.span)
+    if not len(stream.outermost_ms) or not len(times_ms := snapshot.outermost_times(span)):
+        return None
+    times_ms = without_strays(snapshot, times_ms, late=False)
+    return replace(stream, span=Span(int(times_ms[0]), span.end_ms), outermost_ms=times_ms)
+
+
+def _asked_span(scope: Scope, zone: tzinfo, now: datetime) -> Span:
+    def bound_ms(when: str | datetime, *, is_end: bool) -> int:
+        if isinstance(when, str):
+            when = parse_when(when, zone, now, round_up=is_end)
+        time_ms = to_ms(when.replace(tzinfo=when.tzinfo or zone)) + is_end
+        return min(max(time_ms, ALL_TIME.start_ms + 1), ALL_TIME.end_ms - 1)
+
+    span = Span(
+        ALL_TIME.start_ms if scope.start is None else bound_ms(scope.start, is_end=False),
+        ALL_TIME.end_ms if scope.end is None else bound_ms(scope.end, is_end=True),
+    )
+    if span.start_ms >= span.end_ms:
+        start, end = (from_ms(ms).astimezone(zone) for ms in (span.start_ms, span.end_ms - 1))
+        raise UsageError(
+            f"`start` ({start:%Y-%m-%d %H:%M}) is after `end` ({end:%Y-%m-%d %H:%M}).",
+            hint="Swap them.",
+        )
+    return span
+
+
+def _closed(asked: Span, scope: Scope, times_ms: Ints, now_ms: int) -> Span:
+    """Close the open ends of a span at its first and last document.
+
+    An end in the future is brought forward, or the time until then would count as a silence.
+    """
+    if len(times_ms):
+        first_ms, last_ms = int(times_ms[0]), int(times_ms[-1])
+    else:
+        first_ms = last_ms = min(max(now_ms, asked.start_ms), asked.end_ms - 1)
+    return Span(
+        first_ms if scope.start is None else asked.start_ms,
+        last_ms + 1 if scope.end is None else min(asked.end_ms, max(last_ms, now_ms) + 1),
+    )

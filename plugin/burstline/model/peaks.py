@@ -1,0 +1,161 @@
+"""Tests the candidates of every threshold, and places each burst that passes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from burstline.model.arrays import Floats
+from burstline.model.background import Background
+from burstline.model.candidates import Candidates, joined
+from burstline.model.clock import Clock, Period, overlap, union
+from burstline.model.scans import Scan
+from burstline.model.settings import Settings
+from burstline.model.significance import (
+    USUAL_BAR,
+    bar,
+    crowd_discount,
+    log_likelihood_ratio,
+    p_value,
+    padded,
+    threshold_penalties,
+)
+from burstline.model.thresholds import Threshold
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A tested candidate, or several that were joined."""
+
+    start: float
+    end: float
+    threshold: int  # The index of the threshold at which its evidence is strongest.
+    state: int
+    p_value: float
+    score: float
+    flares: tuple["Interval", ...] = ()
+
+    @property
+    def period(self) -> Period:
+        return self.start, self.end
+
+
+class _Peak(NamedTuple):
+    period: Period
+    threshold: int
+    evidence: float
+
+
+class ScanTest:
+    """The thresholds tell whether there is a burst. The weighted hits place it and rank it."""
+
+    def __init__(
+        self, scans: Sequence[Scan], weighted: Threshold, clock: Clock, settings: Settings
+    ) -> None:
+        self.scans, self.clock, self.settings, self._weighted = scans, clock, settings, weighted
+        self._without_drift = replace(settings, drift=0)
+        self._penalties = threshold_penalties([scan.threshold for scan in scans], settings)
+        self._discounts: dict[int, float] = {}
+
+    def passing(self, alpha: float, cut_out: Sequence[Period], most: int) -> Iterator[Interval]:
+        """Take what passes, cut it out, and test the rest against what is left."""
+        while found := self.disjoint(alpha, cut_out, most):
+            yield from found
+            cut_out = [*cut_out, *(each.period for each in found)]
+
+    def disjoint(
+        self, alpha: float, cut_out: Sequence[Period], most: int, since: float = -np.inf
+    ) -> list[Interval]:
+        """What passes, best first. Each threshold offers its `most` highest peaks after `since`."""
+        cuts, backgrounds = union(cut_out), [scan.background(cut_out) for scan in self.scans]
+        left = [scan.candidates.outside(cuts, scan.threshold.cells) for scan in self.scans]
+        peaks = [
+            peak
+            for number, own in enumerate(left)
+            for peak in self._peaks(number, own.where(own.end > since), backgrounds, alpha, most)
+        ]
+        if not peaks:
+            return []
+        places = joined(left)
+        scores = self._scores(places, cut_out)
+        placed = [self._placed(it, places, scores, backgrounds[it.threshold]) for it in peaks]
+        placed = [self._from_onset(it, places, backgrounds[it.threshold], cuts) for it in placed]
+        taken: list[Interval] = []
+        for found in sorted(placed, key=lambda it: (-it.score, it.p_value)):
+            if not any(overlap(found.period, other.period) for other in taken):
+                taken.append(found)
+        return taken
+
+    def _peaks(
+        self, number: int, own: Candidates, backgrounds: list[Background], alpha: float, most: int
+    ) -> Iterator[_Peak]:
+        """Both allowances for clumping only lower the evidence, so they come after a screen."""
+        background, every, settings = backgrounds[number], backgrounds[-1], self.settings
+        least = bar(alpha) + self._penalties[number]
+        values = background.evidence(own, settings)
+        own, values = own.where(values > least), values[values > least]
+        if not len(values):
+            return
+        # Drift favours a burst's brief core, beside which its other hits look like clumping.
+        plain = background.evidence(own, self._without_drift)
+        chosen = np.union1d(*(own.peaks(each, -np.inf)[:most] for each in (values, plain)))
+        in_crowd = np.minimum(plain, plain * self._discount(number))
+        for i in chosen[in_crowd[chosen] >= least].tolist():
+            period = float(own.start[i]), float(own.end[i])
+            # A threshold keeps only some hits of each clump. Its own clumps are other stories.
+            excess = every.overdispersion(period, settings) * background.total / every.total
+            clumped = background.evidence(own.where(np.array([i])), settings, 1 + excess)[0]
+            if (value := min(in_crowd[i], clumped)) >= least:
+                yield _Peak(period, number, value - self._penalties[number])
+
+    def _discount(self, number: int) -> float:
+        if number not in self._discounts:
+            scan, settings = self.scans[number], self.settings
+            values = scan.background().evidence(scan.candidates, self._without_drift)
+            peaks = values[scan.candidates.peaks(values, above=-np.log(settings.crowd))]
+            self._discounts[number] = crowd_discount(peaks, self._penalties[number], settings)
+        return self._discounts[number]
+
+    def _scores(self, places: Candidates, cut_out: Sequence[Period]) -> Floats:
+        """The likelihood ratio of the weighted hits, less for a long period than a brief one."""
+        background, settings = Background(self._weighted, self.clock, cut_out), self.settings
+        mass, shares = background.counts(places.start, places.end)
+        ratio = log_likelihood_ratio(
+            mass, background.total, padded(shares, background.total, settings)
+        )
+        # By wall time: where the clock stands still, as at night, a period would grow for free.
+        first, last = self.clock.span
+        length = padded((places.end - places.start) / (last - first), background.total, settings)
+        return np.asarray(ratio / length**settings.brevity)
+
+    def _placed(
+        self, peak: _Peak, places: Candidates, scores: Floats, background: Background
+    ) -> Interval:
+        """Of the candidates that overlap a peak and stand out as well, that of highest score."""
+        near = np.flatnonzero((places.start < peak.period[1]) & (peak.period[0] < places.end))
+        own, scores = places.where(near), scores[near]
+        values = background.evidence(own, self.settings)
+        able = np.flatnonzero(values >= min(values.max(), USUAL_BAR))
+        best = able[np.lexsort((values[able], scores[able]))[-1]]
+        start, end = float(own.start[best]), float(own.end[best])
+        state = int(own.state[(own.start == start) & (own.end == end)].max())
+        p = p_value(peak.evidence)
+        return Interval(start, end, peak.threshold, state, p, float(scores[best]))
+
+    def _from_onset(
+        self, found: Interval, places: Candidates, background: Background, cuts: Floats
+    ) -> Interval:
+        """A huge burst's likeliest start skips the smaller rise just before, often its cause."""
+        start, length = found.start, found.end - found.start
+        earliest = cuts[cuts <= start].max(initial=start - self.settings.onset * length)
+        is_lead = (earliest <= places.start) & (places.start < start)
+        leads = places.where(is_lead & (places.end >= start - self.settings.lull * length))
+        if not len(leads.start):
+            return found
+        leads = leads._replace(end=np.full(len(leads.end), start))
+        values = background.without(found.period).evidence(leads, self.settings)
+        best = values.argmax()
+        return (
+            replace(found, start=float(leads.start[best])) if values[best] >= USUAL_BAR else found
+        )
