@@ -1,11 +1,12 @@
 from datetime import UTC, datetime, timedelta
+from itertools import product
 from random import Random
 
 import pytest
 
 from burstline.demo.news import generate_rows
 from tests.support.indices import index_rows
-from tests.support.planted import LABELS, labels_found, period, routine_rows, with_ending
+from tests.support.planted import DAY, LABELS, labels_found, period, routine_rows, with_ending
 
 START = datetime(2024, 5, 6, tzinfo=UTC)
 FOOTER = (
@@ -96,3 +97,50 @@ def test_a_japanese_story_has_whole_words(discover, site):
     )
     (story,) = discover(site, index_rows(site, rows, language="japanese"))["bursts"]
     assert set(story["query"].split()) == {"台風", "フェリー", "欠航"}
+
+
+def posts(random, count, first_day, days, ending=lambda: "", length=8):
+    words = ["".join(letters) for letters in product("bdgkp", "aiou", "lmnr", "ao", "ktz")]
+
+    def text():
+        return " ".join([*random.sample(words, length), ending()])
+
+    return at_random_times(random, count, START + first_day * DAY, days * DAY, text)
+
+
+def queries(answer):
+    return [set(story["query"].split()) for story in answer["bursts"]]
+
+
+def test_a_large_story_in_posts_takes_in_its_hashtags(discover, embedded):
+    random = Random(3)
+    rows = posts(random, 3000, 0, 60)
+    rows += posts(random, 200, 20, 2, lambda: "typhoon")
+    rows += posts(random, 100, 20, 2, lambda: "staysafe" + " typhoon" * (random.random() < 0.15))
+    (query,) = queries(discover(embedded, index_rows(embedded, rows)))
+    assert "typhoon" in query
+
+
+def test_a_long_story_does_not_take_in_another_that_mentions_it(discover, embedded):
+    random = Random(4)
+    rows = posts(random, 3000, 0, 60)
+    rows += posts(random, 500, 20, 8, lambda: "pandemic")
+    rows += posts(random, 24, 25, 1, lambda: "eclipse" + " pandemic" * (random.random() < 0.2))
+    assert queries(discover(embedded, index_rows(embedded, rows))) == [{"pandemic"}, {"eclipse"}]
+
+
+def test_figures_make_no_table_where_every_document_has_them(discover, embedded):
+    random = Random(5)
+
+    def readings():
+        return " ".join(str(random.randrange(9999)) for _ in range(6))
+
+    rows = posts(random, 2000, 0, 60, readings)
+    rows += posts(random, 40, 20, 1, lambda: f"turbine overheated {readings()}")
+    assert queries(discover(embedded, index_rows(embedded, rows))) == [{"turbine", "overheated"}]
+
+
+def test_a_stop_word_of_another_language_can_name_a_story(discover, embedded):
+    random = Random(6)
+    rows = posts(random, 2000, 0, 60) + posts(random, 40, 20, 1, lambda: "war", length=6)
+    assert queries(discover(embedded, index_rows(embedded, rows))) == [{"war"}]

@@ -6,7 +6,6 @@ from itertools import islice
 
 from msgspec import structs
 
-from burstline.detection.duplicates import PROSE_COPY_SHARE
 from burstline.detection.fetching import read_hits
 from burstline.detection.no_hits import why_no_hits
 from burstline.detection.pipeline import result_of
@@ -16,6 +15,7 @@ from burstline.discovery.queue import CandidateQueue
 from burstline.discovery.records import Discovery, Story
 from burstline.discovery.repeats import StoryList
 from burstline.discovery.seeds import MultipleTests, find_seeds
+from burstline.discovery.settings import DEFAULTS, Settings
 from burstline.discovery.term_table import read_terms
 from burstline.domain.commands import DiscoverOptions
 from burstline.domain.options import Copies, ModelOptions, Scope
@@ -36,21 +36,21 @@ _SAMPLED = (
 
 
 def discover_stories(
-    engine: Engine, scope: Scope, options: DiscoverOptions
+    engine: Engine, scope: Scope, options: DiscoverOptions, settings: Settings = DEFAULTS
 ) -> tuple[Discovery, list[Result]]:
     """The best `top` stories and, for each, the detection of its query."""
     top, alpha = options.top, options.alpha
-    model = ModelOptions(alpha=alpha)
     with open_stream(engine, scope) as stream:
         nothing = _without_stories(stream, alpha)
         if not stream.size:
             notes = (*why_no_hits(stream, EVERYTHING), *nothing.notes)
             return structs.replace(nothing, notes=notes), []
-        table = read_terms(stream)
-        seeds, tried = find_seeds(table, alpha)
-        builder = CandidateBuilder(stream, table, alpha / tried.least_factor if alpha < 1 else 1)
-        if builder.profile.copies < PROSE_COPY_SHARE:  # This halves the time of each detection.
-            model = replace(model, copies=Copies.ONCE)
+        table = read_terms(stream, settings)
+        seeds, tried = find_seeds(table, alpha, settings)
+        largest_p = alpha / tried.least_factor if alpha < 1 else 1
+        builder = CandidateBuilder(stream, table, largest_p, settings)
+        copies = Copies.ALL if builder.is_log else Copies.ONCE
+        model = ModelOptions(alpha=alpha, copies=copies)
         queue = CandidateQueue(seeds, builder, _SPARE_CANDIDATES + _CANDIDATES_PER_STORY * top)
         tested = _tested(queue, builder, model, tried)
         found = []
@@ -76,11 +76,11 @@ def _tested(
 ) -> Iterator[tuple[Story, Result] | None]:
     """One item for each detection that was run: its story, or None if it gave none."""
     stream = builder.stream
-    stories = StoryList(stream.snapshot, builder.texts)
+    stories = StoryList(stream.snapshot, builder.texts, builder.settings)
     queries = set()
     for queued in queue:
         seed_p = min(queued.seed.p_value * tried.factor(rank=len(stories) + 1), 1)
-        if seed_p > (model.alpha or 1) or stories.has(queued):
+        if seed_p > (model.alpha or 1) or stories.absorb(queued) or stories.covers(queued):
             continue
         candidate = builder.with_typical_words(queued)
         if (words := frozenset(candidate.query.split())) in queries:
@@ -88,18 +88,24 @@ def _tested(
         queries.add(words)
         result = _detected(stream, candidate.query, model)
         story = _story(candidate, result, seed_p, tried.least_factor)
-        if story and not stories.has_burst(candidate, story):
-            stories.add(candidate, story, story.hits * builder.counted_share)
+        if story and not stories.covers(_as_detected(stream, candidate, story)):
+            stories.add(candidate, story.span, story.documents[0].id)
             yield story, result
         else:
             yield None
 
 
 def _detected(stream: Stream, query: str, model: ModelOptions) -> Result:
-    # The burst's terms are not used, so a sample of the hits is needed only for `is_log`.
-    takes_sample = model.copies is not Copies.ONCE
-    hit_set = replace(read_hits(stream, Query(query), model), takes_sample=takes_sample)
+    # The burst's terms are not used, so it needs no sample of the hits.
+    hit_set = replace(read_hits(stream, Query(query), model), takes_sample=False)
     return result_of(hit_set, model)
+
+
+def _as_detected(stream: Stream, candidate: StoryCandidate, story: Story) -> StoryCandidate:
+    """The candidate with the period and the best documents of its burst."""
+    ids = [document.id for document in story.documents]
+    best = sorted(stream.snapshot.documents(EVERYTHING, ids), key=lambda hit: ids.index(hit.id))
+    return replace(candidate, span=story.span, documents=best)
 
 
 def _story(candidate: StoryCandidate, result: Result, seed_p: float, factor: float) -> Story | None:

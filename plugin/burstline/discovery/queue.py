@@ -2,12 +2,11 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from burstline.discovery.candidates import CandidateBuilder, StoryCandidate
 from burstline.discovery.ranking import score_bound
 from burstline.discovery.seeds import Seed
-
-_SAME_DOCUMENTS_SHARE = 0.6
 
 
 class CandidateQueue:
@@ -16,7 +15,8 @@ class CandidateQueue:
     def __init__(self, seeds: Sequence[Seed], builder: CandidateBuilder, most_built: int) -> None:
         self._builder = builder
         self._builds_left = most_built
-        self._waiting = sorted(seeds, key=score_bound)
+        self._bound = partial(score_bound, settings=builder.settings)
+        self._waiting = sorted(seeds, key=self._bound)
         self._heap: list[tuple[float, str, StoryCandidate]] = []
         self._seeds_by_word: dict[str, list[Seed]] = {}
 
@@ -32,7 +32,7 @@ class CandidateQueue:
             yield heapq.heappop(self._heap)[2]
 
     def _could_be_best(self, seed: Seed) -> bool:
-        return not self._heap or score_bound(seed) > -self._heap[0][0]
+        return not self._heap or self._bound(seed) > -self._heap[0][0]
 
     def _build(self, seed: Seed) -> None:
         if any(_is_covered_by(seed, other) for other in self._seeds_by_word.get(seed.term, ())):
@@ -41,7 +41,7 @@ class CandidateQueue:
         if candidate := self._builder.candidate(seed):
             heapq.heappush(self._heap, (-candidate.score, seed.term, candidate))
             for word in candidate.words:
-                if word.share >= _SAME_DOCUMENTS_SHARE:
+                if 2 * word.share > 1:
                     for term in {word.key, word.text}:
                         self._seeds_by_word.setdefault(term, []).append(seed)
 

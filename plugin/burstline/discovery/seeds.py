@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from burstline.discovery.settings import Settings
 from burstline.discovery.term_table import TermTable
+from burstline.domain.options import DEFAULT_ALPHA
 from burstline.model.arrays import Floats, Ints
 from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio, neg_log_p, p_value
 
-FALSE_DISCOVERY_RATE = 0.05
-LEAST_LIFT = 3.0
-_WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32)  # In slices.
+_WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32)  # In slices. A limit on work.
 
 
 @dataclass(frozen=True)
@@ -46,17 +46,19 @@ class MultipleTests:
         return max(self.least_factor, self.terms / rank**2)
 
 
-def find_seeds(table: TermTable, alpha: float) -> tuple[list[Seed], MultipleTests]:
+def find_seeds(
+    table: TermTable, alpha: float, settings: Settings
+) -> tuple[list[Seed], MultipleTests]:
     if not table.terms:
         return [], MultipleTests(0, 0)
     totals = table.before[:, -1].astype(np.float64)
-    first, beyond, evidence = _best_windows(table)
+    first, beyond, evidence = _best_windows(table, settings.least_lift)
     rows = np.arange(len(totals))
     hits = (table.before[rows, beyond] - table.before[rows, first]).astype(np.float64)
     shares = (table.sizes_before[beyond] - table.sizes_before[first]) / table.documents
     p_values = np.array([p_value(value) for value in neg_log_p(hits, totals, shares).tolist()])
     ranks = rows + 1
-    passing = ranks[np.sort(p_values) <= FALSE_DISCOVERY_RATE * ranks / len(rows)]
+    passing = ranks[np.sort(p_values) <= DEFAULT_ALPHA * ranks / len(rows)]
     tried = MultipleTests(len(rows), int(passing.max(initial=0)))
     is_seed = (evidence > 0) & (np.minimum(p_values * tried.least_factor, 1) <= alpha)
     seeds = [
@@ -80,7 +82,7 @@ def p_without_copies(seed: Seed, kept: float, table: TermTable) -> float:
     return p_value(float(neg_log_p(*np.array([hits, seed.total - seed.hits + hits, share]))))
 
 
-def _best_windows(table: TermTable) -> tuple[Ints, Ints, Floats]:
+def _best_windows(table: TermTable, least_lift: float) -> tuple[Ints, Ints, Floats]:
     """For each term, its best run of slices as (first, beyond) and that run's likelihood ratio."""
     before, sizes = table.before, table.sizes_before
     totals = before[:, -1:].astype(np.float64)
@@ -89,7 +91,7 @@ def _best_windows(table: TermTable) -> tuple[Ints, Ints, Floats]:
     for width in (width for width in _WIDTHS if 2 * width < len(sizes)):
         shares = (sizes[width:] - sizes[:-width]) / table.documents
         hits = (before[:, width:] - before[:, :-width]).astype(np.float64)
-        steep = hits * (1 - shares) >= LEAST_LIFT * shares * (totals - hits)
+        steep = hits * (1 - shares) >= least_lift * shares * (totals - hits)
         steep &= hits >= FEWEST_HITS
         rows, starts = np.nonzero(steep)
         ratios = np.zeros(hits.shape)

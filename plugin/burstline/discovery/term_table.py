@@ -8,15 +8,13 @@ from itertools import pairwise
 import numpy as np
 
 from burstline.detection.stream import Stream
+from burstline.discovery.settings import Settings
 from burstline.discovery.words import can_name_a_story
 from burstline.domain.spans import Span
 from burstline.engines.base import IndexLayout, Slice
 from burstline.model.arrays import Floats, Ints
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.progress import progress
-
-SLICES = 64
-FEWEST_DOCUMENTS = 5  # Fewer can never stand out among thousands of terms.
 
 
 @dataclass(frozen=True)
@@ -41,16 +39,13 @@ class TermTable:
     def span(self, window: range) -> Span:
         return Span(int(self.edges_ms[window.start]), int(self.edges_ms[window.stop]))
 
-    def size(self, window: range) -> float:
-        return float(self.sizes_before[window.stop] - self.sizes_before[window.start])
-
     def count(self, term: str, window: range) -> tuple[int, int]:
         """How many documents hold the term inside a run of slices, and in all."""
         before = self.before[self.rows[term]]
         return int(before[window.stop] - before[window.start]), int(before[-1])
 
 
-def read_terms(stream: Stream) -> TermTable:
+def read_terms(stream: Stream, settings: Settings) -> TermTable:
     source, layout = stream.snapshot.terms, stream.snapshot.layout
     if not any(document.title or document.text for document in stream.sample):
         fields = " or ".join(layout.text_fields)
@@ -58,7 +53,7 @@ def read_terms(stream: Stream) -> TermTable:
             f"The documents have no stored text in {fields}, so their words cannot be read.",
             hint="Name another `text_fields`. Without `_source`, only `burstline detect` works.",
         )
-    slices = equal_slices(stream)
+    slices = equal_slices(stream, settings.slices)
     rows: dict[str, int] = {}
     columns = []
     sizes = [0]
@@ -71,7 +66,7 @@ def read_terms(stream: Stream) -> TermTable:
     totals = np.zeros(len(rows), np.int64)
     for places, numbers in columns:
         totals[places] += numbers
-    frequent = (term for term, row in rows.items() if totals[row] >= FEWEST_DOCUMENTS)
+    frequent = (term for term, row in rows.items() if totals[row] >= settings.fewest_documents)
     terms = sorted(term for term in frequent if can_name_a_story(term, layout))
     kept = np.full(len(rows), len(terms))  # The rest go to a spare row.
     kept[[rows[term] for term in terms]] = np.arange(len(terms))
@@ -88,11 +83,11 @@ def read_terms(stream: Stream) -> TermTable:
     )
 
 
-def equal_slices(stream: Stream) -> list[Slice]:
+def equal_slices(stream: Stream, count: int) -> list[Slice]:
     """Slices of about equally many documents, so that nights, weekends and holes take up none."""
     starts_ms, counts, _ = stream.volume
     before = np.concatenate(([0], np.cumsum(counts)))
-    cuts = np.unique(np.searchsorted(before, np.linspace(0, before[-1], SLICES + 1)))
+    cuts = np.unique(np.searchsorted(before, np.linspace(0, before[-1], count + 1)))
     edges_ms = [stream.span.start_ms, *starts_ms[cuts[1:-1]].tolist(), stream.span.end_ms]
     return [
         Slice(Span(*ends_ms), size)

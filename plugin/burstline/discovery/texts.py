@@ -3,21 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from statistics import median
 from typing import NamedTuple
 
 from burstline.detection.terms import Vocabulary, word_forms
+from burstline.discovery.settings import Settings
 from burstline.engines.base import Hit
 from burstline_indexer.text.analyzer import Analyzer
 
-_CHARS_READ = 200_000
-_OPENING_WORDS = 300
-_SHORT_TEXT_WORDS = 30
+_CHARS_READ, _OPENING_WORDS = 200_000, 300  # Limits on work.
 _CAPITALISED = re.compile(r"(?<=[^\W\d_]),?\s+([^\W\d_a-z][^\W\d_A-Z]+)")  # Inside a sentence.
-_SHORT_WORD = re.compile(r"\b[A-Za-z][a-z]{2,3}\b")
-_PASSAGE_WORDS = 8
-_BOILERPLATE_SHARE = 0.7
-_FEWEST_FOR_BOILERPLATE = 4
+_WRITTEN_OUT = re.compile(r"[A-Za-z][a-z]+")
 
 
 class ParsedText(NamedTuple):
@@ -25,9 +20,8 @@ class ParsedText(NamedTuple):
     forms: dict[str, str]  # From each key to its readable form, without numbers and ids.
     opening: dict[str, str]  # Those of the first words.
     in_title: frozenset[str]  # Keys.
-    title_length: int  # In words.
     names: frozenset[str]  # Readable forms that were written like a name.
-    written_out: frozenset[str]  # Short words that the text has other than in capitals.
+    written_out: frozenset[str]  # Words that the text has other than in capitals.
     figures: float  # Their share of all words.
 
 
@@ -56,33 +50,28 @@ class TextParser(Vocabulary):
                 forms,
                 {key: forms[key] for key in keys[:_OPENING_WORDS] if key in forms},
                 frozenset(keys[: len(title)]),
-                len(title),
                 frozenset(map(str.lower, names)),
-                frozenset(map(str.lower, _SHORT_WORD.findall(f"{document.title} {body}"))),
+                frozenset(map(str.lower, _WRITTEN_OUT.findall(f"{document.title} {body}"))),
                 1 - sum(map(forms.__contains__, keys)) / max(len(keys), 1),
             )
         return self._read[identity]
-
-
-def are_short(texts: Sequence[ParsedText]) -> bool:
-    """Whether these are posts, headlines or log lines."""
-    return median(len(text.keys) for text in texts) <= _SHORT_TEXT_WORDS
 
 
 def usual_form(key: str, texts: Sequence[ParsedText]) -> str:
     return Counter(text.forms[key] for text in texts if key in text.forms).most_common(1)[0][0]
 
 
-def is_boilerplate(key: str, texts: Sequence[ParsedText]) -> bool:
-    """Whether a word comes from a passage, such as a footer, that different documents all carry."""
-    if len(texts) < _FEWEST_FOR_BOILERPLATE:
+def is_boilerplate(key: str, texts: Sequence[ParsedText], settings: Settings) -> bool:
+    """Whether a word comes from a passage, such as a footer, that most of the documents carry."""
+    if len(texts) < settings.fewest_documents:
         return False
+    length = settings.passage_words
     passages: Counter[tuple[str, ...]] = Counter()
     for text in texts:
         if key in text.forms and key not in text.in_title:
             places = text.keys.index(key), len(text.keys) - 1 - text.keys[::-1].index(key)
-            starts = {place - back for place in places for back in range(_PASSAGE_WORDS)}
-            starts -= set(range(-_PASSAGE_WORDS, _PASSAGE_WORDS))  # The opening is no footer.
-            runs = {tuple(text.keys[start : start + _PASSAGE_WORDS]) for start in starts}
-            passages.update(run for run in runs if len(run) == _PASSAGE_WORDS)
-    return max(passages.values(), default=0) >= _BOILERPLATE_SHARE * len(texts)
+            starts = {place - back for place in places for back in range(length)}
+            starts -= set(range(-length, length))  # The opening is no footer.
+            runs = {tuple(text.keys[start : start + length]) for start in starts}
+            passages.update(run for run in runs if len(run) == length)
+    return 2 * max(passages.values(), default=0) > len(texts)

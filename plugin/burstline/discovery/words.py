@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cache
 
+from burstline.discovery.settings import Settings
 from burstline.engines.base import IndexLayout
 from burstline_indexer.text.languages import stop_list_of
 from burstline_indexer.text.stopwords import has_digit, is_common, word_list
@@ -14,8 +15,6 @@ _NEVER_LIKE = re.compile(
 )
 _HAN_CHARACTER = re.compile("[\u4e00-\u9fff]")
 _WITH_STOP_LISTS = ("dutch", "french", "german", "italian", "portuguese", "russian", "spanish")
-_LONGEST_STOP_WORD = 6
-_STOP_WORD_SHARE = 0.1
 
 
 def is_content_word(word: str) -> bool:
@@ -35,20 +34,20 @@ def can_name_a_story(term: str, layout: IndexLayout) -> bool:
     return is_content_word(term) and (term.isascii() or bool(layout.analyzer.words(term)))
 
 
-def foreign_stop_words(counts: Mapping[str, int]) -> set[str]:
+def foreign_stop_words(counts: Mapping[str, int], settings: Settings) -> set[str]:
     """The stop words among these counted words, of any language in which many are stop words.
 
     An index has one language, and its documents may have several.
     """
     by_language: dict[str, set[str]] = {}
     for word in counts:
-        for language in _stop_word_in(word) if len(word) <= _LONGEST_STOP_WORD else ():
+        for language in _stop_word_in(word):
             by_language.setdefault(language, set()).add(word)
-    least = _STOP_WORD_SHARE * sum(counts.values())
+    least = settings.stop_word_share * sum(counts.values())
     return {
         word
         for words in by_language.values()
-        if len(words) >= 3 and sum(counts[word] for word in words) >= least
+        if len(words) >= settings.fewest_stop_words and sum(counts[word] for word in words) >= least
         for word in words
     }
 
