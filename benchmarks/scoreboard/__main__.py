@@ -9,7 +9,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from benchmarks.scoreboard import ait, cases, nab, null, nyt, reuters
+from benchmarks.scoreboard import ait, cases, discover, nab, null, nyt, reuters
 from benchmarks.scoreboard.board import Board
 from benchmarks.scoreboard.corpora import ROOT, Corpora
 from benchmarks.scoreboard.options import parsed
@@ -23,6 +23,7 @@ PARTS: dict[str, Callable[[Board], Iterable[Row]]] = {
     "ait": ait.rows,
     "null": null.rows,
     "cases": cases.rows,
+    "discover": discover.rows,
 }
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from burstline.detection.hit_set import HitSet
+from burstline.detection.stream import Stream
 from burstline.detection.terms import Vocabulary
 from burstline.engines.base import Hit
 from burstline.model.arrays import Flags, Ints
@@ -17,12 +18,8 @@ _RESENT_WITHIN_MS = 3 * DAY_MS
 _FLOOD_COPIES, _FLOOD_SHARE = 10, 0.9  # Of the documents that tie for the lowest score read.
 _MISLEADING_SHARE = 0.2  # Of a burst's hits.
 
-# The rules for "is this a log?", as shares of a sample of documents. Detection says yes if enough
-# have a near-duplicate at all, or have one far away in time.
+# A sample is of a log if this share has a near-duplicate at all, or this share has one far away.
 _LOG_DUPLICATED_SHARE, _LOG_RECURRING_SHARE = 0.9, 0.5
-# Discovery goes by the share that are copies of another document.
-LOG_COPY_SHARE = 0.5  # Above this, copies do not count against a story.
-PROSE_COPY_SHARE = 0.2  # Below this, its detections skip `is_log` and count copies once.
 
 
 def _near_duplicates(documents: Sequence[Hit], vocabulary: Vocabulary) -> Flags:
@@ -44,18 +41,23 @@ def _near_duplicates(documents: Sequence[Hit], vocabulary: Vocabulary) -> Flags:
 
 def is_log(hit_set: HitSet) -> bool:
     """Whether the same lines recur all through the span, in the stream or among the hits."""
-    vocabulary = hit_set.stream.vocabulary
-
-    def recurs(sample: Sequence[Hit], alike: Flags) -> bool:
-        far_apart = _distances_ms(sample) > hit_set.stream.span.length_ms / 20
-        return bool((alike & far_apart).any(axis=1).mean() >= _LOG_RECURRING_SHARE)
-
-    if sample := hit_set.stream.sample:
-        alike = _near_duplicates(sample, vocabulary)
-        if alike.any(axis=1).mean() >= _LOG_DUPLICATED_SHARE or recurs(sample, alike):
-            return True
+    stream = hit_set.stream
+    if is_log_stream(stream):
+        return True
     hits = hit_set.sample
-    return bool(hits) and recurs(hits, _near_duplicates(hits, vocabulary))
+    return bool(hits) and _recurs(stream, hits, _near_duplicates(hits, stream.vocabulary))
+
+
+def is_log_stream(stream: Stream) -> bool:
+    if not (sample := stream.sample):
+        return False
+    alike = _near_duplicates(sample, stream.vocabulary)
+    return bool(alike.any(axis=1).mean() >= _LOG_DUPLICATED_SHARE) or _recurs(stream, sample, alike)
+
+
+def _recurs(stream: Stream, sample: Sequence[Hit], alike: Flags) -> bool:
+    far_apart = _distances_ms(sample) > stream.span.length_ms / 20
+    return bool((alike & far_apart).any(axis=1).mean() >= _LOG_RECURRING_SHARE)
 
 
 def split_copies(

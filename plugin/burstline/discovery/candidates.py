@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
-from burstline.detection.duplicates import split_copies
+from burstline.detection.duplicates import is_log_stream, split_copies
 from burstline.detection.fetching import read_hits
 from burstline.detection.stream import Stream
 from burstline.discovery.cooccurrence import StoryWord, story_words
@@ -46,8 +46,7 @@ class CandidateBuilder:
         self._table, self._largest_p = table, largest_p
         self.texts = TextParser(table.layout.analyzer)
         self._usual_figures = median(self.texts.read(hit).figures for hit in stream.sample)
-        # Most lines of a log repeat another.
-        self.is_log = 2 * len(split_copies(stream.sample, self.texts)[1]) > len(stream.sample)
+        self.is_log = is_log_stream(stream)
 
     def candidate(self, seed: Seed) -> StoryCandidate | None:
         """None if the seed is no story: a date, boilerplate, a table, copies or a stray word."""
@@ -57,8 +56,10 @@ class CandidateBuilder:
         # In a log, the repeats are the signal.
         distinct = 1 if self.is_log else len(originals) / max(len(found), 1)
         has_read_all = len(found) == seed.hits
-        if has_read_all and p_without_copies(seed, distinct, self._table) > self._largest_p:
-            return None
+        if has_read_all:
+            p = p_without_copies(seed, distinct, self._table, self.stream.settings)
+            if p > self._largest_p:
+                return None
         # Copies would make every word of the copied text look like a word of the story.
         texts = [self.texts.read(document) for document in originals]
         words = story_words(seed, texts, self._table, settings)

@@ -8,8 +8,9 @@ from msgspec import structs
 
 from burstline.detection.fetching import read_hits
 from burstline.detection.no_hits import why_no_hits
+from burstline.detection.opening import open_stream
 from burstline.detection.pipeline import result_of
-from burstline.detection.stream import Stream, open_stream
+from burstline.detection.stream import Stream
 from burstline.discovery.candidates import CandidateBuilder, StoryCandidate
 from burstline.discovery.queue import CandidateQueue
 from burstline.discovery.records import Discovery, Story
@@ -40,13 +41,13 @@ def discover_stories(
 ) -> tuple[Discovery, list[Result]]:
     """The best `top` stories and, for each, the detection of its query."""
     top, alpha = options.top, options.alpha
-    with open_stream(engine, scope) as stream:
+    with open_stream(engine, scope, with_history=True) as stream:
         nothing = _without_stories(stream, alpha)
         if not stream.size:
             notes = (*why_no_hits(stream, EVERYTHING), *nothing.notes)
             return structs.replace(nothing, notes=notes), []
         table = read_terms(stream, settings)
-        seeds, tried = find_seeds(table, alpha, settings)
+        seeds, tried = find_seeds(table, alpha, settings, stream.settings)
         largest_p = alpha / tried.least_factor if alpha < 1 else 1
         builder = CandidateBuilder(stream, table, largest_p, settings)
         copies = Copies.ALL if builder.is_log else Copies.ONCE

@@ -8,9 +8,10 @@ from burstline.discovery.settings import Settings
 from burstline.discovery.term_table import TermTable
 from burstline.domain.options import DEFAULT_ALPHA
 from burstline.model.arrays import Floats, Ints
-from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio, neg_log_p, p_value
+from burstline.model.settings import Settings as CoreSettings
+from burstline.model.significance import evidence, log_likelihood_ratio, p_value
 
-_WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32)  # In slices. A limit on work.
+_WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 48, 64)  # In slices. A limit on work.
 
 
 @dataclass(frozen=True)
@@ -47,20 +48,20 @@ class MultipleTests:
 
 
 def find_seeds(
-    table: TermTable, alpha: float, settings: Settings
+    table: TermTable, alpha: float, settings: Settings, core: CoreSettings
 ) -> tuple[list[Seed], MultipleTests]:
     if not table.terms:
         return [], MultipleTests(0, 0)
     totals = table.before[:, -1].astype(np.float64)
-    first, beyond, evidence = _best_windows(table, settings.least_lift)
+    first, beyond, ratios = _best_windows(table, settings.least_lift, core)
     rows = np.arange(len(totals))
     hits = (table.before[rows, beyond] - table.before[rows, first]).astype(np.float64)
     shares = (table.sizes_before[beyond] - table.sizes_before[first]) / table.documents
-    p_values = np.array([p_value(value) for value in neg_log_p(hits, totals, shares).tolist()])
+    p_values = np.array([p_value(value) for value in evidence(hits, totals, shares, core).tolist()])
     ranks = rows + 1
     passing = ranks[np.sort(p_values) <= DEFAULT_ALPHA * ranks / len(rows)]
     tried = MultipleTests(len(rows), int(passing.max(initial=0)))
-    is_seed = (evidence > 0) & (np.minimum(p_values * tried.least_factor, 1) <= alpha)
+    is_seed = (ratios > 0) & (np.minimum(p_values * tried.least_factor, 1) <= alpha)
     seeds = [
         Seed(
             table.terms[row],
@@ -68,7 +69,7 @@ def find_seeds(
             hits=int(hits[row]),
             total=int(totals[row]),
             documents=round(shares[row] * table.documents),
-            evidence=float(evidence[row]),
+            evidence=float(ratios[row]),
             p_value=float(p_values[row]),
         )
         for row in np.flatnonzero(is_seed).tolist()
@@ -76,23 +77,26 @@ def find_seeds(
     return seeds, tried
 
 
-def p_without_copies(seed: Seed, kept: float, table: TermTable) -> float:
+def p_without_copies(seed: Seed, kept: float, table: TermTable, core: CoreSettings) -> float:
     """The seed's p-value if only this share of the documents in its window counts."""
     hits, share = seed.hits * kept, seed.documents / table.documents
-    return p_value(float(neg_log_p(*np.array([hits, seed.total - seed.hits + hits, share]))))
+    total = seed.total - seed.hits + hits
+    return p_value(float(evidence(np.array(hits), total, np.array(share), core)))
 
 
-def _best_windows(table: TermTable, least_lift: float) -> tuple[Ints, Ints, Floats]:
+def _best_windows(
+    table: TermTable, least_lift: float, core: CoreSettings
+) -> tuple[Ints, Ints, Floats]:
     """For each term, its best run of slices as (first, beyond) and that run's likelihood ratio."""
     before, sizes = table.before, table.sizes_before
     totals = before[:, -1:].astype(np.float64)
     first, beyond = np.zeros((2, len(before)), np.int64)
     best = np.zeros(len(before))
-    for width in (width for width in _WIDTHS if 2 * width < len(sizes)):
+    for width in (width for width in _WIDTHS if width < len(sizes)):
         shares = (sizes[width:] - sizes[:-width]) / table.documents
         hits = (before[:, width:] - before[:, :-width]).astype(np.float64)
         steep = hits * (1 - shares) >= least_lift * shares * (totals - hits)
-        steep &= hits >= FEWEST_HITS
+        steep &= (hits >= core.fewest_hits) & (shares <= core.longest_share)
         rows, starts = np.nonzero(steep)
         ratios = np.zeros(hits.shape)
         ratios[steep] = log_likelihood_ratio(hits[steep], totals[rows, 0], shares[starts])

@@ -1,5 +1,6 @@
 """How many documents hold each term, in slices of time that hold equally many documents."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,10 +17,15 @@ from burstline.model.arrays import Floats, Ints
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.progress import progress
 
+_LEAST_HISTORY = 10_000  # Documents. A limit on work.
+
 
 @dataclass(frozen=True)
 class TermTable:
-    """`before[t, s]` documents hold term t in the slices before s, out of `sizes_before[s]`."""
+    """`before[t, s]` documents hold term t before slice s, out of `sizes_before[s]`.
+
+    Before the first slice lies a sample of the history, if the stream has one.
+    """
 
     layout: IndexLayout  # Says how the terms were made of words.
     terms: Sequence[str]
@@ -53,12 +59,12 @@ def read_terms(stream: Stream, settings: Settings) -> TermTable:
             f"The documents have no stored text in {fields}, so their words cannot be read.",
             hint="Name another `text_fields`. Without `_source`, only `burstline detect` works.",
         )
-    slices = equal_slices(stream, settings.slices)
+    earlier, slices = _history_slices(stream, settings), equal_slices(stream, settings.slices)
     rows: dict[str, int] = {}
     columns = []
     sizes = [0]
-    with progress("Counting terms", len(slices)) as advance:
-        for documents, counts in source.count_terms(slices):
+    with progress("Counting terms", len(earlier + slices)) as advance:
+        for documents, counts in source.count_terms(earlier + slices):
             held = [rows.setdefault(term, len(rows)) for term in counts]
             columns.append((np.array(held, np.int32), np.array(list(counts.values()), np.int32)))
             sizes.append(documents)
@@ -77,10 +83,20 @@ def read_terms(stream: Stream, settings: Settings) -> TermTable:
         layout,
         terms,
         np.array([*(part.span.start_ms for part in slices), stream.span.end_ms]),
-        table[:-1].cumsum(axis=1),
-        np.cumsum(sizes, dtype=np.float64),
-        sampled=sum(sizes) < sum(part.documents for part in slices),
+        table[:-1].cumsum(axis=1)[:, len(earlier) :],
+        np.cumsum(sizes, dtype=np.float64)[len(earlier) :],
+        sampled=sum(sizes[-len(slices) :]) < stream.size,
     )
+
+
+def _history_slices(stream: Stream, settings: Settings) -> list[Slice]:
+    """Slices from all over it, with enough documents for the whole span to be one story."""
+    if not stream.history or not stream.history.size:
+        return []
+    slices = equal_slices(stream.history, settings.slices)
+    wanted = max(2 * stream.size, _LEAST_HISTORY) / stream.history.size
+    count = min(math.ceil(wanted * len(slices)), len(slices))
+    return [slices[number * len(slices) // count] for number in range(count)]
 
 
 def equal_slices(stream: Stream, count: int) -> list[Slice]:

@@ -52,7 +52,8 @@ class Background:
     def overdispersion(self, period: Period, settings: Settings) -> float:
         """The allowance for how the other hits clump, in windows about as long as the period."""
         share = max(self.counts(*np.array(period)[:, None])[1][0], _NOTHING_LEFT)
-        rest = self.without(period)
+        guard = settings.lull * (period[1] - period[0])  # Its own shoulders are no clumping.
+        rest = self.without((period[0] - guard, period[1] + guard))
         most = min(rest.total, len(self.threshold.cells), _MOST_WINDOWS)
         counts = rest.window_counts(int(min(max(1 / share, FEWEST_WINDOWS), most)))
         return settings.tail_weight * overdispersion(counts, settings)

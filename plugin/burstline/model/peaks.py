@@ -121,6 +121,7 @@ class ScanTest:
         """The likelihood ratio of the weighted hits, less for a long period than a brief one."""
         background, settings = Background(self._weighted, self.clock, cut_out), self.settings
         mass, shares = background.counts(places.start, places.end)
+        settings = replace(settings, padding_hits=settings.padding_hits * settings.placing_padding)
         ratio = log_likelihood_ratio(
             mass, background.total, padded(shares, background.total, settings)
         )

@@ -85,12 +85,13 @@ def _explained(
 
     middle = (count - 1) // 2
     usual, floor = _ranked(sizes, used, middle), _ranked(floors, used, middle)
-    recurs = (count >= 2) & (usual >= settings.fewest_hits * np.sqrt(floor + 1))
+    noise = 2 * np.sqrt(floor)
+    recurs = (count >= 2) & (usual >= np.maximum(noise, settings.fewest_hits))
     # A gentle daily swell is the baseline's business.
     expected = np.diff(clock.share(periods), axis=0)[0] * threshold.total
     recurs &= usual >= expected
     second_largest = _ranked(sizes, used, np.maximum(middle, count - 2))
-    is_normal = own <= settings.job_growth * second_largest
+    is_normal = own <= settings.job_growth * second_largest + noise
     return np.asarray(recurs * np.where(is_normal, 1, usual / np.maximum(own, 1)))
 
 

@@ -14,6 +14,7 @@ from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold
 
 ClockMaker = Callable[[Cells], Clock]
+_PASSES = 2
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,13 @@ def scans_of(
 
     for threshold in reversed(thresholds):
         scan = _scan(threshold, clock_for(threshold.cells), decoder, settings)
-        if len((found := _runs_in(scan, settings)).start):
-            runs = runs.adding(found)
+        # A baseline that had learnt part of a job shows its fainter runs only once it is refitted.
+        for _ in range(_PASSES):
+            known, runs = runs, runs.adding(_runs_in(scan, settings))
+            if len(runs.start) == len(known.start):
+                break
             others = np.flatnonzero(runs.share_of(every) == 0)
-            if threshold is thresholds[-1] and len(others):  # The jobs had bent the baseline.
+            if threshold is thresholds[-1] and len(others):
                 clock = baseline(every[others])
             scan = _scan(threshold, clock_for(threshold.cells), decoder, settings)
         scans.append(scan)

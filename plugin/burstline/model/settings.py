@@ -28,18 +28,19 @@ class Settings:
     longest_share: float = 0.5  # What lasts for more of the span is its normal state.
 
     # The test.
-    lengths: float = 1.8  # Trying periods of every length is worth trying this many lengths.
+    lengths: float = 1.6  # Trying periods of every length is worth trying this many lengths.
     padding_hits: float = 4.0  # Related documents come together, so a period is widened by this,
-    padding_share: float = 0.005  # or by this share of the clock if that is less.
+    padding_share: float = 0.007  # or by this share of the clock if that is less.
     drift: float = 0.17  # The standard deviation of a normal rate, as a share of its mean.
     log_caution: float = 0.3  # Both are for prose. Where every copy counts, take this share.
     outlier_spreads: float = 4.0  # Windows further above the median do not count as dispersion.
     tail_weight: float = 2.5  # Clumps make rare highs commoner than their variance alone would.
     crowd: int = 14  # So many peaks under the bar raise it,
-    crowd_margin: float = 3.5  # by this many times their excess over chance.
+    crowd_margin: float = 4.0  # by this many times their excess over chance.
 
     # One row for each story.
-    brevity: float = 0.15  # A score is divided by the period's length to this power.
+    placing_padding: float = 2.0  # Times the test's, so that edges reach past the densest part.
+    brevity: float = 0.18  # A score is divided by the period's length to this power.
     onset: float = 1.0  # A rise up to this share of a burst's length before it is its start.
     lull: float = 0.25  # A gap up to this share of a burst's length does not end it.
 
