@@ -14,7 +14,7 @@ from benchmarks.scoreboard.rows import Row
 from burstline.domain.options import Search
 
 _RUNS = 600  # The standard error is then 0.9% at a share of 5%.
-_QUERIES = {"no query": "", "several words": "x y"}
+_QUERIES = {"no query": "", "no query, as a log": "", "several words": "x y"}
 _LEAST, _MOST = 0.01, 0.05
 _CORPORA = (
     *("reuters21578", "crisislex_t26", "nyt_headlines", "livedoor_ja"),
@@ -37,10 +37,11 @@ def rows(board: Board) -> Iterator[Row]:
 def _row(board: Board, name: str, search: Search, draw: Callable[[Random], Drawn]) -> Row:
     # A seed for each row keeps its streams the same when other rows come and go.
     random = np.random.default_rng(zlib.crc32(name.encode()))
+    changes = ["copies=all"] if "as a log" in name else []
     alarms, by_trait = 0, defaultdict(list)
     for _ in range(_RUNS):
         stream, traits = draw(random)
-        alarm = bool(board.judge(stream, search).bursts)
+        alarm = bool(board.judge(stream, search, *changes).bursts)
         alarms += alarm
         for trait in traits:
             by_trait[trait].append(alarm)

@@ -57,6 +57,7 @@ ARRIVALS: dict[str, Arrivals] = {
 }
 SCORES: dict[str, Scores | None] = {
     "no query": None,
+    "no query, as a log": None,
     "equal scores": lambda random, count: np.ones(count),
     "one word": lambda random, count: random.uniform(0.4, 1, count),
     "several words": lambda random, count: random.lognormal(0, 0.9, count),

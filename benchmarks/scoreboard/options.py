@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-import msgspec
-
 from burstline.domain.options import ModelOptions
 from burstline.model.settings import DEFAULTS, Settings
 from burstline_indexer.core.errors import UsageError
@@ -22,9 +20,9 @@ def parsed(changes: Sequence[str]) -> tuple[ModelOptions, Settings]:
             hint = f"Write NAME=VALUE, with one of {', '.join(known)}."
             raise UsageError(f"{change!r} sets nothing.", hint=hint)
         given[name] = value
-    values = {name: given.pop(name) for name in defaults.keys() & given}
     try:
-        settings = msgspec.convert(defaults | values, Settings, strict=False)
-    except msgspec.ValidationError as error:
-        raise UsageError(f"{error}.", hint="Give it a number.") from error
+        values = {name: type(defaults[name])(given.pop(name)) for name in defaults.keys() & given}
+    except ValueError as error:
+        raise UsageError(f"A setting's value is wrong: {error}.", hint="Give a number.") from error
+    settings = Settings(**values)
     return ModelOptions(**read_options(declared(ModelOptions), given)), settings

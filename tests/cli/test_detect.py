@@ -31,9 +31,12 @@ def test_json_has_the_promised_shape(site, index, burstline_cli):
     assert set(result["bursts"][0]) >= {
         *("id", "start", "end", "peak", "status", "level", "score", "p_value"),
         *("hits", "expected", "lift", "parent", "documents", "terms"),
+        *("headline", "missing_words", "everything_rose"),
     }
     assert set(result["bursts"][0]["documents"][0]) == {"id", "time", "title", "relevance"}
-    assert set(result["activation"][0]) == {"time", "activation", "hits", "expected"}
+    assert set(result["activation"][0]) == {
+        *("time", "activation", "hits", "expected", "burst_hits", "burst_expected")
+    }
 
 
 def test_explicit_options_win_over_the_papers(site, index, burstline_cli):

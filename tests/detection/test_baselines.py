@@ -144,7 +144,7 @@ def test_the_silence_in_the_span_asked_for_is_evidence(embedded):
 
 def test_a_filter_does_not_shorten_the_span(site):
     week = [(time, "flood", {"desk": "a"}) for time in range(100 * DAY, 107 * DAY, HOUR)]
-    index = load(site, [(0, "calm", {"desk": "b"}), *week, (365 * DAY, "calm", {"desk": "b"})])
+    index = load(site, week + [(day * DAY, "calm", {"desk": "b"}) for day in range(0, 366, 5)])
     result = detect(site, index, "", filters={"desk": "a"})
     assert periods(result) == [(100 * DAY, 107 * DAY - HOUR)]
     assert detect(site, index, "", filters={"desk": "none"}).hits == 0

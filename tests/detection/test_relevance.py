@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support.streams import DAY, HOUR, detect, load, office_hours, periods, prose
+from tests.support.streams import DAY, HOUR, detect, load, office_hours, periods, prose, seconds
 
 STORY = 20 * DAY + 9 * HOUR
 
@@ -48,7 +48,9 @@ def test_a_burst_is_explained_in_readable_words(site, small_story):
     assert set(burst.terms[:2]) == {"dockers", "picketing"}
     assert [document.relevance for document in burst.documents] == pytest.approx([1] * 5)
     assert burst.lift == pytest.approx(burst.hits / burst.expected, rel=1e-3)
-    assert max(point.activation for point in result.activation) == 100
+    peak = max(result.activation, key=lambda point: point.activation)
+    assert 50 < peak.activation <= 100
+    assert abs(seconds(peak.time) - STORY) < 12 * HOUR
     assert result == detect(site, small_story, "harbour strike")
 
 
@@ -86,15 +88,20 @@ def test_a_short_storm_of_ordinary_hits_shows_though_the_best_hits_lie_elsewhere
     assert periods(result) == [pytest.approx((STORY, STORY + 3 * HOUR), abs=2 * HOUR)]
 
 
-def test_a_burst_of_one_word_is_no_burst_of_the_whole_query(site):
+def test_a_burst_of_one_word_says_what_it_lacks_and_ranks_after_the_whole_query(site):
     random = np.random.default_rng(3)
-    floods = [(STORY + number * 600, prose(random, "floods valley")) for number in range(80)]
-    index = load(site, wire(random) + floods)
-    for query, lacking in [("harbour floods", "harbour"), ("atlantis valley floods", "atlantis")]:
-        result = detect(site, index, query)
-        assert result.bursts == ()
-        assert repr(lacking) in result.notes[0]
-    assert len(detect(site, index, "valley floods").bursts) == 1
+    floods = [(STORY + number * 600, prose(random, "floods valley")) for number in range(200)]
+    later = STORY + 20 * DAY
+    both = [(later + number * 3600, prose(random, "floods harbour")) for number in range(7)]
+    index = load(site, wire(random) + floods + both)
+    whole, part = detect(site, index, "harbour floods").bursts
+    assert (seconds(whole.start), seconds(part.start)) == pytest.approx((later, STORY), abs=HOUR)
+    assert (whole.missing_words, part.missing_words) == ((), ("harbour",))
+    assert whole.score > part.score
+    assert whole.headline == whole.documents[0].title
+    assert part.headline == f"Without “harbour”: {part.documents[0].title}"
+    assert detect(site, index, "atlantis valley floods").bursts[0].missing_words == ("atlantis",)
+    assert detect(site, index, "valley floods").bursts[0].missing_words == ()
 
 
 def test_a_word_counts_even_if_the_best_documents_all_lack_it(embedded):
@@ -103,4 +110,5 @@ def test_a_word_counts_even_if_the_best_documents_all_lack_it(embedded):
     texts += [prose(random, "valley floods") for _ in range(40)]
     times = STORY + random.integers(DAY, size=len(texts))
     index = load(embedded, [*wire(random), *zip(times, texts, strict=True)])
-    assert len(detect(embedded, index, "valley crecida inundacion floods").bursts) == 1
+    (burst,) = detect(embedded, index, "valley crecida inundacion floods").bursts
+    assert burst.missing_words == ()

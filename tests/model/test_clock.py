@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from burstline.model.background import Background
-from burstline.model.clock import traffic_clock, wall_clock
+from burstline.model.clock import blend, traffic_clock, wall_clock
+from burstline.model.settings import DEFAULTS
 from tests.support.arrays import threshold_of
 
 # A quarter of the traffic from 10 to 20, and the rest from 30 to 40.
@@ -42,30 +43,29 @@ def test_the_background_agrees_with_a_mask_of_what_is_left(seed):
     for start, end in cuts:
         left[start:end] = False
     counts = np.bincount(times, minlength=1000) * left
-    starts, ends = periods = np.sort(random.integers(1001, size=(2, 20)), axis=0)
-    slices = [slice(*period) for period in periods.T]
-
-    background, threshold = Background(WALL, cuts[:-1]).without(cuts[-1]), threshold_of(times)
+    background = Background(threshold_of(times), WALL, cuts[:-1]).without(cuts[-1])
     assert background.share == pytest.approx(left.mean())
-    assert background.total(threshold) == counts.sum()
-    assert background.hits(threshold, starts, ends) == pytest.approx(
-        [counts[part].sum() for part in slices]
-    )
-    assert background.shares(starts, ends) == pytest.approx(
-        [left[part].sum() / left.sum() for part in slices]
-    )
+    assert background.total == counts.sum()
+    assert background.window_counts(left.sum()) == pytest.approx(counts[left], abs=1e-6)
+
+
+def test_a_blend_of_clocks_mixes_their_shares():
+    mixed = blend([UNEVEN, wall_clock((0, 50))], np.array([0.75, 0.25]))
+    assert mixed.share(np.array([0, 20, 25, 50])) == pytest.approx([0, 0.2875, 0.3125, 1])
 
 
 def test_the_usual_rate_is_the_pace_outside_the_bursts_and_never_zero():
-    burst, without_it = range(501, 599, 2), Background(WALL, [(500, 600)])
-    assert without_it.rate(threshold_of([*range(0, 1000, 10), *burst])) == pytest.approx(100)
-    assert without_it.rate(threshold_of(burst)) == pytest.approx(1 / 0.9)
+    def rate(*times):
+        return Background(threshold_of([*times, *range(501, 599, 2)]), WALL, [(500, 600)]).rate
+
+    assert (rate(*range(0, 1000, 10)), rate()) == pytest.approx((100, 1 / 0.9))
 
 
 def test_clumping_is_measured_only_in_what_is_left():
-    steady = np.arange(0, 1000, 2)
-    clumps = np.repeat(np.arange(501, 1000, 20), 12)
-    threshold = threshold_of([*steady, *clumps])
-    assert Background(WALL, []).dispersion(threshold, 0.02) > 2
-    assert Background(WALL, [(500, 1000)]).dispersion(threshold, 0.02) == 1
-    assert Background(WALL, [(0, 500)]).dispersion(threshold, 0.02) > 2
+    threshold = threshold_of([*range(0, 1000, 2), *np.repeat(np.arange(501, 1000, 20), 12)])
+
+    def clumping(*cuts):
+        return Background(threshold, WALL, cuts).overdispersion((240, 260), DEFAULTS)
+
+    assert clumping((500, 1000)) == 0
+    assert clumping() > 1

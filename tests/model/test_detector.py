@@ -3,23 +3,21 @@
 import numpy as np
 import pytest
 
-from burstline.domain.options import Baseline, Method
+from burstline.domain.options import Baseline, Copies, Method
 from burstline.model.detector import refine_edges
-from tests.support.arrays import DAY, HOUR, MINUTE, SPAN, detected, histogram, scored, significant
+from tests.support.arrays import (
+    DAY,
+    HOUR,
+    MINUTE,
+    detected,
+    near,
+    scored,
+    significant,
+    stream,
+)
 
 SEEDS = range(5)
 BURST = (10 * DAY + 17 * MINUTE, 10 * DAY + 6 * HOUR + 41 * MINUTE)
-
-
-def near(period, reach=HOUR):
-    return pytest.approx(period, abs=reach)
-
-
-def stream(seed, usual, *planted):
-    """Uniform times over the span, and then `count` more in each (period, count)."""
-    random = np.random.default_rng(seed)
-    parts = [(SPAN, usual), *planted]
-    return np.concatenate([random.integers(*period, count) for period, count in parts])
 
 
 def by_day(random, count):
@@ -66,29 +64,6 @@ def test_a_night_at_the_pace_of_a_day_bursts_only_against_the_rhythm(seed):
     assert (on_wall_time.parameters.baseline, significant(on_wall_time)) == (Baseline.UNIFORM, [])
 
 
-def one_busy_day(random, per_day):
-    """Hits that are a fair sample of documents, of which day 12 has 20,000, and their volume."""
-    days = np.repeat(np.arange(30), np.where(np.arange(30) == 12, 20_000, per_day))
-    documents = days * DAY + random.integers(DAY, size=len(days))
-    return scored(random.choice(documents, 400, replace=False)), histogram(documents, HOUR)
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_hits_that_only_follow_an_irregular_volume_are_no_burst(seed):
-    random = np.random.default_rng(seed)
-    hits, volume = one_busy_day(random, random.permutation(np.geomspace(50, 3000, 30).astype(int)))
-    detection = detected(hits, volume=volume)
-    assert (detection.parameters.baseline, significant(detection)) == (Baseline.VOLUME, [])
-    start, end = significant(detected(hits))[0]
-    assert start < 12.5 * DAY < end
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_surge_of_an_otherwise_regular_volume_hides_no_burst(seed):
-    hits, volume = one_busy_day(np.random.default_rng(seed), 1000)
-    assert significant(detected(hits, volume=volume)) == [near((12 * DAY, 13 * DAY), 3 * HOUR)]
-
-
 def test_hits_that_are_left_out_make_no_burst():
     hits = scored(np.concatenate([np.arange(0, 30 * DAY, 4 * HOUR), BURST[0] + np.arange(40)]))
     copies = np.flatnonzero(hits.exact.times_ms % HOUR).tolist()
@@ -97,9 +72,7 @@ def test_hits_that_are_left_out_make_no_burst():
 
 
 def test_exact_hits_need_no_refining():
-    detection = detected(scored(stream(0, 300, (BURST, 80))))
-    assert detection.coarse_edges_ms == []
-    assert refine_edges(detection) is detection
+    assert detected(scored(stream(0, 300, (BURST, 80)))).coarse_edges_ms == []
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -107,5 +80,50 @@ def test_finer_hits_move_the_edges_of_shared_cells_to_the_true_ones(seed):
     times = stream(seed, 20_000, (BURST, 20_000))
     coarse = detected(scored(times, most_hits_apart=500), baseline=Baseline.UNIFORM)
     finer = scored(times, most_hits_apart=500, sharp_times_ms=tuple(coarse.coarse_edges_ms))
-    assert significant(coarse) == [near(BURST, coarse.edge_error_ms)] != [near(BURST, 10_000)]
+    assert (
+        significant(coarse) == [near(BURST, coarse.hits.longest_cell_ms)] != [near(BURST, 10_000)]
+    )
     assert significant(refine_edges(coarse, finer)) == [near(BURST, 10_000)]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_huge_burst_hides_no_slow_rise(seed):
+    slow = (18 * DAY, 21 * DAY)
+    detection = detected(scored(stream(seed, 600, (BURST, 5000), (slow, 130))), copies=Copies.ALL)
+    assert significant(detection) == [near(BURST), near(slow, 12 * HOUR)]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_few_lines_together_are_a_burst_in_a_log_and_not_in_prose(seed):
+    few = (10 * DAY, 10 * DAY + 4 * MINUTE)
+    hits = scored(stream(seed, 1000, (few, 12)))
+    assert significant(detected(hits, copies=Copies.ALL)) == [near(few)]
+    assert significant(detected(hits, copies=Copies.ONCE)) == []
+
+
+def test_slightly_better_hits_count_for_several_words_and_not_for_one():
+    times = stream(0, 3000, (BURST, 10))
+    scores = np.append(np.full(3000, 2.0), np.full(10, 3.0))
+    assert significant(detected(scored(times, scores, words=2))) == [near(BURST, 3 * HOUR)]
+    assert significant(detected(scored(times, scores, words=1))) == []
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_among_spikes_of_every_size_only_the_largest_are_bursts(seed):
+    random = np.random.default_rng(seed)
+    starts = random.integers(0, 30 * DAY - MINUTE, 400)
+    sizes = (300 / np.arange(1, 401) ** 0.7).astype(int)
+    spikes = [((start, start + MINUTE), size) for start, size in zip(starts, sizes, strict=True)]
+    hits = scored(stream(seed, 3000, (BURST, 3000), *spikes))
+    found = significant(detected(hits, copies=Copies.ALL))
+    assert found[0] == near(BURST)
+    assert len(found) <= 8
+    assert len(significant(detected(hits, copies=Copies.ALL, settings={"crowd": 999}))) > 30
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_history_shows_a_burst_that_fills_the_span_and_its_own_are_not_listed(seed):
+    earlier = (3 * DAY, 3 * DAY + HOUR)
+    times = stream(seed, 300, (earlier, 200), ((30 * DAY - 2 * HOUR, 30 * DAY), 80))
+    detection = detected(scored(times, asked_from=30 * DAY - HOUR))
+    assert significant(detection) == [near((30 * DAY - 2 * HOUR, 30 * DAY))]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from burstline.model.rhythm import usual_counts
+from burstline.model.settings import DEFAULTS
 
 
 def hours_of(days):
@@ -17,7 +18,8 @@ def office(days, weekend=1.0):
 
 
 def usual(counts, exposure=1.0):
-    return usual_counts(counts, np.ones(len(counts)) * exposure, *hours_of(len(counts) // 24))
+    exposure = np.ones(len(counts)) * exposure
+    return usual_counts(counts, exposure, *hours_of(len(counts) // 24), DEFAULTS.usual_excess)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -25,6 +27,12 @@ def test_a_daily_and_weekly_rhythm_is_recovered_from_noisy_counts(seed):
     rates = office(56, weekend=0.4)
     counts = np.random.default_rng(seed).poisson(rates).astype(float)
     assert usual(counts) == pytest.approx(rates, rel=0.2)
+
+
+def test_a_weekend_with_no_office_hours_keeps_its_own_shape():
+    day, hour = hours_of(28)
+    rates = np.where((hour >= 9) & (hour < 17) & (day % 7 < 5), 800.0, 40.0)
+    assert usual(rates) == pytest.approx(rates, rel=0.05)
 
 
 def test_a_burst_hardly_moves_the_usual_level_of_its_hours():

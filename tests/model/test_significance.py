@@ -5,10 +5,13 @@ import math
 import numpy as np
 import pytest
 
+from burstline.model.settings import DEFAULTS
 from burstline.model.significance import (
-    dispersion,
+    USUAL_BAR,
+    crowd_discount,
+    evidence,
     log_likelihood_ratio,
-    neg_log_p,
+    overdispersion,
     p_value,
     threshold_penalties,
 )
@@ -16,7 +19,7 @@ from tests.support.arrays import threshold_of
 
 
 def surprise(hits, total, share, *clumping):
-    return float(neg_log_p(*np.array([hits, total, share], float), *clumping))
+    return float(evidence(*np.array([hits, total, share], float), DEFAULTS, *clumping))
 
 
 @pytest.mark.parametrize(("hits", "total", "share"), [(8, 20, 0.1), (3, 1000, 1e-4), (5, 5, 0.3)])
@@ -38,8 +41,8 @@ def test_two_hits_are_never_a_burst_and_three_can_be():
 
 
 def test_a_slight_rise_is_no_burst_however_many_hits_prove_it():
-    assert p_value(surprise(115_000, 1_000_000, 0.1)) == 1
-    assert p_value(surprise(150_000, 1_000_000, 0.1)) < 1e-100
+    assert p_value(surprise(125_000, 1_000_000, 0.1)) > 0.2
+    assert p_value(surprise(200_000, 1_000_000, 0.1)) < 1e-6
 
 
 def test_more_hits_a_shorter_period_and_less_clumping_each_add_evidence():
@@ -55,14 +58,15 @@ def test_the_best_window_of_uniform_hits_passes_rarely_but_not_never(total):
     times = np.sort(np.random.default_rng(total).random((1000, total)))
     best = np.max(
         [
-            neg_log_p(np.float64(size), total, times[:, size - 1 :] - times[:, : 1 - size]).max(1)
+            evidence(
+                np.float64(size), total, times[:, size - 1 :] - times[:, : 1 - size], DEFAULTS
+            ).max(1)
             for size in range(3, total // 2)
         ],
         axis=0,
     )
-    [penalty] = threshold_penalties([threshold_of(range(total))])
-    passed = np.mean([p_value(value - penalty) <= 0.05 for value in best])
-    assert 0 < passed <= 0.05
+    passed = np.mean([p_value(value) <= 0.05 for value in best])
+    assert 0.01 <= passed <= 0.05
 
 
 def test_a_p_value_is_the_poisson_chance_of_at_least_one_such_period():
@@ -75,21 +79,30 @@ def test_a_p_value_is_the_poisson_chance_of_at_least_one_such_period():
 def test_thresholds_share_one_error_rate_and_the_best_hits_get_it_only_if_they_are_better():
     def parts(*relevance):
         sizes = zip((5, 50, 500), relevance, strict=True)
-        return np.exp(-threshold_penalties([threshold_of(range(n), r) for n, r in sizes]))
+        return np.exp(-threshold_penalties([threshold_of(range(n), r) for n, r in sizes], DEFAULTS))
 
     distinct, alike = parts(1, 0.5, 0.1), parts(1, 0.98, 0.95)
-    assert 0.9 < distinct.sum() <= 1 + 1e-9
-    assert alike.sum() <= 1
+    assert (distinct.sum(), alike.sum()) == pytest.approx((1, 1))
     assert (distinct.argmax(), alike.argmax()) == (0, 2)
 
 
 @pytest.mark.parametrize("clump", [1, 2, 4])
 def test_dispersion_is_the_size_of_the_clumps(clump):
     counts = clump * np.random.default_rng(clump).poisson(30, 2000).astype(float)
-    assert dispersion(counts) == pytest.approx(clump, rel=0.1)
+    assert 1 + overdispersion(counts, DEFAULTS) == pytest.approx(clump, rel=0.1)
 
 
 def test_dispersion_ignores_a_burst_and_needs_enough_windows():
-    assert dispersion(np.array([10.0] * 30 + [500])) == 1
-    assert dispersion(np.array([0.0, 40] * 3)) == 1
-    assert dispersion(np.array([0.0, 40] * 10)) > 10
+    assert overdispersion(np.array([10.0] * 30 + [500]), DEFAULTS) == 0
+    assert overdispersion(np.array([0.0, 40] * 3), DEFAULTS) == 0
+    assert overdispersion(np.array([0.0, 40] * 10), DEFAULTS) > 10
+
+
+def test_only_a_crowd_that_reaches_up_from_chance_raises_the_bar():
+    def passing(peaks):
+        peaks = np.sort(peaks)[::-1]
+        return np.count_nonzero(peaks * crowd_discount(peaks, 0, DEFAULTS) >= USUAL_BAR)
+
+    chance = -np.log(np.arange(1, 200))
+    assert passing([*chance, *np.linspace(100, 200, 50)]) == 50
+    assert 1 <= passing(1000 / np.arange(1, 2000)) <= 5

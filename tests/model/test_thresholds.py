@@ -7,6 +7,7 @@ from burstline.domain.options import Baseline, Method
 from burstline.model.buckets import BandCounts, BucketedHits, ScoreBand
 from burstline.model.hits import Hits
 from burstline.model.relevance import WEIGHT_POWER
+from burstline.model.settings import DEFAULTS
 from burstline.model.thresholds import Threshold, upper_thresholds
 from tests.support.arrays import (
     DAY,
@@ -25,7 +26,10 @@ BURST = (10 * DAY, 10 * DAY + 6 * HOUR)
 
 def sizes(relevance):
     times = np.arange(len(relevance), dtype=float)
-    return [it.total for it in upper_thresholds(times, np.array(relevance), len(times), ONE_MS)]
+    return [
+        it.total
+        for it in upper_thresholds(times, np.array(relevance), len(times), ONE_MS, DEFAULTS)
+    ]
 
 
 def test_a_threshold_counts_from_a_start_up_to_but_not_including_an_end():
@@ -44,8 +48,8 @@ def test_a_thresholds_relevance_is_the_geometric_mean():
 def test_each_threshold_holds_exactly_the_hits_that_reach_it():
     relevance = np.random.default_rng(0).uniform(0.01, 1, 200)
     times = np.arange(200.0)
-    thresholds = upper_thresholds(times, relevance, 200, ONE_MS)
-    assert [it.total for it in thresholds] == [5, 7, 10, 14, 20, 28, 56, 112]
+    thresholds = upper_thresholds(times, relevance, 200, ONE_MS, DEFAULTS)
+    assert [it.total for it in thresholds] == [5, 10, 20, 40, 80]
     for it in thresholds:
         assert it.cells.start.tolist() == times[relevance >= it.min_relevance].tolist()
 
@@ -98,18 +102,18 @@ def hourly(cells):
 def test_buckets_hold_the_sums_of_the_single_hits(method, copies):
     single, bucketed = both_ways(0)
     places = np.flatnonzero(single.exact.scores > 4)[:copies].tolist()
-    expected = single.thresholds(method, places)[-1]
-    found = bucketed.thresholds(method, list(range(copies)))[-1]
+    expected = single.thresholds(method, places, DEFAULTS)[-1]
+    found = bucketed.thresholds(method, list(range(copies)), DEFAULTS)[-1]
     assert found.cells.hits.sum() == 3400 - copies
     assert hourly(found.cells) == pytest.approx(hourly(expected.cells))
 
 
 def test_a_band_is_a_threshold_below_those_of_the_exact_hits():
     single, bucketed = both_ways(0)
-    *upper, band, _ = bucketed.thresholds(Method.CORRECTED)
-    expected = single.thresholds(Method.CORRECTED)
-    assert [it.total for it in upper] == [5, 7, 10, 14, 20, 28]
-    assert [it.min_relevance for it in upper] == [it.min_relevance for it in expected[:6]]
+    *upper, band, _ = bucketed.thresholds(Method.CORRECTED, (), DEFAULTS)
+    expected = single.thresholds(Method.CORRECTED, (), DEFAULTS)
+    assert [it.total for it in upper] == [5, 10, 20]
+    assert [it.min_relevance for it in upper] == [it.min_relevance for it in expected[:3]]
     assert band.min_relevance == 2 / single.top_score
     assert hourly(band.cells) == pytest.approx(hourly(expected[-2].cells))
 

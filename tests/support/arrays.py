@@ -1,15 +1,22 @@
 """The detector's inputs, made from times in milliseconds with no engine."""
 
+from dataclasses import replace
+from datetime import UTC
+
 import numpy as np
+import pytest
 
 from burstline.domain.options import ModelOptions
 from burstline.domain.times import Resolution
-from burstline.model.cells import Grouping
+from burstline.model.cells import Cells, Grouping
 from burstline.model.detector import detect_bursts
 from burstline.model.grid import Granularity
 from burstline.model.hits import Histogram, Hits, ScoredHits
 from burstline.model.parameters import parameters_of
+from burstline.model.rhythm import usual_clock
+from burstline.model.settings import DEFAULTS
 from burstline.model.thresholds import Threshold
+from burstline.model.volume import Volume
 
 MINUTE, HOUR, DAY = 60_000, 3_600_000, 86_400_000
 SPAN = (0, 30 * DAY)
@@ -40,11 +47,30 @@ def histogram(times_ms, width_ms):
     return Histogram(*np.unique(starts_ms, return_counts=True), width_ms)
 
 
-def detected(hits, *, volume=None, left_out=(), **options):
+def volume_of(times_ms, width_ms=HOUR):
+    starts_ms, counts, _ = histogram(times_ms, width_ms)
+    starts, counts = starts_ms * 1.0, counts * 1.0
+    cells = Cells(starts, starts + width_ms, counts, np.zeros(len(starts)), counts)
+    return Volume(cells, usual_clock(cells, width_ms, SPAN, UTC, DEFAULTS), DEFAULTS)
+
+
+def detected(hits, *, volume=None, left_out=(), settings=None, **options):
     parameters = parameters_of(ModelOptions(**options), hits)
-    return detect_bursts(hits, parameters, volume=volume, left_out=left_out)
+    settings = replace(DEFAULTS, **settings or {})
+    return detect_bursts(hits, parameters, volume=volume, left_out=left_out, settings=settings)
 
 
 def significant(detection):
     """The periods that pass the test, best first."""
-    return [it.period for it in detection.intervals if it.p_value <= detection.parameters.alpha]
+    return [it.period for it in detection.selection.significant]
+
+
+def stream(seed, usual, *planted):
+    """Uniform times over the span, and then `count` more in each (period, count)."""
+    random = np.random.default_rng(seed)
+    parts = [(SPAN, usual), *planted]
+    return np.concatenate([random.integers(*period, count) for period, count in parts])
+
+
+def near(period, reach=HOUR):
+    return pytest.approx(period, abs=reach)

@@ -36,6 +36,12 @@ class Clock:
         """`share` in units of time, so that the whole clock is as long as the span."""
         return self.share(times) * (self.span[1] - self.span[0])
 
+    def coarsened(self, width: float) -> "Clock":
+        """Running evenly through each stretch of this width."""
+        floors = self.times // width * width
+        times = np.unique(np.concatenate((floors, floors + width)).clip(*self.span))
+        return Clock(times, self.share(times))
+
     def covering(self, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
         """The shares between which all traffic of each period certainly lies."""
         if not self.counted:

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from functools import partial
 
 from burstline.model.background import Background
 from burstline.model.candidates import Candidates, Decoder, Path, joined, runs_of
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period
-from burstline.model.recurrence import NO_RUNS, JobRuns, job_runs, with_runs
+from burstline.model.recurrence import NO_RUNS, JobRuns, job_runs, with_runs, without_runs
 from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold
+from burstline_indexer.core.times import HOUR_MS
 
 ClockMaker = Callable[[Cells], Clock]
-_PASSES = 2
 
 
 @dataclass(frozen=True)
@@ -41,17 +40,28 @@ def scans_of(
     def clock_for(cells: Cells) -> Clock:
         return with_runs(clock, cells, runs)
 
+    def new_runs(scan: Scan) -> JobRuns | None:
+        found = job_runs(scan.candidates, scan.threshold, scan.clock, settings)
+        starts = scan.threshold.cells.start
+        return (
+            found
+            if len(found.start) and found.share_at(starts)[runs.share_at(starts) == 0].any()
+            else None
+        )
+
     for threshold in reversed(thresholds):
-        scan = _scan(threshold, clock_for(threshold.cells), decoder, settings)
-        # A baseline that had learnt part of a job shows its fainter runs only once it is refitted.
-        for _ in range(_PASSES):
-            known, runs = runs, runs.adding(_runs_in(scan, settings))
-            if len(runs.start) == len(known.start):
-                break
-            others = np.flatnonzero(runs.share_of(every) == 0)
-            if threshold is thresholds[-1] and len(others):
-                clock = baseline(every[others])
-            scan = _scan(threshold, clock_for(threshold.cells), decoder, settings)
+        scan_on = partial(_scan, threshold, decoder=decoder, settings=settings)
+        scan = scan_on(clock_for(threshold.cells))
+        if found := new_runs(scan):
+            # Where the baseline has learnt the job, only some runs show. On whole hours most do,
+            # and the rest once the baseline is fitted without them.
+            runs = runs.adding(found).adding(new_runs(scan_on(clock.coarsened(HOUR_MS))) or NO_RUNS)
+            if threshold is thresholds[-1]:
+                clock = baseline(without_runs(every, runs))
+            scan = scan_on(clock_for(threshold.cells))
+            if found := new_runs(scan):
+                runs = runs.adding(found)
+                scan = scan_on(clock_for(threshold.cells))
         scans.append(scan)
     return scans[::-1], clock_for
 
@@ -61,10 +71,3 @@ def _scan(threshold: Threshold, clock: Clock, decoder: Decoder, settings: Settin
     floors = 0, int(paths[-1].states.min(initial=0))
     runs = [runs_of(*pair, threshold, clock, settings) for pair in zip(paths, floors, strict=True)]
     return Scan(threshold, clock, paths, joined(runs))
-
-
-def _runs_in(scan: Scan, settings: Settings) -> JobRuns:
-    peaks = scan.candidates.peaks(scan.background().evidence(scan.candidates, settings), above=0)
-    if not len(peaks) or not settings.cycles:
-        return NO_RUNS
-    return job_runs(scan.candidates.where(peaks), scan.threshold, scan.clock, settings)

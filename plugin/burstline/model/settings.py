@@ -17,7 +17,7 @@ class Settings:
 
     # What recurs.
     cycles: int = 6  # The nearest hours, days or weeks with which a peak is compared.
-    jitter: float = 0.01  # How far a job's run may move, as a share of its cycle.
+    jitter: float = 0.01  # How far a job's run may move, as a share of an hour or a day.
     job_growth: float = 2.0  # A run up to this many times its neighbours is normal.
 
     # Candidates.
@@ -32,7 +32,7 @@ class Settings:
     padding_hits: float = 4.0  # Related documents come together, so a period is widened by this,
     padding_share: float = 0.007  # or by this share of the clock if that is less.
     drift: float = 0.17  # The standard deviation of a normal rate, as a share of its mean.
-    log_caution: float = 0.3  # Both are for prose. Where every copy counts, take this share.
+    log_caution: float = 0.7  # Both are for prose. Where every copy counts, take this share.
     outlier_spreads: float = 4.0  # Windows further above the median do not count as dispersion.
     tail_weight: float = 2.5  # Clumps make rare highs commoner than their variance alone would.
     crowd: int = 14  # So many peaks under the bar raise it,

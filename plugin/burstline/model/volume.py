@@ -70,7 +70,7 @@ class Volume:
         documents = np.diff(self._all.spread_before(np.array(period)))[0]
         usual = documents * hits.total / self._all.total
         in_surge = any(overlap(period, surge) for surge, _ in self._surges)
-        return in_surge and hits.between(*period) <= self._settings.usual_excess * usual
+        return bool(in_surge and hits.between(*period) <= self._settings.usual_excess * usual)
 
 
 def _best_blend(clocks: list[Clock], cells: Cells, edges: Floats) -> Clock:
