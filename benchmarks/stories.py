@@ -21,7 +21,7 @@ import msgspec
 from burstline.backends.location import Location
 from burstline.discovery.pipeline import discover_stories
 from burstline.discovery.records import Story
-from burstline.discovery.settings import DEFAULTS, Settings
+from burstline.discovery.settings import DEFAULTS, StorySettings
 from burstline.domain.commands import DiscoverOptions
 from burstline.domain.options import Scope
 from burstline.domain.spans import ALL_TIME
@@ -42,7 +42,7 @@ class TaggedEvent(msgspec.Struct, frozen=True):
     half: str
 
 
-def run(engine: Engine, shared: Path, settings: Settings = DEFAULTS) -> dict[str, Figures]:
+def run(engine: Engine, shared: Path, settings: StorySettings = DEFAULTS) -> dict[str, Figures]:
     """The figures of each corpus, which the engine must hold under its name."""
 
     def stories_of(scope: Scope, top: int) -> Sequence[Story]:
@@ -151,7 +151,7 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
     options = parser.parse_args()
-    names = [field.name for field in fields(Settings)]
+    names = [field.name for field in fields(StorySettings)]
     settings = DEFAULTS
     for change in options.set:
         name, _, value = change.partition("=")

@@ -9,12 +9,13 @@ import pytest
 from scipy.special import rel_entr
 
 from benchmarks.scoreboard import rivals
-from benchmarks.scoreboard.options import model_options
+from benchmarks.scoreboard.options import parsed
 from benchmarks.scoreboard.rows import OURS, Row, figure, table
 from benchmarks.scoreboard.scoring import best_burst, day_iou, days, finding, ms_of
 from benchmarks.scoreboard.windows import Judged, tally
 from burstline.domain.options import Method, ModelOptions
 from burstline.domain.spans import Span
+from burstline.model.settings import Settings
 from burstline_indexer.core.errors import UsageError
 
 
@@ -102,8 +103,8 @@ def test_details_are_printed_only_when_asked_for():
 
 
 def test_settings_become_options():
-    given = ["alpha=0.1", "method=weighted", "alpha=0.01"]
-    assert model_options(given) == ModelOptions(alpha=0.01, method=Method.WEIGHTED)
-    for wrong in ("alpha", "alfa=1", "alpha=2"):
+    given = ["alpha=0.1", "method=weighted", "alpha=0.01", "drift=.5"]
+    assert parsed(given) == (ModelOptions(alpha=0.01, method=Method.WEIGHTED), Settings(drift=0.5))
+    for wrong in ("alpha", "alfa=1", "alpha=2", "crowd=many"):
         with pytest.raises(UsageError):
-            model_options([wrong])
+            parsed([wrong])

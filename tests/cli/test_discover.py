@@ -35,6 +35,7 @@ def test_the_json_keeps_its_keys(discover, embedded, news):
     assert story.keys() == {
         *("id", "start", "end", "peak", "status", "level", "score", "p_value", "hits", "expected"),
         *("lift", "min_relevance", "parent", "documents", "terms", "query", "topic"),
+        *("headline", "missing_words", "everything_rose"),
     }
     assert story["documents"][0].keys() == {"id", "time", "title", "relevance"}
 

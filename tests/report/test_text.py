@@ -194,7 +194,7 @@ def test_a_terminal_without_unicode_gets_a_table_and_a_file_gets_utf8(embedded):
         subprocess.check_output([*command, "--format", kind], env={"PYTHONIOENCODING": "ascii"})
         for kind in ("table", "csv")
     )
-    assert re.search(rb"100 \| +#+\n", table)
+    assert re.search(rb"100 \| +[#:.]+\n", table)
     assert '"五輪"'.encode() in csv_file
 
 

@@ -10,6 +10,7 @@ from benchmarks.scoreboard.cases import (
     endings,
     incidents,
     jobs,
+    small,
     volume,
     words,
 )
@@ -17,6 +18,6 @@ from benchmarks.scoreboard.rows import Row
 
 
 def rows(board: Board) -> Iterator[Row]:
-    for group in (jobs, incidents, volume, words, endings, curve, chart, counts):
+    for group in (jobs, incidents, small, volume, words, endings, curve, chart, counts):
         yield Row(f"-- {group.TITLE}")
         yield from group.rows(board)

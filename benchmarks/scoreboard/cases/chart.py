@@ -33,7 +33,18 @@ def rows(board: Board) -> Iterator[Row]:
         wrong = [each for each, burst in of_all if not rule(each.result, burst)]
         measured = f"{len(of_all) - len(wrong)} of {len(of_all)} bursts"
         yield check(name, of_all and not wrong, measured, names(wrong))
-    yield Row("not compared, as they count strong hits only", f"{len(bursts) - len(of_all)} bursts")
+    wrong = [each for each in charted if not _adds_up(each.result)]
+    measured = f"{len(charted) - len(wrong)} of {len(charted)} results"
+    yield check("the bursts' own bars add up, strong hits too", not wrong, measured, names(wrong))
+
+
+def _adds_up(result: Result) -> bool:
+    bursts = [burst for burst in result.bursts if burst.parent is None]
+    hits = sum(point.burst_hits for point in result.activation)
+    expected = sum(point.burst_expected for point in result.activation)
+    return hits == sum(burst.hits for burst in bursts) and math.isclose(
+        expected, sum(burst.expected for burst in bursts), rel_tol=_ROUNDING, abs_tol=1e-6
+    )
 
 
 def agrees(result: Result, burst: Burst, field: str, tolerance: float) -> bool:

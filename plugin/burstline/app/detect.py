@@ -30,10 +30,9 @@ def detect(
     now: datetime | None = None,
     take_hits: TakeHits | None = None,
     suggest: bool = True,
-    with_history: bool = True,
     settings: Settings = DEFAULTS,
 ) -> Result:
-    query, with_history = Query.of(search), with_history and not model.paper
+    query, with_history = Query.of(search), not model.paper
     with open_stream(engine, search, now, with_history=with_history, settings=settings) as stream:
         return result_of(read_hits(stream, query, model), model, take_hits, suggest=suggest)
 

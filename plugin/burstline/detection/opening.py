@@ -22,6 +22,7 @@ from burstline_indexer.core.times import DAY_MS, MINUTE_MS, from_ms, to_ms, zone
 _CLOCK_SKEW_MS = 5 * MINUTE_MS
 # Enough history to know a weekly job, and for all of a span to be one burst.
 _HISTORY_MS, _HISTORY_SPANS = 4 * WEEK_MS, 3
+_FEW = 100  # A longer span is narrow too if it has fewer documents, or fewer dates.
 _STRAYS = "Documents dated far from all the others were left out. A start date takes them in."
 
 
@@ -43,8 +44,16 @@ def open_stream(
     within = asked
     with suppress(UsageError):
         within = asked.hull(_asked_span(scope, UTC, today))
-    if with_history := with_history and scope.start is not None:
-        within = within.hull(_before(within.cut_to(within.start_ms, to_ms(now))))
+    with_history &= scope.start is not None
+    # Wider spans leave older indices out of the view, since those may be frozen and slow.
+    if with_history and (scope.end is None or asked.length_ms < _HISTORY_MS):
+        within = within.hull(
+            _before(
+                asked.cut_to(
+                    asked.start_ms, asked.start_ms + 1 if scope.end is None else asked.end_ms
+                )
+            )
+        )
     with engine.open(scope, within) as snapshot:
         times_ms = snapshot.outermost_times(ALL_TIME)
         notes = snapshot.layout.notes
@@ -78,12 +87,20 @@ def _before(span: Span) -> Span:
 
 
 def _history(stream: Stream) -> Stream | None:
-    """It starts with its first document: what the index never held is not silence."""
-    snapshot, span = stream.snapshot, _before(stream.span)
-    if not len(stream.outermost_ms) or not len(times_ms := snapshot.outermost_times(span)):
+    """That of a narrow span. It starts with a document: what was never recorded is no silence."""
+    if not len(stream.outermost_ms):
         return None
-    times_ms = without_strays(snapshot, times_ms, late=False)
-    return replace(stream, span=Span(int(times_ms[0]), span.end_ms), outermost_ms=times_ms)
+    snapshot, span = stream.snapshot, stream.span
+    times = span.length_ms / granularity_of(stream.outermost_ms).cell_ms
+    if span.length_ms >= _HISTORY_MS and min(times, stream.size) >= _FEW:
+        return None
+    times_ms = without_strays(
+        snapshot, snapshot.outermost_times(span.hull(_before(span))), late=False
+    )
+    earlier_ms = times_ms[times_ms < span.start_ms]
+    if not len(earlier_ms):
+        return None
+    return replace(stream, span=Span(int(earlier_ms[0]), span.start_ms), outermost_ms=earlier_ms)
 
 
 def _asked_span(scope: Scope, zone: tzinfo, now: datetime) -> Span:

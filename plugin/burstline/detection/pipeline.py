@@ -52,6 +52,7 @@ def result_of(
         result,
         detection,
         stream.present_ms,
+        hit_set.query.canonical,
         missing=lambda interval: missing_words(hit_set, detection, interval),
         explained=lambda burst, interval: with_evidence(burst, hit_set, detection, interval),
     )

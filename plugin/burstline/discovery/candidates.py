@@ -10,7 +10,7 @@ from burstline.detection.stream import Stream
 from burstline.discovery.cooccurrence import StoryWord, story_words
 from burstline.discovery.ranking import news_degree, prose_degree, score_bound
 from burstline.discovery.seeds import Seed, p_without_copies
-from burstline.discovery.settings import Settings
+from burstline.discovery.settings import StorySettings
 from burstline.discovery.term_table import TermTable
 from burstline.discovery.texts import TextParser
 from burstline.domain.options import ModelOptions
@@ -40,7 +40,7 @@ class StoryCandidate:
 
 class CandidateBuilder:
     def __init__(
-        self, stream: Stream, table: TermTable, largest_p: float, settings: Settings
+        self, stream: Stream, table: TermTable, largest_p: float, settings: StorySettings
     ) -> None:
         self.stream, self.settings = stream, settings
         self._table, self._largest_p = table, largest_p

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from burstline.discovery.seeds import Seed
-from burstline.discovery.settings import Settings
+from burstline.discovery.settings import StorySettings
 from burstline.discovery.term_table import TermTable
 from burstline.discovery.texts import ParsedText, is_boilerplate, usual_form
 from burstline.discovery.words import foreign_stop_words, is_content_word
@@ -38,7 +38,7 @@ class StoryWord:
 
 
 def story_words(
-    seed: Seed, texts: Sequence[ParsedText], table: TermTable, settings: Settings
+    seed: Seed, texts: Sequence[ParsedText], table: TermTable, settings: StorySettings
 ) -> list[StoryWord]:
     """The seed's word and those that go with it, best first. Empty if the seed names nothing."""
     held = Counter(chain.from_iterable(text.forms for text in texts))
@@ -82,7 +82,7 @@ def _word(
     seed: Seed,
     texts: Sequence[ParsedText],
     table: TermTable,
-    settings: Settings,
+    settings: StorySettings,
 ) -> StoryWord | None:
     """None unless the word is the seed's, or goes with it."""
     form, layout = usual_form(key, texts), table.layout

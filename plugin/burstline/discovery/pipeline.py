@@ -16,7 +16,7 @@ from burstline.discovery.queue import CandidateQueue
 from burstline.discovery.records import Discovery, Story
 from burstline.discovery.repeats import StoryList
 from burstline.discovery.seeds import MultipleTests, find_seeds
-from burstline.discovery.settings import DEFAULTS, Settings
+from burstline.discovery.settings import DEFAULTS, StorySettings
 from burstline.discovery.term_table import read_terms
 from burstline.domain.commands import DiscoverOptions
 from burstline.domain.options import Copies, ModelOptions, Scope
@@ -37,7 +37,7 @@ _SAMPLED = (
 
 
 def discover_stories(
-    engine: Engine, scope: Scope, options: DiscoverOptions, settings: Settings = DEFAULTS
+    engine: Engine, scope: Scope, options: DiscoverOptions, settings: StorySettings = DEFAULTS
 ) -> tuple[Discovery, list[Result]]:
     """The best `top` stories and, for each, the detection of its query."""
     top, alpha = options.top, options.alpha

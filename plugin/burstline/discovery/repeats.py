@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from burstline.discovery.candidates import StoryCandidate
-from burstline.discovery.settings import Settings
+from burstline.discovery.settings import StorySettings
 from burstline.discovery.texts import TextParser
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit, Snapshot
@@ -24,7 +24,7 @@ class _ListedStory:
 class StoryList:
     """The stories listed so far."""
 
-    def __init__(self, snapshot: Snapshot, texts: TextParser, settings: Settings) -> None:
+    def __init__(self, snapshot: Snapshot, texts: TextParser, settings: StorySettings) -> None:
         self._texts, self._settings = texts, settings
         self._count = cache(snapshot.count)
         self._stories: list[_ListedStory] = []

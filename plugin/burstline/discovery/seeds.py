@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from burstline.discovery.settings import Settings
+from burstline.discovery.settings import StorySettings
 from burstline.discovery.term_table import TermTable
 from burstline.domain.options import DEFAULT_ALPHA
 from burstline.model.arrays import Floats, Ints
-from burstline.model.settings import Settings as CoreSettings
+from burstline.model.settings import Settings
 from burstline.model.significance import evidence, log_likelihood_ratio, p_value
 
 _WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 48, 64)  # In slices. A limit on work.
@@ -48,7 +48,7 @@ class MultipleTests:
 
 
 def find_seeds(
-    table: TermTable, alpha: float, settings: Settings, core: CoreSettings
+    table: TermTable, alpha: float, settings: StorySettings, core: Settings
 ) -> tuple[list[Seed], MultipleTests]:
     if not table.terms:
         return [], MultipleTests(0, 0)
@@ -77,16 +77,14 @@ def find_seeds(
     return seeds, tried
 
 
-def p_without_copies(seed: Seed, kept: float, table: TermTable, core: CoreSettings) -> float:
+def p_without_copies(seed: Seed, kept: float, table: TermTable, core: Settings) -> float:
     """The seed's p-value if only this share of the documents in its window counts."""
     hits, share = seed.hits * kept, seed.documents / table.documents
     total = seed.total - seed.hits + hits
     return p_value(float(evidence(np.array(hits), total, np.array(share), core)))
 
 
-def _best_windows(
-    table: TermTable, least_lift: float, core: CoreSettings
-) -> tuple[Ints, Ints, Floats]:
+def _best_windows(table: TermTable, least_lift: float, core: Settings) -> tuple[Ints, Ints, Floats]:
     """For each term, its best run of slices as (first, beyond) and that run's likelihood ratio."""
     before, sizes = table.before, table.sizes_before
     totals = before[:, -1:].astype(np.float64)

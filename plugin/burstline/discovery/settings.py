@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class StorySettings:
     # Which terms burst.
     slices: int = 64  # The span is cut into so many, of equally many documents.
     fewest_documents: int = 5  # Fewer tell nothing about a term, or about a passage they share.
@@ -34,4 +34,4 @@ class Settings:
     tagged_share: float = 0.08  # It takes in a word if so many of the word's posts have a tag.
 
 
-DEFAULTS = Settings()
+DEFAULTS = StorySettings()

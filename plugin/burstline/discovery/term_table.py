@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from burstline.detection.stream import Stream
-from burstline.discovery.settings import Settings
+from burstline.discovery.settings import StorySettings
 from burstline.discovery.words import can_name_a_story
 from burstline.domain.spans import Span
 from burstline.engines.base import IndexLayout, Slice
@@ -51,7 +51,7 @@ class TermTable:
         return int(before[window.stop] - before[window.start]), int(before[-1])
 
 
-def read_terms(stream: Stream, settings: Settings) -> TermTable:
+def read_terms(stream: Stream, settings: StorySettings) -> TermTable:
     source, layout = stream.snapshot.terms, stream.snapshot.layout
     if not any(document.title or document.text for document in stream.sample):
         fields = " or ".join(layout.text_fields)
@@ -89,7 +89,7 @@ def read_terms(stream: Stream, settings: Settings) -> TermTable:
     )
 
 
-def _history_slices(stream: Stream, settings: Settings) -> list[Slice]:
+def _history_slices(stream: Stream, settings: StorySettings) -> list[Slice]:
     """Slices from all over it, with enough documents for the whole span to be one story."""
     if not stream.history or not stream.history.size:
         return []

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from burstline.detection.terms import Vocabulary, word_forms
-from burstline.discovery.settings import Settings
+from burstline.discovery.settings import StorySettings
 from burstline.engines.base import Hit
 from burstline_indexer.text.analyzer import Analyzer
 
@@ -61,7 +61,7 @@ def usual_form(key: str, texts: Sequence[ParsedText]) -> str:
     return Counter(text.forms[key] for text in texts if key in text.forms).most_common(1)[0][0]
 
 
-def is_boilerplate(key: str, texts: Sequence[ParsedText], settings: Settings) -> bool:
+def is_boilerplate(key: str, texts: Sequence[ParsedText], settings: StorySettings) -> bool:
     """Whether a word comes from a passage, such as a footer, that most of the documents carry."""
     if len(texts) < settings.fewest_documents:
         return False

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cache
 
-from burstline.discovery.settings import Settings
+from burstline.discovery.settings import StorySettings
 from burstline.engines.base import IndexLayout
 from burstline_indexer.text.languages import stop_list_of
 from burstline_indexer.text.stopwords import has_digit, is_common, word_list
@@ -34,7 +34,7 @@ def can_name_a_story(term: str, layout: IndexLayout) -> bool:
     return is_content_word(term) and (term.isascii() or bool(layout.analyzer.words(term)))
 
 
-def foreign_stop_words(counts: Mapping[str, int], settings: Settings) -> set[str]:
+def foreign_stop_words(counts: Mapping[str, int], settings: StorySettings) -> set[str]:
     """The stop words among these counted words, of any language in which many are stop words.
 
     An index has one language, and its documents may have several.

@@ -19,6 +19,7 @@ from burstline.model.scans import Scan
 from burstline_indexer.core.times import DAY_MS, from_ms
 
 _CHART_BUCKETS = 400
+_HIGHEST_RATE = 100  # In times the normal rate. Activation is 100 from there up.
 
 
 def state_steps(cells: Cells, seen: Observations, span_start: float) -> Floats:
@@ -57,8 +58,8 @@ def _paper_curve(scan: Scan, edges: Floats) -> Floats:
     return 100 * means / means.max() if means.max() > 0 else means
 
 
-def _excess(detection: Detection, number: int, paths: Sequence[Path], edges: Floats) -> Floats:
-    """The share of the decoded rate that is above normal, as far as the hits bear it out."""
+def _rates(detection: Detection, number: int, paths: Sequence[Path], edges: Floats) -> Floats:
+    """The decoded rate over the normal one, as far as the hits bear it out. At least 1."""
     scan, log_beta = detection.scans[number], np.log(detection.parameters.beta)
     levels = [(path.states - detection.normal_state(number)).clip(0) for path in paths]
     rates = [
@@ -66,20 +67,21 @@ def _excess(detection: Detection, number: int, paths: Sequence[Path], edges: Flo
         for path, own in zip(paths, levels, strict=True)
     ]
     hits, expected = _counts(detection.backgrounds[number], edges)
-    borne_out = 1 - expected / np.maximum(hits, 1e-9)
-    return np.asarray(np.minimum(1 - 1 / (1 + np.max(rates, axis=0)), borne_out).clip(0))
+    lifts = hits / np.maximum(expected, 1e-9)
+    return np.asarray(np.minimum(1 + np.max(rates, axis=0), lifts).clip(1))
 
 
 def _curve(detection: Detection, edges: Floats) -> Floats:
     """On one scale for all queries: only a burst that passed the test rises above the ceiling."""
-    curve = CHANCE_CEILING * _excess(detection, -1, detection.scans[-1].paths[:1], edges)
+    curve = CHANCE_CEILING * (1 - 1 / _rates(detection, -1, detection.scans[-1].paths[:1], edges))
     is_above = np.greater(*_counts(detection.unweighted[-1], edges))
-    excess: dict[int, Floats] = {}
+    heights: dict[int, Floats] = {}
     for burst in detection.selection.significant:
         number = burst.threshold
-        if number not in excess:
-            excess[number] = _excess(detection, number, detection.scans[number].paths, edges)
-        level = CHANCE_CEILING + (100 - CHANCE_CEILING) * excess[number] * is_above
+        if number not in heights:
+            rates = _rates(detection, number, detection.scans[number].paths, edges)
+            heights[number] = np.log(rates.clip(max=_HIGHEST_RATE)) / np.log(_HIGHEST_RATE)
+        level = CHANCE_CEILING + (100 - CHANCE_CEILING) * heights[number] * is_above
         holds_hits = np.diff(detection.thresholds[number].before(edges.clip(*burst.period))) > 0
         curve = np.maximum(curve, level * holds_hits)
     return curve

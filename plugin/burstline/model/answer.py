@@ -31,12 +31,14 @@ def answered(
     result: Result,
     detection: Detection,
     present_ms: int,
+    query_key: str = "",
     missing: Callable[[Interval], tuple[str, ...]] = lambda interval: (),
     explained: Callable[[Burst, Interval], Burst] = lambda burst, interval: burst,
 ) -> Result:
     """Fill in a result that has no bursts yet. Their status is as of `present_ms`.
 
-    `missing` gives the words of the query that an interval lacks, and `explained` adds evidence.
+    `query_key` goes into their ids. `missing` gives the words of the query that an interval lacks,
+    and `explained` adds a burst's evidence.
     """
     significant, weaker, _ = detection.selection
     lacks = {each.start: missing(each) for each in detection.intervals}
@@ -47,7 +49,7 @@ def answered(
     listed = [each for each in intervals if each.p_value <= detection.parameters.alpha]
 
     def burst(interval: Interval, words: tuple[str, ...], parent: str | None = None) -> Burst:
-        name = f"{result.query}\n{result.index}\n{interval.start}\n{parent}"
+        name = f"{query_key}\n{result.index}\n{interval.start}\n{parent}"
         id_ = hashlib.sha256(name.encode()).hexdigest()[:16]
         measured = burst_of(detection, interval, present_ms)
         named = structs.replace(measured, id=id_, parent=parent, missing_words=words)

@@ -23,7 +23,7 @@ class Background:
         self.threshold, self.clock, self._cut_out = threshold, clock, cut_out
         periods = union(cut_out)
         self._hits = threshold.before(periods)
-        self._shares = union(list(zip(*clock.covering(*periods.T), strict=True)))
+        self._shares = union(np.column_stack(clock.covering(*periods.T)).tolist())
         self.share = max(1 - float(np.diff(self._shares).sum()), _NOTHING_LEFT)
         self.total = max(threshold.total - float(np.diff(self._hits).sum()), 1.0)
 

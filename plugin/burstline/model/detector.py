@@ -104,7 +104,7 @@ def _suited(settings: Settings, parameters: Parameters, words: int) -> Settings:
         padding, drift = (
             settings.log_caution * it for it in (settings.padding_hits, settings.drift)
         )
-        settings = replace(settings, padding_hits=padding, drift=drift)
+        settings = replace(settings, padding_hits=padding, drift=drift, placing_hits=1)
     if words > 1:  # Scores then tell which words a hit holds, and not just how short it is.
         settings = replace(settings, contrast=1.0)
     return settings

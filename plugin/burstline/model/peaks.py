@@ -68,8 +68,9 @@ class ScanTest:
         self, alpha: float, cut_out: Sequence[Period], most: int, since: float = -np.inf
     ) -> list[Interval]:
         """What passes, best first. Each threshold offers its `most` highest peaks after `since`."""
-        cuts, backgrounds = union(cut_out), [scan.background(cut_out) for scan in self.scans]
+        cuts = union(cut_out)
         left = [scan.candidates.outside(cuts, scan.threshold.cells) for scan in self.scans]
+        backgrounds = [scan.background(cut_out) for scan in self.scans]
         peaks = [
             peak
             for number, own in enumerate(left)
@@ -121,10 +122,8 @@ class ScanTest:
         """The likelihood ratio of the weighted hits, less for a long period than a brief one."""
         background, settings = Background(self._weighted, self.clock, cut_out), self.settings
         mass, shares = background.counts(places.start, places.end)
-        settings = replace(settings, padding_hits=settings.padding_hits * settings.placing_padding)
-        ratio = log_likelihood_ratio(
-            mass, background.total, padded(shares, background.total, settings)
-        )
+        wide = replace(settings, padding_hits=settings.placing_hits)
+        ratio = log_likelihood_ratio(mass, background.total, padded(shares, background.total, wide))
         # By wall time: where the clock stands still, as at night, a period would grow for free.
         first, last = self.clock.span
         length = padded((places.end - places.start) / (last - first), background.total, settings)

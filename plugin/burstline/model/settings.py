@@ -39,7 +39,7 @@ class Settings:
     crowd_margin: float = 4.0  # by this many times their excess over chance.
 
     # One row for each story.
-    placing_padding: float = 2.0  # Times the test's, so that edges reach past the densest part.
+    placing_hits: float = 8.0  # The padding in prose when a burst is placed. In a log it is 1.
     brevity: float = 0.18  # A score is divided by the period's length to this power.
     onset: float = 1.0  # A rise up to this share of a burst's length before it is its start.
     lull: float = 0.25  # A gap up to this share of a burst's length does not end it.

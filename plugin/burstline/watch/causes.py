@@ -35,7 +35,9 @@ def new_cause(
     alpha: float,
 ) -> Cause | None:
     """Compare the last hits of the `fresh` period with those of each `known` one."""
-    top_score = float(stream.snapshot.best_hits(query, [stream.span], 1).scores.max(initial=0))
+    top_score = float(
+        stream.snapshot.best_hits(query, [stream.with_history], 1).scores.max(initial=0)
+    )
 
     def hits_of(period: Period) -> list[Hit]:
         found = _last_hits(stream, query, period, min_relevance * top_score)

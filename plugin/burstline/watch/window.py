@@ -48,8 +48,7 @@ class Windows:
             search = replace(search, start=end, end=end)
         else:
             search = replace(search, start=oldest if oldest > first else start, end=end)
-        # The window is the history.
-        return detect(self._engine, search, topic.model, now=now, suggest=False, with_history=False)
+        return detect(self._engine, search, topic.model, now=now, suggest=False)
 
     def cause_finder(self, topic: Topic, result: Result, now: datetime) -> FindCause:
         """A function that searches for a new cause. Only an episode with new hits calls it."""
@@ -57,7 +56,9 @@ class Windows:
         def find(burst: Burst, fresh: Period, known: Sequence[Period]) -> Cause | None:
             start = min([result.start, *(period[0] for period in known)])
             search = replace(topic.search, start=start, end=result.end)
-            with open_stream(self._engine, search, now) as stream:
+            with open_stream(
+                self._engine, search, now, with_history=not topic.model.paper
+            ) as stream:
                 return new_cause(
                     stream,
                     Query.of(search),

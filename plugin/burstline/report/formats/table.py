@@ -113,12 +113,10 @@ def _chart(chart: Chart, analysed: tuple[datetime, datetime], console: Console) 
         (it, _columns(chart, it, width)) for it in chart.panels[0].bands if it.kind != "flare"
     ]
     bursting = {column for it, columns in marked if it.kind == "burst" for column in columns}
-    top = max(heights)
+    top = chart.panels[0].top or max(heights)
     lines = [Text("Activation", "dim")]
     for row in reversed(range(_CHART_ROWS)):
-        line = Text.assemble(
-            (f"{f'{top:.3g}'[:3] if row == _CHART_ROWS - 1 else '':>3} {wall}", "dim")
-        )
+        line = Text.assemble((f"{round(top) if row == _CHART_ROWS - 1 else '':>3} {wall}", "dim"))
         for column, height in enumerate(heights):
             eighths = math.ceil(height / top * _CHART_ROWS * 8) - row * 8
             style = _BURST_STYLE if column in bursting else "blue"
