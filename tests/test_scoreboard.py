@@ -9,6 +9,9 @@ import pytest
 from scipy.special import rel_entr
 
 from benchmarks.scoreboard import rivals
+from benchmarks.scoreboard.__main__ import PARTS
+from benchmarks.scoreboard.board import Board
+from benchmarks.scoreboard.corpora import Corpora
 from benchmarks.scoreboard.options import parsed
 from benchmarks.scoreboard.rows import OURS, Row, figure, table
 from benchmarks.scoreboard.scoring import best_burst, day_iou, days, finding, ms_of
@@ -108,3 +111,20 @@ def test_settings_become_options():
     for wrong in ("alpha", "alfa=1", "alpha=2", "crowd=many"):
         with pytest.raises(UsageError):
             parsed([wrong])
+
+
+# What docs/evaluation.md reports as missed. The streams with no burst take too long to run here.
+MISSED = {"120 events: best burst overlaps"}
+
+
+@pytest.mark.parametrize("part", ["nyt", "reuters", "nab", "ait", "cases"])
+def test_every_other_target_is_met(board, part):
+    judged = [row for row in PARTS[part](board) if row.met is not None]
+    assert judged
+    assert {row.name for row in judged if not row.met} <= MISSED
+
+
+@pytest.fixture(scope="module")
+def board(shared, tmp_path_factory):
+    folder = shared("data/nyt_2017_2020.jsonl.gz").parents[1]
+    return Board(Corpora(folder, tmp_path_factory.mktemp("scoreboard")), [], with_rivals=False)

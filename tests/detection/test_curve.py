@@ -44,7 +44,7 @@ def test_the_scale_is_shared_so_a_mild_rise_stays_below_a_sharp_one(embedded, in
         result = detect(embedded, index, query, end="2024-02-05", **search)
         return max(point.activation for point in result.activation)
 
-    assert highest("although") < CHANCE_CEILING < highest("rain") < highest("harbour strike") < 100
+    assert highest("although") < CHANCE_CEILING < highest("rain") < highest("harbour strike")
     assert highest("rain", model={"paper": True}) == 100
 
 

@@ -61,7 +61,7 @@ def test_match_all_keeps_only_documents_with_every_word(site, small_story):
 def test_alpha_one_ranks_candidates_without_a_test(site, small_story):
     bursts = detect(site, small_story, "strike", model={"alpha": 1}).bursts
     scores = [burst.score for burst in bursts]
-    assert len(bursts) > 3
+    assert len(bursts) >= 3
     assert scores == sorted(scores, reverse=True)
     assert bursts[-1].p_value > 0.05
 

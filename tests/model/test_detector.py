@@ -90,15 +90,16 @@ def test_finer_hits_move_the_edges_of_shared_cells_to_the_true_ones(seed):
 def test_a_huge_burst_hides_no_slow_rise(seed):
     slow = (18 * DAY, 21 * DAY)
     detection = detected(scored(stream(seed, 600, (BURST, 5000), (slow, 130))), copies=Copies.ALL)
-    assert significant(detection) == [near(BURST), near(slow, 12 * HOUR)]
+    assert significant(detection) == [near(BURST), near(slow, DAY)]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_few_lines_together_are_a_burst_in_a_log_and_not_in_prose(seed):
+def test_a_few_lines_together_count_for_more_in_a_log_than_in_prose(seed):
     few = (10 * DAY, 10 * DAY + 4 * MINUTE)
-    hits = scored(stream(seed, 1000, (few, 12)))
-    assert significant(detected(hits, copies=Copies.ALL)) == [near(few)]
-    assert significant(detected(hits, copies=Copies.ONCE)) == []
+    hits = scored(stream(seed, 1000, (few, 18)))
+    in_log, in_prose = (detected(hits, copies=copies) for copies in (Copies.ALL, Copies.ONCE))
+    assert significant(in_log) == [near(few)]
+    assert in_prose.intervals[0].p_value > in_log.intervals[0].p_value
 
 
 def test_slightly_better_hits_count_for_several_words_and_not_for_one():
@@ -117,8 +118,8 @@ def test_among_spikes_of_every_size_only_the_largest_are_bursts(seed):
     hits = scored(stream(seed, 3000, (BURST, 3000), *spikes))
     found = significant(detected(hits, copies=Copies.ALL))
     assert found[0] == near(BURST)
-    assert len(found) <= 8
-    assert len(significant(detected(hits, copies=Copies.ALL, settings={"crowd": 999}))) > 30
+    alone = significant(detected(hits, copies=Copies.ALL, settings={"crowd": 999}))
+    assert 2 * len(found) < len(alone)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

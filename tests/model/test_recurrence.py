@@ -33,6 +33,19 @@ def test_a_job_is_no_burst_but_a_tenfold_run_is(seed, cycle, usual):
 
 
 @SEEDS
+def test_a_huge_burst_does_not_make_the_job_one(seed):
+    outage = (20 * DAY + 9 * HOUR, 20 * DAY + 10 * HOUR)
+    assert bursts(seed, runs_of(DAY), (outage, 30_000)) == [near(outage)]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_office_hours_are_no_job_that_could_explain_a_burst_in_them(seed):
+    days = [((day * DAY + 9 * HOUR, day * DAY + 15 * HOUR), 60) for day in range(30)]
+    times = stream(seed, 200, *days, (days[20][0], 120))
+    assert significant(detected(scored(times))) == [near(days[20][0], 6 * HOUR)]
+
+
+@SEEDS
 def test_on_wall_time_every_run_is_a_burst(seed):
     assert len(bursts(seed, runs_of(DAY), baseline=Baseline.UNIFORM)) == 30
 

@@ -29,7 +29,8 @@ def selected(planted, periods=None, alpha=0.05, clock=CLOCK):
     """`planted` maps a period to the step of its hits. Those are the candidates, unless given."""
     times = [*STEADY, *(time for period, step in planted.items() for time in range(*period, step))]
     threshold = threshold_of(times)
-    scan = Scan(threshold, clock, [], candidates_of(periods or planted))
+    scan = Scan(threshold, clock, None, DEFAULTS)
+    vars(scan).update(dict.fromkeys(("candidates", "unbroken"), candidates_of(periods or planted)))
     return select(ScanTest([scan], threshold, clock, DEFAULTS), alpha, -math.inf)
 
 

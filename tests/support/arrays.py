@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC
+from functools import partial
 
 import numpy as np
 import pytest
@@ -51,7 +52,7 @@ def volume_of(times_ms, width_ms=HOUR):
     starts_ms, counts, _ = histogram(times_ms, width_ms)
     starts, counts = starts_ms * 1.0, counts * 1.0
     cells = Cells(starts, starts + width_ms, counts, np.zeros(len(starts)), counts)
-    return Volume(cells, usual_clock(cells, width_ms, SPAN, UTC, DEFAULTS), DEFAULTS)
+    return Volume(cells, partial(usual_clock, width_ms, SPAN, UTC, DEFAULTS), DEFAULTS)
 
 
 def detected(hits, *, volume=None, left_out=(), settings=None, **options):

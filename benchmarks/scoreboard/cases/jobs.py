@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.scoreboard.board import Board
-from benchmarks.scoreboard.cases.common import ERRORS, finds
+from benchmarks.scoreboard.cases.common import ERRORS, finds, is_quiet
 from benchmarks.scoreboard.made_up import NIGHTS, TENFOLD_NIGHT
 from benchmarks.scoreboard.rows import Row, check, span_text
 from benchmarks.scoreboard.scoring import finding, windows_hit
-from benchmarks.simulation import MONDAY_MS, arrivals, unsearched
+from benchmarks.simulation import MONDAY_MS, Simulated, arrivals, unsearched
 from burstline.domain.options import Search
 from burstline.domain.results import Burst
 from burstline.domain.spans import Span
+from burstline.model.hits import Hits
 from burstline_indexer.core.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 TITLE = "What recurs is normal"
@@ -52,6 +53,23 @@ def rows(board: Board) -> Iterator[Row]:
         yield _no_run(f"{name} job: no run is a burst", _bursts(board, schedule, runs), runs)
         bursts = _bursts(board, schedule, runs + [large] * 9)
         yield finds(f"{name} job: a tenfold run is found", bursts, large)
+    yield _uneven(board)
+
+
+def _uneven(board: Board) -> Row:
+    """Its lines are the best hits. Ten seeds, since a single one may be lucky."""
+    bursts: list[Burst] = []
+    for random in map(np.random.default_rng, range(10)):
+        starts_ms = MONDAY_MS + np.arange(28) * DAY_MS + random.integers(12 * MINUTE_MS, size=28)
+        own = [Span(start_ms, start_ms + MINUTE_MS) for start_ms in starts_ms]
+        lines_ms = [random.integers(*run, random.integers(200, 400)) for run in own]
+        others_ms = arrivals(random, _OTHER_LINES_A_DAY * 28, 28, rhythm=True)
+        times_ms = np.concatenate([others_ms, *lines_ms])
+        scores = random.lognormal(2 * (np.arange(len(times_ms)) >= len(others_ms)), 0.3)
+        order = times_ms.argsort()
+        stream = Simulated(times_ms[order], Hits(times_ms[order], scores[order]))
+        bursts += board.judge(stream, Search(index="", query="x y"), "copies=all").bursts
+    return is_quiet("a job of uneven size that starts late: no burst", bursts)
 
 
 def _no_run(name: str, bursts: Sequence[Burst], runs: Sequence[Span]) -> Row:

@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from benchmarks.scoreboard.board import Board
 from benchmarks.scoreboard.cases.common import finds, is_quiet
 from benchmarks.scoreboard.made_up import STEADY_WORD, SURGE
 from benchmarks.scoreboard.rows import Row, bursts_text, check
 from benchmarks.scoreboard.scoring import finding
+from benchmarks.simulation import MONDAY_MS, Simulated, arrivals
+from burstline.domain.options import Search
+from burstline.model.hits import Hits
+from burstline_indexer.core.times import DAY_MS
 
 TITLE = "A steady word does not follow harmless volume"
 _QUIET = (
@@ -25,7 +31,18 @@ _STRAYS = (
 )
 
 
+def _doubled(board: Board) -> Row:
+    random = np.random.default_rng(1)
+    busy_ms = MONDAY_MS + 9 * DAY_MS + random.integers(DAY_MS, size=4000)
+    documents_ms = np.sort(np.append(arrivals(random, 100_000, 28, rhythm=False), busy_ms))
+    hits_ms = documents_ms[random.random(len(documents_ms)) < 0.2]
+    stream = Simulated(documents_ms, Hits(hits_ms, np.ones(len(hits_ms))))
+    bursts = board.judge(stream, Search(index="", query="x")).bursts
+    return is_quiet("a day of twice the volume: no burst", bursts)
+
+
 def rows(board: Board) -> Iterator[Row]:
+    yield _doubled(board)
     for index, query in _QUIET:
         yield is_quiet(f"{_named(index, query)}: no burst", board.detect(index, query).bursts)
     bursts = board.detect("surge", STEADY_WORD).bursts

@@ -11,6 +11,7 @@ from benchmarks.scoreboard.cases.common import finds
 from benchmarks.scoreboard.made_up import STORIES
 from benchmarks.scoreboard.rows import Row, bursts_text, check
 from benchmarks.scoreboard.scoring import best_burst, finding, ms_of
+from burstline.evaluation.events import is_found, read_events
 
 TITLE = "No word vetoes a burst"
 INVENTED = (
@@ -32,8 +33,23 @@ def rows(board: Board) -> Iterator[Row]:
     yield _typo(board, "ops", "deadlock", "dedlock")
     yield _typo(board, nyt.INDEX, "irma", "hurricnae")
     yield from _part_of_query(board)
+    yield _common_word(board)
     yield _invented(board)
     yield _disasters(board)
+
+
+def _common_word(board: Board) -> Row:
+    """Nearly every story ends with the agency's name, so the hits become most of the index."""
+    events = read_events(board.corpora.shared / "data/events-reuters.json").events
+
+    def found(ending: str) -> int:
+        results = board.answers("reuters21578", [event.query + ending for event in events])
+        pairs = zip(events, results.values(), strict=True)
+        return sum(is_found(it, b.start, b.end) for it, result in pairs for b in result.bursts[:1])
+
+    plain, added = found(""), found(" reuter")
+    measured = f"{added} found, and {plain} without it"
+    return check("a word of most documents costs at most one event", added >= plain - 1, measured)
 
 
 def _typo(board: Board, index: str, word: str, typo: str) -> Row:

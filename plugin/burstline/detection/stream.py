@@ -69,8 +69,8 @@ class Stream:
             histograms = [part.volume for part in self.parts]
             cells = self.cells_of(histograms, granularity)
             cell_ms = max(granularity.cell_ms, *(each.width_ms for each in histograms))
-            usual = usual_clock(cells, cell_ms, span, self.zone, self.settings)
-            self._volumes[granularity, span] = Volume(cells, usual, self.settings)
+            rhythm = partial(usual_clock, cell_ms, span, self.zone, self.settings)
+            self._volumes[granularity, span] = Volume(cells, rhythm, self.settings)
         return self._volumes[granularity, span]
 
     @cached_property

@@ -9,11 +9,18 @@ from burstline.model.arrays import Floats, running_total
 from burstline.model.candidates import Candidates
 from burstline.model.clock import Clock, Period, union, without_cuts
 from burstline.model.settings import Settings
-from burstline.model.significance import FEWEST_WINDOWS, evidence, overdispersion
+from burstline.model.significance import FEWEST_WINDOWS, evidence, overdispersion, without_outliers
 from burstline.model.thresholds import Threshold
 
 _MOST_WINDOWS = 2000
 _NOTHING_LEFT = 1e-9
+
+
+def robust_rate(threshold: Threshold, clock: Clock, settings: Settings) -> float:
+    """Hits per whole clock before any burst is known, leaving out windows that may hold one."""
+    edges = clock.time_at(np.linspace(0, 1, FEWEST_WINDOWS + 1))
+    counts = without_outliers(np.diff(threshold.spread_before(edges)), settings)
+    return max(float(counts.mean()) * FEWEST_WINDOWS, 1.0)
 
 
 class Background:

@@ -40,15 +40,16 @@ class Decoder:
         states = cheapest_states(seen.widths, seen.counts, self.beta, climb, slowest=1 / hits)
         return Path(seen, states)
 
-    def paths(self, threshold: Threshold, clock: Clock, settings: Settings) -> list[Path]:
-        """The corrected path, and one that offers what that one misses.
+    def paths(self, threshold: Threshold, clock: Clock) -> list[Path]:
+        """The corrected path and, as that would hide a surge of weak hits, Kleinberg's for all."""
+        cells = threshold.cells
+        differs = not threshold.min_relevance and self.delta < np.inf and threshold.relevance < 1
+        decoders = [self, replace(self, delta=np.inf)] if differs else [self]
+        return [decoder.path(cells, clock) for decoder in decoders]
 
-        A low gamma lets one long gap cut a burst in two, and the correction hides a surge of weak
-        hits. So the second path has a higher gamma and, for all hits, no correction.
-        """
-        gamma = max(self.gamma, settings.doubling_cost * math.log2(self.beta))
-        coarse = replace(self, gamma=gamma, delta=self.delta if threshold.min_relevance else np.inf)
-        return [decoder.path(threshold.cells, clock) for decoder in (self, coarse)]
+    def coarse(self) -> "Decoder":
+        """With Kleinberg's usual cost of climbing: ln n for each doubling of the rate."""
+        return replace(self, gamma=max(self.gamma, math.log2(self.beta)))
 
 
 class Candidates(NamedTuple):
@@ -94,11 +95,10 @@ def joined(parts: list[Candidates]) -> Candidates:
     return Candidates(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def runs_of(
-    path: Path, floor: int, threshold: Threshold, clock: Clock, settings: Settings
-) -> Candidates:
-    """The path's runs above the state `floor` that could be bursts."""
-    runs, cells = nested_runs((path.states - floor).clip(0)), threshold.cells
+def runs_of(path: Path, threshold: Threshold, clock: Clock, settings: Settings) -> Candidates:
+    """The path's runs that could be bursts."""
+    floor = path.states.min(initial=0)
+    runs, cells = nested_runs(path.states - floor), threshold.cells
     first, last = path.seen.first[runs.first], path.seen.last[runs.last]
     held = first <= last
     found = Candidates(cells.start[first[held]], cells.end[last[held]], runs.state[held] + floor)

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
-from functools import cached_property
+from functools import cached_property, partial
 
 from burstline.domain.options import Baseline, Copies, Method, Parameters
 from burstline.model.background import Background
 from burstline.model.candidates import Decoder
-from burstline.model.cells import Cells
-from burstline.model.clock import Clock, wall_clock
+from burstline.model.clock import wall_clock
 from burstline.model.edges import refined_edges
 from burstline.model.hits import ScoredHits
 from burstline.model.kernels import LOOPS
@@ -118,11 +117,7 @@ def _baseline(
         return Baseline.VOLUME, volume.baseline(hits)
     if wanted is Baseline.UNIFORM or not has_rhythm(hits.longest_cell_ms, hits.span):
         return Baseline.UNIFORM, lambda _: wall_clock(hits.span)
-
-    def rhythm(cells: Cells) -> Clock:
-        return usual_clock(cells, hits.longest_cell_ms, hits.span, zone, settings)
-
-    return Baseline.RHYTHM, rhythm
+    return Baseline.RHYTHM, partial(usual_clock, hits.longest_cell_ms, hits.span, zone, settings)
 
 
 def refine_edges(detection: Detection, finer: ScoredHits) -> Detection:

@@ -78,7 +78,8 @@ class ScanTest:
         ]
         if not peaks:
             return []
-        places = joined(left)
+        passed = [self.scans[number] for number in sorted({peak.threshold for peak in peaks})]
+        places = joined(left + [it.unbroken.outside(cuts, it.threshold.cells) for it in passed])
         scores = self._scores(places, cut_out)
         placed = [self._placed(it, places, scores, backgrounds[it.threshold]) for it in peaks]
         placed = [self._from_onset(it, places, backgrounds[it.threshold], cuts) for it in placed]

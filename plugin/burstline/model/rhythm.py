@@ -27,7 +27,7 @@ def has_rhythm(cell_ms: float, span: Period) -> bool:
 
 
 def usual_clock(
-    cells: Cells, cell_ms: float, span: Period, zone: tzinfo, settings: Settings
+    cell_ms: float, span: Period, zone: tzinfo, settings: Settings, cells: Cells
 ) -> Clock:
     """A clock that runs with the usual traffic of these cells, or with wall time if it has none."""
     if not has_rhythm(cell_ms, span):

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from burstline.model.background import Background
 from burstline.model.candidates import Candidates, Decoder, Path, joined, runs_of
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period
-from burstline.model.recurrence import NO_RUNS, JobRuns, job_runs, with_runs, without_runs
+from burstline.model.job_runs import NO_RUNS
+from burstline.model.recurrence import Recurring, find_runs
 from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold
 from burstline_indexer.core.times import HOUR_MS
@@ -20,8 +21,25 @@ ClockMaker = Callable[[Cells], Clock]
 class Scan:
     threshold: Threshold
     clock: Clock
-    paths: list[Path]  # The corrected one first.
-    candidates: Candidates
+    decoder: Decoder
+    settings: Settings
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        """The corrected one first."""
+        return self.decoder.paths(self.threshold, self.clock)
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return self._runs(self.paths)
+
+    @cached_property
+    def unbroken(self) -> Candidates:
+        """Further places for a burst, since at a low gamma one long gap cuts a run in two."""
+        return self._runs(self.decoder.coarse().paths(self.threshold, self.clock)[-1:])
+
+    def _runs(self, paths: list[Path]) -> Candidates:
+        return joined([runs_of(it, self.threshold, self.clock, self.settings) for it in paths])
 
     def background(self, cut_out: Sequence[Period] = ()) -> Background:
         return Background(self.threshold, self.clock, cut_out)
@@ -32,42 +50,28 @@ def scans_of(
 ) -> tuple[list[Scan], ClockMaker]:
     """The scans, on clocks that expect what recurs, and a maker of such clocks for other cells.
 
-    A few best hits cannot show that a job recurs, so each threshold inherits the runs below it.
+    A few best hits cannot show that a job recurs, so each threshold inherits the normal runs of
+    those below it.
     """
-    every = thresholds[-1].cells
-    clock, runs, scans = baseline(every), NO_RUNS, []
+    clock, runs, scans = baseline(thresholds[-1].cells), NO_RUNS, []
 
-    def clock_for(cells: Cells) -> Clock:
-        return with_runs(clock, cells, runs)
-
-    def new_runs(scan: Scan) -> JobRuns | None:
-        found = job_runs(scan.candidates, scan.threshold, scan.clock, settings)
-        starts = scan.threshold.cells.start
-        return (
-            found
-            if len(found.start) and found.share_at(starts)[runs.share_at(starts) == 0].any()
-            else None
-        )
+    def runs_in(scan: Scan) -> Recurring:
+        return find_runs(scan.candidates, scan.threshold, scan.clock, settings)
 
     for threshold in reversed(thresholds):
-        scan_on = partial(_scan, threshold, decoder=decoder, settings=settings)
-        scan = scan_on(clock_for(threshold.cells))
-        if found := new_runs(scan):
-            # Where the baseline has learnt the job, only some runs show. On whole hours most do,
-            # and the rest once the baseline is fitted without them.
-            runs = runs.adding(found).adding(new_runs(scan_on(clock.coarsened(HOUR_MS))) or NO_RUNS)
-            if threshold is thresholds[-1]:
-                clock = baseline(without_runs(every, runs))
-            scan = scan_on(clock_for(threshold.cells))
-            if found := new_runs(scan):
-                runs = runs.adding(found)
-                scan = scan_on(clock_for(threshold.cells))
+        cells, grown = threshold.cells, NO_RUNS
+        scan_on = partial(Scan, threshold, decoder=decoder, settings=settings)
+        scan = scan_on(runs.added_to(clock, cells, settings))
+        for is_first in (True, False):
+            found = runs_in(scan)
+            if not found.normal.holds_more(runs, cells):
+                break
+            runs, grown = runs.adding(found.normal), grown.adding(found.grown)
+            if is_first:
+                # Where the baseline has learnt the job, only some runs show. On whole hours most
+                # do, and the rest once the baseline is fitted without them.
+                runs = runs.adding(runs_in(scan_on(clock.coarsened(HOUR_MS))).normal)
+                clock = baseline(runs.taken_from(thresholds[-1].cells))
+            scan = scan_on(runs.adding(grown).added_to(clock, cells, settings))
         scans.append(scan)
-    return scans[::-1], clock_for
-
-
-def _scan(threshold: Threshold, clock: Clock, decoder: Decoder, settings: Settings) -> Scan:
-    paths = decoder.paths(threshold, clock, settings)
-    floors = 0, int(paths[-1].states.min(initial=0))
-    runs = [runs_of(*pair, threshold, clock, settings) for pair in zip(paths, floors, strict=True)]
-    return Scan(threshold, clock, paths, joined(runs))
+    return scans[::-1], lambda cells: runs.added_to(clock, cells, settings)

@@ -13,7 +13,7 @@ class Settings:
     hits_per_slot: float = 50  # The fewest from which a usual level is learnt.
     usual_excess: float = 1.5  # Counts up to this many times their usual level keep to it.
     regular_share: float = 0.85  # A volume that keeps to it this often can have one-off surges.
-    steep: float = 3.0  # The least lift of such a surge, and of a flare over its burst.
+    steep: float = 2.5  # The least lift of such a surge, and of a flare over its burst.
 
     # What recurs.
     cycles: int = 6  # The nearest hours, days or weeks with which a peak is compared.
@@ -23,7 +23,6 @@ class Settings:
     # Candidates.
     first_threshold: int = 5  # Hits at the highest relevance threshold. Each next doubles them.
     contrast: float = 1.75  # For one word, a threshold's least relevance over that of all hits.
-    doubling_cost: float = 1.0  # In ln n, on the path that offers long runs unbroken.
     fewest_hits: int = 3
     longest_share: float = 0.5  # What lasts for more of the span is its normal state.
 

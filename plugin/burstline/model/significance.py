@@ -77,11 +77,16 @@ def threshold_penalties(thresholds: Sequence[Threshold], settings: Settings) -> 
     return np.asarray(-np.log(parts.clip(1e-9)))
 
 
-def overdispersion(counts: Floats, settings: Settings) -> float:
-    """By how much the variance-to-mean ratio of counts in equal windows exceeds 1."""
+def without_outliers(counts: Floats, settings: Settings) -> Floats:
+    """Of counts in equal windows, those that are not high enough to be bursts."""
     middle = np.median(counts)
     spread = max(_MAD_TO_SD * np.median(abs(counts - middle)), np.sqrt(middle + 1))
-    usual = counts[counts <= middle + settings.outlier_spreads * spread]  # Others may be bursts.
+    return np.asarray(counts[counts <= middle + settings.outlier_spreads * spread])
+
+
+def overdispersion(counts: Floats, settings: Settings) -> float:
+    """By how much the variance-to-mean ratio of counts in equal windows exceeds 1."""
+    usual = without_outliers(counts, settings)
     if 2 * len(usual) < FEWEST_WINDOWS or not usual.any():
         return 0.0
     return max(float(usual.var(ddof=1) / usual.mean()) - 1, 0.0)

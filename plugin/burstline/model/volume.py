@@ -1,7 +1,6 @@
 """All documents over time as a baseline: which of their rises and falls are harmless."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +11,9 @@ from burstline.model.candidates import Decoder
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period, blend, overlap, traffic_clock, wall_clock
 from burstline.model.hits import ScoredHits
+from burstline.model.job_runs import LEAST_LEFT
 from burstline.model.peaks import ScanTest
-from burstline.model.scans import scans_of
+from burstline.model.scans import ClockMaker, scans_of
 from burstline.model.selection import MOST_BURSTS
 from burstline.model.settings import Settings
 from burstline.model.significance import FEWEST_WINDOWS, USUAL_BAR
@@ -36,8 +36,9 @@ def is_most_of_index(hits: ScoredHits, documents: int, settings: Settings) -> bo
 class Volume:
     """It depends on no query, so several can share it."""
 
-    def __init__(self, documents: Cells, usual: Clock, settings: Settings) -> None:
-        self._all, self._usual, self._settings = Threshold(0.0, documents), usual, settings
+    def __init__(self, documents: Cells, rhythm: ClockMaker, settings: Settings) -> None:
+        self._all, self._usual = Threshold(0.0, documents), rhythm(documents)
+        self._rhythm, self._settings = rhythm, settings
 
     @cached_property
     def _surges(self) -> list[tuple[Period, float]]:
@@ -45,25 +46,36 @@ class Volume:
         settings = self._settings
         if not _is_regular(self._all, self._usual, settings):
             return []
-        [scan], _ = scans_of([self._all], lambda _: self._usual, _DECODER, settings)
+        [scan], _ = scans_of([self._all], self._rhythm, _DECODER, settings)
         test = ScanTest([scan], self._all, scan.clock, settings)
         periods = [each.period for each in test.passing(DEFAULT_ALPHA, [], MOST_BURSTS)]
         rate = scan.background(periods).rate
         lifts = [self._all.between(*it) / (rate * scan.clock.between(*it)) for it in periods]
         return [pair for pair in zip(periods, lifts, strict=True) if pair[1] >= settings.steep]
 
-    def baseline(self, hits: ScoredHits) -> Callable[[Cells], Clock]:
+    def baseline(self, hits: ScoredHits) -> ClockMaker:
         """An outage multiplies every log line, and a clock that kept up with it would hide it."""
         cells = self._all.cells
         traffic = cells.hits.copy()
         for period, lift in self._surges:
             if not _is_pile(hits, period):
                 traffic[slice(*np.searchsorted(cells.start, period))] /= lift
-        counted = traffic_clock(cells.start, cells.end, traffic, hits.span, counted=True)
         # Hits are documents too, so in windows of only a few they would always fit the volume.
         windows = running_total(cells.hits)[:-1] // self._settings.hits_per_slot
         edges = np.append(cells.start[group_starts(windows)], hits.span[1])
-        return lambda own: _best_blend([counted, self._usual, wall_clock(hits.span)], own, edges)
+
+        def per_bucket(own: Cells) -> Floats:
+            buckets = (np.searchsorted(cells.start, own.start, side="right") - 1).clip(0)
+            return np.bincount(buckets, own.hits, len(cells)).astype(np.float64)
+
+        def clock_for(own: Cells) -> Clock:
+            """Hits that are left out of `own`, such as a job's, leave the volume too."""
+            left = 1 - (per_bucket(hits.cells) - per_bucket(own)) / cells.hits
+            kept = traffic * left.clip(LEAST_LEFT, 1)
+            counted = traffic_clock(cells.start, cells.end, kept, hits.span, counted=True)
+            return _best_blend([counted, self._usual, wall_clock(hits.span)], own, edges)
+
+        return clock_for
 
     def explains(self, period: Period, hits: Threshold) -> bool:
         """Whether the hits of a period rose only because all documents did."""
