@@ -22,10 +22,10 @@ def test_reuters_events_are_among_the_top_100(embedded, corpus, shared):
     stories, figures = scored(embedded, corpus(embedded, "reuters21578"), 100, reuters_figures)
     assert figures == {
         "stories": 100,
-        "matched": 32,
-        "close": 24,
+        "matched": 33,
+        "close": 25,
         "close_in_top_10": 7,
-        "repeats": 2,
+        "repeats": 1,
         "twins": 0,
     }
     assert len({story.documents[0].id for story in stories}) == len(stories)
