@@ -91,7 +91,10 @@ PRINTED = {
     "health": r"\Ahealthy\n",
 }
 PRINTED_BY_PYTHON = {
-    "detect.md": r"\A[\d.]+ 1684 .*0 +0( [1-9]\d*){4} +0 +0\]\n\[\(1, 0, 400\), \(2, 200, 204\)",
+    "detect.md": (
+        r"\A[\d.]+ 1684 .*\n210\n"
+        r".*0 +0( [1-9]\d*){4} +0 +0\]\n\[\(1, 0, 400\), \(2, 200, 204\)"
+    ),
     "indexing.md": r"\A1 2024-03-01 00:00:00\+00:00\n\Z",
 }
 WRITING_FLAGS = ("--html", "--plot", "--output", "--hits-file")

@@ -81,6 +81,11 @@ def test_a_new_rise_in_a_tail_is_a_burst_of_its_own():
     assert rows == [story, pytest.approx(rise, abs=1)]
 
 
+def test_a_steep_burst_just_after_a_tail_is_no_part_of_it():
+    story, tail, new = (10_000, 11_000), (11_000, 21_000), (22_000, 22_100)
+    assert chosen({story: 1, tail: 15, new: 2}) == [story, new]
+
+
 def test_a_short_rise_just_before_a_burst_is_its_onset_and_a_long_one_its_own_row():
     burst = (20_000, 21_000)
     assert chosen({(19_200, 20_000): 15, burst: 1}) == [(19_200, 21_000)]

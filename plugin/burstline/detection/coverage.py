@@ -13,7 +13,7 @@ from burstline.query.tree import Or
 
 _A_FEW = 2
 _SHARE_OF_HITS = 0.02
-_RISE = 2
+_RISE = 2  # Over the documents that would hold the word anyway.
 _MOST_PARTNERS = 2
 
 

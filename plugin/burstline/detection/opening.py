@@ -45,15 +45,11 @@ def open_stream(
     with suppress(UsageError):
         within = asked.hull(_asked_span(scope, UTC, today))
     with_history &= scope.start is not None
-    # Wider spans leave older indices out of the view, since those may be frozen and slow.
-    if with_history and (scope.end is None or asked.length_ms < _HISTORY_MS):
-        within = within.hull(
-            _before(
-                asked.cut_to(
-                    asked.start_ms, asked.start_ms + 1 if scope.end is None else asked.end_ms
-                )
-            )
-        )
+    # A wider span leaves older indices out of the view, since those may be frozen and slow.
+    if with_history and scope.end is None:
+        within = within.hull(_before(Span(asked.start_ms, asked.start_ms)))
+    elif with_history and asked.length_ms < _HISTORY_MS:
+        within = within.hull(_before(asked))
     with engine.open(scope, within) as snapshot:
         times_ms = snapshot.outermost_times(ALL_TIME)
         notes = snapshot.layout.notes
@@ -94,9 +90,8 @@ def _history(stream: Stream) -> Stream | None:
     times = span.length_ms / granularity_of(stream.outermost_ms).cell_ms
     if span.length_ms >= _HISTORY_MS and min(times, stream.size) >= _FEW:
         return None
-    times_ms = without_strays(
-        snapshot, snapshot.outermost_times(span.hull(_before(span))), late=False
-    )
+    times_ms = snapshot.outermost_times(span.hull(_before(span)))
+    times_ms = without_strays(snapshot, times_ms, late=False)
     earlier_ms = times_ms[times_ms < span.start_ms]
     if not len(earlier_ms):
         return None

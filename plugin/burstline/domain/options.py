@@ -185,7 +185,7 @@ class ModelOptions:
     """None stands for a default that depends on `paper`, the method or the data."""
 
     method: Method = option(Method.CORRECTED, "How relevance enters.")
-    relevance: Relevance | None = option(None, "Default: bm25.")
+    relevance: Relevance | None = option(None, "Default: bm25; cosine for long documents.")
     baseline: Baseline | None = option(None, "What counts as normal. Default: auto.")
     beta: float | None = option(
         None,

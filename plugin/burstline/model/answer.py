@@ -42,9 +42,8 @@ def answered(
     """
     significant, weaker, _ = detection.selection
     lacks = {each.start: missing(each) for each in detection.intervals}
-    whole, partial = (
-        [it for it in significant if bool(lacks[it.start]) is b] for b in (False, True)
-    )
+    whole = [each for each in significant if not lacks[each.start]]
+    partial = [each for each in significant if lacks[each.start]]
     intervals = ranked_after(ranked_after(whole, partial), weaker)
     listed = [each for each in intervals if each.p_value <= detection.parameters.alpha]
 

@@ -41,7 +41,7 @@ class Decoder:
         return Path(seen, states)
 
     def paths(self, threshold: Threshold, clock: Clock) -> list[Path]:
-        """The corrected path and, as that would hide a surge of weak hits, Kleinberg's for all."""
+        """The corrected path. All hits get a plain one too, to show a surge of weak hits."""
         cells = threshold.cells
         differs = not threshold.min_relevance and self.delta < np.inf and threshold.relevance < 1
         decoders = [self, replace(self, delta=np.inf)] if differs else [self]
@@ -81,9 +81,8 @@ class Candidates(NamedTuple):
         order = np.argsort(-values, kind="stable")[: np.count_nonzero(values > above)]
         edges: list[float] = []
         taken = []
-        for i, start, end in zip(
-            *(x.tolist() for x in (order, *self.where(order)[:2])), strict=True
-        ):
+        starts, ends = self.start[order].tolist(), self.end[order].tolist()
+        for i, start, end in zip(order.tolist(), starts, ends, strict=True):
             place = bisect(edges, start)
             if place % 2 == 0 and (place == len(edges) or end <= edges[place]):
                 edges[place:place] = start, end

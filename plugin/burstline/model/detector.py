@@ -100,9 +100,8 @@ def _suited(settings: Settings, parameters: Parameters, words: int) -> Settings:
     if parameters.baseline is Baseline.UNIFORM:  # On wall time, not even a job is normal.
         settings = replace(settings, cycles=0)
     if parameters.copies is Copies.ALL:  # In a log, a few lines together can be the incident.
-        padding, drift = (
-            settings.log_caution * it for it in (settings.padding_hits, settings.drift)
-        )
+        caution = settings.log_caution
+        padding, drift = caution * settings.padding_hits, caution * settings.drift
         settings = replace(settings, padding_hits=padding, drift=drift, placing_hits=1)
     if words > 1:  # Scores then tell which words a hit holds, and not just how short it is.
         settings = replace(settings, contrast=1.0)

@@ -54,23 +54,19 @@ def _stories(test: ScanTest, alpha: float) -> tuple[list[Interval], list[Interva
     """The bursts, and the tails that fade from them."""
     bursts: list[Interval] = []
     tails: list[Interval] = []
+    steep = test.settings.steep
     for found in islice(test.passing(alpha, [], MOST_BURSTS), 4 * MOST_BURSTS):
-        near = [each for each in bursts + tails if _touches(test, each, found)]
+        # What is far steeper than a tail beside it is something new.
+        fading = [it for it in tails if _rate_ratio(test, it, found.period) * steep > 1]
+        near = [each for each in bursts + fading if _touches(test, each, found)]
         parts = [found, *(each for each in near if _continues(test, each, found))]
-        whole = _joined(parts)
-        inside = [
-            it for it in bursts + tails if it not in parts and overlap(it.period, whole.period)
-        ]
-        is_tail = any(_is_tail(found, each) for each in near if each not in parts)
-        if (
-            len(parts) > 1
-            and _outweigh(test, parts, inside)
-            and (inside or set(parts) & set(bursts))
-        ):
-            bursts = [it for it in bursts if it not in parts + inside]
+        hull = _joined(parts).period
+        inside = [it for it in bursts + tails if it not in parts and overlap(it.period, hull)]
+        holds_a_burst = any(it in bursts for it in parts + inside)
+        if holds_a_burst and _outweigh(test, parts, inside):
+            bursts = [it for it in bursts if it not in parts + inside] + [_joined(parts + inside)]
             tails = [it for it in tails if it not in parts + inside]
-            bursts.append(_joined(parts + inside))
-        elif is_tail or set(parts) & set(tails):
+        elif any(it in tails if it in parts else _is_tail(found, it) for it in near):
             tails.append(found)
         else:
             bursts.append(found)
