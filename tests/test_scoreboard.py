@@ -114,7 +114,7 @@ def test_settings_become_options():
 
 
 # What docs/evaluation.md reports as missed. The streams with no burst take too long to run here.
-MISSED = {"120 events: best burst overlaps", "96 neutral words that burst"}
+MISSED = {"120 events: best burst overlaps"}
 
 
 @pytest.mark.parametrize("part", ["nyt", "reuters", "nab", "ait", "cases"])

@@ -68,7 +68,8 @@ def _uneven(board: Board) -> Row:
         scores = random.lognormal(2 * (np.arange(len(times_ms)) >= len(others_ms)), 0.3)
         order = times_ms.argsort()
         stream = Simulated(times_ms[order], Hits(times_ms[order], scores[order]))
-        bursts += board.judge(stream, Search(index="", query="x y"), "copies=all").bursts
+        for query in ("", "x y"):
+            bursts += board.judge(stream, Search(index="", query=query), "copies=all").bursts
     return is_quiet("a job of uneven size that starts late: no burst", bursts)
 
 

@@ -9,7 +9,7 @@ from burstline.discovery.term_table import TermTable
 from burstline.domain.options import DEFAULT_ALPHA
 from burstline.model.arrays import Floats, Ints
 from burstline.model.settings import Settings
-from burstline.model.significance import evidence, log_likelihood_ratio, p_value
+from burstline.model.significance import FEWEST_HITS, evidence, log_likelihood_ratio, p_value
 
 _WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 48, 64)  # In slices. A limit on work.
 
@@ -94,7 +94,7 @@ def _best_windows(table: TermTable, least_lift: float, core: Settings) -> tuple[
         shares = (sizes[width:] - sizes[:-width]) / table.documents
         hits = (before[:, width:] - before[:, :-width]).astype(np.float64)
         steep = hits * (1 - shares) >= least_lift * shares * (totals - hits)
-        steep &= (hits >= core.fewest_hits) & (shares <= core.longest_share)
+        steep &= (hits >= FEWEST_HITS) & (shares <= core.longest_share)
         rows, starts = np.nonzero(steep)
         ratios = np.zeros(hits.shape)
         ratios[steep] = log_likelihood_ratio(hits[steep], totals[rows, 0], shares[starts])

@@ -13,6 +13,7 @@ from burstline.model.clock import Clock
 from burstline.model.gaps import climb_cost
 from burstline.model.runs import nested_runs
 from burstline.model.settings import Settings
+from burstline.model.significance import FEWEST_HITS
 from burstline.model.thresholds import Threshold
 from burstline.model.viterbi import cheapest_states
 
@@ -102,7 +103,7 @@ def runs_of(path: Path, threshold: Threshold, clock: Clock, settings: Settings) 
     held = first <= last
     found = Candidates(cells.start[first[held]], cells.end[last[held]], runs.state[held] + floor)
     hits = threshold.before(found.end) - threshold.before(found.start)
-    found, hits = found.where(hits >= settings.fewest_hits), hits[hits >= settings.fewest_hits]
+    found, hits = found.where(hits >= FEWEST_HITS), hits[hits >= FEWEST_HITS]
     lower, upper = clock.covering(found.start, found.end)
     wall_share = (found.end - found.start) / (clock.span[1] - clock.span[0])
     return found.where((upper - lower + wall_share) / 2 <= settings.longest_share)

@@ -11,7 +11,7 @@ from burstline.model.clock import Clock, Period
 from burstline.model.grid import WEEK_MS
 from burstline.model.job_runs import NO_RUNS, JobRuns
 from burstline.model.settings import Settings
-from burstline.model.significance import evidence
+from burstline.model.significance import FEWEST_HITS, evidence
 from burstline.model.thresholds import Threshold
 from burstline_indexer.core.times import DAY_MS, HOUR_MS
 
@@ -117,7 +117,7 @@ def _explained(
     # A run at least doubles the rate, beyond any swell that the baseline knows, like office hours.
     _, start, end, slack = windows
     swell = (baseline.expected(start - slack, end + slack) - floor).clip(0)
-    least = np.maximum(noise, baseline.expected(start, end) + swell).clip(settings.fewest_hits)
+    least = np.maximum(noise, baseline.expected(start, end) + swell).clip(FEWEST_HITS)
     second_largest = _ranked(sizes, used, np.maximum(middle, count - 2))
     is_normal = own <= settings.job_growth * second_largest + noise
     shares = np.where(is_normal, 1, usual / np.maximum(own, 1))

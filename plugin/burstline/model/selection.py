@@ -9,6 +9,7 @@ from typing import NamedTuple
 from burstline.domain.options import DEFAULT_ALPHA
 from burstline.model.clock import Period, overlap
 from burstline.model.peaks import Interval, ScanTest
+from burstline.model.significance import FEWEST_HITS
 
 MOST_BURSTS = 200
 _MOST_UNTESTED = 25
@@ -88,7 +89,7 @@ def _flares(test: ScanTest, interval: Interval) -> Iterator[Interval]:
         threshold, lead = test.scans[found.threshold].threshold, (interval.start, found.start)
         if threshold.between(*found.period) >= threshold.between(*interval.period) / 2:
             return
-        if threshold.between(*lead) >= settings.fewest_hits and all(
+        if threshold.between(*lead) >= FEWEST_HITS and all(
             _rate_ratio(test, found, other) >= settings.steep for other in (lead, interval.period)
         ):
             yield replace(found, score=min(found.score, interval.score))

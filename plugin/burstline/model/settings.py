@@ -23,7 +23,6 @@ class Settings:
     # Candidates.
     first_threshold: int = 5  # Hits at the highest relevance threshold. Each next doubles them.
     contrast: float = 1.75  # For one word, a threshold's least relevance over that of all hits.
-    fewest_hits: int = 3
     longest_share: float = 0.5  # What lasts for more of the span is its normal state.
 
     # The test.

@@ -16,6 +16,7 @@ from burstline.model.arrays import Floats
 from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold
 
+FEWEST_HITS = 3  # In a burst.
 FEWEST_WINDOWS = 16  # To measure a variance in.
 _MAD_TO_SD = 1.48
 
@@ -48,7 +49,7 @@ def evidence(
         spread = np.sqrt(2 * np.pi * hits * (1 - hits / total) + 1)
         tries = settings.lengths * np.maximum(windows / spread / np.sqrt(variance), 1)
     value = ratio - np.log(tries)
-    return np.where((ratio > 0) & (hits >= settings.fewest_hits), value, -np.inf)
+    return np.where((ratio > 0) & (hits >= FEWEST_HITS), value, -np.inf)
 
 
 def p_value(evidence: float) -> float:

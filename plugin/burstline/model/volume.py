@@ -58,7 +58,7 @@ class Volume:
         cells = self._all.cells
         traffic = cells.hits.copy()
         for period, lift in self._surges:
-            if not _is_pile(hits, period):
+            if not _is_pile(cells.within(*period), hits):
                 traffic[slice(*np.searchsorted(cells.start, period))] /= lift
         # Hits are documents too, so in windows of only a few they would always fit the volume.
         windows = running_total(cells.hits)[:-1] // self._settings.hits_per_slot
@@ -111,7 +111,14 @@ def _is_regular(volume: Threshold, usual: Clock, settings: Settings) -> bool:
     return bool(typical > 0 and is_near.mean() >= settings.regular_share)
 
 
-def _is_pile(hits: ScoredHits, period: Period) -> bool:
-    """Whether most of a period's hits have one and the same time, as on a placeholder date."""
-    times_ms = hits.exact.times_ms[slice(*np.searchsorted(hits.exact.times_ms, period))]
-    return bool(2 * np.unique(times_ms, return_counts=True)[1].max(initial=0) > len(times_ms))
+def _is_pile(surge: Cells, hits: ScoredHits) -> bool:
+    """Whether most of it has one and the same time, as on a placeholder date.
+
+    Where its buckets are wider than one time, the hits in them tell.
+    """
+    sizes = surge.hits
+    if (surge.end - surge.start).max() > hits.granularity.cell_ms:
+        times_ms = hits.exact.times_ms
+        inside = slice(*np.searchsorted(times_ms, (surge.start[0], surge.end[-1])))
+        sizes = np.unique(times_ms[inside], return_counts=True)[1].astype(np.float64)
+    return bool(2 * sizes.max(initial=0) > sizes.sum())

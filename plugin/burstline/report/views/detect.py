@@ -94,7 +94,7 @@ def _query_fact(result: Result) -> str:
 def _caption(result: Result) -> str:
     guide = activation_guide(result)
     if any(burst.min_relevance for burst in result.bursts):
-        return f"{guide} Bursts are orange. Those marked * count only their strong hits."
+        return f"{guide} The last bars are the strong hits."
     if result.bursts:
         return f"{guide} Bursts are orange and numbered."
     return f"{guide} Chance makes peaks too: none of these passed the test."
