@@ -35,6 +35,12 @@ def test_a_weekend_with_no_office_hours_keeps_its_own_shape():
     assert usual(rates) == pytest.approx(rates, rel=0.05)
 
 
+def test_one_busy_night_a_week_is_part_of_the_rhythm():
+    day, hour = hours_of(28)
+    rates = office(28) * np.where((day % 7 == 5) & (hour < 4), 4, 1)
+    assert usual(rates) == pytest.approx(rates, rel=0.2)
+
+
 def test_a_burst_hardly_moves_the_usual_level_of_its_hours():
     counts = office(10)
     counts[3 * 24 + 2 : 3 * 24 + 5] *= 100

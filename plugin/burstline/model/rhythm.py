@@ -15,8 +15,9 @@ from burstline_indexer.core.times import DAY_MS, HOUR_MS, MINUTE_MS
 _SLOTS_MS = (5 * MINUTE_MS, 15 * MINUTE_MS, *(hours * HOUR_MS for hours in (1, 3, 6, 12, 24)))
 _MOST_SLOTS = 200_000
 _ROUNDS = 4
-_DAYS_FOR_WEEKDAYS = 13  # Nearly two of each.
+_DAYS_FOR_WEEKDAYS, _DAYS_FOR_THEIR_SHAPES = 13, 20  # Nearly two of each, and three.
 _PRIOR_HITS = 0.5  # So that a slot that never had a hit still expects a little.
+_PRIOR_HITS_OF_A_SHAPE = 50
 
 
 def has_rhythm(cell_ms: float, span: Period) -> bool:
@@ -55,20 +56,29 @@ def usual_counts(
     """
     usual: Floats = exposure * counts.sum() / exposure.sum()
 
-    def factors(groups: Ints, expected: Floats) -> Floats:
-        return _robust_factors(counts, expected, groups, excess)[groups]
+    days = exposure.sum() / (slot_of_day.max() + 1)
+
+    def factors(groups: Ints, expected: Floats, prior: float = _PRIOR_HITS) -> Floats:
+        return _robust_factors(counts, expected, groups, prior, excess)[groups]
 
     daily = usual * factors(slot_of_day, usual)
-    if exposure.sum() / (slot_of_day.max() + 1) < _DAYS_FOR_WEEKDAYS:
+    if days < _DAYS_FOR_WEEKDAYS:
         return daily
     # A weekend is not a weekday scaled down, so quiet days get a shape of their own.
     weekday = factors(day % 7, daily)
     is_quiet = weekday * excess < np.median(weekday)
     daily = usual * factors(2 * slot_of_day + is_quiet, usual)
-    return daily * factors(day % 7, daily)
+    weekly = daily * factors(day % 7, daily)
+    if days < _DAYS_FOR_THEIR_SHAPES:
+        return weekly
+    # Saturday night is no other night. With so few of each, only a large difference is believed.
+    shape = factors(7 * slot_of_day + day % 7, weekly, _PRIOR_HITS_OF_A_SHAPE)
+    return weekly * np.where(np.maximum(shape, 1 / shape) > excess, shape, 1)
 
 
-def _robust_factors(counts: Floats, expected: Floats, groups: Ints, excess: float) -> Floats:
+def _robust_factors(
+    counts: Floats, expected: Floats, groups: Ints, prior: float, excess: float
+) -> Floats:
     """Each group's ratio of counts to expected, with outlying slots winsorised."""
     size = int(groups.max()) + 1
     ratios = counts / expected
@@ -82,5 +92,5 @@ def _robust_factors(counts: Floats, expected: Floats, groups: Ints, excess: floa
         ceiling = excess * usual + 2 * np.sqrt(usual) + 1.5
         kept = np.bincount(groups, np.minimum(counts, ceiling), size)
         overall = kept.sum() / totals.sum()
-        factors = (kept + _PRIOR_HITS) / (totals + _PRIOR_HITS / overall)
+        factors = (kept + prior) / (totals + prior / overall)
     return factors
