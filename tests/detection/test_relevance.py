@@ -112,3 +112,14 @@ def test_a_word_counts_even_if_the_best_documents_all_lack_it(embedded):
     index = load(embedded, [*wire(random), *zip(times, texts, strict=True)])
     (burst,) = detect(embedded, index, "valley crecida inundacion floods").bursts
     assert burst.missing_words == ()
+
+
+def test_how_often_long_documents_use_a_word_counts_even_if_all_hold_it(embedded):
+    random = np.random.default_rng(6)
+    uses = [40 if 50 <= day < 56 else random.integers(1, 6) for day in range(120)]
+    texts = [prose(random, *["harbour"] * count, length=2000) for count in uses]
+    result = detect(
+        embedded, load(embedded, zip(range(0, 120 * DAY, DAY), texts, strict=True)), "harbour"
+    )
+    assert result.parameters.relevance == "cosine"
+    assert periods(result) == [pytest.approx((50 * DAY, 56 * DAY), abs=DAY)]

@@ -92,3 +92,15 @@ def test_another_cause_alerts_at_the_same_strength(watch_on, site, lull, event):
 def test_a_flapping_incident_alerts_once(watch, texts):
     flaps = [(start, start + 1.5, texts) for start in (100, 103, 106, 109, 112)]
     assert run_through(watch, *flaps) == [("began", None), ("ended", None)]
+
+
+def test_a_burst_of_part_of_the_query_alerts_and_says_what_it_lacks(watch):
+    random = np.random.default_rng(3)
+    rows = lines(random, 0, 102, 40, ["request served"], "INFO") + lines(random, 100, 102, 40, DISK)
+    watch.index = watch.site.new_name()
+    index_rows(watch.site, rows, watch.index)
+    watch.configure('[topics.errors]\nquery = "device deadlock"', window="5d")
+    watch.once(102)
+    [alert] = watch.alerts()
+    assert (alert["event"], alert["burst"]["missing_words"]) == ("began", ["deadlock"])
+    assert "Without “deadlock”." in alert["message"]

@@ -18,7 +18,10 @@ from burstline_indexer.core.progress import progress
 class CosineHits:
     """Every hit of a query, scored by cosine. tf is the raw count and idf is ln(N / df)."""
 
-    def __init__(self, snapshot: Snapshot, query: Query, span: Span, count: int) -> None:
+    def __init__(
+        self, snapshot: Snapshot, query: Query, span: Span, count: int, *, scores_any_word: bool
+    ) -> None:
+        """With `scores_any_word`, a query word that every document holds has a small idf, not 0."""
         if query.is_native:
             raise UsageError(
                 f"The cosine needs a query of plain words, not `syntax={query.syntax}`.",
@@ -43,6 +46,8 @@ class CosineHits:
 
         frequencies, total = snapshot.document_frequencies(list(columns))
         idf = np.log(max(total, 1) / frequencies.clip(1)) * (frequencies > 0)
+        if scores_any_word:
+            idf[: len(asked)][frequencies[: len(asked)] == total] = np.log1p(0.5 / max(total, 1))
         query_weights = np.zeros(len(columns))
         query_weights[: len(asked)] = idf[: len(asked)] * list(asked.values())
         rows = np.repeat(np.arange(count), sizes)

@@ -65,8 +65,10 @@ def _by_cosine(stream: Stream, query: Query, counts: list[int], options: ModelOp
             "The cosine needs the terms of every hit, so it cannot be counted in buckets.",
             hint="Use `fetch=hits`, or `relevance=bm25`.",
         )
-    scored = CosineHits(stream.snapshot, query, stream.with_history, sum(counts))
-    hits = _scored(stream, query, scored.hits, sum(counts))
+    is_default = options.scoring is not Relevance.COSINE
+    span, count = stream.with_history, sum(counts)
+    scored = CosineHits(stream.snapshot, query, span, count, scores_any_word=is_default)
+    hits = _scored(stream, query, scored.hits, count)
     if options.paper and hits.top_score:  # The paper takes the cosine as it is.
         hits = replace(hits, top_score=1.0)
     listing = partial(scored.listing, stream.span)
