@@ -74,7 +74,8 @@ def open_stream(
         span = _closed(asked, scope, times_ms, to_ms(now))
         present_ms = to_ms(now) if scope.end is None else min(span.end_ms, to_ms(now))
         stream = Stream(snapshot, scope, span, zone, present_ms, times_ms, notes, settings)
-        yield replace(stream, history=_history(stream)) if with_history else stream
+        history = _history(stream) if with_history else None
+        yield replace(stream, history=history) if history else stream
 
 
 def _before(span: Span) -> Span:

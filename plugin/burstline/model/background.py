@@ -18,8 +18,7 @@ _NOTHING_LEFT = 1e-9
 
 def robust_rate(threshold: Threshold, clock: Clock, settings: Settings) -> float:
     """Hits per whole clock before any burst is known, leaving out windows that may hold one."""
-    edges = clock.time_at(np.linspace(0, 1, FEWEST_WINDOWS + 1))
-    counts = without_outliers(np.diff(threshold.spread_before(edges)), settings)
+    counts = without_outliers(Background(threshold, clock).window_counts(FEWEST_WINDOWS), settings)
     return max(float(counts.mean()) * FEWEST_WINDOWS, 1.0)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from burstline.domain.options import DEFAULT_ALPHA
 from burstline.model.arrays import Floats, group_starts, running_total
+from burstline.model.background import Background
 from burstline.model.candidates import Decoder
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period, blend, overlap, traffic_clock, wall_clock
@@ -68,9 +69,11 @@ class Volume:
             buckets = (np.searchsorted(cells.start, own.start, side="right") - 1).clip(0)
             return np.bincount(buckets, own.hits, len(cells)).astype(np.float64)
 
+        every_hit = per_bucket(hits.cells)
+
         def clock_for(own: Cells) -> Clock:
             """Hits that are left out of `own`, such as a job's, leave the volume too."""
-            left = 1 - (per_bucket(hits.cells) - per_bucket(own)) / cells.hits
+            left = 1 - (every_hit - per_bucket(own)) / cells.hits
             kept = traffic * left.clip(LEAST_LEFT, 1)
             counted = traffic_clock(cells.start, cells.end, kept, hits.span, counted=True)
             return _best_blend([counted, self._usual, wall_clock(hits.span)], own, edges)
@@ -105,7 +108,7 @@ def _is_regular(volume: Threshold, usual: Clock, settings: Settings) -> bool:
     windows = int(min(volume.total / settings.hits_per_slot, len(volume.cells) / 2, _MOST_WINDOWS))
     if windows < FEWEST_WINDOWS:
         return False
-    counts = np.diff(volume.spread_before(usual.time_at(np.linspace(0, 1, windows + 1))))
+    counts = Background(volume, usual).window_counts(windows)
     typical = np.median(counts)
     is_near = abs(counts - typical) <= (settings.usual_excess - 1) * typical + np.sqrt(typical)
     return bool(typical > 0 and is_near.mean() >= settings.regular_share)
