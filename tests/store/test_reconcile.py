@@ -53,6 +53,13 @@ def test_pieces_of_a_burst_that_the_window_cuts_are_not_stored_beside_it():
     assert spans(stored) == [(2, 13)]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_burst_that_covers_two_alike_keeps_the_id_found_first(order):
+    stored = after(result(0, 12, burst(2, 4)), result(0, 24, burst(2, 4), burst(14, 16)))
+    joined = with_stored_ids("topic", result(0, 24, burst(0, 20)), stored[::order])
+    assert joined.bursts[0].id == stored[0].id
+
+
 def test_a_rerun_of_an_earlier_span_leaves_what_came_later():
     whole = result(0, 24, burst(2, 3), burst(8, 14), burst(20, 24, status=ONGOING))
     stored = after(whole, result(0, 12, burst(8, 12, status=ONGOING)))

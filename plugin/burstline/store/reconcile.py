@@ -18,6 +18,8 @@ from burstline.store.records import SavedBurst, SavedPoint, key_of, stream_of
 
 def with_stored_ids(topic: str, result: Result, stored: Sequence[SavedBurst]) -> Result:
     """Give each burst the id of the stored one that it overlaps most, or one that is free."""
+    # Of equally good matches the one found first wins, in whatever order the store lists them.
+    stored = sorted(stored, key=lambda old: (old.detected_at, old.start, old.id))
     pairs = [(new, old) for new in result.bursts for old in stored if new.span.overlaps(old.span)]
     pairs.sort(key=lambda pair: _similarity(*pair), reverse=True)
     ids: dict[str, str] = {}
