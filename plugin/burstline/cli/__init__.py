@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from burstline.cli import analysis, articles, operations, results
+from burstline.cli import analysis, articles, operations, results, topics
 from burstline.cli.console import ProgressBars, logging_to_stderr, warn
 from burstline.cli.flags import typer_command
 from burstline.cli.help import Command, CommandGroup
@@ -41,9 +41,8 @@ def _before_any_command(
 _kibana = typer.Typer(cls=CommandGroup, help="Write or import the Kibana dashboard.")
 _COMMANDS: dict[typer.Typer, Sequence[Callable[..., None]]] = {
     app: (
-        *(articles.demo, articles.index, analysis.detect, results.report, operations.watch),
-        *(analysis.discover, analysis.keywords, analysis.sweep, analysis.evaluate),
-        *(operations.doctor, operations.health, results.delete),
+        *(articles.demo, articles.index, *topics.COMMANDS, *analysis.COMMANDS),
+        *(results.report, operations.watch, operations.doctor, operations.health, results.delete),
     ),
     _kibana: (results.export, results.install),
 }

@@ -28,6 +28,9 @@ class Document(msgspec.Struct, frozen=True, kw_only=True):
     time: datetime
     title: str  # The opening of the text where a document has no title.
     relevance: float
+    quote: str = ""  # The sentence that matches the query best.
+    marks: tuple[tuple[int, int], ...] = ()  # Where the query's words start and end in it.
+    url: str | None = None  # The article's http(s) address, if a column holds one.
 
 
 def words_text(words: tuple[str, ...]) -> str:

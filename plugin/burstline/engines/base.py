@@ -42,6 +42,7 @@ class Hit:
     title: str
     text: str  # Without the title. Both are empty where the engine keeps no source.
     words: frozenset[int] = frozenset()  # Which of `Snapshot.words(query)` it holds.
+    url: str | None = None  # The article's http(s) address, if a field holds one.
 
 
 class ListedHit(NamedTuple):

@@ -1,0 +1,93 @@
+"""The commands that follow a query through time."""
+
+import re
+from enum import EnumType
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from burstline.backends.location import Location
+from burstline.cli.flags import Subset, picked
+from burstline.cli.output import (
+    Output,
+    emit,
+    file_option,
+    finish,
+    write_json_lines,
+)
+from burstline.domain.commands import Saving
+from burstline.domain.options import READ_OPTIONS, ModelOptions, Search
+from burstline_indexer.core.json import Json
+from burstline_indexer.core.options import Option, declared, must_be, option
+
+
+def detect(
+    search: Search,
+    model: ModelOptions,
+    output: Output,
+    saving: Saving,
+    location: Location,
+    topic: str | None = option(
+        None, "Save under this name. Default: the query, if that name is free."
+    ),
+    hits_file: Path | None = file_option(
+        None, "Also write each hit's id, time, score, relevance and state, as JSON Lines."
+    ),
+) -> None:
+    """Find the periods in which QUERY was really active."""
+    from burstline.app import detect as app
+    from burstline.report.views.detect import detect_report
+
+    take_hits = partial(write_json_lines, hits_file) if hits_file else None
+    with location.open() as backend:
+        if saving.save:
+            result = app.detect_and_save(backend, search, model, saving.prefix, topic, take_hits)
+        else:
+            result = app.detect(backend, search, model, take_hits=take_hits)
+    emit(detect_report(result), output)
+    finish(result.complete)
+
+
+def _several(one: Option) -> Option:
+    """An option of the model, taking any number of values."""
+
+    def values(texts: list[str]) -> list[Any]:
+        words = ",".join(texts).replace(",", " ").lower().split() or [""]
+        if any(re.match(r"0\d", word) for word in words):  # The tail of 0,01.
+            raise must_be("numbers with a decimal point, separated by commas", "0.01,0.1")
+        return list(dict.fromkeys(map(one.read, words)))
+
+    choices = f" Any of: {', '.join(one.kind)}." if isinstance(one.kind, EnumType) else ""
+    return Option(
+        (), one.help + choices, "VALUES", parse=values, field=one.field, kind=tuple[str, ...]
+    )
+
+
+_VARIED = Subset(
+    [_several(each) for each in declared(ModelOptions) if each.field not in READ_OPTIONS],
+    "Values to compare (repeat an option, or separate values with commas)",
+)
+_FIXED = Subset(picked(ModelOptions, *READ_OPTIONS), "For every setting")
+
+
+def sweep(
+    search: Search,
+    choices: Annotated[Json, _VARIED],
+    fixed: Annotated[Json, _FIXED],
+    output: Output,
+    location: Location,
+) -> None:
+    """Compare methods and parameter values side by side, from one read of the hits.
+
+    Every combination of the values runs. If no option has several, one changes at a time.
+    """
+    from burstline.app import detect as app
+    from burstline.report.views.sweep import sweep_report
+
+    with location.open() as backend:
+        results = app.sweep(backend, search, ModelOptions(**fixed), choices)
+    emit(sweep_report(results), output)
+    finish(results[0].complete)
+
+
+COMMANDS = (detect, sweep)
