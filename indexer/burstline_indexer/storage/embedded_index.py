@@ -8,7 +8,7 @@ import tantivy
 
 from burstline_indexer.core.errors import BurstlineError, MissingIndexError
 from burstline_indexer.core.json import Json, from_json, to_json
-from burstline_indexer.core.values import value_text
+from burstline_indexer.core.values import as_list, value_text
 from burstline_indexer.storage import schema
 from burstline_indexer.storage.schema import IndexMeta as IndexMeta
 
@@ -52,15 +52,15 @@ def open_index(data_dir: Path, name: str) -> tuple[tantivy.Index, IndexMeta]:
         ) from error
 
 
-def create_index(folder: Path) -> tantivy.Index:
-    """Make the tantivy files. The index exists for others once `write_meta` has run."""
+def create_index(folder: Path | None) -> tantivy.Index:
+    """In a folder, where others see it once `write_meta` has run, or else in memory."""
     fields = tantivy.SchemaBuilder()
     fields.add_text_field(ID, stored=True, tokenizer_name="raw", index_option="basic")
     fields.add_integer_field(TIME_MS, indexed=True, fast=True)
     fields.add_text_field(STEMS, fast=True, tokenizer_name="whitespace")
     fields.add_text_field(COLUMNS, tokenizer_name="raw", index_option="basic")
     fields.add_bytes_field(SOURCE, stored=True)
-    return tantivy.Index(fields.build(), str(folder))
+    return tantivy.Index(fields.build(), str(folder) if folder else None)
 
 
 def remove_unused_segments(folder: Path) -> bool:
@@ -82,6 +82,21 @@ def write_meta(folder: Path, description: dict[str, str], columns: Iterable[str]
     draft = folder / f"{_META_FILE}.new"
     draft.write_bytes(to_json({**description, "columns": sorted(columns)}))
     draft.replace(folder / _META_FILE)
+
+
+def document_of(article: schema.Article) -> tantivy.Document:
+    document = tantivy.Document()
+    document.add_text(ID, article.id)
+    document.add_integer(TIME_MS, article.time_ms)
+    document.add_text(STEMS, article.source[schema.STEMS])
+    document.add_bytes(SOURCE, to_json(article.source))
+    for name, held in article.source.items():
+        if name not in schema.OWN_FIELDS or name == schema.FINGERPRINTS:
+            for value in as_list(held):
+                if not isinstance(value, str) or len(value) <= schema.MAX_FILTER_CHARS:
+                    term = column_term(name, value)
+                    document.add_text(COLUMNS, term)
+    return document
 
 
 def source_of(document: tantivy.Document) -> Json:

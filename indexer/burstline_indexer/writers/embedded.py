@@ -9,8 +9,7 @@ import filelock
 import tantivy
 
 from burstline_indexer.core.errors import BurstlineError, MissingIndexError
-from burstline_indexer.core.json import Json, to_json
-from burstline_indexer.core.values import as_list
+from burstline_indexer.core.json import Json
 from burstline_indexer.storage import embedded_index, schema
 from burstline_indexer.storage.embedded_index import source_of
 from burstline_indexer.storage.schema import Article, IndexMeta
@@ -71,7 +70,7 @@ class EmbeddedWriter:
             self.delete([article.id for article in articles])
         with self._writing():
             for article in articles:
-                self._writer.add_document(_document(article))
+                self._writer.add_document(embedded_index.document_of(article))
         return []
 
     def stored(self, ids: Sequence[str]) -> dict[str, Json]:
@@ -125,18 +124,3 @@ class EmbeddedWriter:
         hits = self._earlier.search(query, limit=len(terms), count=False).hits
         found = (self._earlier.doc(address) for _, address in hits)
         return {each[embedded_index.ID][0]: source_of(each) for each in found}
-
-
-def _document(article: Article) -> tantivy.Document:
-    document = tantivy.Document()
-    document.add_text(embedded_index.ID, article.id)
-    document.add_integer(embedded_index.TIME_MS, article.time_ms)
-    document.add_text(embedded_index.STEMS, article.source[schema.STEMS])
-    document.add_bytes(embedded_index.SOURCE, to_json(article.source))
-    for name, held in article.source.items():
-        if name not in schema.OWN_FIELDS or name == schema.FINGERPRINTS:
-            for value in as_list(held):
-                if not isinstance(value, str) or len(value) <= schema.MAX_FILTER_CHARS:
-                    term = embedded_index.column_term(name, value)
-                    document.add_text(embedded_index.COLUMNS, term)
-    return document
