@@ -1,4 +1,4 @@
-"""Text to stems, for articles and queries alike. Any change here needs a new format version."""
+"""Text to stems, for articles and queries alike. A change to them needs a new format version."""
 
 import functools
 import html
@@ -12,26 +12,22 @@ from typing import TypeVar
 import Stemmer
 
 from burstline_indexer.text.languages import language_named, stop_list_of
+from burstline_indexer.text.scripts import UNSPACED
 
 _T = TypeVar("_T")
 
 _MAX_STEM_CHARS = 100  # The servers' whitespace tokenizer would split a word past 255.
 _MAX_REMEMBERED = 200_000
 
-_HAN = "々〆〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-_KATAKANA = "ァ-ヺー-ヿ\u31f0-\u31ff"
-_HANGUL = "\uac00-\ud7a3"
-_SOUTHEAST_ASIAN = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3"
-_UNSPACED = f"{_HAN}ぁ-ゖゝ-ゟ{_KATAKANA}{_HANGUL}{_SOUTHEAST_ASIAN}"
 # Python's \w leaves out combining marks, which are the vowels of Indic scripts.
-_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0df3])"
+_LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0df3])"
 _SPACED_WORD = (
     rf"[a-z](?:\.[a-z])+(?!{_LETTER})"  # u.s
     rf"|[a-z]{{1,2}}&[a-z]{{1,2}}(?!{_LETTER})"  # at&t
     rf"|[a-z](?:\+\+|#(?!{_LETTER}))"  # c++, c#
     rf"|{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*"  # o'brien, 3.5
 )
-_TOKEN = f"([{_UNSPACED}]+)|({_SPACED_WORD})"
+_TOKEN = f"([{UNSPACED}]+)|({_SPACED_WORD})"
 # Colour codes, and HTML by its tags' names: "<Texaco Inc>" and "List<String>" are text.
 _MARKUP = re.compile(
     r"\x1b\[[\d;]*[A-Za-z]|</?(?:[abipsu]|abbr|article|blockquote|body|br|code|div|em|figcaption"
@@ -51,9 +47,9 @@ _PLAIN_LETTERS = str.maketrans(
 )
 _ELISION = "^(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|un|[dns]?[aeu]ll|quest)'"
 _AFFIXES = {"french": _ELISION, "italian": _ELISION, "catalan": _ELISION, "turkish": "'.*"}
-_READABLE_RUN = f"[{_HAN}]{{2,}}|[{_KATAKANA}]{{2,}}|[{_HANGUL}]{{2,}}|[{_SOUTHEAST_ASIAN}]{{2,}}"
-_KOREAN_PARTICLE = "(?<=..)(?:에서|으로|[은는이가을를의에])$"
-_LONGEST_HAN_WORD = 8
+_JOINERS = ("", "-", "‐", "_")
+
+BREAK = ("", "")  # Among `Analyzer.tokens`, what no phrase reaches across.
 
 
 class _Memo(dict[str, _T]):
@@ -89,6 +85,7 @@ class Analyzer:
         self._affix = re.compile(_AFFIXES.get(algorithm, "'s$"))
         self._stems_of = _Memo(self._chunk_stems)
         self._words_of = _Memo(self._chunk_words)
+        self._tokens_of = _Memo(self._chunk_tokens)
 
     def stems(self, text: str) -> list[str]:
         """What is indexed for `text`, in order."""
@@ -104,7 +101,7 @@ class Analyzer:
         phrases: list[list[str]] = []
         end = None
         for token in self._token.finditer(folded):
-            if end is None or folded[end : token.start()] not in ("", "-", "‐", "_"):
+            if end is None or folded[end : token.start()] not in _JOINERS:
                 phrases.append([])
             end = token.end()
             phrases[-1] += self._token_stems(*token.groups())
@@ -113,6 +110,10 @@ class Analyzer:
     def words(self, text: str) -> list[tuple[str, str]]:
         """Each word but the stop words, as a key to group by and a form to show."""
         return [word for chunk in _chunks(text) for word in self._words_of[chunk]]
+
+    def tokens(self, text: str) -> list[tuple[str, str]]:
+        """The `words`, with each stop word under an empty key and a `BREAK` for punctuation."""
+        return [token for chunk in _chunks(text) for token in self._tokens_of[chunk]]
 
     def _chunk_stems(self, chunk: str) -> str:
         word = chunk.strip('.,;:!?"()')
@@ -123,24 +124,27 @@ class Analyzer:
         return " ".join([stem for run, word in tokens for stem in self._token_stems(run, word)])
 
     def _chunk_words(self, chunk: str) -> list[tuple[str, str]]:
-        words = []
-        for run, word in self._token.findall(self._fold(chunk)):
-            if run:
-                words += [(part, part) for part in self._readable_parts(run)]
-            elif stem := self._stem(word):
-                # Case folding leaves no final sigma.
-                words.append((stem, re.sub("σ$", "ς", self._affix.sub("", word))))
-        return words
+        return [token for token in self._chunk_tokens(chunk) if token[0]]
 
-    def _readable_parts(self, run: str) -> list[str]:
-        parts = []
-        for part in re.findall(_READABLE_RUN, run):
-            too_long = self.language == "chinese" or len(part) > _LONGEST_HAN_WORD
-            if too_long and re.match(f"[{_HAN}]", part):
-                parts += _pairs(part)  # A whole clause, and most Chinese words are pairs.
+    def _chunk_tokens(self, chunk: str) -> list[tuple[str, str]]:
+        folded, end = self._fold(chunk), 0
+        tokens = []
+        for found in self._token.finditer(folded):
+            if folded[end : found.start()] not in _JOINERS:
+                tokens.append(BREAK)
+            run, word = found.groups()
+            if run:
+                from burstline_indexer.text.segmentation import words_of_run
+
+                after_number = folded[found.start() - 1 : found.start()].isdigit()
+                parts = words_of_run(run, self.language, after_number=after_number)
+                tokens += zip(parts, parts, strict=True)
             else:
-                parts.append(re.sub(_KOREAN_PARTICLE, "", part))
-        return parts
+                form = self._affix.sub("", word)
+                # Case folding leaves no final sigma.
+                tokens.append((self._stem(word), form[:-1] + "ς" if form[-1:] == "σ" else form))
+            end = found.end()
+        return tokens if end == len(folded) else [*tokens, BREAK]
 
     def _token_stems(self, run: str | None, word: str) -> list[str]:
         if not run:
@@ -199,7 +203,7 @@ def _without_accents(word: str) -> str:
 
 def _without_implied_ends(phrase: list[str]) -> tuple[str, ...]:
     """Drop a first or last character that the pair beside it already holds."""
-    is_pair = re.compile(f"[{_UNSPACED}]{{2}}").fullmatch
+    is_pair = re.compile(f"[{UNSPACED}]{{2}}").fullmatch
     start = 1 if len(phrase) > 2 and is_pair(phrase[1]) else 0
     end = -1 if len(phrase) > 2 and is_pair(phrase[-2]) else None
     return tuple(phrase[start:end])
