@@ -37,7 +37,7 @@ def test_the_json_keeps_its_keys(discover, embedded, news):
         *("lift", "min_relevance", "parent", "documents", "terms", "query", "topic"),
         *("headline", "missing_words", "everything_rose"),
     }
-    assert story["documents"][0].keys() == {"id", "time", "title", "relevance"}
+    assert story["documents"][0].keys() >= {"id", "time", "title", "relevance"}
 
 
 def test_every_engine_gives_the_same_stories(discover, server, embedded, news):

@@ -7,13 +7,12 @@ import numpy as np
 
 from burstline.detection.hit_set import HitSet
 from burstline.detection.stream import Stream
-from burstline.detection.terms import Vocabulary
+from burstline.detection.terms import Vocabulary, are_copies
 from burstline.engines.base import Hit
 from burstline.model.arrays import Flags, Ints
 from burstline.model.detector import Detection
 from burstline_indexer.core.times import DAY_MS
 
-_DUPLICATE_COSINE = 0.7
 _RESENT_WITHIN_MS = 3 * DAY_MS
 _FLOOD_COPIES, _FLOOD_SHARE = 10, 0.9  # Of the documents that tie for the lowest score read.
 _MISLEADING_SHARE = 0.2  # Of a burst's hits.
@@ -22,36 +21,19 @@ _MISLEADING_SHARE = 0.2  # Of a burst's hits.
 _LOG_DUPLICATED_SHARE, _LOG_RECURRING_SHARE = 0.9, 0.5
 
 
-def _near_duplicates(documents: Sequence[Hit], vocabulary: Vocabulary) -> Flags:
-    """Entry (i, j) tells whether the cosine of two different documents' word sets is high."""
-    columns: dict[str, int] = {}
-    rows = [
-        [columns.setdefault(key, len(columns)) for key in vocabulary.of(document)]
-        for document in documents
-    ]
-    holds = np.zeros((len(rows), len(columns)), np.float32)
-    for row, held in zip(holds, rows, strict=True):
-        row[held] = 1
-    sizes = holds.sum(axis=1)
-    holds = holds[:, holds.sum(axis=0) > 1]
-    alike: Flags = holds @ holds.T > _DUPLICATE_COSINE * np.sqrt(np.outer(sizes, sizes))
-    np.fill_diagonal(alike, False)
-    return alike
-
-
 def is_log(hit_set: HitSet) -> bool:
     """Whether the same lines recur all through the span, in the stream or among the hits."""
     stream = hit_set.stream
     if is_log_stream(stream):
         return True
     hits = hit_set.sample
-    return bool(hits) and _recurs(stream, hits, _near_duplicates(hits, stream.vocabulary))
+    return bool(hits) and _recurs(stream, hits, stream.vocabulary.near_duplicates(hits))
 
 
 def is_log_stream(stream: Stream) -> bool:
     if not (sample := stream.sample):
         return False
-    alike = _near_duplicates(sample, stream.vocabulary)
+    alike = stream.vocabulary.near_duplicates(sample)
     return bool(alike.any(axis=1).mean() >= _LOG_DUPLICATED_SHARE) or _recurs(stream, sample, alike)
 
 
@@ -64,12 +46,9 @@ def split_copies(
     documents: Sequence[Hit], vocabulary: Vocabulary, within_ms: float = np.inf
 ) -> tuple[list[Hit], list[Hit]]:
     """Split documents, given best first, into originals and their copies within `within_ms`."""
-    alike = _near_duplicates(documents, vocabulary) & (_distances_ms(documents) <= within_ms)
-    is_copy = np.zeros(len(documents), bool)
-    for number in np.flatnonzero(alike.any(axis=1)):
-        is_copy[number] = (alike[number, :number] & ~is_copy[:number]).any()
+    alike = vocabulary.near_duplicates(documents) & (_distances_ms(documents) <= within_ms)
     parts: tuple[list[Hit], list[Hit]] = [], []
-    for document, copied in zip(documents, is_copy.tolist(), strict=True):
+    for document, copied in zip(documents, are_copies(alike), strict=True):
         parts[copied].append(document)
     return parts
 

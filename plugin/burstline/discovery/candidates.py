@@ -13,10 +13,10 @@ from burstline.discovery.seeds import Seed, p_without_copies
 from burstline.discovery.settings import StorySettings
 from burstline.discovery.term_table import TermTable
 from burstline.discovery.texts import TextParser
+from burstline.discovery.words import plain_query
 from burstline.domain.options import ModelOptions
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit
-from burstline.query.parse import Query
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,7 @@ class CandidateBuilder:
     ) -> None:
         self.stream, self.settings = stream, settings
         self._table, self._largest_p = table, largest_p
-        self.texts = TextParser(table.layout.analyzer)
-        self._usual_figures = median(self.texts.read(hit).figures for hit in stream.sample)
+        self.texts = TextParser(stream)
         self.is_log = is_log_stream(stream)
 
     def candidate(self, seed: Seed) -> StoryCandidate | None:
@@ -57,17 +56,18 @@ class CandidateBuilder:
         distinct = 1 if self.is_log else len(originals) / max(len(found), 1)
         has_read_all = len(found) == seed.hits
         if has_read_all:
-            p = p_without_copies(seed, distinct, self._table, self.stream.settings)
+            share = seed.documents / self._table.documents
+            p = p_without_copies(seed.hits, seed.total, share, distinct, self.stream.settings)
             if p > self._largest_p:
                 return None
         # Copies would make every word of the copied text look like a word of the story.
         texts = [self.texts.read(document) for document in originals]
-        words = story_words(seed, texts, self._table, settings)
+        words = story_words(seed, originals, self.texts, self._table, settings)
         if not words:
             return None
         query_words = words[: settings.query_words]
         is_posts = median(len(text.keys) for text in texts) <= settings.post_length
-        quality = distinct * prose_degree(texts, self._usual_figures, settings)
+        quality = distinct * prose_degree(texts, self.texts.usual_figures, settings)
         # Articles on one subject share several words. Posts may share only a hashtag.
         is_stray_word = len(words) == 1 and not is_posts and 2 * seed.hits < seed.total
         if is_stray_word or not quality:
@@ -82,16 +82,16 @@ class CandidateBuilder:
         settings = self.settings
         if not candidate.is_posts or candidate.seed.hits <= settings.documents_read:
             return candidate
-        hits = read_hits(self.stream, Query(candidate.seed_word.text), ModelOptions()).sample
+        hits = read_hits(self.stream, plain_query(candidate.seed_word.text), ModelOptions()).sample
         inside = [hit for hit in hits if candidate.span.holds(hit.time_ms)]
-        texts = list(map(self.texts.read, split_copies(inside, self.texts)[0]))
-        if len(texts) <= settings.documents_read:
+        originals = split_copies(inside, self.texts)[0]
+        if len(originals) <= settings.documents_read:
             return candidate
         lenient = replace(settings, word_share=settings.post_word_share)
         # A word of few posts that is mostly used at other times would draw other stories in.
         words = [
             word
-            for word in story_words(candidate.seed, texts, self._table, lenient)
+            for word in story_words(candidate.seed, originals, self.texts, self._table, lenient)
             if word.is_seed or word.share >= settings.word_share or 2 * word.concentration >= 1
         ] or candidate.words
         return replace(candidate, words=words, query_words=words[: settings.query_words])

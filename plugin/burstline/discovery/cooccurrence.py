@@ -9,9 +9,9 @@ from itertools import chain, islice
 from burstline.discovery.seeds import Seed
 from burstline.discovery.settings import StorySettings
 from burstline.discovery.term_table import TermTable
-from burstline.discovery.texts import ParsedText, is_boilerplate, usual_form
-from burstline.discovery.words import foreign_stop_words, is_content_word
-from burstline.engines.base import IndexLayout
+from burstline.discovery.texts import ParsedText, TextParser, own_key, usual_form
+from burstline.discovery.words import naming_test
+from burstline.engines.base import Hit
 
 _MOST_WEIGHED = 80  # A limit on work: long documents share hundreds of words.
 
@@ -38,19 +38,17 @@ class StoryWord:
 
 
 def story_words(
-    seed: Seed, texts: Sequence[ParsedText], table: TermTable, settings: StorySettings
+    seed: Seed,
+    documents: Sequence[Hit],
+    parser: TextParser,
+    table: TermTable,
+    settings: StorySettings,
 ) -> list[StoryWord]:
     """The seed's word and those that go with it, best first. Empty if the seed names nothing."""
+    texts = list(map(parser.read, documents))
     held = Counter(chain.from_iterable(text.forms for text in texts))
-    own = _own_key(seed.term, held, table.layout)
-    used = Counter(chain.from_iterable(text.forms.values() for text in texts))
-    stop_words = foreign_stop_words(used, settings)
-
-    def can_name(key: str) -> bool:
-        form = usual_form(key, texts)
-        is_content = is_content_word(form) and form not in stop_words
-        return is_content and not is_boilerplate(key, texts, settings)
-
+    own = own_key(seed.term, texts, table.layout)
+    can_name = naming_test(documents, table.span(seed.window), parser, settings)
     if own is None or not can_name(own):
         return []
     least = settings.word_share * len(texts)
@@ -65,15 +63,6 @@ def story_words(
     most = 2 * settings.query_words
     words = (it for it in ranked if can_name(it.key) and not _is_fragment(it, ranked[:most]))
     return sorted(islice(words, most), key=lambda word: -word.weight)
-
-
-def _own_key(term: str, held: Counter[str], layout: IndexLayout) -> str | None:
-    """The word that an indexed term stands for: it may be a stem, or a part of a word."""
-    if layout.stemmed and term in held:
-        return term
-    keys = [key for key, _ in layout.analyzer.words(term) if key in held]
-    keys = keys or [key for key in held if term in key]
-    return max(keys, key=lambda key: (held[key], -len(key), key), default=None)
 
 
 def _word(

@@ -1,17 +1,19 @@
 """Screens every term for a burst, with the Benjamini-Hochberg correction for the terms tried."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from burstline.discovery.settings import StorySettings
 from burstline.discovery.term_table import TermTable
 from burstline.domain.options import DEFAULT_ALPHA
-from burstline.model.arrays import Floats, Ints
+from burstline.model.arrays import Flags, Floats, Ints
 from burstline.model.settings import Settings
 from burstline.model.significance import FEWEST_HITS, evidence, log_likelihood_ratio, p_value
 
-_WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 48, 64)  # In slices. A limit on work.
+# In slices. A limit on work.
+_WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 48, 64, 96, 128)
 
 
 @dataclass(frozen=True)
@@ -47,20 +49,26 @@ class MultipleTests:
         return max(self.least_factor, self.terms / rank**2)
 
 
+class WindowScan(NamedTuple):
+    """For each term, the run of slices with the highest likelihood ratio."""
+
+    first: Ints
+    beyond: Ints
+    hits: Floats
+    shares: Floats  # Of all documents.
+    ratios: Floats  # 0 if no run is steep enough.
+    evidence: Floats
+
+
 def find_seeds(
     table: TermTable, alpha: float, settings: StorySettings, core: Settings
 ) -> tuple[list[Seed], MultipleTests]:
     if not table.terms:
         return [], MultipleTests(0, 0)
-    totals = table.before[:, -1].astype(np.float64)
-    first, beyond, ratios = _best_windows(table, settings.least_lift, core)
-    rows = np.arange(len(totals))
-    hits = (table.before[rows, beyond] - table.before[rows, first]).astype(np.float64)
-    shares = (table.sizes_before[beyond] - table.sizes_before[first]) / table.documents
-    p_values = np.array([p_value(value) for value in evidence(hits, totals, shares, core).tolist()])
-    ranks = rows + 1
-    passing = ranks[np.sort(p_values) <= DEFAULT_ALPHA * ranks / len(rows)]
-    tried = MultipleTests(len(rows), int(passing.max(initial=0)))
+    scan = scan_windows(table.before, table.sizes_before, settings.least_lift, core)
+    first, beyond, hits, shares, ratios, _ = scan
+    totals, p_values = table.before[:, -1], p_values_of(scan.evidence)
+    tried = MultipleTests(len(totals), int((adjusted(p_values) <= DEFAULT_ALPHA).sum()))
     is_seed = (ratios > 0) & (np.minimum(p_values * tried.least_factor, 1) <= alpha)
     seeds = [
         Seed(
@@ -77,29 +85,57 @@ def find_seeds(
     return seeds, tried
 
 
-def p_without_copies(seed: Seed, kept: float, table: TermTable, core: Settings) -> float:
-    """The seed's p-value if only this share of the documents in its window counts."""
-    hits, share = seed.hits * kept, seed.documents / table.documents
-    total = seed.total - seed.hits + hits
-    return p_value(float(evidence(np.array(hits), total, np.array(share), core)))
+def p_values_of(evidences: Floats) -> Floats:
+    return np.array([p_value(value) for value in evidences.tolist()])
 
 
-def _best_windows(table: TermTable, least_lift: float, core: Settings) -> tuple[Ints, Ints, Floats]:
-    """For each term, its best run of slices as (first, beyond) and that run's likelihood ratio."""
-    before, sizes = table.before, table.sizes_before
-    totals = before[:, -1:].astype(np.float64)
-    first, beyond = np.zeros((2, len(before)), np.int64)
-    best = np.zeros(len(before))
-    for width in (width for width in _WIDTHS if width < len(sizes)):
-        shares = (sizes[width:] - sizes[:-width]) / table.documents
-        hits = (before[:, width:] - before[:, :-width]).astype(np.float64)
-        steep = hits * (1 - shares) >= least_lift * shares * (totals - hits)
+def adjusted(p_values: Floats) -> Floats:
+    """Benjamini-Hochberg: for each test, the least false discovery rate at which it passes."""
+    order = np.argsort(-p_values)
+    ranks = np.arange(len(order), 0, -1)
+    q_values = np.empty(len(order))
+    q_values[order] = np.minimum.accumulate(p_values[order] * len(order) / ranks)
+    return q_values
+
+
+def p_without_copies(hits: float, total: float, share: float, kept: float, core: Settings) -> float:
+    """The p-value of a window if only the share `kept` of its hits counts."""
+    total -= hits * (1 - kept)
+    return p_value(float(evidence(np.array(hits * kept), total, np.array(share), core)))
+
+
+def window_widths(slices: int) -> list[int]:
+    return [width for width in _WIDTHS if width <= slices]
+
+
+def is_steep(hits: Floats, totals: Floats, shares: Floats, least_lift: float) -> Flags:
+    """Whether the rate in a window is at least `least_lift` times the rate outside it."""
+    return hits * (1 - shares) >= least_lift * shares * (totals - hits)
+
+
+def scan_windows(
+    before: Ints | Floats, sizes: Floats, least_lift: float, core: Settings
+) -> WindowScan:
+    """`before[t, s]` documents hold term t before slice s, out of `sizes[s]`."""
+    counts = before.astype(np.float64)
+    totals, terms = counts[:, -1:], np.arange(len(counts))
+    first, beyond = np.zeros((2, len(counts)), np.int64)
+    best = np.zeros(len(counts))
+    for width in window_widths(len(sizes) - 1):
+        shares = (sizes[width:] - sizes[:-width]) / sizes[-1]
+        hits = counts[:, width:] - counts[:, :-width]
+        steep = is_steep(hits, totals, shares, least_lift)
         steep &= (hits >= FEWEST_HITS) & (shares <= core.longest_share)
         rows, starts = np.nonzero(steep)
         ratios = np.zeros(hits.shape)
-        ratios[steep] = log_likelihood_ratio(hits[steep], totals[rows, 0], shares[starts])
-        better = ratios.max(axis=1) > best
-        best[better] = ratios[better].max(axis=1)
-        first[better] = ratios[better].argmax(axis=1)
-        beyond[better] = first[better] + width
-    return first, beyond, best
+        ratios[rows, starts] = log_likelihood_ratio(
+            hits[rows, starts], totals[rows, 0], shares[starts]
+        )
+        places = ratios.argmax(axis=1)
+        better = ratios[terms, places] > best
+        first[better] = places[better]
+        beyond[better] = places[better] + width
+        best[better] = ratios[terms, places][better]
+    hits = counts[terms, beyond] - counts[terms, first]
+    shares = (sizes[beyond] - sizes[first]) / sizes[-1]
+    return WindowScan(first, beyond, hits, shares, best, evidence(hits, totals[:, 0], shares, core))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class StorySettings:
     # Which terms burst.
     slices: int = 64  # The span is cut into so many, of equally many documents.
-    fewest_documents: int = 5  # Fewer tell nothing about a term, or about a passage they share.
+    fewest_documents: int = 5  # Fewer tell nothing about a term.
     least_lift: float = 3.0  # A story's word is this many times as frequent in it as elsewhere.
 
     # Which words name a story.
@@ -18,7 +18,6 @@ class StorySettings:
     post_word_share: float = 0.12  # The same in a sample of posts, which have few words each.
     word_lift: float = 1.5  # Each word rises this much in the whole stream, or is in headlines.
     greatest_rarity: float = 6.0  # As ln of a lift. A still rarer word is no better a name.
-    passage_words: int = 8  # So many words in a row that most documents share are boilerplate.
     stop_word_share: float = 0.1  # Texts are in another language if this much is its stop words,
     fewest_stop_words: int = 3  # and so many differ: "war" alone is not German.
 

@@ -3,14 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+from statistics import median
 from typing import NamedTuple
 
+from burstline.detection.boilerplate import KeyedText
+from burstline.detection.stream import Stream
 from burstline.detection.terms import Vocabulary, word_forms
-from burstline.discovery.settings import StorySettings
-from burstline.engines.base import Hit
-from burstline_indexer.text.analyzer import Analyzer
+from burstline.engines.base import Hit, IndexLayout
 
-_CHARS_READ, _OPENING_WORDS = 200_000, 300  # Limits on work.
+_OPENING_WORDS = 300  # A limit on work.
 _CAPITALISED = re.compile(r"(?<=[^\W\d_]),?\s+([^\W\d_a-z][^\W\d_A-Z]+)")  # Inside a sentence.
 _WRITTEN_OUT = re.compile(r"[A-Za-z][a-z]+")
 
@@ -28,8 +31,11 @@ class ParsedText(NamedTuple):
 class TextParser(Vocabulary):
     """Reads documents to their end, since the engine counted terms wherever they stand."""
 
-    def __init__(self, analyzer: Analyzer) -> None:
-        super().__init__(analyzer)
+    chars_read = 200_000  # A limit on work.
+
+    def __init__(self, stream: Stream) -> None:
+        super().__init__(stream.snapshot.layout.analyzer)
+        self.stream = stream
         self._read: dict[tuple[str, int], ParsedText] = {}
 
     def of(self, document: Hit) -> dict[str, str]:
@@ -39,7 +45,7 @@ class TextParser(Vocabulary):
     def read(self, document: Hit) -> ParsedText:
         identity = document.id, document.time_ms
         if identity not in self._read:
-            body = document.text[:_CHARS_READ]
+            body = document.text[: self.chars_read]
             title = self.analyzer.words(document.title)
             words = title + self.analyzer.words(body)
             keys = [key for key, _ in words]
@@ -56,22 +62,24 @@ class TextParser(Vocabulary):
             )
         return self._read[identity]
 
+    @cached_property
+    def usual_figures(self) -> float:
+        return median(self.read(hit).figures for hit in self.stream.sample)
+
+    def _keyed(self, document: Hit) -> KeyedText:
+        text = self.read(document)
+        return KeyedText(text.keys, text.in_title)
+
 
 def usual_form(key: str, texts: Sequence[ParsedText]) -> str:
     return Counter(text.forms[key] for text in texts if key in text.forms).most_common(1)[0][0]
 
 
-def is_boilerplate(key: str, texts: Sequence[ParsedText], settings: StorySettings) -> bool:
-    """Whether a word comes from a passage, such as a footer, that most of the documents carry."""
-    if len(texts) < settings.fewest_documents:
-        return False
-    length = settings.passage_words
-    passages: Counter[tuple[str, ...]] = Counter()
-    for text in texts:
-        if key in text.forms and key not in text.in_title:
-            places = text.keys.index(key), len(text.keys) - 1 - text.keys[::-1].index(key)
-            starts = {place - back for place in places for back in range(length)}
-            starts -= set(range(-length, length))  # The opening is no footer.
-            runs = {tuple(text.keys[start : start + length]) for start in starts}
-            passages.update(run for run in runs if len(run) == length)
-    return 2 * max(passages.values(), default=0) > len(texts)
+def own_key(term: str, texts: Sequence[ParsedText], layout: IndexLayout) -> str | None:
+    """The word that an indexed term stands for: it may be a stem, or a part of a word."""
+    if layout.stemmed and any(term in text.forms for text in texts):
+        return term
+    held = Counter(chain.from_iterable(text.forms for text in texts))
+    keys = [key for key, _ in layout.analyzer.words(term) if key in held]
+    keys = keys or [key for key in held if term in key]
+    return max(keys, key=lambda key: (held[key], -len(key), key), default=None)

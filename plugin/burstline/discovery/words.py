@@ -1,11 +1,17 @@
-"""Which words can name a story. Numbers, dates and stop words cannot."""
+"""Which words can name a story. Numbers, dates, stop words and boilerplate cannot."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from itertools import chain
 
 from burstline.discovery.settings import StorySettings
-from burstline.engines.base import IndexLayout
+from burstline.discovery.texts import TextParser, usual_form
+from burstline.domain.options import Syntax
+from burstline.domain.spans import Span
+from burstline.engines.base import Hit, IndexLayout
+from burstline.query.parse import Query
 from burstline_indexer.text.languages import stop_list_of
 from burstline_indexer.text.stopwords import has_digit, is_common, word_list
 
@@ -15,6 +21,11 @@ _NEVER_LIKE = re.compile(
 )
 _HAN_CHARACTER = re.compile("[\u4e00-\u9fff]")
 _WITH_STOP_LISTS = ("dutch", "french", "german", "italian", "portuguese", "russian", "spanish")
+
+
+def plain_query(words: str) -> Query:
+    """Words from documents are never operators, whatever they look like."""
+    return Query(words, syntax=Syntax.PLAIN)
 
 
 def is_content_word(word: str) -> bool:
@@ -34,7 +45,24 @@ def can_name_a_story(term: str, layout: IndexLayout) -> bool:
     return is_content_word(term) and (term.isascii() or bool(layout.analyzer.words(term)))
 
 
-def foreign_stop_words(counts: Mapping[str, int], settings: StorySettings) -> set[str]:
+def naming_test(
+    documents: Sequence[Hit], span: Span, parser: TextParser, settings: StorySettings
+) -> Callable[[str], bool]:
+    """A test of whether a word, given by its key, says what these documents of a span are about."""
+    texts = list(map(parser.read, documents))
+    used = Counter(chain.from_iterable(text.forms.values() for text in texts))
+    stop_words = _foreign_stop_words(used, settings)
+    others = (it for it in parser.stream.sample if not span.holds(it.time_ms))
+    boilerplate = parser.boilerplate(documents, others)
+
+    def can_name(key: str) -> bool:
+        form = usual_form(key, texts)
+        return is_content_word(form) and form not in stop_words and key not in boilerplate
+
+    return can_name
+
+
+def _foreign_stop_words(counts: Mapping[str, int], settings: StorySettings) -> set[str]:
     """The stop words among these counted words, of any language in which many are stop words.
 
     An index has one language, and its documents may have several.
