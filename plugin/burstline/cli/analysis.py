@@ -14,7 +14,13 @@ from burstline.cli.output import (
     finish,
     write_file,
 )
-from burstline.domain.commands import DiscoverOptions, EvaluateOptions, KeywordOptions, Saving
+from burstline.domain.commands import (
+    DiscoverOptions,
+    EvaluateOptions,
+    KeywordOptions,
+    Saving,
+    TermOptions,
+)
 from burstline.domain.options import ModelOptions, Scope
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
@@ -31,6 +37,17 @@ def discover(
         discovery = app.discover(backend, scope, options, saving)
     emit(discover_report(discovery), output)
     finish(discovery.complete)
+
+
+def terms(scope: Scope, options: TermOptions, output: Output, location: Location) -> None:
+    """List the words, phrases or field values with the strongest bursts."""
+    from burstline.app import terms as app
+    from burstline.report.views.terms import terms_report
+
+    with location.open() as backend:
+        found = app.terms(backend, scope, options)
+    emit(terms_report(found), output)
+    finish(found.complete)
 
 
 def keywords(scope: Scope, options: KeywordOptions, output: Printing, location: Location) -> None:
@@ -77,4 +94,4 @@ def evaluate(
     finish(found.complete)
 
 
-COMMANDS = (discover, keywords, evaluate)
+COMMANDS = (discover, terms, keywords, evaluate)

@@ -16,6 +16,7 @@ from burstline_indexer.core.options import declared, encoding_option, option
 from burstline_indexer.core.times import parse_duration, zone_named
 
 _POSITIVE = (lambda number: number >= 1, "from 1 up")
+_LIST_LENGTH = (lambda top: 1 <= top <= 1000, "from 1 to 1000")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,12 +27,27 @@ class Saving:
 
 @dataclass(frozen=True, kw_only=True)
 class DiscoverOptions:
-    top: int = option(
-        20, "How many stories to list.", allows=(lambda top: 1 <= top <= 1000, "from 1 to 1000")
-    )
+    top: int = option(20, "How many stories to list.", allows=_LIST_LENGTH)
     alpha: float = option(
         DEFAULT_ALPHA, "Largest p-value reported, allowing for the terms tried.", allows=PROBABILITY
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TermOptions:
+    top: int = option(25, "How many terms to list.", "N", allows=_LIST_LENGTH)
+    field: str | None = option(None, "List this field's values, such as keywords.", "FIELD")
+    phrases: bool = option(False, "List phrases of two to four words.")
+    alpha: float = option(
+        DEFAULT_ALPHA, "The false discovery rate; 1 for no test.", allows=PROBABILITY
+    )
+    stop_words: tuple[str, ...] = option(
+        (), "A word, phrase or value to leave out. Repeatable.", "WORD", "stop-word"
+    )
+    stop_word_files: tuple[str, ...] = option(
+        (), "A file of them, by lines or commas; - is stdin. Repeatable.", "FILE", "stop-words"
+    )
+    encoding: str | None = encoding_option(None)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -106,6 +106,9 @@ class TermSource(Protocol):
     def documents_with(self, term: str, span: Span, limit: int) -> list[Hit]:
         """The documents that score highest for the term, best first."""
 
+    def sample(self, query: Query, part: Slice, most: int) -> list[Hit]:
+        """All of a slice's matches, whose number it gives, or about `most` from all over it."""
+
 
 class Labelled(NamedTuple):
     time_ms: int
@@ -123,6 +126,17 @@ class LabelSource(Protocol):
 
     def documents(self, field: str, span: Span) -> tuple[int, Iterable[Labelled]]:
         """How many documents have the field, and those documents in no set order."""
+
+    def count_cells(self, field: str, slices: Sequence[Slice]) -> Iterator[SliceTerms] | None:
+        """Per slice, how many documents hold each value as it is stored.
+
+        None if the engine cannot count the field, which must then be read with `documents`.
+        """
+
+    def histogram(
+        self, field: str, cells: Sequence[str] | None, span: Span, width_ms: int
+    ) -> Histogram:
+        """Count the documents that hold one of these stored values, or with None any value."""
 
 
 class Snapshot(Protocol):

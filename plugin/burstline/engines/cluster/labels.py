@@ -1,19 +1,29 @@
-"""Labelled documents from a cluster."""
+"""Labelled documents from a cluster, and counts of a field's values."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from burstline.domain.spans import Span
-from burstline.engines.base import IndexLayout, Labelled, label_set
+from burstline.engines.base import MOST_TERMS, IndexLayout, Labelled, Slice, SliceTerms, label_set
+from burstline.engines.cluster.compile import any_of
+from burstline.engines.cluster.mapping import KEYWORD_TYPES
 from burstline.engines.cluster.pit import SOURCE_IS_OFF, TIEBREAK
 from burstline.engines.cluster.responses import SortedHit
 from burstline.engines.cluster.searcher import ClusterSearcher
+from burstline.engines.cluster.terms import largest_buckets
+from burstline.model.hits import Histogram
 from burstline.query.parse import EVERYTHING
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.json import Json
+from burstline_indexer.core.values import value_text
 from burstline_indexer.storage.schema import STEMS
+
+# A bucket's key is then the value as it was written, which for a boolean or a date it is not.
+_COUNTED_TYPES = {*KEYWORD_TYPES, "ip", "long", "integer", "short", "byte"}
 
 
 class _FieldsHit(SortedHit):
@@ -34,8 +44,7 @@ class ClusterLabels:
 
     def documents(self, field: str, span: Span) -> tuple[int, Iterable[Labelled]]:
         layout = self.searcher.layout
-        inside = self.searcher.selecting(EVERYTHING, [span], scored=False)
-        query = {"bool": {"filter": [inside, {"exists": {"field": field}}]}}
+        query = self._holding(field, None, span)
         # Unlike the source, `fields` resolves aliases, sub-fields and any date format.
         time = {"field": layout.time_field, "format": "epoch_millis"}
         wanted = [field, *layout.text_fields, time]
@@ -50,6 +59,45 @@ class ClusterLabels:
                 raise _no_source() if SOURCE_IS_OFF in str(error) else error from None
 
         return self.searcher.counted(query).total, read()
+
+    def count_cells(self, field: str, slices: Sequence[Slice]) -> Iterator[SliceTerms] | None:
+        searcher, span = self.searcher, slices[0].span.hull(slices[-1].span)
+        exact = searcher.fields.exact_form(field) or field
+        kinds = searcher.fields.capabilities.get(exact, {})
+        is_countable = searcher.fields.types(exact) <= _COUNTED_TYPES and all(
+            kinds[kind]["aggregatable"] for kind in searcher.fields.types(exact)
+        )
+        if not kinds or not is_countable:
+            return None
+        # The keyword twin of a text lacks the values that are longer than its ignore_above.
+        sizes = {searcher.counted(self._holding(it, None, span)).total for it in {field, exact}}
+        if len(sizes) > 1:
+            return None
+
+        def count(part: Slice) -> SliceTerms:
+            query = self._holding(exact, None, part.span)
+            found = largest_buckets(searcher, query, "terms", {"field": exact}).buckets
+            return SliceTerms(part.documents, {value_text(it.key): it.doc_count for it in found})
+
+        return map(count, slices)
+
+    def histogram(
+        self, field: str, cells: Sequence[str] | None, span: Span, width_ms: int
+    ) -> Histogram:
+        time_field = self.searcher.layout.time_field
+        by_time = {"field": time_field, "fixed_interval": f"{width_ms}ms", "min_doc_count": 1}
+        query = self._holding(field, cells, span)
+        buckets = self.searcher.counted(query, {"date_histogram": by_time}).buckets
+        starts_ms = np.array([bucket.key for bucket in buckets], np.int64)
+        return Histogram(starts_ms, np.array([it.doc_count for it in buckets], np.int64), width_ms)
+
+    def _holding(self, field: str, cells: Sequence[str] | None, span: Span) -> Json:
+        holds: Json = {"exists": {"field": field}}
+        if cells is not None:
+            exact, starts = self.searcher.fields.exact_form(field), range(0, len(cells), MOST_TERMS)
+            holds = any_of([{"terms": {exact: cells[at : at + MOST_TERMS]}} for at in starts])
+        inside = self.searcher.selecting(EVERYTHING, [span], scored=False)
+        return {"bool": {"filter": [inside, holds]}}
 
 
 def _labelled(held: dict[str, list[Any]], field: str, layout: IndexLayout) -> Labelled:

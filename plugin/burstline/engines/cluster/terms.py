@@ -48,38 +48,50 @@ class ClusterTerms:
         selection = self.searcher.selecting(query, [span], scored=True)
         return self.searcher.documents_of(query, selection, limit)
 
+    def sample(self, query: Query, part: Slice, most: int) -> list[Hit]:
+        return self.searcher.documents_of(EVERYTHING, self._sampling(query, part, most), None)
+
+    def _sampling(self, query: Query, part: Slice, most: int) -> Json:
+        selection = self.searcher.selecting(query, [part.span], scored=False)
+        if part.documents <= most:
+            return selection
+        sampling = {
+            "query": selection,
+            "random_score": {"seed": 0, "field": "_seq_no"},
+            "boost_mode": "replace",
+            "min_score": 1 - most / part.documents,
+        }
+        return {"function_score": sampling}
+
     def _count_slice(self, part: Slice) -> SliceTerms:
-        query = self.searcher.selecting(EVERYTHING, [part.span], scored=False)
-        most = self.searcher.pit.limits.sample_documents  # Analysing text is the slow part.
-        if part.documents > most:
-            sampling = {
-                "query": query,
-                "random_score": {"seed": 0, "field": "_seq_no"},
-                "boost_mode": "replace",
-                "min_score": 1 - most / part.documents,
-            }
-            query = {"function_score": sampling}
-        found = [self._count_field(query, field, MOST_TERMS) for field in self._fields]
+        # Analysing text is the slow part.
+        query = self._sampling(EVERYTHING, part, self.searcher.pit.limits.sample_documents)
+        found = [self._count_field(query, field) for field in self._fields]
         counts: dict[str, int] = {}
         for bucket in (bucket for answer in found for bucket in answer.buckets):
             # A word of the title is mostly in the body too, so a sum would count it twice.
             counts[bucket.key] = max(bucket.doc_count, counts.get(bucket.key, 0))
         return SliceTerms(found[0].total, counts)
 
-    def _count_field(self, query: Json, field: str, size: int) -> CountResponse:
+    def _count_field(self, query: Json, field: str) -> CountResponse:
         parent = field.rpartition(".")[0]  # `title.en` is read from `title`.
         aggregation = {
             "field": field,
             "source_fields": [parent if self.searcher.fields.holds_values(parent) else field],
-            "size": size,
-            "shard_size": size,
             "min_doc_count": 1,
             "exclude": _WITH_A_DIGIT,
             "percentage": {},  # The one ranking that keeps every term.
         }
-        try:
-            return self.searcher.counted(query, {"significant_text": aggregation})
-        except ServerError as error:
-            if not is_over_a_limit(error) or size < 10:
-                raise
-            return self._count_field(query, field, size // 3)
+        return largest_buckets(self.searcher, query, "significant_text", aggregation)
+
+
+def largest_buckets(
+    searcher: ClusterSearcher, query: Json, kind: str, aggregation: Json, size: int = MOST_TERMS
+) -> CountResponse:
+    """An aggregation with as many buckets as the cluster allows."""
+    try:
+        return searcher.counted(query, {kind: aggregation | {"size": size, "shard_size": size}})
+    except ServerError as error:
+        if not is_over_a_limit(error) or size < 10:
+            raise
+        return largest_buckets(searcher, query, kind, aggregation, size // 3)

@@ -1,17 +1,22 @@
-"""Labelled documents from the embedded engine."""
+"""Labelled documents from the embedded engine, and counts of a field's values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import tantivy
 
 from burstline.domain.spans import Span
-from burstline.engines.base import Labelled, label_set, unknown_field
+from burstline.engines.base import Labelled, Slice, SliceTerms, label_set, unknown_field
 from burstline.engines.embedded.searcher import EmbeddedSearcher
+from burstline.engines.windows import histogram_of
+from burstline.model.hits import Histogram
 from burstline.query.parse import EVERYTHING
 from burstline_indexer.core.values import as_list
 from burstline_indexer.storage.embedded_index import COLUMNS, TIME_MS, column_term, source_of
+
+_STEPS_PER_DOCUMENT = 10  # Reading a document takes about as long as counting so many values.
 
 
 @dataclass(frozen=True)
@@ -27,12 +32,9 @@ class EmbeddedLabels:
 
     def documents(self, field: str, span: Span) -> tuple[int, Iterable[Labelled]]:
         index, searcher = self.index, self.index.searcher
-        terms = [term for term, _ in searcher.terms_with_prefix(COLUMNS, column_term(field, ""))]
-        has_label = tantivy.Query.term_set_query(index.schema, COLUMNS, terms)
-        selection = index.selecting(EVERYTHING, [span]).and_must_match(has_label)
-        hits = searcher.search(selection, max(index.count_of(selection), 1), count=False).hits
+        found = self._holding(field, None, span)
         # In storage order, each compressed block is unpacked once.
-        addresses = sorted((hit[1] for hit in hits), key=lambda at: (at.segment_ord, at.doc))
+        addresses = sorted(found, key=lambda at: (at.segment_ord, at.doc))
 
         def read(address: tantivy.DocAddress, time_ms: Any) -> Labelled:
             source = source_of(searcher.doc(address))
@@ -40,3 +42,36 @@ class EmbeddedLabels:
             return Labelled(time_ms, label_set(as_list(source[field])), text)
 
         return len(addresses), map(read, addresses, searcher.fast_field_values(TIME_MS, addresses))
+
+    def count_cells(self, field: str, slices: Sequence[Slice]) -> Iterator[SliceTerms] | None:
+        index, prefix = self.index, column_term(field, "")
+        # Each slice walks through all of the values, so with many it is quicker to read them.
+        if len(self._terms(field)) * len(slices) > _STEPS_PER_DOCUMENT * index.searcher.num_docs:
+            return None
+
+        def count(part: Slice) -> SliceTerms:
+            inside = index.selecting(EVERYTHING, [part.span])
+            found = index.searcher.terms_with_prefix(COLUMNS, prefix, inside)
+            return SliceTerms(part.documents, {term[len(prefix) :]: n for term, n in found})
+
+        return map(count, slices)
+
+    def histogram(
+        self, field: str, cells: Sequence[str] | None, span: Span, width_ms: int
+    ) -> Histogram:
+        times_ms = self.index.searcher.fast_field_values(TIME_MS, self._holding(field, cells, span))
+        return histogram_of(np.sort(np.array(times_ms, np.int64)), width_ms)
+
+    def _terms(self, field: str) -> list[str]:
+        found = self.index.searcher.terms_with_prefix(COLUMNS, column_term(field, ""))
+        return [term for term, _ in found]
+
+    def _holding(
+        self, field: str, cells: Sequence[str] | None, span: Span
+    ) -> list[tantivy.DocAddress]:
+        index = self.index
+        terms = self._terms(field) if cells is None else [column_term(field, it) for it in cells]
+        holds = tantivy.Query.term_set_query(index.schema, COLUMNS, terms)
+        selection = index.selecting(EVERYTHING, [span]).and_must_match(holds)
+        hits = index.searcher.search(selection, max(index.count_of(selection), 1), count=False).hits
+        return [address for _, address in hits]

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+from tantivy import DocAddress
 
 from burstline.domain.spans import Span
 from burstline.engines.base import MOST_TERMS, Hit, Slice, SliceTerms
 from burstline.engines.embedded.searcher import EmbeddedSearcher, all_of
-from burstline.query.parse import EVERYTHING
-from burstline_indexer.storage.embedded_index import ID, STEMS
+from burstline.query.parse import EVERYTHING, Query
+from burstline_indexer.storage.embedded_index import ID, STEMS, TIME_MS
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,16 @@ class EmbeddedTerms:
     def documents_with(self, term: str, span: Span, limit: int) -> list[Hit]:
         index = self.index
         selection = all_of([index.phrase([term]), index.selecting(EVERYTHING, [span])])
-        hits = index.searcher.search(selection, limit, count=False).hits
-        ids = [index.searcher.doc(address)[ID][0] for _, address in hits]
+        ids = self._ids(index.searcher.search(selection, limit, count=False).hits)
         return sorted(index.documents(EVERYTHING, ids), key=lambda item: ids.index(item.id))
+
+    def sample(self, query: Query, part: Slice, most: int) -> list[Hit]:
+        index = self.index
+        selection = index.selecting(query, [part.span])
+        hits = index.searcher.search(selection, max(part.documents, 1), False, TIME_MS).hits
+        if len(hits) > most:
+            hits = [hits[number * len(hits) // most] for number in range(most)]
+        return index.documents(EVERYTHING, self._ids(hits))
+
+    def _ids(self, hits: Sequence[tuple[Any, DocAddress]]) -> list[str]:
+        return [self.index.searcher.doc(address)[ID][0] for _, address in hits]

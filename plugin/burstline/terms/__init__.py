@@ -1,0 +1,1 @@
+"""The words, phrases or field values with the strongest bursts."""

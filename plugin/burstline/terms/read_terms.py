@@ -1,0 +1,133 @@
+"""Words or phrases counted from the text, where the engine's counts would not do."""
+
+import itertools
+import math
+import re
+from array import array
+from collections import Counter, defaultdict
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+
+from burstline.detection.stream import Stream
+from burstline.discovery.settings import DEFAULTS as STORIES
+from burstline.discovery.term_table import equal_slices
+from burstline.discovery.words import is_content_word
+from burstline.domain.spans import Span
+from burstline.engines.base import Hit
+from burstline.engines.windows import histogram_of
+from burstline.model.arrays import Flags, Ints
+from burstline.query.parse import EVERYTHING
+from burstline.terms.counts import SLICES, Spelling, Timeline, Uses
+from burstline.terms.occurrences import Occurrences, PassageOccurrences, frequent_entries
+from burstline.terms.phrases import Ngrams, find_phrases
+from burstline.terms.settings import TermSettings
+from burstline_indexer.core.progress import progress
+from burstline_indexer.text.analyzer import BREAK
+from burstline_indexer.text.scripts import HANGUL, UNSPACED
+from burstline_indexer.text.stopwords import has_digit
+
+_MOST_CHARS, _MOST_DOCUMENTS = 50_000_000, 250_000  # Limits on work. Past them a sample is read.
+_MOST_LONG_DOCUMENTS, _LONG_PASSAGES = 1000, 20
+_LONG_SLICES = 256  # Up to so many long documents each get a slice.
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_NEEDLESS_SPACE = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])(?![{HANGUL}])")
+
+
+def are_few_and_long(stream: Stream, settings: TermSettings) -> bool:
+    """Whether it says little that a document holds a word, and much how often."""
+    if stream.size > _MOST_LONG_DOCUMENTS:
+        return False
+    words = stream.snapshot.layout.analyzer.words
+    least = _LONG_PASSAGES * settings.passage_words
+    return 2 * sum(len(words(it.text)) >= least for it in stream.sample) > len(stream.sample)
+
+
+def is_unspaced(stream: Stream) -> bool:
+    """Whether much of the text is in a script that an index holds as characters, not words."""
+    text = "".join(f"{it.title} {it.text[:1000]}" for it in stream.sample)
+    return 5 * sum(map(len, _UNSPACED_RUN.findall(text))) > len(text)
+
+
+class ReadTerms:
+    def __init__(
+        self, stream: Stream, settings: TermSettings, *, phrases: bool, by_passage: bool
+    ) -> None:
+        self._documents: list[Hit] = []
+        self._tokens, self._text, firsts = self._read(stream)
+        words, is_content = self._numbered_words()
+        if phrases:
+            uses = find_phrases(words, is_content, settings.fewest_documents)
+        else:
+            starts = np.flatnonzero(is_content)
+            uses = Ngrams(words[starts], starts, np.ones(len(starts), np.int64))
+        owners = firsts.searchsorted(uses.starts, side="right") - 1
+        sizes, passages = np.ones(len(self._documents), np.int64), owners
+        if by_passage:
+            seen = np.concatenate(([0], np.cumsum(is_content)))  # Content words before each token.
+            sizes = np.diff(seen[firsts]) // settings.passage_words + 1
+            within = (seen[uses.starts] - seen[firsts[owners]]) // settings.passage_words
+            passages = (np.cumsum(sizes) - sizes)[owners] + within
+        self._terms, entries = frequent_entries(
+            uses.terms, passages, np.repeat(np.arange(len(sizes)), sizes), settings.fewest_documents
+        )
+        order = np.argsort(uses.terms)
+        self._uses, self._owners = Ngrams(*(column[order] for column in uses)), owners[order]
+        times_ms = np.array([document.time_ms for document in self._documents], np.int64)
+        volume = histogram_of(np.sort(times_ms), stream.volume.width_ms)
+        timeline = Timeline(volume, stream.span, _LONG_SLICES if by_passage else SLICES)
+        self._counts = (
+            PassageOccurrences(timeline, times_ms, entries, sizes, settings.full_weight)
+            if by_passage
+            else Occurrences(timeline, times_ms, entries)
+        )
+        self.table = replace(self._counts.table, sampled=len(times_ms) < stream.size)
+
+    def over_time(self, row: int, strongest: Span) -> Uses:
+        return self._counts.over_time(row)
+
+    def spelling(self, row: int, span: Span) -> Spelling:
+        holders = self._counts.best_documents(row, span, STORIES.documents_read)
+        own = slice(*self._uses.terms.searchsorted(self._terms[row] + np.arange(2)))
+        starts = self._uses.starts[own][np.isin(self._owners[own], holders)]
+        length = self._uses.lengths[own.start]
+        forms = Counter(
+            " ".join(self._tokens[token][1] for token in self._text[start : start + length])
+            for start in np.sort(starts).tolist()
+        )
+        text = _NEEDLESS_SPACE.sub("", forms.most_common(1)[0][0])
+        return Spelling(text, [self._documents[number] for number in holders.tolist()])
+
+    def _read(self, stream: Stream) -> tuple[list[tuple[str, str]], Ints, Ints]:
+        """The distinct tokens, all text as their numbers, and where each document starts in it."""
+        tokens_of = stream.snapshot.layout.analyzer.tokens
+        chars = fmean(len(it.title) + len(it.text) for it in stream.sample)
+        share = min(min(_MOST_CHARS / chars, _MOST_DOCUMENTS) / stream.size, 1)
+        numbers: defaultdict[tuple[str, str], int] = defaultdict(itertools.count().__next__)
+        text, firsts = array("q"), [0]
+        with progress("Reading documents", round(share * stream.size)) as advance:
+            for part in equal_slices(stream.volume, stream.span, SLICES):
+                found = stream.snapshot.terms.sample(
+                    EVERYTHING, part, math.ceil(share * part.documents)
+                )
+                for document in found:
+                    tokens = [*tokens_of(document.title), BREAK, *tokens_of(document.text), BREAK]
+                    text.extend(map(numbers.__getitem__, tokens))
+                    firsts.append(len(text))
+                self._documents += found
+                advance(len(found))
+        return list(numbers), np.frombuffer(text, np.int64), np.array(firsts)
+
+    def _numbered_words(self) -> tuple[Ints, Flags]:
+        """For each token of the text, its word's number or -1, and whether it could be a term."""
+        numbers: dict[tuple[str, str], int] = {}
+        words, is_content = [], []
+        for key, form in self._tokens:
+            # A number is no term, and neither is an id.
+            is_word = bool(form) and not has_digit(form)
+            words.append(
+                numbers.setdefault((key, "" if key else form), len(numbers)) if is_word else -1
+            )
+            is_content.append(is_word and bool(key) and is_content_word(form))
+        return np.array(words, np.int64)[self._text], np.array(is_content)[self._text]

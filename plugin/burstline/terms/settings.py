@@ -1,0 +1,24 @@
+"""Every number that decides which terms are listed. docs/terms.md says what each is worth."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class TermSettings:
+    # Counting.
+    fewest_documents: int = 5  # Rarer terms would only add to the number of tests.
+    passage_words: int = 50  # Long documents are counted in passages of so many words.
+    full_weight: float = 0.25  # A long document weighs no more than one of this quantile's length.
+    usual_field: float = 0.25  # A field in this share of the documents is missing from the others.
+
+    # Strength.
+    least_lift: float = 2.0  # A burst's rate over the rate outside it: Kleinberg's s.
+    surroundings: float = 2.0  # The normal rate is also taken from so many lengths on each side,
+    least_surroundings: float = 1 / 16  # or from this share of all documents if that is more.
+    brevity: float = 0.5  # Strength is divided by a burst's length in slices to this power.
+
+    # Rows.
+    same_period: float = 0.5  # Terms of the same documents share a row if they overlap this much.
+
+
+DEFAULTS = TermSettings()
