@@ -33,9 +33,12 @@ def test_json_has_the_promised_shape(site, index, burstline_cli):
         *("hits", "expected", "lift", "parent", "documents", "terms"),
         *("headline", "missing_words", "everything_rose"),
     }
-    assert set(result["bursts"][0]["documents"][0]) == {"id", "time", "title", "relevance"}
+    assert set(result["bursts"][0]["documents"][0]) == {
+        *("id", "time", "title", "relevance", "quote", "marks", "url")
+    }
     assert set(result["activation"][0]) == {
-        *("time", "activation", "hits", "expected", "burst_hits", "burst_expected")
+        *("time", "activation", "hits", "expected", "burst_hits", "burst_expected"),
+        *("documents", "share"),
     }
 
 

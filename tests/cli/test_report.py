@@ -216,7 +216,7 @@ def test_one_topics_page_shows_its_activation_and_no_invented_history(
     page.locator(".plot").hover()
     assert page.locator(".tip > *").all_text_contents()[:2] == [
         "6 Mar 2024, 00:00 – 20 Mar 2024, 23:59",
-        "Activation0",
+        "Activation–",
     ]
 
 

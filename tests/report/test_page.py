@@ -196,4 +196,4 @@ def test_ticks_are_round_in_the_readers_zone():
 
 
 def test_a_value_axis_ends_on_a_round_number():
-    assert [round_top(value) for value in (0, 1, 7, 10, 11, 2500)] == [1, 1, 8, 10, 20, 3000]
+    assert [round_top(value) for value in (0, 1, 7, 10, 11, 2500)] == [1, 1, 8, 10, 12, 3000]

@@ -201,7 +201,7 @@ def test_a_terminal_without_unicode_gets_a_table_and_a_file_gets_utf8(embedded):
 @pytest.mark.parametrize(
     ("option", "name", "cause"),
     [
-        ("plot", "chart.pdf", "cannot write"),
+        ("plot", "chart.gif", "cannot write"),
         ("html", "news.jsonl", "cannot write"),
         ("html", "missing/page.html", "no folder"),
         ("html", "folder.html", "names a folder"),

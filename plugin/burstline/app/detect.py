@@ -6,11 +6,15 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from datetime import datetime
 
+from msgspec import structs
+
 from burstline.backends.base import Backend
 from burstline.detection.fetching import read_hits
 from burstline.detection.opening import open_stream
-from burstline.detection.pipeline import TakeHits, result_of
+from burstline.detection.pipeline import TakeHits, analyse
+from burstline.detection.series import on_buckets, stream_buckets, with_documents
 from burstline.detection.sweep import Choices, combinations, compare, one_at_a_time
+from burstline.domain.charting import USUAL_CURVE, CurveOptions
 from burstline.domain.options import ModelOptions, Search
 from burstline.domain.results import Result
 from burstline.engines.base import Engine
@@ -26,15 +30,34 @@ def detect(
     engine: Engine,
     search: Search,
     model: ModelOptions,
+    curve: CurveOptions = USUAL_CURVE,
     *,
     now: datetime | None = None,
     take_hits: TakeHits | None = None,
     suggest: bool = True,
     settings: Settings = DEFAULTS,
 ) -> Result:
+    return _detected(engine, search, model, curve, take_hits, now, suggest, settings)[1]
+
+
+def _detected(
+    engine: Engine,
+    search: Search,
+    model: ModelOptions,
+    curve: CurveOptions,
+    take_hits: TakeHits | None,
+    now: datetime | None = None,
+    suggest: bool = True,
+    settings: Settings = DEFAULTS,
+) -> tuple[Result, Result]:
+    """The result to store, on its usual buckets, and the one to show."""
     query, with_history = Query.of(search), not model.paper
     with open_stream(engine, search, now, with_history=with_history, settings=settings) as stream:
-        return result_of(read_hits(stream, query, model), model, take_hits, suggest=suggest)
+        buckets = stream_buckets(stream, curve.interval, model.paper) if curve.interval else None
+        analysis = analyse(read_hits(stream, query, model), model, take_hits, suggest=suggest)
+        usual = with_documents(*analysis)
+        shown = on_buckets(analysis, buckets) if buckets else usual
+    return usual, structs.replace(shown, shows_share=curve.share)
 
 
 def detect_and_save(
@@ -44,6 +67,7 @@ def detect_and_save(
     prefix: str,
     topic: str | None = None,
     take_hits: TakeHits | None = None,
+    curve: CurveOptions = USUAL_CURVE,
 ) -> Result:
     """A failure is recorded too, so that `report` can tell of it. A typing mistake is not."""
     store = backend.store(prefix)
@@ -53,7 +77,7 @@ def detect_and_save(
 
     started = time.monotonic()
     try:
-        result = detect(backend, search, model, take_hits=take_hits)
+        result, shown = _detected(backend, search, model, curve, take_hits)
     except BurstlineError as error:
         if not isinstance(error, UsageError):
             with suppress(BurstlineError), named(search) as name:
@@ -64,7 +88,8 @@ def detect_and_save(
     with named(settled) as name:
         if topic is None and name != (search.query.strip() or search.index):
             _log.info("Saved as the topic %r, since another search has the plain name.", name)
-        return store.save(name, result, duration_s)
+        saved = store.save(name, result, duration_s)
+    return structs.replace(shown, bursts=saved.bursts, notes=saved.notes)
 
 
 def sweep(backend: Backend, search: Search, base: ModelOptions, choices: Choices) -> list[Result]:
@@ -74,4 +99,4 @@ def sweep(backend: Backend, search: Search, base: ModelOptions, choices: Choices
         hit_set = read_hits(stream, Query.of(search), base)
         if len(settings) == 1:
             settings = one_at_a_time(hit_set, settings[0], fixed=list(choices))
-        return compare(hit_set, settings)
+        return [with_documents(result, hit_set) for result in compare(hit_set, settings)]

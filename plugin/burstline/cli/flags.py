@@ -24,6 +24,7 @@ _PANELS = {
     **{"Scope": "Documents", "Search": "Documents", "ModelOptions": "Model"},
     **{"KeywordOptions": "Topics", "EvaluateOptions": "Topics and events"},
     **{"LoadOptions": "Reading", "Printing": "Output", "Output": "Output"},
+    **{"CurveOptions": "Output", "CurveOutput": "Output", "CompareOptions": "Topics"},
 }
 _flags: dict[str, str] = {}  # By field, for every option that some command has.
 

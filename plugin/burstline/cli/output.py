@@ -12,8 +12,10 @@ from typing import Any, NoReturn
 import typer
 
 from burstline.cli.console import warn
-from burstline.report.document import Report
+from burstline.domain.charting import USUAL_FIGURE, FigureOptions
+from burstline.report.document import SERIES_FIELDS, Report
 from burstline.report.formats import Format, rendered
+from burstline.report.formats.csv import csv_text
 from burstline_indexer.core.addresses import expanded
 from burstline_indexer.core.errors import Exit, UsageError
 from burstline_indexer.core.json import Json, to_json
@@ -45,10 +47,19 @@ class Printing:
     format: Format = option(Format("table"), "What to print.")
 
 
+def plot_option(help_text: str) -> Any:
+    return file_option(None, f"{help_text}, as .png, .svg or .pdf.", ".png", ".svg", ".pdf")
+
+
 @dataclass(frozen=True)
-class Output(Printing):
+class Output(FigureOptions, Printing):
     html: Path | None = file_option(None, "Also write a page to mail.", ".html", ".htm")
-    plot: Path | None = file_option(None, "Also write the chart, as .png or .svg.", ".png", ".svg")
+    plot: Path | None = plot_option("Also write the chart")
+
+
+@dataclass(frozen=True)
+class CurveOutput(Output):
+    series: Path | None = file_option(None, "Also write each bucket's figures, as .csv.", ".csv")
 
 
 def emit(report: Report, output: Printing) -> None:
@@ -60,25 +71,23 @@ def emit(report: Report, output: Printing) -> None:
         for line in (*left_out, *report.warnings):
             warn(line)
     finally:  # A reader such as `head` may close the pipe early.
+        if isinstance(output, CurveOutput):
+            write_file(report, output.series)
         if isinstance(output, Output):
-            write_file(report, output.html)
-            write_file(report, output.plot)
+            write_file(report, output.html, output)
+            write_file(report, output.plot, output)
 
 
-def write_file(report: Report, path: Path | None) -> None:
-    """A page or a picture, as the file's ending says."""
+def write_file(report: Report, path: Path | None, figure: FigureOptions = USUAL_FIGURE) -> None:
+    """A page, a picture or the series, as the file's ending says."""
     if path is None:
         return
-    from burstline.report.drawing import html, svg
+    from burstline.report.drawing.files import file_bytes
 
-    ending = path.suffix.lower()
-    text = html.render(report) if ending.startswith(".htm") else str(svg.render(report))
-    if ending == ".png":
-        import vl_convert
-
-        path.write_bytes(vl_convert.svg_to_png(text, scale=2))
+    if (ending := path.suffix.lower()) == ".csv":
+        path.write_bytes(f"{csv_text(SERIES_FIELDS, report.series())}\n".encode())
     else:
-        path.write_text(text, encoding="utf-8")
+        path.write_bytes(file_bytes(report, ending, figure))
     warn(f"Wrote {path}")
 
 

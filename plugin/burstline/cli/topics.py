@@ -9,12 +9,14 @@ from typing import Annotated, Any
 from burstline.backends.location import Location
 from burstline.cli.flags import Subset, picked
 from burstline.cli.output import (
+    CurveOutput,
     Output,
     emit,
     file_option,
     finish,
     write_json_lines,
 )
+from burstline.domain.charting import CompareOptions, CurveOptions
 from burstline.domain.commands import Saving
 from burstline.domain.options import READ_OPTIONS, ModelOptions, Search
 from burstline_indexer.core.json import Json
@@ -24,7 +26,8 @@ from burstline_indexer.core.options import Option, declared, must_be, option
 def detect(
     search: Search,
     model: ModelOptions,
-    output: Output,
+    curve: CurveOptions,
+    output: CurveOutput,
     saving: Saving,
     location: Location,
     topic: str | None = option(
@@ -41,11 +44,34 @@ def detect(
     take_hits = partial(write_json_lines, hits_file) if hits_file else None
     with location.open() as backend:
         if saving.save:
-            result = app.detect_and_save(backend, search, model, saving.prefix, topic, take_hits)
+            result = app.detect_and_save(
+                backend, search, model, saving.prefix, topic, take_hits, curve
+            )
         else:
-            result = app.detect(backend, search, model, take_hits=take_hits)
+            result = app.detect(backend, search, model, curve, take_hits=take_hits)
     emit(detect_report(result), output)
     finish(result.complete)
+
+
+_SEARCHED = Subset([each for each in declared(Search) if each.field != "query"], "Documents")
+
+
+def compare(
+    options: CompareOptions,
+    searched: Annotated[Json, _SEARCHED],
+    model: ModelOptions,
+    curve: CurveOptions,
+    output: CurveOutput,
+    location: Location,
+) -> None:
+    """Show several topics on one time axis, with their bursts and who led whom."""
+    from burstline.app import compare as app
+    from burstline.report.views.compare import compare_report
+
+    with location.open() as backend:
+        comparison = app.compare(backend, Search(**searched), options, model, curve)
+    emit(compare_report(comparison), output)
+    finish(comparison.complete)
 
 
 def _several(one: Option) -> Option:
@@ -90,4 +116,4 @@ def sweep(
     finish(results[0].complete)
 
 
-COMMANDS = (detect, sweep)
+COMMANDS = (detect, compare, sweep)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -25,13 +26,25 @@ _DEFAULTS = ModelOptions()
 TakeHits = Callable[[Iterable[Json]], None]
 
 
-def result_of(
+class Analysis(NamedTuple):
+    """A result, and what it takes to draw its curve on other buckets."""
+
+    result: Result
+    hit_set: HitSet
+    detection: Detection | None  # None with no hits.
+
+
+def result_of(hit_set: HitSet, model: ModelOptions = _DEFAULTS) -> Result:
+    return analyse(hit_set, model).result
+
+
+def analyse(
     hit_set: HitSet,
-    model: ModelOptions = _DEFAULTS,
+    model: ModelOptions,
     take_hits: TakeHits | None = None,
     *,
     suggest: bool = True,
-) -> Result:
+) -> Analysis:
     """Run the detector on hits that have been read. Their stream must still be open.
 
     `take_hits` is given every hit with its state. With no hits, the notes say why and, with
@@ -47,8 +60,9 @@ def result_of(
     result = _without_bursts(hit_set, parameters)
     if detection is None:
         causes = why_no_hits(stream, hit_set.query, suggest=suggest)
-        return structs.replace(unanswered(result), notes=(*causes, *result.notes))
-    return answered(
+        result = structs.replace(unanswered(result), notes=(*causes, *result.notes))
+        return Analysis(result, hit_set, None)
+    result = answered(
         result,
         detection,
         stream.present_ms,
@@ -56,6 +70,7 @@ def result_of(
         missing=lambda interval: missing_words(hit_set, detection, interval),
         explained=lambda burst, interval: with_evidence(burst, hit_set, detection, interval),
     )
+    return Analysis(result, hit_set, detection)
 
 
 def detection_of(hit_set: HitSet, parameters: Parameters) -> Detection:

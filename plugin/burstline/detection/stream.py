@@ -22,11 +22,12 @@ from burstline.model.rhythm import usual_clock
 from burstline.model.settings import DEFAULTS, Settings
 from burstline.model.volume import Volume
 from burstline.query.parse import EVERYTHING, Query
-from burstline_indexer.core.times import from_ms
+from burstline_indexer.core.times import DAY_MS, from_ms
 
 MOST_BUCKETS = 6000
 SAMPLE_SIZE = 120
 _SAMPLE_SLICES = 30
+_MOST_FINE_BUCKETS = 20_000
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Stream:
     settings: Settings = DEFAULTS
     history: "Stream | None" = None  # The time before the span, against which that is judged.
     _volumes: dict[tuple[Granularity, Period], Volume] = field(default_factory=dict)
+    _counts: dict[tuple[Query, bytes], Ints] = field(default_factory=dict)
 
     @property
     def parts(self) -> list["Stream"]:
@@ -118,6 +120,30 @@ class Stream:
         if finer_ms * 4 > coarse.width_ms:
             return coarse
         return self.snapshot.histogram(query, [self.span], finer_ms)
+
+    def counts_between(self, query: Query, edges_ms: Ints) -> Ints:
+        """The exact number of matches between each two edges, which lie in the span."""
+        key = query, edges_ms.tobytes()
+        if key not in self._counts:
+            known = self.volume if query.is_everything and self.size else None
+            self._counts[key] = self._counted(query, edges_ms, known)
+        return self._counts[key]
+
+    def _counted(self, query: Query, edges_ms: Ints, known: Histogram | None = None) -> Ints:
+        """Engines count in fixed widths from 1970, so it takes one that divides every edge."""
+        span, inner_ms = Span(int(edges_ms[0]), int(edges_ms[-1])), edges_ms[1:-1]
+        if not len(inner_ms):
+            return np.array([self.snapshot.count(query, span)], np.int64)
+        width_ms = math.gcd(DAY_MS, *inner_ms.tolist())
+        is_affordable = min(self.size, span.length_ms / width_ms) <= _MOST_FINE_BUCKETS
+        if is_affordable and (known is None or (inner_ms % known.width_ms).any()):
+            known = self.snapshot.histogram(query, [span], width_ms)
+        if known is None or (inner_ms % known.width_ms).any():
+            middle = len(edges_ms) // 2
+            halves = edges_ms[: middle + 1], edges_ms[middle:]
+            return np.concatenate([self._counted(query, half) for half in halves])
+        buckets = np.searchsorted(inner_ms, known.starts_ms, side="right")
+        return np.bincount(buckets, known.counts, len(edges_ms) - 1).astype(np.int64)
 
 
 def spread_slices(

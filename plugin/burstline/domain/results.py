@@ -90,6 +90,12 @@ class ActivationPoint(msgspec.Struct, frozen=True, kw_only=True):
     # The part of the bucket that the listed bursts count. They add up to those bursts' figures.
     burst_hits: int = 0
     burst_expected: float = 0.0
+    documents: int | None = None  # All that pass the filters. None where they were not counted.
+    share: float | None = None  # Follows from the others: hits over documents, if there are any.
+
+    def __post_init__(self) -> None:
+        share = self.hits / self.documents if self.documents else None
+        msgspec.structs.force_setattr(self, "share", share)
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):
@@ -115,6 +121,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     time_field: str = "@timestamp"
     text_fields: tuple[str, ...] = ()  # As a person would search them, such as title and body.
     language: str | None = None  # Of the stems that were searched, if burstline made the index.
+    shows_share: bool = False  # Whether its chart is of the share of all documents.
 
     @property
     def zone(self) -> tzinfo:

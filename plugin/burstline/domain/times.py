@@ -19,6 +19,11 @@ YEAR_MS = 31_556_952_000  # The Gregorian mean.
 MONTH_MS = YEAR_MS // 12
 
 _UNIT_MONTHS = {"M": 1, "y": 12}
+_INTERVAL_MS = {**DURATION_MS, "M": MONTH_MS, "q": 3 * MONTH_MS, "y": YEAR_MS}
+_INTERVAL_NAMES = {
+    **{"year": "y", "quarter": "q", "month": "M", "week": "w"},
+    **{"day": "d", "hour": "h", "minute": "m", "second": "s"},
+}
 _DATE_MATH = re.compile(r"now((?:[+-]\d+[smhdwMy])*)(?:/([smhdwMy]))?")
 _CALENDAR_DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
 _COMPACT_DATE = re.compile(r"(\d{4})(\d\d)(\d\d)")
@@ -64,9 +69,33 @@ def month_start(time: datetime, months: int, steps: int = 0) -> datetime:
 
 def bucket_end(start: datetime, width_ms: int) -> datetime:
     """Days and longer follow the calendar of `start`'s zone. A month's width is its mean."""
-    if width_ms >= 28 * DAY_MS:
-        return month_start(start, round(width_ms / MONTH_MS), 1)
+    if width_ms % MONTH_MS == 0:
+        return month_start(start, width_ms // MONTH_MS, 1)
     return (start if width_ms >= DAY_MS else start.astimezone(UTC)) + width_ms * MILLISECOND
+
+
+def parse_interval(given: object) -> int:
+    """A bucket's width in milliseconds, from 15m, 1h, 2w, 3M, day or "10 years".
+
+    A multiple of `MONTH_MS` stands for months of the calendar.
+    """
+    found = re.fullmatch(r"([1-9]\d{0,5})? ?([a-zA-Z]+)", str(given).strip())
+    count, word = found.groups("1") if found else ("1", "")
+    unit = _INTERVAL_NAMES.get(word.lower().removesuffix("s"), word)
+    if unit not in _INTERVAL_MS or int(count) * _INTERVAL_MS[unit] > 1000 * YEAR_MS:
+        raise UsageError(
+            f"{given!r} is not an interval.",
+            hint="Write it like 15m, 1h, 1d, 2w, 3M or 10y, or as day, week, month or year.",
+        )
+    return int(count) * _INTERVAL_MS[unit]
+
+
+def interval_text(width_ms: int) -> str:
+    """In the largest unit that it is a whole number of: 1 week, 90 minutes."""
+    for name, unit in _INTERVAL_NAMES.items():
+        if width_ms % _INTERVAL_MS[unit] == 0:
+            return counted(width_ms // _INTERVAL_MS[unit], name)
+    return counted(width_ms, "millisecond")
 
 
 def parse_when(text: str, zone: tzinfo, now: datetime, *, round_up: bool = False) -> datetime:

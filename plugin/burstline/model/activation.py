@@ -12,9 +12,8 @@ from burstline.model.background import Background
 from burstline.model.candidates import Path
 from burstline.model.cells import Cells, Observations
 from burstline.model.detector import Detection
-from burstline.model.grid import chart_buckets
+from burstline.model.grid import Granularity, TimeBuckets, chart_buckets
 from burstline.model.measures import counted_by, rounded
-from burstline.model.peaks import Interval
 from burstline.model.scans import Scan
 from burstline_indexer.core.times import DAY_MS, from_ms
 
@@ -93,15 +92,17 @@ def _counts(background: Background, edges: Floats) -> Floats:
     return np.diff(passed)
 
 
-def activation_of(
-    detection: Detection, listed: Sequence[Interval], span: Span, zone: tzinfo
-) -> tuple[tuple[ActivationPoint, ...], float]:
-    """The curve with the counts of the `listed` bursts, and the width of its buckets in seconds."""
-    paper = detection.parameters.paper
-    least_ms = max(span.length_ms / _CHART_BUCKETS, detection.hits.granularity.cell_ms)
+def default_buckets(span: Span, granularity: Granularity, zone: tzinfo, paper: bool) -> TimeBuckets:
+    least_ms = max(span.length_ms / _CHART_BUCKETS, granularity.cell_ms)
     if paper and span.length_ms >= 14 * DAY_MS:
         least_ms = max(least_ms, DAY_MS)  # The paper's figures are daily.
-    edges, width_ms = chart_buckets(*span, least_ms, zone)
+    return chart_buckets(span, least_ms, zone)
+
+
+def activation_of(detection: Detection, edges: Floats) -> tuple[ActivationPoint, ...]:
+    """The curve between these edges, with the counts of the bursts that pass the test."""
+    paper, alpha = detection.parameters.paper, detection.parameters.alpha
+    listed = [each for each in detection.intervals if each.p_value <= alpha]
     asked = edges.clip(detection.hits.asked[0])
     curve = _paper_curve(detection.scans[-1], edges) if paper else _curve(detection, asked)
     in_bursts = np.zeros((2, len(curve)))
@@ -119,4 +120,4 @@ def activation_of(
         )
         for time, level, hits, expected, burst_hits, burst_expected in np.array(columns).T.tolist()
     )
-    return tuple(points), width_ms / 1000
+    return tuple(points)

@@ -9,8 +9,9 @@ from msgspec import structs
 from burstline.domain.options import Baseline, Copies
 from burstline.domain.results import Burst, Result
 from burstline.domain.spans import Span
-from burstline.model.activation import activation_of
+from burstline.model.activation import activation_of, default_buckets
 from burstline.model.detector import Detection
+from burstline.model.grid import TimeBuckets
 from burstline.model.measures import burst_of
 from burstline.model.peaks import Interval
 from burstline.model.selection import MOST_BURSTS, ranked_after
@@ -34,6 +35,7 @@ def answered(
     query_key: str = "",
     missing: Callable[[Interval], tuple[str, ...]] = lambda interval: (),
     explained: Callable[[Burst, Interval], Burst] = lambda burst, interval: burst,
+    buckets: TimeBuckets | None = None,
 ) -> Result:
     """Fill in a result that has no bursts yet. Their status is as of `present_ms`.
 
@@ -60,14 +62,15 @@ def answered(
         bursts += [burst(flare, missing(flare), parent.id) for flare in interval.flares]
     strongest = burst(weaker[0], lacks[weaker[0].start]) if weaker and not listed else None
     span = Span.between(result.start, result.end)
-    points, bucket_s = activation_of(detection, listed, span, result.zone)
+    granularity, paper = detection.hits.granularity, detection.parameters.paper
+    buckets = buckets or default_buckets(span, granularity, result.zone, paper)
     return structs.replace(
         result,
         parameters=detection.parameters,
         bursts=tuple(sorted(bursts, key=lambda each: -each.score)),
         strongest=strongest,
-        activation=points,
-        bucket_s=bucket_s,
+        activation=activation_of(detection, buckets.edges_ms),
+        bucket_s=buckets.width_ms / 1000,
         notes=result.notes + _notes(result, detection),
     )
 

@@ -1,15 +1,20 @@
 """The grids that times lie on: the cells of their resolution, and buckets for counting."""
 
+import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
+from typing import NamedTuple
 
 import numpy as np
 
-from burstline.domain.times import MONTH_MS, UNIT_MS, Resolution, month_start
+from burstline.domain.spans import Span
+from burstline.domain.times import MONTH_MS, UNIT_MS, Resolution, interval_text, month_start
 from burstline.model.arrays import Floats, Ints
+from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.times import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, from_ms, to_ms
 
 WEEK_MS = 7 * DAY_MS
+MOST_SHOWN_BUCKETS = 10_000
 
 _CALENDAR_TYPES = {Resolution.YEAR: "datetime64[Y]", Resolution.MONTH: "datetime64[M]"}
 # Up to a day, each divides the day, so that buckets line up with its hours.
@@ -18,6 +23,7 @@ _ROUND_WIDTHS_MS = (
     *(count * unit for unit in (SECOND_MS, MINUTE_MS) for count in (1, 5, 15, 30)),
     *(count * HOUR_MS for count in (1, 3, 6, 12, 24)),
 )
+_CALENDAR_WIDTHS_MS = (DAY_MS, WEEK_MS, *(count * MONTH_MS for count in (1, 3, 12, 60, 240)))
 _TIMES_THAT_SHOW_A_STEP = 8
 
 
@@ -71,24 +77,71 @@ def round_width(least_ms: float) -> int:
     return next(wide_enough, int(np.ceil(least_ms / DAY_MS)) * DAY_MS)
 
 
-def chart_buckets(start_ms: int, end_ms: int, least_ms: float, zone: tzinfo) -> tuple[Floats, int]:
-    """The edges and width of round buckets over a span. Days, weeks and months are the zone's."""
+class TimeBuckets(NamedTuple):
+    edges_ms: Floats  # The first and the last may lie outside the span.
+    width_ms: int  # The mean, for months and years.
+
+
+def chart_buckets(span: Span, least_ms: float, zone: tzinfo) -> TimeBuckets:
+    """Round buckets over a span. Days, weeks and months are the zone's."""
     width = round_width(least_ms)
     if width < DAY_MS:
-        edges_ms = np.arange(start_ms // width * width, end_ms + width, width)
-        return edges_ms.astype(np.float64), width
-    first = from_ms(start_ms).astimezone(zone).replace(hour=0, minute=0, second=0, microsecond=0)
-    days = next((days for days in (1, 7) if days * DAY_MS >= least_ms), 0)
-    months = next((count for count in (1, 3, 12, 60) if count * MONTH_MS >= least_ms), 240)
+        edges_ms = np.arange(span.start_ms // width * width, span.end_ms + width, width)
+        return TimeBuckets(edges_ms.astype(np.float64), width)
+    wide_enough = (width for width in _CALENDAR_WIDTHS_MS if width >= least_ms)
+    return _local_buckets(span, next(wide_enough, _CALENDAR_WIDTHS_MS[-1]), zone)
 
-    def edge(number: int) -> datetime:
-        if days:
-            return first + timedelta(days=number * days - first.weekday() % days)
-        return month_start(first, months, number)
 
-    width = days * DAY_MS or months * MONTH_MS
-    edges = np.unique([to_ms(edge(n)) for n in range((end_ms - start_ms) // width + 4)])
-    return edges[: np.searchsorted(edges, end_ms) + 1].astype(np.float64), width
+def interval_buckets(
+    span: Span, width_ms: int, granularity: Granularity, zone: tzinfo
+) -> TimeBuckets:
+    """Buckets of a width that was asked for, on the zone's clocks and calendar."""
+    resolution, asked = granularity.resolution, interval_text(width_ms)
+    # Months hold whole days, though their mean width does not.
+    is_whole = width_ms % UNIT_MS[resolution] == 0 or (
+        resolution is Resolution.DAY and width_ms % MONTH_MS == 0
+    )
+    if width_ms < granularity.cell_ms or (resolution.is_calendar and not is_whole):
+        step = interval_text(granularity.cell_ms)
+        raise UsageError(
+            f"An interval of {asked} is too fine for times that are known in steps of {step}.",
+            hint=f"Give `interval` a multiple of {step}.",
+        )
+    if (count := math.ceil(span.length_ms / width_ms)) > MOST_SHOWN_BUCKETS:
+        least = chart_buckets(span, span.length_ms / MOST_SHOWN_BUCKETS, zone).width_ms
+        raise UsageError(
+            f"An interval of {asked} makes {count:,} buckets, and the most is "
+            f"{MOST_SHOWN_BUCKETS:,}.",
+            hint=f"Give `interval` {interval_text(least)} or more, or narrow the span with "
+            "`start` and `end`.",
+        )
+    return _local_buckets(span, width_ms, zone)
+
+
+def _local_buckets(span: Span, width_ms: int, zone: tzinfo) -> TimeBuckets:
+    """They count from midnight, from a Monday, or from a round month or year."""
+    start = from_ms(span.start_ms).astimezone(zone)
+    first = start.replace(hour=0, minute=0, second=0, microsecond=0, fold=0)
+    width = timedelta(milliseconds=width_ms)
+    if width_ms % WEEK_MS == 0:
+        first -= timedelta(days=first.weekday())
+    if width_ms <= HOUR_MS:  # Elapsed time, so that an hour that the clocks repeat comes twice.
+        first, start = first.astimezone(UTC), start.astimezone(UTC)
+    first += (start - first) // width * width
+    room = datetime.max.replace(tzinfo=first.tzinfo) - first
+
+    def edge_ms(number: int) -> int:
+        if width_ms % MONTH_MS == 0:
+            return to_ms(month_start(start, width_ms // MONTH_MS, number))
+        return to_ms(first + min(number * width, room))
+
+    edges = np.unique([edge_ms(n) for n in range(span.length_ms // width_ms + 4)])
+    # In an hour that the clocks skip, the first edge can come out late.
+    edges[0] = min(edges[0], span.start_ms)
+    edges = edges[np.searchsorted(edges, span.start_ms, side="right") - 1 :]
+    return TimeBuckets(
+        edges[: np.searchsorted(edges, span.end_ms) + 1].astype(np.float64), width_ms
+    )
 
 
 def local_times(times_ms: Floats, zone: tzinfo) -> Floats:

@@ -3,20 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from burstline.report.wording import TimeFormat
 
-Colour = Literal["blue", "orange", "green", "grey", "ink"]
+# Each of these also has a dash and a marker of its own, for print in grey.
+TopicColour = Literal["navy", "amber", "teal", "plum", "sky", "rust", "slate", "olive"]
+Colour = Literal["blue", "orange", "green", "grey", "ink"] | TopicColour
+TOPIC_COLOURS: tuple[TopicColour, ...] = get_args(TopicColour)
 
 
 @dataclass(frozen=True)
 class Series:
-    """One value, from zero up, for each of the chart's buckets."""
+    """One value, from zero up, for each of the chart's buckets. None is missing, and not zero."""
 
     name: str
-    values: Sequence[float]
-    shape: Literal["area", "bars", "line"] = "area"
+    values: Sequence[float | None]
+    # A line steps from bucket to bucket, and a trend joins their middles.
+    shape: Literal["area", "bars", "line", "trend"] = "area"
     colour: Colour = "blue"
 
 
@@ -30,6 +34,7 @@ class Band:
     label: str = ""
     kind: Literal["burst", "flare", "ongoing", "candidate"] = "burst"
     key: str = ""  # A card with the same key gets a button that zooms to this band.
+    captions: Sequence[str] = ()  # Longest first. A figure shows the first that it has room for.
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,20 @@ class Panel:
     bands: Sequence[Band] = ()
     height_px: int = 150
     top: float | None = None  # Default: a round number above the highest value.
+    axis_title: str = ""  # Default: the name of the first series.
+    in_percent: bool = False
+    # Buckets whose values rest on too little to set the scale. They are drawn as hollow points.
+    sparse: frozenset[int] = frozenset()
+
+    @property
+    def missing(self) -> list[bool]:
+        """For each bucket, whether no series has a value there."""
+        buckets = zip(*(series.values for series in self.series), strict=True)
+        return [all(value is None for value in values) for values in buckets]
+
+    def solid(self, series: Series) -> list[float | None]:
+        """Its values without the sparse ones."""
+        return [None if n in self.sparse else value for n, value in enumerate(series.values)]
 
 
 @dataclass(frozen=True)
@@ -47,6 +66,14 @@ class Lane:
 
     title: str
     bands: Sequence[Band]
+    cells: Sequence[str] = ()  # Under the chart's `columns`, after the title.
+    colour: Colour | None = None  # Default: by the kind of each band.
+
+
+@dataclass(frozen=True)
+class LaneColumn:
+    header: str
+    numeric: bool = False  # Whether it aligns right.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,10 +86,17 @@ class Chart:
     buckets: Sequence[datetime] = ()  # Their starts. Lanes need none.
     panels: Sequence[Panel] = ()
     lanes: Sequence[Lane] = ()
-    # The span that was searched. With it, the terminal draws the first panel too.
+    # With these, each lane is one line of a table: its title, its cells, and then its bands.
+    columns: Sequence[LaneColumn] = ()
+    missing_name: str = "No documents"
+    # The span that was searched. With it, the terminal draws the first `text_panels` too.
     analysed: tuple[datetime, datetime] | None = None
+    text_panels: int = 1
 
     def share(self, time: datetime) -> float:
         """Where a time lies on the axis, from 0 to 1."""
         span_s = self.end.timestamp() - self.start.timestamp()
         return max(0, min(1, (time.timestamp() - self.start.timestamp()) / span_s)) if span_s else 0
+
+
+SPARSE_NAME = "Share of few documents"

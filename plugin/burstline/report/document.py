@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from burstline.report.charts import Chart
+from burstline.report.passages import Passage, Piece
 
 Pairs = Sequence[tuple[str, str]]
+Cell = str | Passage
+SERIES_FIELDS = ("time", "topic", "hits", "documents", "share", "expected", "activation", "burst")
 
 
 @dataclass(frozen=True)
@@ -15,24 +18,33 @@ class Table:
     """Cells as people read them. The caption and footnotes go wherever the table goes."""
 
     headers: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[Cell]]
     numeric: frozenset[str] = frozenset()  # The headers of the columns that align right.
     caption: str = ""
     footnotes: Sequence[str] = ()
 
-    def with_column(self, header: str, cells: Iterable[str], at: int = sys.maxsize) -> "Table":
-        pairs = zip((self.headers, *self.rows), (header, *cells), strict=True)
-        headers, *rows = ([*row[:at], cell, *row[at:]] for row, cell in pairs)
-        return replace(self, headers=headers, rows=rows)
+    def with_column(self, header: str, cells: Iterable[Cell], at: int = sys.maxsize) -> "Table":
+        rows = [[*row[:at], cell, *row[at:]] for row, cell in zip(self.rows, cells, strict=True)]
+        return replace(self, headers=[*self.headers[:at], header, *self.headers[at:]], rows=rows)
 
     def with_evidence(self, cards: Sequence["Card"]) -> "Table":
         """With the evidence of its rows as columns, for formats that can wrap a cell."""
         if not cards:
             return self
         table = self.with_column("Terms", (", ".join(card.terms) for card in cards))
-        table = table.with_column("Best headline", (card.lead for card in cards))
+        table = table.with_column("Best headline", (card.headline for card in cards))
+        quotes = [card.documents[0].quote if card.documents else Passage() for card in cards]
+        table = table.with_column("Quote", quotes) if any(quotes) else table
         queries = [card.query for card in cards]
         return table.with_column("Query", queries) if any(queries) else table
+
+
+class Citation(NamedTuple):
+    """One document of a burst."""
+
+    time: str
+    title: Passage  # It has the article's link.
+    quote: Passage = Passage()  # Empty where it would repeat the title.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,12 +60,20 @@ class Card:
     caveat: str = ""  # It also opens the lead.
     tags: Sequence[str] = ()
     measures: Pairs = ()
-    documents: Pairs = ()  # Time and title.
+    documents: Sequence[Citation] = ()
     terms: Sequence[str] = ()
     query: str = ""
     link: str = ""  # An http(s) address in Kibana.
     is_flare: bool = False
     significant: bool = True
+
+    @property
+    def headline(self) -> Cell:
+        """The lead, with the marks and the link of its document."""
+        if not self.documents:
+            return self.lead
+        title, caveat = self.documents[0].title, [Piece(f"{self.caveat}: ")] * bool(self.caveat)
+        return replace(title, pieces=(*caveat, *title.pieces))
 
 
 @dataclass(frozen=True)
@@ -93,6 +113,7 @@ class Report:
     data: Callable[[], Any] = dict
     records: Callable[[], Iterable[Mapping[str, object]]] = tuple
     fields: Sequence[str] = ()  # Of each record.
+    series: Callable[[], Iterable[Mapping[str, object]]] = tuple  # Under SERIES_FIELDS.
     record_notes: Sequence[str] | None = None  # What records have no room for. Default: the notes.
     warnings: Sequence[str] = ()  # For standard error, whatever the format.
 

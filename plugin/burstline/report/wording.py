@@ -1,5 +1,6 @@
 """Times and numbers as people read them, the same in every output."""
 
+import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 
@@ -13,6 +14,10 @@ _CALENDAR_PATTERNS = {
 }
 _SECONDS_MATTER_BELOW = timedelta(minutes=10)
 _HOURS_MATTER_BELOW = timedelta(days=1)
+_YEARS_SUFFICE_FROM = timedelta(days=2 * 365)
+_AXIS_SHOWS_HOURS_BELOW = timedelta(days=32)
+
+Axis = tuple[datetime, datetime]
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,26 @@ class TimeFormat:
         whole = self.resolution in (Resolution.MONTH, Resolution.YEAR)
         return f"{'in' if whole else 'on'} {ends[0]}"
 
+    def dates(self, start: datetime, end: datetime, axis: Axis | None = None) -> str:
+        """For a label, with nothing said twice: 11–13 Apr 1987, or 7 Apr 1987, 16:13 – 20:19.
+
+        On an `axis`, it leaves out the year that the axis gives, and hours that it cannot show.
+        """
+        is_long = axis is not None and axis[1] - axis[0] >= _AXIS_SHOWS_HOURS_BELOW
+        is_timed = end - start < _HOURS_MATTER_BELOW and not self.resolution.is_calendar
+        text = self.period(start, end) if is_timed and not is_long else self._days(start, end)
+        years = {time.astimezone(self.zone).year for time in axis or ()}
+        return text.replace(f" {years.pop()}", "") if len(years) == 1 else text
+
+    def _days(self, start: datetime, end: datetime) -> str:
+        if end - start >= _YEARS_SUFFICE_FROM:
+            return "–".join(str(time.astimezone(self.zone).year) for time in (start, end))
+        first, last = (self.moment(time).partition(",")[0].split() for time in (start, end))
+        while first and first[-1] == last[len(first) - 1]:
+            first.pop()
+        dash = " – " if len(first) > 1 else "–"
+        return dash.join(filter(None, map(" ".join, (first, last))))
+
     def _ends(self, start: datetime, end: datetime) -> list[str]:
         seconds = self.needs_seconds(start, end)
         first, last = (self.moment(time, seconds=seconds) for time in (start, end))
@@ -83,6 +108,12 @@ def figure(value: float) -> str:
     if 0 < value < 0.01:
         return "<0.01"
     return f"{value:,.{0 if value >= 99.95 or value == 0 else 1 if value >= 0.1 else 2}f}"
+
+
+def percent_text(percent: float) -> str:
+    """A rare topic's share keeps two digits: 0.0042%, 4.2%, 42%."""
+    decimals = max(0, 1 - math.floor(math.log10(percent))) if percent else 0
+    return f"{percent:.{decimals}f}%"
 
 
 def lift_text(lift: float) -> str:

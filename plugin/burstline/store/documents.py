@@ -52,8 +52,8 @@ FIELDS: dict[Kind, Json] = {
         **_COMMON,
         **_fields(_KEYWORD, "stream resolution"),
         **_fields(_DATE, "@timestamp end analysed_from analysed_to"),
-        **_fields(_DOUBLE, "activation expected burst_expected bucket_s"),
-        **_fields(_LONG, "hits burst_hits"),
+        **_fields(_DOUBLE, "activation expected burst_expected share bucket_s"),
+        **_fields(_LONG, "hits burst_hits documents"),
     },
     Kind.RUNS: {
         **_COMMON,
@@ -89,7 +89,7 @@ def run_document(run: Run) -> Json:
     document: Json = plain(run, UTC)
     document["@timestamp"] = document.pop("finished_at")
     if result := document.pop("result"):
-        for name in ("bursts", "strongest", "activation"):
+        for name in ("bursts", "strongest", "activation", "shows_share"):
             del result[name]
         if result["parameters"]["delta"] == "inf":
             result["parameters"]["delta"] = None  # A numeric field cannot hold infinity.

@@ -2,7 +2,7 @@
 
 import re
 
-from burstline.report.document import Report, Table
+from burstline.report.document import Cell, Report, Table
 from burstline_indexer.core.text import printable
 
 # Inline markup, then what would become a link by itself, then what would open a list or a rule.
@@ -24,11 +24,27 @@ def render(report: Report) -> str:
 
 
 def markdown_text(text: str) -> str:
-    escaped = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text).strip())
-    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", _escaped(printable(text).strip()))
+
+
+def _escaped(text: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text))
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return markdown_text(cell)
+    text = "".join(_strong(it.text) if it.is_marked else _escaped(it.text) for it in cell.pieces)
+    return f"[{text}]({cell.link.replace('&', '&amp;')})" if cell.link else text
+
+
+def _strong(text: str) -> str:
+    """Asterisks do not work beside punctuation, as in c++."""
+    is_word = text[0].isalnum() and text[-1].isalnum()
+    return f"**{_escaped(text)}**" if is_word else f"<b>{_escaped(text)}</b>"
 
 
 def markdown_table(table: Table) -> str:
     rule = ["---:" if header in table.numeric else "---" for header in table.headers]
-    header, *rows = ([markdown_text(cell) for cell in row] for row in (table.headers, *table.rows))
+    header, *rows = ([_cell(cell) for cell in row] for row in (table.headers, *table.rows))
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))

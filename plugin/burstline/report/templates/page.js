@@ -15,7 +15,7 @@ function enliven(figure) {
   const all = (selector) => [...figure.querySelectorAll(selector)];
   const data = JSON.parse(find("script").textContent);
   const plot = find(".plot"), tip = find(".tip"), cursor = find(".cursor");
-  const advice = find(".view").textContent, tickPattern = find(".ticks > g");
+  const advice = find(".view").textContent, tickPatterns = all(".ticks > g:first-child");
   const narrowest = Math.min(1, 3 / data.ticks.at(-1).length);
   let from = 0, to = 1, pressed = null;
 
@@ -47,9 +47,13 @@ function enliven(figure) {
     if (!width) return;
     for (const curves of all(".curves")) {
       const height = curves.getAttribute("height");
-      curves.setAttribute("viewBox", `${from * PATH_UNITS} 0 ${(to - from) * PATH_UNITS} ${height}`);
+      curves.setAttribute("viewBox", `${from * PATH_UNITS} -1 ${(to - from) * PATH_UNITS} ${height}`);
     }
-    for (const band of all(".band")) {
+    for (const point of all(".point")) {
+      point.setAttribute("display", inView(point) ? "inline" : "none");
+      point.setAttribute("x", percent(ends(point)[0]));
+    }
+    for (const band of all(".band, .gap")) {
       const [left, right] = ends(band);
       band.setAttribute("display", inView(band) ? "inline" : "none");
       band.setAttribute("x", percent(left));
@@ -61,9 +65,9 @@ function enliven(figure) {
       mark.setAttribute("display", inView(mark) && fits ? "inline" : "none");
       mark.setAttribute("x", percent((left + right) / 2));
     }
-    for (const axis of all(".ticks")) {
+    for (const [number, axis] of all(".ticks").entries()) {
       axis.replaceChildren(...visibleTicks(width).map(([at, label]) => {
-        const tick = tickPattern.cloneNode(true), [line, text] = tick.children;
+        const tick = tickPatterns[number].cloneNode(true), [line, text] = tick.children;
         for (const [node, name] of [[line, "x1"], [line, "x2"], [text, "x"]]) {
           node.setAttribute(name, percent(onScreen(at)));
         }

@@ -2,27 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime
+from statistics import median
 
 from burstline.domain.results import CHANCE_CEILING, ActivationPoint, Burst, Result, Status
-from burstline.domain.times import duration_text
+from burstline.domain.times import bucket_end, interval_text
 from burstline.report.charts import Band, Chart, Colour, Panel, Series
 from burstline.report.views import summary
 from burstline.report.views.summary import NumberedBurst
-from burstline.report.wording import lift_text
+from burstline.report.wording import Axis, lift_text
 from burstline_indexer.core.text import counted
 
 _ACTIVATION = "Activation is how far the topic runs above normal"
 ACTIVATION_GUIDE = f"{_ACTIVATION}. Only a burst takes it over {CHANCE_CEILING}."
 _PAPER_GUIDE = f"{_ACTIVATION}, with its highest point at 100."
 _CLOSE = 0.9
+_FIRM_DOCUMENTS, _SPARSE_BELOW_USUAL = 50, 5
+_TERMS_IN_CAPTION = 3
+
+Points = Sequence[ActivationPoint | None]
 
 
 def activation_guide(result: Result) -> str:
     return _PAPER_GUIDE if result.parameters.paper else ACTIVATION_GUIDE
 
 
-def burst_band(row: NumberedBurst[Burst]) -> Band:
+def burst_band(row: NumberedBurst[Burst], axis: Axis | None = None) -> Band:
     burst, significant = row.burst, row.significant
     hits = counted(burst.hits, "strong hit" if burst.min_relevance else "hit")
     lines = (
@@ -37,7 +42,17 @@ def burst_band(row: NumberedBurst[Burst]) -> Band:
         row.label,
         "candidate" if not significant else "flare" if row.is_flare else "burst",
         burst.id,
+        _captions(row, axis),
     )
+
+
+def _captions(row: NumberedBurst[Burst], axis: Axis | None) -> list[str]:
+    burst = row.burst
+    dates = row.times.dates(burst.start, burst.end, axis)
+    if warning := burst.caveat if row.significant else "Not significant":
+        return [f"{dates}: {warning[0].lower()}{warning[1:]}"]
+    counts = range(min(len(burst.terms), _TERMS_IN_CAPTION), 0, -1)
+    return [*(f"{dates}: {', '.join(burst.terms[:count])}" for count in counts), dates]
 
 
 def lane_band(row: NumberedBurst[Burst]) -> Band:
@@ -46,38 +61,99 @@ def lane_band(row: NumberedBurst[Burst]) -> Band:
 
 
 def result_bands(result: Result) -> list[Band]:
-    return list(map(burst_band, sorted(summary.shown(result), key=lambda row: row.is_flare)))
+    rows = sorted(summary.shown(result), key=lambda row: row.is_flare)
+    return [burst_band(row, (result.start, result.end)) for row in rows]
+
+
+def bucket_edges(result: Result) -> list[datetime]:
+    starts = [point.time for point in result.activation]
+    width_ms = round(result.bucket_s * 1000)
+    ends = [bucket_end(last.astimezone(result.zone), width_ms) for last in starts[-1:]]
+    return [*starts, *(end.astimezone(UTC) for end in ends)]
 
 
 def over_buckets(result: Result, panels: Sequence[Panel]) -> Chart:
     """A chart of any panels on the time buckets of a result that has some."""
-    buckets = [point.time for point in result.activation]
-    return Chart(
-        start=buckets[0],
-        end=buckets[-1] + timedelta(seconds=result.bucket_s),
-        times=summary.time_format(result),
-        buckets=buckets,
-        panels=panels,
+    *buckets, end = bucket_edges(result)
+    times = summary.time_format(result)
+    return Chart(start=buckets[0], end=end, times=times, buckets=buckets, panels=panels)
+
+
+def as_drawn(points: Sequence[ActivationPoint], search: Result | None) -> Points:
+    """None for each bucket with no documents.
+
+    Where filters alone make the topic, as with the errors of a log, that is a true zero.
+    """
+    if search and search.filters and not search.query.strip():
+        return points
+    return [None if point.documents == 0 else point for point in points]
+
+
+def values_of(points: Points, field: str) -> list[float | None]:
+    return [getattr(point, field) if point else None for point in points]
+
+
+def per_bucket(bucket_s: float | None) -> str:
+    """`bucket_s` is None if widths differ."""
+    width = interval_text(round(bucket_s * 1000)) if bucket_s else "bucket"
+    return f"per {width.removeprefix('1 ')}"
+
+
+def result_panels(result: Result) -> list[Panel]:
+    points, bands = as_drawn(result.activation, result), result_bands(result)
+    if not result.shows_share:
+        return activation_panels(points, bands, result.bucket_s)
+    documents = Series("Documents", values_of(points, "documents"), "bars", "grey")
+    title = f"All documents {per_bucket(result.bucket_s)}"
+    return [shown_panel(result, bands), Panel(title, [documents], height_px=80)]
+
+
+def shown_panel(result: Result, bands: Sequence[Band]) -> Panel:
+    """Its hits against those expected, as counts or as shares."""
+    if not result.shows_share:
+        return hits_panel(as_drawn(result.activation, result), bands, result.bucket_s)
+    points = result.activation
+    shares = [None if it.share is None else 100 * it.share for it in points]
+    expected = [
+        min(100 * it.expected / it.documents, 100) if it.documents else None for it in points
+    ]
+    return Panel(
+        f"Share of all documents {per_bucket(result.bucket_s)}",
+        [Series("Share", shares, "bars", "grey"), Series("Expected", expected, "line", "ink")],
+        bands,
+        220,
+        axis_title="% of documents",
+        in_percent=True,
+        sparse=_sparse([point.documents or 0 for point in points]),
     )
 
 
-def activation_panels(
-    points: Sequence[ActivationPoint], bands: Sequence[Band], bucket_s: float | None
-) -> list[Panel]:
-    """Activation above, hits against expected below. `bucket_s` is None if widths differ."""
+def _sparse(documents: Sequence[int]) -> frozenset[int]:
+    """One hit among a holiday's two documents is half of them, and would dwarf every burst."""
+    usual = median(filter(None, documents)) if any(documents) else 0
+    least = min(_FIRM_DOCUMENTS, usual / _SPARSE_BELOW_USUAL)
+    return frozenset(bucket for bucket, count in enumerate(documents) if 0 < count < least)
+
+
+def hits_panel(points: Points, bands: Sequence[Band], bucket_s: float | None) -> Panel:
+    hits = Series("Hits", values_of(points, "hits"), "bars", "grey")
+    expected = Series("Expected", values_of(points, "expected"), "line", "ink")
+    return Panel(f"Hits {per_bucket(bucket_s)}", [hits, expected], bands, 110)
+
+
+def activation_panels(points: Points, bands: Sequence[Band], bucket_s: float | None) -> list[Panel]:
+    """Activation above, hits against expected below."""
     colour: Colour = "blue" if any(band.kind != "candidate" for band in bands) else "grey"
-    activation = Series("Activation", [point.activation for point in points], "area", colour)
-    hits = Series("Hits", [point.hits for point in points], "bars", "grey")
-    expected = Series("Expected", [point.expected for point in points], "line", "ink")
-    per = duration_text(bucket_s).removeprefix("1 ") if bucket_s else "bucket"
+    activation = Series("Activation", values_of(points, "activation"), "area", colour)
     panels = [
-        Panel("Activation", [activation], bands, 190, top=100),
-        Panel(f"Hits per {per}", [hits, expected], bands, 110),
+        Panel("Activation", [activation], bands, 190, top=100, axis_title="Activation, 0–100"),
+        hits_panel(points, bands, bucket_s),
     ]
-    if bursts_count_fewer(points):
-        hits = Series("In a burst", [point.burst_hits for point in points], "bars", "orange")
-        expected = Series("Expected there", [it.burst_expected for it in points], "line", "ink")
-        panels.append(Panel("The hits that each burst counts", [hits, expected], bands, 80))
+    if bursts_count_fewer([point for point in points if point]):
+        hits = Series("In a burst", values_of(points, "burst_hits"), "bars", "orange")
+        expected = Series("Expected there", values_of(points, "burst_expected"), "line", "ink")
+        title = "The hits that each burst counts"
+        panels.append(Panel(title, [hits, expected], bands, 80, axis_title="Hits"))
     return panels
 
 

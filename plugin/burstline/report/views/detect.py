@@ -11,11 +11,11 @@ from burstline.report.document import Pairs, Picture, Report, Section
 from burstline.report.views import summary
 from burstline.report.views.curves import (
     activation_guide,
-    activation_panels,
     over_buckets,
-    result_bands,
+    result_panels,
 )
 from burstline.report.views.rows import RANKED_FIELDS, burst_card, burst_table, ranked_record
+from burstline.report.views.series import series_records
 from burstline.report.views.summary import READING_GUIDE, NumberedBurst
 from burstline.report.wording import figure, p_text
 from burstline_indexer.core.text import counted
@@ -31,8 +31,8 @@ _RELEVANCES = {
 }
 _COPIES = {Copies.ONCE: "Near copies of a document count once.", Copies.ALL: "Every hit counts."}
 _FETCHES = {Fetch.HITS: "Every hit was read.", Fetch.BUCKETS: "The engine summed hits per bucket."}
-
-
+_SHARE_GUIDE = "The share is the hits divided by all documents of the same time."
+_ALL_ARE_HITS = "With no query every document is a hit, so the share says nothing."
 _FEWEST_HITS = 2  # One gap.
 
 
@@ -40,10 +40,11 @@ def detect_report(result: Result, now: datetime | None = None) -> Report:
     rows = summary.shown(result)
     answer, significant = _answer(result, rows, now or datetime.now(UTC)), bool(result.bursts)
     notes = summary.cautions(result.complete, result.notes)
+    notes += [_ALL_ARE_HITS] * (result.shows_share and not result.query.strip())
     chart, sections = None, []
     if result.activation and result.hits:
-        panels = activation_panels(result.activation, result_bands(result), result.bucket_s)
-        chart = replace(over_buckets(result, panels), analysed=(result.start, result.end))
+        chart = over_buckets(result, result_panels(result))
+        chart = replace(chart, analysed=(result.start, result.end))
         sections.append(Section(chart=chart, caption=_caption(result)))
     if rows:
         title = "Bursts, strongest first" if len(rows) > 1 else "The burst"
@@ -63,6 +64,7 @@ def detect_report(result: Result, now: datetime | None = None) -> Report:
         # Bursts only: a program that reads the rows must not take a mere candidate for one.
         records=lambda: [ranked_record(row, result.query) for row in rows if significant],
         fields=RANKED_FIELDS,
+        series=lambda: series_records(result, result.query.strip() or result.index),
     )
 
 
@@ -92,8 +94,8 @@ def _query_fact(result: Result) -> str:
 
 
 def _caption(result: Result) -> str:
-    guide = activation_guide(result)
-    if any(burst.min_relevance for burst in result.bursts):
+    guide = _SHARE_GUIDE if result.shows_share else activation_guide(result)
+    if not result.shows_share and any(burst.min_relevance for burst in result.bursts):
         return f"{guide} The last bars are the strong hits."
     if result.bursts:
         return f"{guide} Bursts are orange and numbered."

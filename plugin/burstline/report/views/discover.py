@@ -7,7 +7,7 @@ from datetime import timedelta
 from burstline.discovery.records import Discovery, Story
 from burstline.domain.json import plain
 from burstline.domain.results import Status
-from burstline.report.charts import Chart, Lane
+from burstline.report.charts import Band, Chart, Lane
 from burstline.report.document import Picture, Report, Section
 from burstline.report.views import summary
 from burstline.report.views.curves import lane_band
@@ -78,11 +78,17 @@ def _answer(discovery: Discovery) -> str:
     )
 
 
+def _dated_band(row: NumberedBurst[Story], discovery: Discovery) -> Band:
+    """The lane's title has its number and its words already."""
+    dates = row.times.dates(row.burst.start, row.burst.end, (discovery.start, discovery.end))
+    return replace(lane_band(row), label="", captions=[dates])
+
+
 def _timeline(discovery: Discovery, rows: Sequence[NumberedBurst[Story]]) -> Chart | None:
     if not rows:
         return None
     lanes = [
-        Lane(f"{row.label}. {row.burst.query}", [lane_band(row)])
+        Lane(f"{row.label}. {row.burst.query}", [_dated_band(row, discovery)])
         for row in sorted(rows, key=lambda row: row.burst.start)
     ]
     start = min(story.start for story in discovery.bursts)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from burstline.domain.results import Burst, Status
 from burstline.domain.times import duration_text
 from burstline.report.document import Card, Table
+from burstline.report.views.evidence import citation
 from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import TimeFormat, figure, lift_text, p_text
 from burstline_indexer.core.text import shortened
@@ -79,10 +80,7 @@ def burst_card(row: NumberedBurst[Burst]) -> Card:
         lift=lift_text(burst.lift),
         tags=[tag for tag, holds in tags.items() if holds],
         measures=figures,
-        documents=[
-            (times.moment(best.time, seconds=seconds), shortened(best.title, 300))
-            for best in burst.documents
-        ],
+        documents=[citation(it, times.moment(it.time, seconds=seconds)) for it in burst.documents],
         terms=burst.terms,
         is_flare=row.is_flare,
         significant=significant,

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from burstline.app.saved import Overview, Viewpoint
-from burstline.domain.results import ActivationPoint
+from burstline.domain.results import ActivationPoint, Result
 from burstline.report.charts import Band, Chart, Lane
-from burstline.report.views.curves import activation_panels, burst_band, lane_band
+from burstline.report.views.curves import activation_panels, as_drawn, burst_band, lane_band
 from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import TimeFormat
 from burstline.store.records import SavedBurst, SavedPoint
@@ -20,29 +21,33 @@ def saved_chart(overview: Overview, listed: Iterable[NumberedBurst[SavedBurst]])
         points = [point for point in points if point.end > first]
     if points:
         times = TimeFormat(view.zone, points[-1].resolution)
-        bands = list(map(burst_band, rows))
+        bands = [burst_band(row, (points[0].time, points[-1].time)) for row in rows]
         widths_s = {point.bucket_s for point in points}
-        filled = _without_holes(points)
+        search = next((state.run.result for state in overview.topics), None)
+        buckets = _with_holes(points, search)
+        width_s = widths_s.pop() if len(widths_s) == 1 else None
         return Chart(
             start=points[0].time,
             end=points[-1].end,
             times=times,
-            buckets=[point.time for point in filled],
-            panels=activation_panels(filled, bands, widths_s.pop() if len(widths_s) == 1 else None),
+            buckets=list(buckets),
+            panels=activation_panels(list(buckets.values()), bands, width_s),
+            missing_name="No documents, or not analysed",
         )
     return _timeline(rows, view) if rows else None
 
 
-def _without_holes(points: Sequence[SavedPoint]) -> list[ActivationPoint]:
-    """Time that no run covered must not be drawn as more of the bucket before it."""
-    filled: list[ActivationPoint] = []
+def _with_holes(
+    points: Sequence[SavedPoint], search: Result | None
+) -> dict[datetime, ActivationPoint | None]:
+    """Time that no run covered is missing too, and not more of the bucket before it."""
+    buckets: dict[datetime, ActivationPoint | None] = {}
     end = points[0].time
-    for point in points:
+    for point, drawn in zip(points, as_drawn(points, search), strict=True):
         if point.time > end:
-            filled.append(ActivationPoint(time=end, activation=0, hits=0, expected=0))
-        filled.append(point)
-        end = point.end
-    return filled
+            buckets[end] = None
+        buckets[point.time], end = drawn, point.end
+    return buckets
 
 
 def _timeline(rows: Sequence[NumberedBurst[SavedBurst]], view: Viewpoint) -> Chart:

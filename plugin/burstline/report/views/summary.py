@@ -72,6 +72,10 @@ def shown(result: Result) -> list[NumberedBurst[Burst]]:
     """The bursts or, failing those, the strongest candidate, which gets no number."""
     if result.strongest and not result.bursts:
         return [NumberedBurst("?", result.strongest, time_format(result), significant=False)]
+    return significant(result)
+
+
+def significant(result: Result) -> list[NumberedBurst[Burst]]:
     return ranked(result.bursts, lambda _: time_format(result))
 
 

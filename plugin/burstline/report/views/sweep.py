@@ -11,9 +11,11 @@ from burstline.report.document import Picture, Report, Section, Table
 from burstline.report.views import summary
 from burstline.report.views.curves import (
     activation_guide,
-    activation_panels,
+    as_drawn,
+    hits_panel,
     over_buckets,
     result_bands,
+    values_of,
 )
 from burstline.report.views.rows import (
     BURST_FIELDS,
@@ -114,9 +116,9 @@ def _chart(results: Sequence[Result]) -> Chart | None:
         return None
     panels = []
     for name, result in zip(setting_names(results), results, strict=True):
-        curve = [point.activation for point in result.activation]
+        curve = values_of(as_drawn(result.activation, result), "activation")
         series = Series("Activation", curve, "area", "blue" if result.bursts else "grey")
         bands = [band for band in result_bands(result) if band.kind == "burst"]
         panels.append(Panel(name, [series], bands, 64, top=100))
-    hits = activation_panels(first.activation, (), first.bucket_s)[1]
+    hits = hits_panel(as_drawn(first.activation, first), (), first.bucket_s)
     return over_buckets(first, [*panels, hits])

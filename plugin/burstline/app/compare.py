@@ -1,0 +1,51 @@
+"""`compare`: several queries on one view of an index."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from msgspec import structs
+
+from burstline.comparison.leads import leads_of
+from burstline.comparison.records import ComparedTopic, Comparison
+from burstline.detection.fetching import read_hits
+from burstline.detection.opening import open_stream
+from burstline.detection.pipeline import analyse
+from burstline.detection.series import on_buckets, stream_buckets
+from burstline.domain.charting import USUAL_CURVE, CompareOptions, CurveOptions
+from burstline.domain.options import ModelOptions, Search
+from burstline.engines.base import Engine
+from burstline.query.parse import Query
+
+
+def compare(
+    engine: Engine,
+    search: Search,
+    options: CompareOptions,
+    model: ModelOptions,
+    curve: CurveOptions = USUAL_CURVE,
+    *,
+    now: datetime | None = None,
+) -> Comparison:
+    """Each of the options' queries takes the place of the one in `search`."""
+    searches = [replace(search, query=text) for text in options.queries]
+    queries = list(map(Query.of, searches))
+    strictest = max(searches, key=lambda each: each.needs_text)
+    with open_stream(engine, strictest, now, with_history=not model.paper) as stream:
+        buckets = stream_buckets(stream, curve.interval, model.paper)
+        analyses = {
+            name: analyse(read_hits(stream, query, model), model)
+            for name, query in zip(options.names, queries, strict=True)
+        }
+        topics = tuple(
+            ComparedTopic(
+                label=name,
+                result=structs.replace(on_buckets(analysis, buckets), shows_share=curve.share),
+            )
+            for name, analysis in analyses.items()
+        )
+        return Comparison(
+            topics=topics,
+            leads=leads_of(analyses),
+            complete=all(topic.result.complete for topic in topics),
+            overlay=options.overlay,
+        )

@@ -1,0 +1,1 @@
+"""Several topics on one stream, and which of them burst first."""
