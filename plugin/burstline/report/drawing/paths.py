@@ -62,7 +62,7 @@ def points_of(panel: Panel, plotting: Plotting) -> Iterator[Point]:
             for bucket, value in _marked(panel.solid(series), plotting):
                 yield Point(plotting.middle(bucket), plotting.y(value), series.colour)
         for bucket in sorted(panel.sparse) if series.shape != "line" else ():
-            if sparse := series.values[bucket]:
+            if (sparse := series.values[bucket]) is not None:
                 colour = series.colour if series.shape == "trend" else "ink"
                 is_above = sparse > plotting.top
                 y = _ARROW_PX if is_above else plotting.y(sparse)

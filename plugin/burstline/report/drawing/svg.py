@@ -19,7 +19,7 @@ _USUAL_HEIGHT_PX = 600
 _FULL_TEXT_PX = 870  # A narrower figure has smaller text,
 _LEAST_ZOOM = 0.8  # down to about 7 points.
 _MARGIN_PX, _TICK_OVERHANG_PX, _SWATCH_PX, _LEGEND_ROW_PX = 16, 14, 30, 18
-_LOWEST_PANEL_PX, _FAIR_PANEL_PX, _LOWEST_LINE_PX = 36, 70, 13
+_LOWEST_PANEL_PX, _FAIR_PANEL_PX, _LOWEST_LINE_PX = 30, 70, 13
 _FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 _WIDE_FONTS = "'Noto Sans CJK JP', 'Hiragino Sans', 'Yu Gothic', "
 
