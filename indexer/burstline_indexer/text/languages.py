@@ -5,7 +5,7 @@ from collections.abc import Callable
 from burstline_indexer.core.errors import UsageError
 
 # Snowball's languages, and three that need no stemmer, by ISO 639-1 code.
-_LANGUAGES = {
+LANGUAGES_BY_CODE = {
     "ar": "arabic", "hy": "armenian", "eu": "basque", "ca": "catalan", "zh": "chinese",
     "cs": "czech", "da": "danish", "nl": "dutch", "en": "english", "eo": "esperanto",
     "et": "estonian", "fi": "finnish", "fr": "french", "de": "german", "el": "greek",
@@ -15,7 +15,7 @@ _LANGUAGES = {
     "sr": "serbian", "st": "sesotho", "es": "spanish", "sv": "swedish", "ta": "tamil",
     "tr": "turkish", "yi": "yiddish",
 }  # fmt: skip
-LANGUAGES = tuple(_LANGUAGES.values())
+LANGUAGES = tuple(LANGUAGES_BY_CODE.values())
 
 _LUCENE_ENGLISH = frozenset((
     "a", "an", "and", "are", "as", "at", "be", "but", "by", "for", "if", "in", "into", "is", "it",
@@ -30,13 +30,17 @@ _STOP_LISTS_IN_TANTIVY = (
 
 def language_named(name: str) -> tuple[str, str]:
     """The full name for a name or code, and the Snowball algorithm for its spaced words."""
-    language = _LANGUAGES.get(name.strip().lower(), name.strip().lower())
+    language = LANGUAGES_BY_CODE.get(name.strip().lower(), name.strip().lower())
     if language not in LANGUAGES:
         raise UsageError(
             f"There is no stemmer for the language {name!r}.",
             hint=f"`language` takes {', '.join(LANGUAGES)}.",
         )
     return language, "english" if language in ("chinese", "japanese", "korean") else language
+
+
+def code_of(language: str) -> str:
+    return next(code for code, name in LANGUAGES_BY_CODE.items() if name == language)
 
 
 def stop_list_of(language: str) -> tuple[str, Callable[[str], bool]]:

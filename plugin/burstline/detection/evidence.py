@@ -6,6 +6,7 @@ from msgspec import structs
 
 from burstline.detection.duplicates import split_copies
 from burstline.detection.hit_set import EVIDENCE_DOCUMENTS, HitSet
+from burstline.detection.quotes import Quoter, asked_words
 from burstline.domain.results import Burst, Document
 from burstline.engines.base import Hit
 from burstline.model.detector import Detection
@@ -24,9 +25,20 @@ def with_evidence(burst: Burst, hit_set: HitSet, detection: Detection, interval:
     terms = _terms(hit_set, interval, [d for d in documents if hit_set.relevance_of(d) >= floor])
     return structs.replace(
         burst,
-        documents=tuple(document_of(item, hit_set.relevance_of(item)) for item in distinct),
+        documents=_quoted(distinct, hit_set),
         terms=terms,
         everything_rose=_everything_rose(hit_set, detection, interval, documents),
+    )
+
+
+def _quoted(hits: Sequence[Hit], hit_set: HitSet) -> tuple[Document, ...]:
+    layout = hit_set.stream.snapshot.layout
+    words = asked_words(hit_set.query, layout)
+    # Rarity only chooses among words, and the engine must be asked for it.
+    quoter = Quoter(words, layout.analyzer, dict(hit_set.words) if len(words) > 1 else {})
+    return tuple(
+        structs.replace(document_of(hit, hit_set.relevance_of(hit)), quote=text, marks=marks)
+        for hit, (text, marks) in zip(hits, map(quoter.quote, hits), strict=True)
     )
 
 
@@ -46,7 +58,8 @@ def _everything_rose(
 
 def document_of(hit: Hit, relevance: float) -> Document:
     title = shortened(hit.title or hit.text[: 4 * _TITLE_CHARS] or hit.id, _TITLE_CHARS)
-    return Document(id=hit.id, time=from_ms(hit.time_ms), title=title, relevance=relevance)
+    time = from_ms(hit.time_ms)
+    return Document(id=hit.id, time=time, title=title, relevance=relevance, url=hit.url)
 
 
 def _terms(hit_set: HitSet, interval: Interval, inside: Sequence[Hit]) -> tuple[str, ...]:
