@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from burstline_indexer.core.addresses import data_folder
 from burstline_indexer.core.progress import ProgressCallback, reporting_to
 from burstline_indexer.ingest.pipeline import Summary, run_load
-from burstline_indexer.ingest.plan import plan_files, plan_rows
+from burstline_indexer.ingest.plan import plan_files, plan_frame, plan_rows
+from burstline_indexer.readers.frames import AnyFrame, frame_of, is_frame
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.writers.base import IndexWriter
 
@@ -40,13 +42,18 @@ def load_files(
 def load_rows(
     backend: "Destination",
     index: str,
-    rows: Iterable[Mapping[str, Any]],
+    rows: Iterable[Mapping[str, Any]] | AnyFrame,
     options: LoadOptions = _DEFAULTS,
     *,
     progress: ProgressCallback | None = None,
 ) -> Summary:
-    """Load dicts, as if they were the lines of a JSON Lines file. Times may be datetimes."""
-    with reporting_to(progress), plan_rows(rows, options) as plan:
+    """Load dicts or a pandas or Polars frame, as if they were the lines of a JSON Lines file."""
+    planning = (
+        nullcontext(plan_frame(frame_of(rows), options))
+        if is_frame(rows)
+        else plan_rows(rows, options)
+    )
+    with reporting_to(progress), planning as plan:
         return run_load(_writer_for(backend), index, plan, options)
 
 

@@ -15,6 +15,8 @@ def plain_value(value: Any) -> Any:
     numpy, pandas = sys.modules.get("numpy"), sys.modules.get("pandas")
     if pandas and (value is pandas.NA or value is pandas.NaT):
         return None
+    if pandas and isinstance(value, pandas.Period):  # The text of a week or a quarter is no date.
+        return str(value.asfreq("s", "start"))
     if numpy and isinstance(value, numpy.generic | numpy.ndarray) and value.ndim == 0:
         if value.dtype.kind in "mM":  # `item` would give nanoseconds as a bare number.
             return None if numpy.isnat(value) else str(value)

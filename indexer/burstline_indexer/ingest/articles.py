@@ -37,8 +37,7 @@ def article_of(
 
     source: dict[str, Any] = {TIME: utc_text(time)}
     title_column, body_columns = _text_columns(fields, roles)
-    title = text_of(fields[title_column]) if title_column else ""
-    body = "\n\n".join([text_of(fields[column]) for column in body_columns])
+    title, body = _texts(fields, title_column, body_columns)
     if title:
         source[TITLE] = title
     if body:
@@ -59,6 +58,16 @@ def article_of(
     text_hash = own_id and _hash(_CANONICAL.encode((own_id, title, body)))
     hashes = row_hash, numbered_hash, text_hash
     return Article(own_id, time_ms, source, row.line, len(canonical), *hashes, written_ms)
+
+
+def texts_of(fields: FlatRow, roles: ColumnRoles) -> tuple[str, str]:
+    """A row's title and body."""
+    return _texts(fields, *_text_columns(fields, roles))
+
+
+def _texts(fields: FlatRow, title: str | None, body: list[str]) -> tuple[str, str]:
+    paragraphs = [text_of(fields[column]) for column in body]
+    return text_of(fields[title]) if title else "", "\n\n".join(paragraphs)
 
 
 def _hash(content: bytes) -> str:

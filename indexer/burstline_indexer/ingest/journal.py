@@ -125,8 +125,8 @@ class Journal:
 
 
 @contextmanager
-def open_journal() -> Iterator[Journal]:
-    with closing(sqlite3.connect("")) as database:
+def open_journal(in_memory: bool = False) -> Iterator[Journal]:
+    with closing(sqlite3.connect(":memory:" if in_memory else "")) as database:
         journal = Journal(database)
         try:
             yield journal

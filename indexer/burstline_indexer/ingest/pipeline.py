@@ -14,13 +14,15 @@ from burstline_indexer.core.progress import progress
 from burstline_indexer.core.threads import Pool
 from burstline_indexer.ingest.articles import article_of
 from burstline_indexer.ingest.journal import Journal, open_journal
+from burstline_indexer.ingest.language import language_for, language_kept
 from burstline_indexer.ingest.merging import Merger
 from burstline_indexer.ingest.plan import Plan, PlannedTable
 from burstline_indexer.readers.options import LoadOptions
-from burstline_indexer.readers.rejects import RejectsFile
+from burstline_indexer.readers.rejects import Rejects, RejectsFile
 from burstline_indexer.readers.rows import Advance, Rejected
-from burstline_indexer.storage.schema import Article, IndexMeta, check_index_name
+from burstline_indexer.storage.schema import Article, check_index_name
 from burstline_indexer.text.analyzer import Analyzer
+from burstline_indexer.text.language_guess import LanguageChoice
 from burstline_indexer.writers.base import IndexWriter, Refusal
 
 _BATCH_ROWS = 2000
@@ -33,7 +35,7 @@ class Summary:
     """Every row read is counted once: as added, unchanged, replaced, duplicate or rejected."""
 
     index: str
-    language: str
+    language_choice: LanguageChoice
     plan: Plan
     added: int
     unchanged: int
@@ -50,26 +52,42 @@ class Summary:
     has_unindexed_columns: bool
 
     @property
+    def language(self) -> str:
+        return self.language_choice.name
+
+    @property
     def indexed(self) -> int:
         """The input's articles that the index now holds: the same on every run."""
         return self.added + self.unchanged + self.replaced
 
 
 def run_load(
-    writer_for: Callable[[str], IndexWriter], index: str, plan: Plan, options: LoadOptions
+    writer_for: Callable[[str], IndexWriter],
+    index: str,
+    plan: Plan,
+    options: LoadOptions,
+    *,
+    in_memory: bool = False,
 ) -> Summary:
+    """With `in_memory`, the load keeps no temporary file and writes no file of rejected rows."""
     check_index_name(index)
     if index in _RESULT_INDICES:
         raise UsageError(f"{index!r} is where results are saved.", hint="Choose another `index`.")
     with ExitStack() as stack:
         writer = stack.enter_context(closing(writer_for(index)))
         existing = writer.inspect()
-        analyzer = _analyzer(index, options.language, existing)
+        language = (
+            language_kept(index, existing.language, options.language)
+            if existing
+            else language_for(plan, options.language)
+        )
+        analyzer = Analyzer(language.name)
         writer.begin(analyzer)
-        journal = stack.enter_context(open_journal())
+        journal = stack.enter_context(open_journal(in_memory))
         kept = KeptColumns(existing.columns if existing else ())
         merger = Merger(writer, journal, index_is_new=existing is None)
-        rejects = stack.enter_context(closing(RejectsFile(index, options.rejects)))
+        rejects = Rejects() if in_memory else RejectsFile(index, options.rejects)
+        stack.callback(rejects.close)
         try:
             with progress(f"Loading {index}", plan.total_bytes) as advance:
                 _Load(analyzer, kept, journal, merger, rejects).write(plan, writer.senders, advance)
@@ -79,7 +97,7 @@ def run_load(
             raise
         return Summary(
             index=index,
-            language=analyzer.language,
+            language_choice=language,
             plan=plan,
             duplicates=merger.duplicates,
             rejected=rejects.count,
@@ -91,17 +109,6 @@ def run_load(
         )
 
 
-def _analyzer(index: str, language: str | None, existing: IndexMeta | None) -> Analyzer:
-    analyzer = Analyzer(language or (existing.language if existing else "english"))
-    if existing and existing.language != analyzer.language:
-        raise UsageError(
-            f"The index {index!r} is in {existing.language}, not {analyzer.language}, "
-            "so nothing was loaded.",
-            hint=f"Give `language={existing.language}`, or load into another `index`.",
-        )
-    return analyzer
-
-
 @dataclass(frozen=True)
 class _Load:
     """Turns rows into batches, sends them, and records the rows that are rejected."""
@@ -110,7 +117,7 @@ class _Load:
     kept: KeptColumns
     journal: Journal
     merger: Merger
-    rejects: RejectsFile
+    rejects: Rejects
 
     def write(self, plan: Plan, senders: int, advance: Advance) -> None:
         pending: deque[tuple[str, Future[list[Refusal]]]] = deque()

@@ -21,7 +21,8 @@ from burstline_indexer.dates.columns import (
 )
 from burstline_indexer.dates.values import day_month_year
 from burstline_indexer.readers.files import InputFile, find_files
-from burstline_indexer.readers.formats import table_of, tables_in
+from burstline_indexer.readers.formats import frame_table, table_of, tables_in
+from burstline_indexer.readers.frames import Frame
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import InputTable, Row, ignore_progress
 
@@ -36,7 +37,7 @@ class PlannedTable:
 class Plan:
     parts: list[PlannedTable]
     skipped: list[str]  # Each file or sheet that holds no articles, and why.
-    total_bytes: int | None
+    total_bytes: int | None  # For a frame, its rows.
 
 
 @contextmanager
@@ -61,6 +62,12 @@ def plan_rows(rows: Iterable[Mapping[str, Any]], options: LoadOptions) -> Iterat
     check_format(options.date_format)
     with table_of(rows) as table:
         yield Plan(_with_shared_dates([_survey(table, options)]), [], None)
+
+
+def plan_frame(frame: Frame, options: LoadOptions) -> Plan:
+    check_format(options.date_format)
+    options = replace(options, time_field=options.time_field or frame.time_index)
+    return Plan(_with_shared_dates([_survey(frame_table(frame), options)]), [], frame.length)
 
 
 _Survey = tuple[PlannedTable, OrderEvidence | None]

@@ -8,11 +8,13 @@ from itertools import islice
 
 from burstline_indexer.columns.kept import KeptColumns
 from burstline_indexer.ingest.articles import article_of
+from burstline_indexer.ingest.language import language_for
 from burstline_indexer.ingest.plan import Plan, plan_files
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import Rejected, ignore_progress
 from burstline_indexer.storage.schema import Article
 from burstline_indexer.text.analyzer import Analyzer
+from burstline_indexer.text.language_guess import LanguageChoice
 
 _ROWS_SHOWN = 5
 
@@ -20,16 +22,17 @@ _ROWS_SHOWN = 5
 @dataclass(frozen=True)
 class Preview:
     plan: Plan
-    language: str
+    language_choice: LanguageChoice  # For a new index.
     rows: list[Article | Rejected]  # From the first table.
 
 
 def preview_files(files: Sequence[str | os.PathLike[str]], options: LoadOptions) -> Preview:
-    analyzer, kept = Analyzer(options.language or "english"), KeptColumns()
     with plan_files(files, options) as plan:
+        language = language_for(plan, options.language)
+        analyzer, kept = Analyzer(language.name), KeptColumns()
         first = plan.parts[0]
         with closing(first.table.read(ignore_progress)) as rows:
             shown = [
                 article_of(row, first.roles, analyzer, kept) for row in islice(rows, _ROWS_SHOWN)
             ]
-    return Preview(plan, analyzer.language, shown)
+    return Preview(plan, language, shown)

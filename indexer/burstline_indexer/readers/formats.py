@@ -11,11 +11,14 @@ from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.values import plain_value
 from burstline_indexer.readers.delimited import delimited_table
 from burstline_indexer.readers.files import InputFile
-from burstline_indexer.readers.json_tables import json_lines_table, json_table
+from burstline_indexer.readers.frames import FRAME_NAME, Frame
+from burstline_indexer.readers.json_tables import json_lines_table, json_rows, json_table
 from burstline_indexer.readers.options import LoadOptions
-from burstline_indexer.readers.rows import InputTable
+from burstline_indexer.readers.rows import Advance, InputTable, Rows
 from burstline_indexer.readers.text import TextFile, check_packed, detect_encoding, first_bytes
 from burstline_indexer.readers.workbook import ZIP_MAGIC, workbook_tables
+
+_ROWS_A_STEP = 1000  # Between two reports of progress.
 
 
 def tables_in(file: InputFile, options: LoadOptions) -> list[InputTable]:
@@ -38,11 +41,30 @@ def table_of(rows: Iterable[Mapping[str, Any]]) -> Iterator[InputTable]:
         yield json_lines_table(TextFile(InputFile("The input", path), "ascii"))
 
 
+def frame_table(frame: Frame) -> InputTable:
+    """Its rows pass through JSON as those of `table_of` do, and so give the same articles."""
+
+    def read(advance: Advance) -> Rows:
+        def lines() -> Iterator[tuple[int, str]]:
+            for position, record in enumerate(frame.records()):
+                yield position, _line(record)
+                if position % _ROWS_A_STEP == _ROWS_A_STEP - 1:
+                    advance(_ROWS_A_STEP)
+            advance(frame.length % _ROWS_A_STEP)
+
+        return json_rows(lines())
+
+    return InputTable(FRAME_NAME, "data frame", read)
+
+
 def _line(row: Mapping[str, Any]) -> str:
     try:
         return json.dumps(dict(row), default=plain_value) + "\n"
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, RecursionError) as error:
+        if isinstance(row, Mapping):  # Such as a cell that holds itself.
+            hint = "Leave that column out, or turn its values into text."
+            raise UsageError(f"A row holds what cannot be stored: {error}.", hint=hint) from error
         raise UsageError(
             f"A row of type {type(row).__name__} is not a dict of named values.",
-            hint='Pass dicts. For a DataFrame, pass frame.to_dict("records").',
+            hint="Pass dicts, or a pandas or Polars frame.",
         ) from error

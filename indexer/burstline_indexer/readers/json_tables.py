@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 
@@ -56,8 +57,13 @@ def _has_content(line: str) -> bool:
 
 
 def _line_rows(text: TextFile, advance: Advance) -> Rows:
+    return json_rows(text.lines(advance))
+
+
+def json_rows(lines: Iterable[tuple[int, str]]) -> Rows:
+    """The rows of numbered lines of JSON."""
     decode = msgspec.json.Decoder().decode
-    for number, whole in text.lines(advance):
+    for number, whole in lines:
         line = whole.strip()
         if _has_content(line) and not _BULK_ACTION.fullmatch(line):
             try:

@@ -20,7 +20,7 @@ class LoadOptions:
     title_field: str | None = option(None, "The headline. Default: found by name.", "COLUMN")
     id_field: str | None = option(None, "A changed row replaces the one with its id.", "COLUMN")
     no_id: bool = option(False, "Make ids from the rows' content.")
-    language: str | None = option(None, "Default: the index's own, or english.", "NAME")
+    language: str | None = option(None, "Default: the index's own, or detected.", "NAME")
     timezone: tzinfo = option(UTC, "For times that name no zone.", "ZONE", parse=zone_named)
     date_format: str | None = option(None, _DATE_FORMATS, "FORMAT")
     encoding: str | None = encoding_option(None)

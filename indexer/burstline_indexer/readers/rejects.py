@@ -1,4 +1,4 @@
-"""The file of rejected rows."""
+"""The rows that a load rejects: their count, and the file that keeps them."""
 
 import os
 import tempfile
@@ -8,28 +8,43 @@ from typing import BinaryIO
 
 import msgspec
 
+from burstline_indexer.readers.frames import FRAME_NAME
 from burstline_indexer.readers.rows import Rejected
 
 SUFFIX = ".rejected.jsonl"
 
 
-class RejectsFile:
-    """One JSON line per rejected row. The file is made when the first one comes."""
+class Rejects:
+    """Counts rejected rows, and describes the first."""
 
-    def __init__(self, index: str, wanted: Path | None) -> None:
+    def __init__(self) -> None:
         self.count = 0
         self.first: str | None = None
         self.path: Path | None = None
+
+    def add(self, table: str, row: Rejected) -> None:
+        unit = "row" if table == FRAME_NAME else "line"
+        self.first = self.first or f"{table}, {unit} {row.line}: {row.reason}"
+        self.count += 1
+
+    def close(self) -> None:
+        """Nothing is held open unless the rows are kept."""
+
+
+class RejectsFile(Rejects):
+    """One JSON line per rejected row. The file is made when the first one comes."""
+
+    def __init__(self, index: str, wanted: Path | None) -> None:
+        super().__init__()
         self._index = index
         self._wanted = wanted
         self._file: BinaryIO | None = None
 
     def add(self, table: str, row: Rejected) -> None:
+        super().add(table, row)
         if self._file is None:
-            self.first = f"{table}, line {row.line}: {row.reason}"
             self.path = self._wanted or self._new_path()
             self._file = self.path.open("wb" if self._wanted else "ab")
-        self.count += 1
         record = {"file": table, "line": row.line, "reason": row.reason, "row": row.content}
         self._file.write(msgspec.json.encode(record, enc_hook=str) + b"\n")
 

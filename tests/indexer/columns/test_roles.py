@@ -175,5 +175,5 @@ def test_the_summary_says_what_was_chosen(load, write):
         "title none",
         "text Meldung",
         "id made from each row",
-        "language english",
+        "language english (detected). For another, load a new index with --language.",
     ]

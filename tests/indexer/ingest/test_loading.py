@@ -174,8 +174,8 @@ def test_values_from_pandas_and_numpy_are_stored_as_a_file_would_hold_them(tmp_p
 
 def test_rows_that_are_no_dicts_are_named(tmp_path):
     with pytest.raises(UsageError, match="type str") as refusal:
-        load.load_rows(tmp_path, "news", pd.DataFrame([STRIKE]))
-    assert "to_dict" in refusal.value.hint
+        load.load_rows(tmp_path, "news", ["Strikes"])
+    assert "Pass dicts" in refusal.value.hint
 
 
 def test_a_tilde_is_the_home_folder_in_every_path(tmp_path, write, monkeypatch):

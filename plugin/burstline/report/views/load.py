@@ -16,13 +16,16 @@ from burstline_indexer.ingest.preview import Preview
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import Rejected
 from burstline_indexer.storage.schema import UNINDEXED, Article
+from burstline_indexer.text.language_guess import LanguageChoice
 
 _VALUE_CHARS = 100
 _LISTED = 10
 _SUMMARY_FIELDS = """
 index indexed rejected first last added unchanged replaced duplicates shared_ids without_text
-rejects_file language renamed_columns
+rejects_file renamed_columns
 """
+_ONCE_LOADED = "For another, load a new index with --language."
+_BEFORE_LOADING = "For a new index; --language sets another."
 _FLAGS = {each.field: f"--{each.key}" for each in declared(LoadOptions)}
 
 
@@ -43,6 +46,7 @@ def _summary_as_dict(summary: Summary) -> dict[str, Any]:
     return (
         fields
         | {"rejects_file": summary.rejects_file and str(summary.rejects_file)}
+        | _language_as_dict(summary.language_choice)
         | _plan_as_dict(summary.plan)
     )
 
@@ -63,7 +67,7 @@ def _summary_lines(summary: Summary) -> list[str]:
         "more left out: another row of this load is the same article": summary.duplicates,
     }
     lines += [f"  {count:,} {what}" for what, count in counts.items() if count]
-    lines += _plan_lines(summary.plan, summary.language)
+    lines += _plan_lines(summary.plan, _language_text(summary.language_choice, _ONCE_LOADED))
     renamed = [f"{old!r} as {new!r}" for old, new in summary.renamed_columns.items()]
     if renamed:
         lines.append(_entry("stored", first_of(renamed, _LISTED)))
@@ -94,11 +98,12 @@ def _preview_as_dict(preview: Preview) -> dict[str, Any]:
         else {"line": row.line, "id": row.id or None, "document": row.source}
         for row in preview.rows
     ]
-    return {"language": preview.language, **_plan_as_dict(preview.plan), "rows": rows}
+    return _language_as_dict(preview.language_choice) | _plan_as_dict(preview.plan) | {"rows": rows}
 
 
 def _preview_lines(preview: Preview) -> list[str]:
-    lines = ["Dry run: nothing was written.", *_plan_lines(preview.plan, preview.language)]
+    language = _language_text(preview.language_choice, _BEFORE_LOADING)
+    lines = ["Dry run: nothing was written.", *_plan_lines(preview.plan, language)]
     lines += [f"Skipped: {reason}" for reason in preview.plan.skipped[:_LISTED]]
     for row in preview.rows:
         lines += ["", f"Line {row.line}"]
@@ -108,6 +113,15 @@ def _preview_lines(preview: Preview) -> list[str]:
         else:
             lines.append(f"  would be rejected: {respelt(row.reason, _FLAGS)}")
     return lines
+
+
+def _language_as_dict(choice: LanguageChoice) -> dict[str, str]:
+    return {"language": choice.name, "language_source": choice.source}
+
+
+def _language_text(choice: LanguageChoice, remedy: str) -> str:
+    text = f"{choice.name} ({choice.reason})"
+    return text if choice.source in ("given", "index") else f"{text}. {remedy}"
 
 
 def _plan_as_dict(plan: Plan) -> dict[str, Any]:
