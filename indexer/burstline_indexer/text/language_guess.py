@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _FALLBACK = "english"
 _LEAST_PROBABILITY = 0.5  # Of a text's language, for that text to count.
+_FEW_TEXTS, _LEAST_PROBABILITY_OF_FEW = 20, 0.7  # Among few, nothing outvotes a mistake.
 _LEAST_TOLD = 1 / 3  # The share of texts that must count. In a log a few may, by chance.
 _LEAST_BYTES = 60  # Of the texts in the leading language: more than a name or a borrowed phrase.
 _MIXED_SHARE = 0.1  # Of a second language. Chance and near relatives stay below it.
@@ -41,7 +42,8 @@ class LanguageChoice(NamedTuple):
 def guess_language(texts: Iterable[str]) -> LanguageChoice:
     """Each distinct text has one vote, so neither a long text nor a repeated line decides."""
     distinct = list(dict.fromkeys(filter(None, map(_words_in, texts))))
-    told = [(code, text) for text in distinct if (code := _code_of(text))]
+    least = _LEAST_PROBABILITY if len(distinct) > _FEW_TEXTS else _LEAST_PROBABILITY_OF_FEW
+    told = [(code, text) for text in distinct if (code := _code_of(text, least))]
     votes = Counter(code for code, _ in told).most_common(3)
     size = sum(len(text.encode()) for code, text in told if code == votes[0][0])
     if size < _LEAST_BYTES or len(told) < _LEAST_TOLD * len(distinct):
@@ -74,9 +76,9 @@ def _detector() -> "LangDetector":
     return LangDetector(LangDetectConfig(model="lite", max_input_length=None))
 
 
-def _code_of(text: str) -> str | None:
+def _code_of(text: str, least_probability: float) -> str | None:
     probabilities: dict[str, float] = {}
     for guess in _detector().detect(text, k=4):
         code = _SERVED_BY.get(str(guess["lang"]), str(guess["lang"]))
         probabilities[code] = probabilities.get(code, 0) + float(guess["score"])
-    return next((code for code, p in probabilities.items() if p > _LEAST_PROBABILITY), None)
+    return next((code for code, p in probabilities.items() if p > least_probability), None)
