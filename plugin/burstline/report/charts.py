@@ -56,8 +56,11 @@ class Panel:
         return [all(value is None for value in values) for values in buckets]
 
     def solid(self, series: Series) -> list[float | None]:
-        """Its values without the sparse ones."""
-        return [None if n in self.sparse else value for n, value in enumerate(series.values)]
+        """Its values without the sparse ones. A bar of zero misleads nobody, and stays."""
+        return [
+            None if n in self.sparse and (value or series.shape != "bars") else value
+            for n, value in enumerate(series.values)
+        ]
 
 
 @dataclass(frozen=True)

@@ -23,52 +23,58 @@ class Flag(NamedTuple):
     row: int  # From the top. Row 0 is that of the heading.
 
 
-class _Room(NamedTuple):
+class _Plan(NamedTuple):
+    """One way to fill the room."""
+
     width_px: float
     heading_px: float  # What the heading takes of the top row.
     rows: int
+    prefers_low: bool
+    prefers_left: bool
 
 
-def placed_flags(
-    stems: Sequence[tuple[Band, float]], width_px: float, heading_px: float, most_rows: int
-) -> list[Flag]:
+Stems = Sequence[tuple[Band, float]]
+
+
+def placed_flags(stems: Stems, width_px: float, heading_px: float, most_rows: int) -> list[Flag]:
     """As many bands as can be labelled, as fully as can be, in as few rows as that takes."""
     labelled = [(band, x) for band, x in stems if band.label or band.captions]
-
-    def worth(flags: dict[int, Flag]) -> tuple[int, ...]:
-        chief = [flag for rank, flag in flags.items() if rank < _CHIEF_BANDS]
-        captions = [flag.caption for flag in chief if flag.caption]
-        return len(chief), len(captions), len("".join(captions)), len(flags)
-
-    rooms = (_Room(width_px, heading_px, rows) for rows in range(1, most_rows + 1))
-    return list(max((_in_room(labelled, room) for room in rooms), key=worth).values())
+    ways = product(range(1, most_rows + 1), (False, True), (False, True))
+    plans = (_Plan(width_px, heading_px, *way) for way in ways)
+    tries = {plan: _added([], labelled[:_CHIEF_BANDS], plan) for plan in plans}
+    best = max(tries, key=lambda plan: _worth(tries[plan]))
+    return _added(tries[best], labelled[_CHIEF_BANDS:], best)
 
 
-def _in_room(stems: Sequence[tuple[Band, float]], room: _Room) -> dict[int, Flag]:
-    """By rank. Each band gets its number, then its shortest caption, then longer ones in turn."""
+def _worth(flags: Sequence[Flag]) -> tuple[int, ...]:
+    captions = [flag.caption for flag in flags if flag.caption]
+    return len(flags), len(captions), len("".join(captions))
+
+
+def _added(settled: Sequence[Flag], stems: Stems, plan: _Plan) -> list[Flag]:
+    """Each band in turn gets its number, then its shortest caption, then longer ones."""
     flags: dict[int, Flag] = {}
-    for ranks in (range(len(stems))[:_CHIEF_BANDS], range(_CHIEF_BANDS, len(stems))):
-        steps = max((len(stems[rank][0].captions) for rank in ranks), default=0)
-        for step, rank in product(range(steps + 1), ranks):
-            band, stem_px = stems[rank]
-            captions = [*[""] * bool(band.label), *reversed(band.captions)]
-            others = [flag for own, flag in flags.items() if own != rank]
-            for flag in _choices(band, captions[step], stem_px, room) if captions[step:] else ():
-                if not any(_collide(flag, other) for other in others):
-                    flags[rank] = flag
-                    break
-    return flags
+    steps = max((len(band.captions) for band, _ in stems), default=0)
+    for step, (rank, (band, stem_px)) in product(range(steps + 1), enumerate(stems)):
+        captions = [*[""] * bool(band.label), *reversed(band.captions)]
+        others = [*settled, *(flag for own, flag in flags.items() if own != rank)]
+        for flag in _choices(band, captions[step], stem_px, plan) if captions[step:] else ():
+            if not any(_collide(flag, other) for other in others):
+                flags[rank] = flag
+                break
+    return [*settled, *flags.values()]
 
 
-def _choices(band: Band, caption: str, stem_px: float, room: _Room) -> Iterator[Flag]:
-    """Bare numbers keep low and captions high, where they pass over the others' stems."""
+def _choices(band: Band, caption: str, stem_px: float, plan: _Plan) -> Iterator[Flag]:
+    """Bare numbers keep low, so that captions can pass over their stems."""
     number = f"#{band.label}" if band.label[:1].isdigit() else band.label  # Or it reads as a day.
     length_px = text_px(number, FLAG_PX, bold=True) + _CLEAR_PX
     length_px += text_px(caption, FLAG_PX) + _CLEAR_PX if caption else 0
-    rows = range(room.rows)[:: 1 if caption else -1]
-    for row, left_px in product(rows, (stem_px, stem_px - length_px)):
-        least_px = 0 if row else room.heading_px + 3 * _CLEAR_PX
-        if least_px <= left_px <= room.width_px - length_px:
+    rows = range(plan.rows)[:: -1 if plan.prefers_low or not caption else 1]
+    sides = (stem_px, stem_px - length_px)[:: -1 if plan.prefers_left else 1]
+    for row, left_px in product(rows, sides):
+        least_px = 0 if row else plan.heading_px + 3 * _CLEAR_PX
+        if least_px <= left_px <= plan.width_px - length_px:
             yield Flag(band, number, caption, stem_px, left_px, left_px + length_px, row)
 
 

@@ -58,11 +58,12 @@ def curves_of(panel: Panel, bursting: Sequence[bool], plotting: Plotting) -> lis
 
 def points_of(panel: Panel, plotting: Plotting) -> Iterator[Point]:
     for series in panel.series:
+        solid = panel.solid(series)
         if series.shape == "trend":
-            for bucket, value in _marked(panel.solid(series), plotting):
+            for bucket, value in _marked(solid, plotting):
                 yield Point(plotting.middle(bucket), plotting.y(value), series.colour)
         for bucket in sorted(panel.sparse) if series.shape != "line" else ():
-            if (sparse := series.values[bucket]) is not None:
+            if (sparse := series.values[bucket]) is not None and solid[bucket] is None:
                 colour = series.colour if series.shape == "trend" else "ink"
                 is_above = sparse > plotting.top
                 y = _ARROW_PX if is_above else plotting.y(sparse)
