@@ -217,6 +217,7 @@ def test_lanes_with_columns_are_one_line_each_left_of_their_bars(open_page, widt
 def test_fifty_lanes_with_columns_fit_a_sheet_of_paper():
     free = svg.render(fifty_lines(), sized("170mm"))
     assert float(re.search(r'height="([\d.]+)"', free)[1]) < 240 / 25.4 * 96
+    assert "…</text>" in free
     assert svg.render(fifty_lines(), sized("170x180mm")).count('class="track"') == 50
 
 

@@ -22,12 +22,14 @@ from burstline.report.drawing.pens import PENS
 from burstline.report.drawing.templating import fill
 from burstline.report.drawing.ticks import axis_title, fitting_ticks, round_top, time_ticks
 from burstline.report.wording import figure, percent_text
+from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.text import shortened
 
 PATH_UNITS = 1000  # Across a page's plotting area.
 LINE_PX = 17  # Of a lane that is a line of a table.
 _TITLE_PX, _MARKS_PX, _FLAG_ROW_PX, _GAP_PX, _LANE_PX, _AXIS_PX = 24, 20, 15, 16, 36, 24
-_AXIS_TITLE_PX, _VALUE_AXIS_PX, _COLUMN_GAP_PX = 18, 62, 14
+_AXIS_TITLE_PX, _VALUE_TITLE_PX = 18, 36
+_COLUMN_GAP_PX, _NARROWEST_COLUMN_PX, _WIDEST_COLUMN_PX, _NARROWEST_PLOT_PX = 14, 65, 220, 60
 _LANES_WITH_ONE_AXIS = 12
 _COLUMNS_SHARE = 0.6  # Of a figure's width, at most.
 _PAGE_PX, _PAGE_FONT = 800, 1.15  # A page's usual width, and how much wider its font may be.
@@ -53,9 +55,13 @@ class Drawing:
 def draw(chart: Chart, frame: Frame | None = None) -> Drawing:
     edges = [round(chart.share(time), 6) for time in (*chart.buckets, chart.end)]
     columns = _columns(chart, frame)
-    left_px = max(_VALUE_AXIS_PX * bool(chart.panels), -columns[0]["left"] if columns else 0)
+    left_px = max([-columns[0]["left"] if columns else 0, *map(_value_axis_px, chart.panels)])
     if frame:
         frame = frame._replace(width_px=frame.width_px - left_px)
+        if frame.width_px < _NARROWEST_PLOT_PX:
+            raise UsageError(
+                "The figure is too narrow for its columns.", hint="Give `size` a greater width."
+            )
     has_top_axis = len(chart.lanes) > _LANES_WITH_ONE_AXIS and not chart.panels
     y = _AXIS_PX * has_top_axis
     panels, lanes = [], []
@@ -109,8 +115,7 @@ def _panel(
     chart: Chart, panel: Panel, edges: list[float], y: int, frame: Frame | None, *, labelled: bool
 ) -> dict[str, Any]:
     height = int(panel.height_px * frame.stretch) if frame else panel.height_px
-    highest = max((v or 0 for series in panel.series for v in panel.solid(series)), default=0)
-    top = panel.top or round_top(highest)
+    top = _top(panel)
     shares = (0, 0.5, 1) if height >= 60 and (panel.in_percent or top % 2 == 0) else (0, 1)
     bursts = [band for band in panel.bands if band.kind != "candidate"]
     bursting = [
@@ -128,9 +133,7 @@ def _panel(
         "y": y,
         "top": y + _TITLE_PX + flags_px + has_marks * _MARKS_PX,
         "height": height,
-        "grid": [
-            ((1 - it) * height, _axis_text(it * top) + "%" * panel.in_percent) for it in shares
-        ],
+        "grid": [((1 - it) * height, _axis_text(it * top, panel)) for it in shares],
         "gaps": [(edges[run[0]], edges[run[-1] + 1]) for run in gaps],
         "curves": curves_of(panel, bursting, plotting),
         "points": list(points_of(panel, plotting)),
@@ -138,6 +141,16 @@ def _panel(
         "has_marks": has_marks,
         "flags": flags,
     }
+
+
+def _top(panel: Panel) -> float:
+    values = (value or 0 for series in panel.series for value in panel.solid(series))
+    return panel.top or round_top(max(values, default=0))
+
+
+def _value_axis_px(panel: Panel) -> int:
+    labels = (_axis_text(share * _top(panel), panel) for share in (0.5, 1))
+    return _VALUE_TITLE_PX + round(_PAGE_FONT * max(map(text_px, labels)))
 
 
 def _lane(chart: Chart, lane: Lane, y: int, frame: Frame | None) -> dict[str, Any]:
@@ -180,7 +193,7 @@ def _heading(
 
 
 def _columns(chart: Chart, frame: Frame | None) -> list[dict[str, Any]]:
-    """The lanes' text, left of the plotting area. The titles give way where room is short."""
+    """The lanes' text, left of the plotting area. The widest columns give way first."""
     if not chart.columns:
         return []
     rows = [[it.header for it in chart.columns], *([it.title, *it.cells] for it in chart.lanes)]
@@ -188,9 +201,13 @@ def _columns(chart: Chart, frame: Frame | None) -> list[dict[str, Any]]:
     font = 1 if frame else _PAGE_FONT
     widths = [max(text_px(it, bold=not n) for n, it in enumerate(column)) for column in texts]
     room_px = _COLUMNS_SHARE * (frame.width_px if frame else _PAGE_PX)
-    widths[0] = min(widths[0], max(room_px - sum(widths[1:]) - len(widths) * _COLUMN_GAP_PX, 60))
-    texts[0] = [cut(text, widths[0] + 1) for text in texts[0]]
-    spans = [round(width * font) + _COLUMN_GAP_PX for width in widths]
+    room_px -= (len(widths) + 1) * _COLUMN_GAP_PX
+    limits = range(_WIDEST_COLUMN_PX, _NARROWEST_COLUMN_PX, -5)
+    fitting = (px for px in limits if sum(min(width, px) for width in widths) <= room_px)
+    limit_px = next(fitting, _NARROWEST_COLUMN_PX)
+    texts = [[cut(text, limit_px) for text in column] for column in texts]
+    spans = [round(min(width, limit_px) * font) + _COLUMN_GAP_PX for width in widths]
+    spans.append(_COLUMN_GAP_PX)  # The first tick's label reaches over the timeline's edge.
     return [
         {
             "left": -sum(spans[n:]),
@@ -234,8 +251,8 @@ def _value_text(value: float | None, panel: Panel) -> str:
     return f"{value:,.0f}" if value == int(value) else figure(value)
 
 
-def _axis_text(value: float) -> str:
+def _axis_text(value: float, panel: Panel) -> str:
     for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if value >= size:
             return f"{value / size:g}{suffix}"
-    return f"{value:g}"
+    return f"{value:g}" + "%" * panel.in_percent
