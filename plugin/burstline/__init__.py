@@ -1,23 +1,33 @@
 """When was this topic really active, and why?"""
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from burstline_indexer.core.errors import BurstlineError
 
 if TYPE_CHECKING:
-    from burstline.api import detect, detect_counts
+    from burstline.api import compare, detect, detect_counts, discover, terms
     from burstline.domain.results import Result
     from burstline.model.series import decode, kleinberg
 
-__all__ = ["BurstlineError", "Result", "decode", "detect", "detect_counts", "kleinberg"]
+__all__ = [
+    "BurstlineError",
+    "Result",
+    "compare",
+    "decode",
+    "detect",
+    "detect_counts",
+    "discover",
+    "kleinberg",
+    "terms",
+]
 
 _HOMES = {
+    **dict.fromkeys(("compare", "detect", "detect_counts", "discover", "terms"), "api"),
+    **dict.fromkeys(("decode", "kleinberg"), "model.series"),
     "Result": "domain.results",
-    "decode": "model.series",
-    "detect": "api",
-    "detect_counts": "api",
-    "kleinberg": "model.series",
 }
 
 
@@ -30,3 +40,13 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: object) -> None:
+        """Importing the subpackage `terms` must not put it in the place of the function."""
+        if not (name in _HOMES and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

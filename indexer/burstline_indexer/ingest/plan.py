@@ -22,7 +22,7 @@ from burstline_indexer.dates.columns import (
 from burstline_indexer.dates.values import day_month_year
 from burstline_indexer.readers.files import InputFile, find_files
 from burstline_indexer.readers.formats import frame_table, table_of, tables_in
-from burstline_indexer.readers.frames import Frame
+from burstline_indexer.readers.frames import FrameColumns
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import InputTable, Row, ignore_progress
 
@@ -64,7 +64,7 @@ def plan_rows(rows: Iterable[Mapping[str, Any]], options: LoadOptions) -> Iterat
         yield Plan(_with_shared_dates([_survey(table, options)]), [], None)
 
 
-def plan_frame(frame: Frame, options: LoadOptions) -> Plan:
+def plan_frame(frame: FrameColumns, options: LoadOptions) -> Plan:
     check_format(options.date_format)
     options = replace(options, time_field=options.time_field or frame.time_index)
     return Plan(_with_shared_dates([_survey(frame_table(frame), options)]), [], frame.length)

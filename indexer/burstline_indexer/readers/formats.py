@@ -11,7 +11,7 @@ from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.values import plain_value
 from burstline_indexer.readers.delimited import delimited_table
 from burstline_indexer.readers.files import InputFile
-from burstline_indexer.readers.frames import FRAME_NAME, Frame
+from burstline_indexer.readers.frames import FRAME_NAME, FrameColumns
 from burstline_indexer.readers.json_tables import json_lines_table, json_rows, json_table
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import Advance, InputTable, Rows
@@ -41,7 +41,7 @@ def table_of(rows: Iterable[Mapping[str, Any]]) -> Iterator[InputTable]:
         yield json_lines_table(TextFile(InputFile("The input", path), "ascii"))
 
 
-def frame_table(frame: Frame) -> InputTable:
+def frame_table(frame: FrameColumns) -> InputTable:
     """Its rows pass through JSON as those of `table_of` do, and so give the same articles."""
 
     def read(advance: Advance) -> Rows:

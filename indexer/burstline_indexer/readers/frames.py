@@ -28,7 +28,7 @@ def column_name(label: object) -> str:
 
 
 @dataclass(frozen=True)
-class Frame:
+class FrameColumns:
     """The columns of a frame, with those levels of a pandas index that say anything."""
 
     columns: dict[str, Any]  # Each is a series of its library.
@@ -42,11 +42,13 @@ class Frame:
                 yield dict(zip(self.columns, row, strict=True))
 
 
-def frame_of(source: Any) -> Frame:
+def frame_of(source: Any) -> FrameColumns:
     if _is(source, "polars", "LazyFrame"):
         source = source.collect()
     if _is(source, "polars", "DataFrame"):
-        return Frame(_named([(each.name, each) for each in source.get_columns()]), len(source))
+        return FrameColumns(
+            _named([(each.name, each) for each in source.get_columns()]), len(source)
+        )
     if _is(source, "pandas", "Series"):
         source = source.to_frame()
     # Unlike a series, an array is always sliced by position.
@@ -63,7 +65,7 @@ def frame_of(source: Any) -> Frame:
             columns[name] = level.array
         if _is(level, "pandas", "DatetimeIndex", "PeriodIndex"):
             times.append(name)
-    return Frame(columns, len(source), times[0] if len(times) == 1 else None)
+    return FrameColumns(columns, len(source), times[0] if len(times) == 1 else None)
 
 
 def _named(labelled: list[tuple[object, Any]]) -> dict[str, Any]:
