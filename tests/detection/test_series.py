@@ -13,10 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from burstline.app.counts import detect_counts
-from burstline.domain.options import ModelOptions
+from burstline.detection.opening import open_stream
+from burstline.domain.options import ModelOptions, Scope
 from burstline.domain.spans import Span
 from burstline.domain.times import Resolution, interval_text, parse_interval
 from burstline.model.grid import Granularity, interval_buckets
+from burstline.query.parse import EVERYTHING
 from burstline.store.documents import record_from
 from burstline.store.records import SavedPoint
 from burstline_indexer.core.errors import UsageError
@@ -195,3 +197,12 @@ def test_an_hour_that_the_clocks_repeat_comes_twice():
     span = Span.between(start, start + timedelta(hours=4))
     edges = interval_buckets(span, parse_interval("1h"), FINE, zone).edges_ms
     assert [from_ms(edge).astimezone(zone).hour for edge in edges] == [0, 1, 2, 2, 3, 4]
+
+
+def test_edges_that_share_no_round_width_are_still_counted_exactly(site):
+    times = np.random.default_rng(8).integers(0, 30 * DAY, 21_000)
+    index = load(site, [(time, "flood") for time in times])
+    with open_stream(site.backend, Scope(index=index)) as stream:
+        edges_ms = np.linspace(*stream.span, 7).astype(np.int64)
+        counts = stream.counts_between(EVERYTHING, edges_ms)
+    assert counts.tolist() == np.histogram(to_ms(at(0)) + 1000 * times, edges_ms)[0].tolist()

@@ -35,7 +35,7 @@ _COLUMNS_SHARE = 0.6  # Of a figure's width, at most.
 _PAGE_PX, _PAGE_FONT = 800, 1.15  # A page's usual width, and how much wider its font may be.
 
 
-class Frame(NamedTuple):
+class FigureRoom(NamedTuple):
     """The room that a figure has."""
 
     width_px: float  # With what stands left of the plotting area.
@@ -52,7 +52,7 @@ class Drawing:
     data: dict[str, Any]  # What the page's script needs for hover and zoom.
 
 
-def draw(chart: Chart, frame: Frame | None = None) -> Drawing:
+def draw(chart: Chart, frame: FigureRoom | None = None) -> Drawing:
     edges = [round(chart.share(time), 6) for time in (*chart.buckets, chart.end)]
     columns = _columns(chart, frame)
     left_px = max([-columns[0]["left"] if columns else 0, *map(_value_axis_px, chart.panels)])
@@ -112,7 +112,13 @@ def draw(chart: Chart, frame: Frame | None = None) -> Drawing:
 
 
 def _panel(
-    chart: Chart, panel: Panel, edges: list[float], y: int, frame: Frame | None, *, labelled: bool
+    chart: Chart,
+    panel: Panel,
+    edges: list[float],
+    y: int,
+    frame: FigureRoom | None,
+    *,
+    labelled: bool,
 ) -> dict[str, Any]:
     height = int(panel.height_px * frame.stretch) if frame else panel.height_px
     top = _top(panel)
@@ -153,7 +159,7 @@ def _value_axis_px(panel: Panel) -> int:
     return _VALUE_TITLE_PX + round(_PAGE_FONT * max(map(text_px, labels)))
 
 
-def _lane(chart: Chart, lane: Lane, y: int, frame: Frame | None) -> dict[str, Any]:
+def _lane(chart: Chart, lane: Lane, y: int, frame: FigureRoom | None) -> dict[str, Any]:
     bands = _bands(chart, lane.bands)
     title, flags, flags_px = _heading(lane.title, bands, y, frame)
     # Where several topics number their bursts, the page's cards refer to those numbers.
@@ -172,14 +178,14 @@ def _lane(chart: Chart, lane: Lane, y: int, frame: Frame | None) -> dict[str, An
     }
 
 
-def _line(chart: Chart, lane: Lane, y: int, frame: Frame | None) -> dict[str, Any]:
+def _line(chart: Chart, lane: Lane, y: int, frame: FigureRoom | None) -> dict[str, Any]:
     height = int(LINE_PX * frame.stretch) if frame and not chart.panels else LINE_PX
     bands = _bands(chart, lane.bands)
     return {"bar_y": y + (height - 8) / 2, "height": height, "bands": bands, "colour": lane.colour}
 
 
 def _heading(
-    title: str, bands: Sequence[dict[str, Any]], y: int, frame: Frame | None
+    title: str, bands: Sequence[dict[str, Any]], y: int, frame: FigureRoom | None
 ) -> tuple[str, list[tuple[Flag, int]], int]:
     """The title as it fits, each flag with its baseline, and the height that the flags add."""
     if frame is None:
@@ -192,7 +198,7 @@ def _heading(
     return title, placed, (len(rows) - 1) * _FLAG_ROW_PX
 
 
-def _columns(chart: Chart, frame: Frame | None) -> list[dict[str, Any]]:
+def _columns(chart: Chart, frame: FigureRoom | None) -> list[dict[str, Any]]:
     """The lanes' text, left of the plotting area. The widest columns give way first."""
     if not chart.columns:
         return []

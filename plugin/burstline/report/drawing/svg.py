@@ -7,7 +7,7 @@ from markupsafe import Markup
 from burstline.domain.charting import USUAL_FIGURE, FigureOptions, Size
 from burstline.report.charts import Chart
 from burstline.report.document import Report
-from burstline.report.drawing.layout import LINE_PX, Drawing, Frame, draw
+from burstline.report.drawing.layout import LINE_PX, Drawing, FigureRoom, draw
 from burstline.report.drawing.legend import LegendKey
 from burstline.report.drawing.lettering import cut, is_wide, text_px, wrapped
 from burstline.report.drawing.pens import PENS
@@ -47,7 +47,7 @@ def render(report: Report, options: FigureOptions = USUAL_FIGURE, per_px: float 
     drawing, legend, inset = None, [], 0
     if chart:
         inset = 0 if chart.panels or chart.columns else _TICK_OVERHANG_PX
-        frame = Frame(room - inset - _TICK_OVERHANG_PX)
+        frame = FigureRoom(room - inset - _TICK_OVERHANG_PX)
         drawing = draw(chart, frame)
         legend = _legend_rows(drawing, room, y)
         y = legend[-1][2] + _LEGEND_ROW_PX + 4 if legend else y
@@ -101,7 +101,7 @@ def _legend_rows(drawing: Drawing, room: float, y: float) -> list[tuple[LegendKe
     return placed
 
 
-def _fitted(chart: Chart, frame: Frame, size: Size, zoom: float, used_px: float) -> Drawing:
+def _fitted(chart: Chart, frame: FigureRoom, size: Size, zoom: float, used_px: float) -> Drawing:
     """Stretch the chart to the height asked for. Rows of labels give way before panels do."""
     room_px = (size.height_px or 0) / zoom - used_px
     if chart.panels:
