@@ -14,7 +14,7 @@ from burstline_indexer.text.analyzer import Analyzer
 from burstline_indexer.text.offsets import located_stems, without_markup
 from burstline_indexer.text.sentences import passages, sentences
 
-MOST_QUOTE_CHARS = 300
+MOST_QUOTE_CHARS = 400
 _FRAGMENT_STEMS = 4  # With fewer, it is a heading or a caption and says little.
 _LONGEST_WORD = 20  # A cut moves at most this far to fall between words.
 
