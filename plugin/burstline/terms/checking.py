@@ -1,6 +1,7 @@
 """Reads some documents of a bursting term, to tell whether it is worth listing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from burstline.domain.spans import Span
 from burstline.engines.base import Hit, Slice
 from burstline.terms.counts import Spelling
 from burstline.terms.periods import TermPeriod
+from burstline.terms.settings import TermSettings
 from burstline.terms.stop_words import StopList
 
 
@@ -35,7 +37,10 @@ class CheckedTerm(NamedTuple):
 class TermChecker:
     """`largest_p` is the p-value, not adjusted, that a term must keep to without its copies."""
 
-    def __init__(self, parser: TextParser, stop_list: StopList, largest_p: float) -> None:
+    def __init__(
+        self, parser: TextParser, stop_list: StopList, largest_p: float, settings: TermSettings
+    ) -> None:
+        self._settings = replace(STORIES, figure_share=settings.figure_share)
         self._stream, self._parser = parser.stream, parser
         self._stop_list, self._largest_p = stop_list, largest_p
 
@@ -55,7 +60,7 @@ class TermChecker:
         if not all(map(can_name, ends)):
             return None
         if not self._is_log:  # There the repeats are the signal, and figures are usual.
-            strength *= prose_degree(texts, parser.usual_figures, STORIES)
+            strength *= prose_degree(texts, parser.usual_figures, self._settings)
             strength *= self._original_share(placed, spelling, originals)
         return CheckedTerm(placed, spelling, strength, keys, texts) if strength else None
 

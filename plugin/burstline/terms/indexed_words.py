@@ -1,5 +1,7 @@
 """Words as the engine counts them. Documents are read only to spell those that burst."""
 
+from dataclasses import replace
+
 from burstline.detection.stream import Stream
 from burstline.discovery.settings import DEFAULTS as STORIES
 from burstline.discovery.term_table import tabulated
@@ -20,7 +22,9 @@ class IndexedWords:
             fewest_documents,
             lambda term: can_name_a_story(term, self._layout),
         )
-        self.table = UseTable.of_engine(timeline, before, sizes)
+        self.table = replace(
+            UseTable.of_engine(timeline, before, sizes), text_sizes=before.sum(axis=0, dtype=float)
+        )
 
     def over_time(self, row: int, strongest: Span) -> Uses | None:
         # A stem cannot be searched for, but any word that has it can.

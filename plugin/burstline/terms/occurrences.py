@@ -118,12 +118,13 @@ class PassageOccurrences(Occurrences):
 
 
 def frequent_entries(
-    terms: Ints, passages: Ints, owners: Ints, fewest_documents: int
+    terms: Ints, passages: Ints, sizes: Ints, fewest_documents: int
 ) -> tuple[Ints, Entries]:
-    """Tabulate uses of `terms` in `passages`, where passage i lies in document `owners[i]`.
+    """Tabulate uses of `terms` in `passages`, of which each document has `sizes` in turn.
 
     Gives the terms that enough documents hold, in the order of their rows, and their entries.
     """
+    owners = np.repeat(np.arange(len(sizes)), sizes)
     size = max(len(owners), 1)
     terms, passages = np.divmod(np.unique(terms * size + passages, return_counts=True)[0], size)
     pairs, hits = np.unique(terms * size + owners[passages], return_counts=True)

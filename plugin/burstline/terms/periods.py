@@ -7,7 +7,7 @@ import numpy as np
 from burstline.discovery.seeds import is_steep, window_widths
 from burstline.model.arrays import Floats, Ints
 from burstline.model.settings import Settings
-from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio
+from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio, padded
 from burstline.terms.counts import SLICES, Uses, UseTable
 from burstline.terms.settings import TermSettings
 
@@ -64,8 +64,8 @@ class PeriodFinder:
             return None
         first, beyond = first[possible], beyond[possible]
         lengths, inside = lengths[possible], inside[possible]
-        shares = np.maximum(lengths, self._expected_nearby(weights, sizes, first, beyond) / total)
-        ratios = log_likelihood_ratio(inside, total, shares)
+        shares = np.maximum(lengths, self._share_of_text(sizes[first] / sizes[-1], lengths))
+        ratios = log_likelihood_ratio(inside, total, padded(shares, total, self._core))
         ratios *= is_steep(inside, total, shares, settings.least_lift)
         best = int(np.argmax(ratios / lengths**self._core.brevity))
         if ratios[best] <= 0:
@@ -78,11 +78,12 @@ class PeriodFinder:
             lift=float(inside[best] / (total * shares[best])),
         )
 
-    def _expected_nearby(self, weights: Floats, sizes: Floats, first: Ints, beyond: Ints) -> Floats:
-        """At the rate around each period. Language drifts, and a word of its age is no burst."""
-        settings, size = self._settings, sizes[beyond] - sizes[first]
-        reach = np.maximum(settings.surroundings * size, settings.least_surroundings * sizes[-1])
-        low = np.maximum(sizes.searchsorted(sizes[first] - reach, side="right") - 1, 0)
-        high = np.minimum(sizes.searchsorted(sizes[beyond] + reach), len(sizes) - 1)
-        around = weights[high] - weights[low] - (weights[beyond] - weights[first])
-        return np.asarray(size * around / np.maximum(sizes[high] - sizes[low] - size, 1e-9))
+    def _share_of_text(self, starts: Floats, lengths: Floats) -> Floats:
+        """Of periods given as shares of the documents. Longer documents hold more of any term."""
+        sizes, text = self._table.slice_sizes, self._table.text_sizes
+        if text is None:
+            return lengths
+        before, through = (
+            np.interp(at * sizes[-1], sizes, text) for at in (starts, starts + lengths)
+        )
+        return np.asarray((through - before) / text[-1])

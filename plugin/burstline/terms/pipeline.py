@@ -71,7 +71,7 @@ def find_terms(
         ratios, p_values = screen_terms(table, settings.least_lift, stream.settings)
         passed = p_values <= options.alpha
         largest_p = options.alpha * passed.sum() / max(len(passed), 1)
-        checker = TermChecker(parser, StopList(stop_words, parser.analyzer), largest_p)
+        checker = TermChecker(parser, StopList(stop_words, parser.analyzer), largest_p, settings)
         ranked = strongest_first(stream, counts, ratios * passed, checker, settings)
         rows = first_rows(ranked, options.top + 1, table.bucket_sizes, settings)
     return structs.replace(

@@ -63,26 +63,32 @@ class ReadTerms:
             starts = np.flatnonzero(is_content)
             uses = Ngrams(words[starts], starts, np.ones(len(starts), np.int64))
         owners = firsts.searchsorted(uses.starts, side="right") - 1
-        sizes, passages = np.ones(len(self._documents), np.int64), owners
-        if by_passage:
-            seen = np.concatenate(([0], np.cumsum(is_content)))  # Content words before each token.
-            sizes = np.diff(seen[firsts]) // settings.passage_words + 1
-            within = (seen[uses.starts] - seen[firsts[owners]]) // settings.passage_words
-            passages = (np.cumsum(sizes) - sizes)[owners] + within
-        self._terms, entries = frequent_entries(
-            uses.terms, passages, np.repeat(np.arange(len(sizes)), sizes), settings.fewest_documents
-        )
         order = np.argsort(uses.terms)
         self._uses, self._owners = Ngrams(*(column[order] for column in uses)), owners[order]
         times_ms = np.array([document.time_ms for document in self._documents], np.int64)
         volume = histogram_of(np.sort(times_ms), stream.volume.width_ms)
         timeline = Timeline(volume, stream.span, _LONG_SLICES if by_passage else SLICES)
-        self._counts = (
-            PassageOccurrences(timeline, times_ms, entries, sizes, settings.full_weight)
-            if by_passage
-            else Occurrences(timeline, times_ms, entries)
-        )
-        self.table = replace(self._counts.table, sampled=len(times_ms) < stream.size)
+        seen = np.concatenate(([0], np.cumsum(is_content)))  # Content words before each token.
+        lengths, fewest = np.diff(seen[firsts]), settings.fewest_documents
+        self._counts: Occurrences
+        if by_passage:
+            sizes = lengths // settings.passage_words + 1
+            within = (seen[uses.starts] - seen[firsts[owners]]) // settings.passage_words
+            passages = (np.cumsum(sizes) - sizes)[owners] + within
+            self._terms, entries = frequent_entries(uses.terms, passages, sizes, fewest)
+            self._counts = PassageOccurrences(
+                timeline, times_ms, entries, sizes, settings.full_weight
+            )
+            table = self._counts.table
+        else:
+            self._terms, entries = frequent_entries(
+                uses.terms, owners, np.ones_like(lengths), fewest
+            )
+            self._counts = Occurrences(timeline, times_ms, entries)
+            table = replace(
+                self._counts.table, text_sizes=timeline.totals(times_ms, lengths)[timeline.edges]
+            )
+        self.table = replace(table, sampled=len(times_ms) < stream.size)
 
     def over_time(self, row: int, strongest: Span) -> Uses:
         return self._counts.over_time(row)

@@ -13,9 +13,8 @@ class TermSettings:
 
     # Strength.
     least_lift: float = 2.0  # A burst's rate over the rate outside it: Kleinberg's s.
-    surroundings: float = 2.0  # The normal rate is also taken from so many lengths on each side,
-    least_surroundings: float = 1 / 16  # or from this share of all documents if that is more.
-    brevity: float = 0.5  # Strength is divided by a burst's length in slices to this power.
+    brevity: float = 0.75  # Strength is divided by a burst's length in slices to this power.
+    figure_share: float = 0.1  # A term of texts with more figures than this, and than usual, loses.
 
     # Rows.
     same_period: float = 0.5  # Terms of the same documents share a row if they overlap this much.

@@ -130,7 +130,7 @@ class ReadValues:
         keys_in_order = sorted(numbers)
         places = np.argsort([numbers[key] for key in keys_in_order])
         frequent, entries = frequent_entries(
-            places[terms], owners, np.arange(count), settings.fewest_documents
+            places[terms], owners, np.ones(count, np.int64), settings.fewest_documents
         )
         self._keys = [keys_in_order[number] for number in frequent.tolist()]
         timeline = Timeline(volume, stream.span)
