@@ -24,7 +24,8 @@ _VERB_STEM = re.compile(f" [{HAN}](?= (?![のはがをにでともやへかだ�
 _AFFIX_SEAM = re.compile(f"(?<=[{HAN}]) (?=[{HAN}] )|(?<= [{HAN}]) (?=[{HAN}]+ )")
 # A noun may have kana in it, as 取り組み has. Other endings are those of a verb.
 _NOUN_OR_GRAMMAR = re.compile(
-    rf"(\S*[{HAN}]\S*[{HAN}]\S*(?<=[{HAN}いきしちみりぎじびえけせねめれげべ])) |(?:[^{HAN} ]+ )+|\S+ "
+    rf"(\S*[{HAN}]\S*[{HAN}]\S*(?<=[{HAN}いきしちみりぎじびえけせねめれげべ])) "
+    rf"|(?:[^{HAN} ]+ )+|\S+ "
 )
 
 

@@ -28,6 +28,7 @@ class SegmentedText(NamedTuple):
     segments: Counter[str]  # Sentences or less, in lower case, without addresses and digits.
     set_apart: frozenset[str]  # Those that stand outside the running text.
     addresses: list[str]
+    credit: str  # The last segment, if it is set apart.
 
 
 class KeyedText(NamedTuple):
@@ -38,7 +39,7 @@ class KeyedText(NamedTuple):
 def segmented(title: str, body: str) -> SegmentedText:
     addresses: list[str] = []
     segments: Counter[str] = Counter()
-    set_apart = set()
+    set_apart, last = set(), ""
     for text in (title, body):
         blocks = _BLOCK_END.split("\n".join(_around_addresses(text.lower(), addresses)))
         # The longest block is the running text. A line's first words say what happened.
@@ -49,10 +50,10 @@ def segmented(title: str, body: str) -> SegmentedText:
             for sentence in _SENTENCE_END.split(block):
                 segment = " ".join(_DIGITS.sub("", sentence).split())
                 if segment and "#" not in segment:  # A hashtag names the subject.
-                    segments[segment] += 1
+                    segments[last := segment] += 1
                     if block is not running and not is_message:
                         set_apart.add(segment)
-    return SegmentedText(segments, frozenset(set_apart), addresses)
+    return SegmentedText(segments, frozenset(set_apart), addresses, last * (last in set_apart))
 
 
 def _around_addresses(text: str, addresses: list[str]) -> Iterator[str]:
@@ -77,6 +78,11 @@ def _repeated(groups: Iterable[Iterable[str]]) -> set[str]:
     return {segment for segment, count in repeats.items() if count >= _FEWEST_REPEATS}
 
 
+def _opening(credit: str) -> str:
+    """What stays the same in a line such as "Reporting by ...", whose names differ."""
+    return " ".join(credit.split()[:2])
+
+
 class Boilerplate:
     """`key in Boilerplate(...)` tells whether a word says nothing about these documents.
 
@@ -93,8 +99,12 @@ class Boilerplate:
         self._texts = [text for text, _ in texts]
         self._fixed: list[Counter[str]] = []  # For each text, the words of its boilerplate.
         apart = _repeated(parts.set_apart for _, parts in texts)
+        credits = _repeated([_opening(parts.credit)] for _, parts in texts)
         for text, parts in texts:
-            shared = [it for it in parts.segments.elements() if it in apart or it in routine]
+            own = [parts.credit] * (_opening(parts.credit) in credits)
+            shared = [
+                it for it in parts.segments.elements() if it in apart or it in routine or it in own
+            ]
             words = analyzer.words(" ".join(shared + parts.addresses))
             # With next to nothing beside it, as in a log line, what is repeated is the message.
             has_own_text = len(text.keys) - len(words) >= min(len(words), _PASSAGE_WORDS)

@@ -114,15 +114,29 @@ def is_steep(hits: Floats, totals: Floats, shares: Floats, least_lift: float) ->
 
 
 def scan_windows(
-    before: Ints | Floats, sizes: Floats, least_lift: float, core: Settings
+    before: Ints | Floats,
+    sizes: Floats,
+    least_lift: float,
+    core: Settings,
+    text_sizes: Floats | None = None,
 ) -> WindowScan:
-    """`before[t, s]` documents hold term t before slice s, out of `sizes[s]`."""
+    """`before[t, s]` documents hold term t before slice s, out of `sizes[s]`.
+
+    With `text_sizes`, the running total of their words, longer documents are expected to hold more.
+    """
+
+    def shares_of(first: Ints, beyond: Ints) -> Floats:
+        clocks = [sizes] if text_sizes is None else [sizes, text_sizes]
+        return np.asarray(
+            np.max([(it[beyond] - it[first]) / max(it[-1], 1) for it in clocks], axis=0)
+        )
+
     counts = before.astype(np.float64)
     totals, terms = counts[:, -1:], np.arange(len(counts))
     first, beyond = np.zeros((2, len(counts)), np.int64)
     best = np.zeros(len(counts))
     for width in window_widths(len(sizes) - 1):
-        shares = (sizes[width:] - sizes[:-width]) / sizes[-1]
+        shares = shares_of(np.arange(len(sizes) - width), np.arange(width, len(sizes)))
         hits = counts[:, width:] - counts[:, :-width]
         steep = is_steep(hits, totals, shares, least_lift)
         steep &= (hits >= FEWEST_HITS) & (shares <= core.longest_share)
@@ -137,5 +151,5 @@ def scan_windows(
         beyond[better] = places[better] + width
         best[better] = ratios[terms, places][better]
     hits = counts[terms, beyond] - counts[terms, first]
-    shares = (sizes[beyond] - sizes[first]) / sizes[-1]
+    shares = shares_of(first, beyond)
     return WindowScan(first, beyond, hits, shares, best, evidence(hits, totals[:, 0], shares, core))

@@ -1,6 +1,6 @@
 """What is known of every term's use over time, whoever counted it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -67,7 +67,7 @@ class UseTable:
     unit: Unit = "document"
     sampled: bool = False
     # For long documents: running totals of each term's best few documents, then of more.
-    thresholds: Sequence[Floats] = ()
+    thresholds: Callable[[], Iterable[Floats]] | None = None
 
     @classmethod
     def of_engine(cls, timeline: Timeline, before: Ints, slice_sizes: Floats) -> "UseTable":

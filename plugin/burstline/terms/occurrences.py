@@ -1,5 +1,6 @@
 """Counts of terms in documents that were read."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,10 +8,9 @@ import numpy as np
 
 from burstline.domain.spans import Span
 from burstline.model.arrays import Floats, Ints, running_total
-from burstline.model.settings import DEFAULTS as CORE
 from burstline.terms.counts import Timeline, Uses, UseTable
 
-_THRESHOLD_STEP = 3
+_FIRST_THRESHOLD = 4
 
 
 class Entries(NamedTuple):
@@ -88,7 +88,7 @@ class PassageOccurrences(Occurrences):
             slice_sizes=sizes[timeline.edges],
             bucket_sizes=sizes,
             unit="passage",
-            thresholds=self._thresholds(),
+            thresholds=self._thresholds,
         )
 
     def over_time(self, row: int) -> Uses:
@@ -103,18 +103,16 @@ class PassageOccurrences(Occurrences):
         order = np.argsort(-self._rates[own], kind="stable")
         return self._inside(self._entries.documents[own][order], span)[:most]
 
-    def _thresholds(self) -> list[Floats]:
-        """Each term's best 5, 15, 45... documents, as the detector thresholds a query's hits."""
+    def _thresholds(self) -> Iterator[Floats]:
+        """Each term's best 4, 6, 9... documents, as the detector thresholds a query's hits."""
         rows, rates = self._entries.rows, self._rates
         falling = rates[np.lexsort((-rates, rows))]
-        tables: list[Floats] = []
-        size = CORE.first_threshold
-        while not tables or 2 * size <= len(self._times_ms):
+        size = _FIRST_THRESHOLD
+        while size == _FIRST_THRESHOLD or 2 * size <= len(self._times_ms):
             # Ties all count. Breaking them by order would favour neighbours in time.
             least = falling[np.minimum(self._starts[:-1] + size, self._starts[1:]) - 1]
-            tables.append(self._by_slice((rates >= least[rows]).astype(np.float64)))
-            size *= _THRESHOLD_STEP
-        return tables
+            yield self._by_slice((rates >= least[rows]).astype(np.float64))
+            size += size // 2
 
 
 def frequent_entries(

@@ -1,6 +1,5 @@
 """A user's own stop words: reading them from a file's text, and matching terms against them."""
 
-import csv
 import re
 from collections.abc import Iterable, Sequence
 
@@ -11,14 +10,15 @@ from burstline_indexer.text.analyzer import Analyzer
 
 # Snowball's lists mark a comment with a bar. The sign in "c#" is none.
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|\|).*")
-_SEPARATOR = re.compile("[;\t；，、]")
+_ENTRY = re.compile(r'\s*"[^"]*"|[^,;\t；，、]+')
 
 
 def parse_stop_words(text: str) -> list[str]:
     """Entries stand on lines, or between commas, semicolons or tabs. Quotes keep one whole."""
-    lines = (_COMMENT.sub("", line) for line in text.replace("\ufeff", "").splitlines())
-    rows = csv.reader((_SEPARATOR.sub(",", line) for line in lines), skipinitialspace=True)
-    return [cell.strip() for row in rows for cell in row if cell.strip()]
+    cells = []
+    for line in text.replace("\ufeff", "").splitlines():
+        cells += _ENTRY.findall(_COMMENT.sub("", line))
+    return list(filter(None, (cell.strip().strip("\"'").strip() for cell in cells)))
 
 
 class StopList:

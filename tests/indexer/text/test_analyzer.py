@@ -1,10 +1,13 @@
+import subprocess
+import sys
+
 import pytest
 import Stemmer
 from hypothesis import given
 from hypothesis import strategies as st
 
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.text.analyzer import Analyzer
+from burstline_indexer.text.analyzer import BREAK, Analyzer
 from burstline_indexer.text.languages import LANGUAGES
 
 ENGLISH = Analyzer()
@@ -111,6 +114,41 @@ def test_words_are_readable():
         "五輪",
         "開幕",
     ]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("japanese", "東北地方太平洋沖地震の被災地で", "東北地方 太平洋沖地震 被災地"),
+        ("japanese", "日本赤十字社が新機能を発表した", "日本赤十字社 新機能 発表"),
+        ("japanese", "11日発売の取り組みを見た", "11 発売 取り組み"),
+        ("japanese", "澤穂希はマンチェスターユナイテッドへ", "澤穂希 マンチェスターユナイテッド"),
+        ("english", "緊急地震速報が鳴った", "緊急 地震 速報"),
+        ("chinese", "四川省汶川县发生了强烈地震的消息", "四川省 汶川县 发生 强烈 地震 消息"),
+        ("english", "น้ำท่วมกรุงเทพมหานคร", "น้ำ ท่วม กรุงเทพมหานคร"),
+        ("korean", "서울에서 지진이", "서울 지진"),
+    ],
+)
+def test_text_without_spaces_gives_whole_words_that_find_it(language, text, words):
+    assert [word for _, word in Analyzer(language).words(text)] == words.split()
+    assert all(finds(word, text) for word in words.split())
+
+
+def test_tokens_keep_stop_words_and_mark_punctuation():
+    assert ENGLISH.tokens("League of Nations, anti-war") == [
+        *(("leagu", "league"), ("", "of"), ("nation", "nations")),
+        *(BREAK, ("anti", "anti"), ("war", "war")),
+    ]
+
+
+def test_the_dictionaries_load_only_for_text_that_needs_them():
+    script = (
+        "import sys; from burstline_indexer.text.analyzer import Analyzer; a = Analyzer();"
+        "a.words('café'); a.stems('地震'); print('icu4py' in sys.modules);"
+        "a.words('地震'); print('icu4py' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert done.stdout.split() == [b"False", b"True"]
 
 
 @given(st.text("abSs1 .,'#+&-_(é東京のー한\xa0", max_size=20) | st.text(max_size=20))

@@ -20,7 +20,7 @@ _HEADERS = ("Term", "Begin", "End", "Strength")
 _MEASURES = ("Hits", "Expected", "Lift", "p")
 _NUMERIC = frozenset({"#", "Strength", *_MEASURES})
 _BAR_CELLS = 24
-_TERM_CHARS, _RELATED_CHARS = 40, 24
+_TERM_CHARS, _RELATED_CHARS, _WRAPPED_CHARS = 40, 24, 120
 _YEARLY_FROM = timedelta(days=180)  # Between one document and the next.
 _DAYS_SUFFICE_FROM, _SECONDS_MATTER_BELOW = timedelta(days=90), timedelta(hours=6)
 _METHOD = (
@@ -72,7 +72,8 @@ def _answer(found: TermBursts, times: TimeFormat) -> str:
         lack = "none is frequent enough to test" if found.documents else "there are no documents"
         return f"No {found.kind} {where} bursts: {lack}."
     if not found.bursts:
-        return f"No {found.kind} {where} bursts more than chance explains."
+        verb = "bursts more than chance explains" if found.alpha < 1 else "stands out in any period"
+        return f"No {found.kind} {where} {verb}."
     best, count = found.bursts[0], len(found.bursts)
     first = f"“{shortened(best.term, 80)}”, {times.during(best.start, best.end)}"
     kind = f"{'bursting' if found.alpha < 1 else 'untested'} {found.kind}"
@@ -90,10 +91,10 @@ def _stamp(time: datetime, found: TermBursts, times: TimeFormat) -> str:
     return text.partition(" ")[0] if span >= _DAYS_SUFFICE_FROM else text
 
 
-def _cells(burst: TermBurst, found: TermBursts, times: TimeFormat) -> list[str]:
+def _cells(burst: TermBurst, found: TermBursts, times: TimeFormat, chars: int) -> list[str]:
     """Those under _HEADERS."""
     ends = (_stamp(time, found, times) for time in (burst.start, burst.end))
-    return [shortened(burst.term, _TERM_CHARS), *ends, figure(burst.strength)]
+    return [shortened(burst.term, chars), *ends, figure(burst.strength)]
 
 
 def _related(burst: TermBurst) -> str:
@@ -109,7 +110,7 @@ def _timeline(found: TermBursts, times: TimeFormat) -> Chart | None:
     has_related = any(burst.related for burst in found.bursts)
     lanes = []
     for burst in sorted(found.bursts, key=lambda burst: burst.start):
-        term, *cells = _cells(burst, found, times)
+        term, *cells = _cells(burst, found, times, _TERM_CHARS)
         measure = f"{counted(burst.hits, found.unit)}, {lift_text(burst.lift)} expected"
         lines = (times.period(burst.start, burst.end), measure, burst.headline)
         band = Band(burst.start, burst.end, " · ".join(filter(None, lines)))
@@ -124,8 +125,10 @@ def _timeline(found: TermBursts, times: TimeFormat) -> Chart | None:
     )
 
 
-def _table(found: TermBursts, times: TimeFormat) -> Table:
-    rows = [[str(n), *_cells(it, found, times)] for n, it in enumerate(found.bursts, start=1)]
+def _table(found: TermBursts, times: TimeFormat, chars: int = _TERM_CHARS) -> Table:
+    rows = [
+        [str(n), *_cells(it, found, times, chars)] for n, it in enumerate(found.bursts, start=1)
+    ]
     return Table(("#", *_HEADERS), rows, _NUMERIC)
 
 
@@ -144,13 +147,14 @@ def _table_with_bars(found: TermBursts, chart: Chart) -> Table:
 
 
 def _bar(burst: TermBurst, chart: Chart) -> str:
-    places = (int(chart.share(time) * _BAR_CELLS) for time in (burst.start, burst.end))
-    first, last = (min(place, _BAR_CELLS - 1) for place in places)
+    # A period that only touches a cell, as years of uneven length do, leaves it empty.
+    first = min(int(chart.share(burst.start) * _BAR_CELLS + 0.05), _BAR_CELLS - 1)
+    last = max(int(chart.share(burst.end) * _BAR_CELLS - 0.05), first)
     return "".join("█" if first <= cell <= last else "·" for cell in range(_BAR_CELLS))
 
 
 def _full_table(found: TermBursts, times: TimeFormat) -> Table:
-    table, bursts = _table(found, times), found.bursts
+    table, bursts = _table(found, times, _WRAPPED_CHARS), found.bursts
     rows = [
         [f"{it.hits:,}", figure(it.expected), lift_text(it.lift), p_text(it.p_value)]
         for it in bursts
@@ -158,7 +162,7 @@ def _full_table(found: TermBursts, times: TimeFormat) -> Table:
     for header, *cells in zip(_MEASURES, *rows, strict=True):
         table = table.with_column(header, cells)
     table = _with_any(table, "With", [first_of(it.related, 5) for it in bursts])
-    return _with_any(table, "Headline", [shortened(it.headline, 80) for it in bursts])
+    return _with_any(table, "Headline", [shortened(it.headline, _WRAPPED_CHARS) for it in bursts])
 
 
 def _record(rank: int, burst: TermBurst, times: TimeFormat) -> dict[str, object]:
