@@ -95,8 +95,10 @@ class Vocabulary:
                 weights[key] = (count - 0.5) * math.log(share / usual)
         copies = are_copies(self.near_duplicates(inside))
         originals = [it for it, is_copy in zip(inside, copies, strict=True) if not is_copy]
-        # The topic's own earlier bursts may repeat its sentences, so only the widest one counts.
-        boilerplate = self.boilerplate(originals, backgrounds[-1] if backgrounds else ())
+        # The topic's other bursts may repeat its sentences, so only the widest background counts.
+        # Where most documents are copies, as in a log, a routine line is what the burst is made of.
+        is_prose = bool(backgrounds) and 2 * len(originals) > len(inside)
+        boilerplate = self.boilerplate(originals, backgrounds[-1] if is_prose else ())
         terms = []
         for key in sorted(weights, key=lambda key: (-weights[key], key)):
             forms = Counter(self.of(item)[key] for item in inside if key in self.of(item))
