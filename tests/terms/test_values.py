@@ -71,9 +71,10 @@ def test_a_cluster_sends_no_values_that_it_can_count(server, loaded_once, burstl
 
 
 def test_years_without_keywords_make_no_burst_of_the_later_ones(site):
-    rows = [row | {KEYWORDS: None} if row["time"] < "2017" else row for row in papers()]
+    rows = [row | {KEYWORDS: None} if row["time"] < "2019" else row for row in papers()]
     found = listed(site, index_rows(site, rows), field=KEYWORDS)
     assert set(years(found)) == {"COVID-19", "Large Language Models"}
+    assert found.terms_tried > 50
 
 
 def test_shuffled_years_give_nothing(embedded):

@@ -63,7 +63,7 @@ class UseTable:
     uses: Uses
     slice_sizes: Floats  # The running total of all that was counted, in the unit of the weights.
     bucket_sizes: Floats  # The same for `TermCounts.over_time`, which may count more.
-    text_sizes: Floats | None = None  # The same for the words of documents that count once.
+    text_sizes: Floats | None = None  # The same for the words, where a document counts once.
     unit: Unit = "document"
     sampled: bool = False
     # For long documents: running totals of each term's best few documents, then of more.

@@ -47,6 +47,10 @@ def terms_report(found: TermBursts) -> Report:
             Section(chart=chart, caption="One line per term, earliest first.", only="page"),
             Section("Strongest first", table=_full_table(found, times), only="page"),
         ]
+    if any(burst.headline for burst in found.bursts):
+        sections.append(
+            Section("In the documents", table=_evidence_table(found.bursts), only="page")
+        )
     control = f"Benjamini-Hochberg, at a false discovery rate of {found.alpha:g}."
     facts = [
         ("Terms tried", f"{found.terms_tried:,}"),
@@ -161,8 +165,15 @@ def _full_table(found: TermBursts, times: TimeFormat) -> Table:
     ]
     for header, *cells in zip(_MEASURES, *rows, strict=True):
         table = table.with_column(header, cells)
+    return table
+
+
+def _evidence_table(bursts: Sequence[TermBurst]) -> Table:
+    table = Table(
+        ("#", "Term"), [[str(n), it.term] for n, it in enumerate(bursts, start=1)], _NUMERIC
+    )
     table = _with_any(table, "With", [first_of(it.related, 5) for it in bursts])
-    return _with_any(table, "Headline", [shortened(it.headline, _WRAPPED_CHARS) for it in bursts])
+    return table.with_column("Headline", (it.headline for it in bursts))
 
 
 def _record(rank: int, burst: TermBurst, times: TimeFormat) -> dict[str, object]:
