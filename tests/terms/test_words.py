@@ -7,8 +7,11 @@ import pytest
 
 from benchmarks.terms import with_shuffled_times
 from burstline.demo.news import PLANTED, generate_rows
+from burstline.domain.commands import TermOptions
 from burstline.domain.limits import Limits
-from burstline.terms import read_terms
+from burstline.domain.options import Scope
+from burstline.terms.pipeline import find_terms
+from burstline.terms.settings import TermSettings
 from tests.support.indices import foreign, index_rows
 from tests.support.planted import DAY, routine_rows, with_ending
 from tests.support.proxy import Proxy
@@ -124,7 +127,7 @@ def test_in_a_log_every_repeated_line_counts(site):
     assert (burst.start, burst.end) == (rows[2000]["time"], rows[2098]["time"])
 
 
-def test_japanese_terms_are_whole_words_on_any_index(server):
+def test_japanese_terms_are_whole_words_on_any_index(server, discover):
     random = Random(5)
     nouns = ["映画", "野球", "料理", "旅行", "音楽", "天気", "経済", "学校", "電車", "写真", "会社"]
     documents = [
@@ -137,7 +140,9 @@ def test_japanese_terms_are_whole_words_on_any_index(server):
         }
         for n, row in enumerate(routine_rows()[:900])
     ]
-    assert every_term(listed(server, foreign(server, documents))) == {"東北地方", "太平洋沖地震"}
+    index, words = foreign(server, documents), {"東北地方", "太平洋沖地震"}
+    assert every_term(listed(server, index)) == words
+    assert [set(story["terms"]) for story in discover(server, index)["bursts"]] == [words]
 
 
 @pytest.mark.parametrize("phrases", [False, True])
@@ -162,8 +167,8 @@ def test_a_clusters_sample_of_words_still_gives_exact_figures(server, news, burs
     assert all(it["hits"] == whole[it["term"]] for it in shared)
 
 
-def test_too_much_text_is_sampled_and_the_result_says_so(site, news, monkeypatch):
-    monkeypatch.setattr(read_terms, "_MOST_DOCUMENTS", 2500)
-    found = listed(site, news(site), phrases=True)
+def test_too_much_text_is_sampled_and_the_result_says_so(site, news):
+    scope, settings = Scope(index=news(site)), TermSettings(most_documents=2500)
+    found = find_terms(site.backend, scope, TermOptions(phrases=True), settings=settings)
     assert "sample" in found.notes[0]
     assert any(story.start - DAY < found.bursts[0].start < story.end for story in PLANTED)

@@ -61,7 +61,7 @@ class TermChecker:
             return None
         if not self._is_log:  # There the repeats are the signal, and figures are usual.
             strength *= prose_degree(texts, parser.usual_figures, self._settings)
-            strength *= self._original_share(placed, spelling, originals)
+            strength *= self._original_share(placed, spelling, originals) ** 2  # As for a story.
         return CheckedTerm(placed, spelling, strength, keys, texts) if strength else None
 
     @cached_property

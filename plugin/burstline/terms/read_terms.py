@@ -28,7 +28,6 @@ from burstline_indexer.text.analyzer import BREAK
 from burstline_indexer.text.scripts import HANGUL, UNSPACED
 from burstline_indexer.text.stopwords import has_digit
 
-_MOST_CHARS, _MOST_DOCUMENTS = 50_000_000, 250_000  # Limits on work. Past them a sample is read.
 _MOST_LONG_DOCUMENTS, _LONG_PASSAGES = 1000, 20
 _LONG_SLICES = 256  # Up to so many long documents each get a slice.
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
@@ -55,7 +54,7 @@ class ReadTerms:
         self, stream: Stream, settings: TermSettings, *, phrases: bool, by_passage: bool
     ) -> None:
         self._documents: list[Hit] = []
-        self._tokens, self._text, firsts = self._read(stream)
+        self._tokens, self._text, firsts = self._read(stream, settings)
         words, is_content = self._numbered_words()
         if phrases:
             uses = find_phrases(words, is_content, settings.fewest_documents)
@@ -105,11 +104,13 @@ class ReadTerms:
         text = _NEEDLESS_SPACE.sub("", forms.most_common(1)[0][0])
         return Spelling(text, [self._documents[number] for number in holders.tolist()])
 
-    def _read(self, stream: Stream) -> tuple[list[tuple[str, str]], Ints, Ints]:
+    def _read(
+        self, stream: Stream, settings: TermSettings
+    ) -> tuple[list[tuple[str, str]], Ints, Ints]:
         """The distinct tokens, all text as their numbers, and where each document starts in it."""
         tokens_of = stream.snapshot.layout.analyzer.tokens
         chars = fmean(len(it.title) + len(it.text) for it in stream.sample)
-        share = min(min(_MOST_CHARS / chars, _MOST_DOCUMENTS) / stream.size, 1)
+        share = min(min(settings.most_chars / chars, settings.most_documents) / stream.size, 1)
         numbers: defaultdict[tuple[str, str], int] = defaultdict(itertools.count().__next__)
         text, firsts = array("q"), [0]
         with progress("Reading documents", round(share * stream.size)) as advance:

@@ -10,6 +10,8 @@ class TermSettings:
     passage_words: int = 50  # Long documents are counted in passages of so many words.
     full_weight: float = 0.25  # A long document weighs no more than one of this quantile's length.
     usual_field: float = 0.25  # A field in this share of the documents is missing from the others.
+    most_documents: int = 250_000  # Where text must be read, a sample is taken past so many,
+    most_chars: int = 50_000_000  # or past so many characters.
 
     # Strength.
     least_lift: float = 2.0  # A burst's rate over the rate outside it: Kleinberg's s.
