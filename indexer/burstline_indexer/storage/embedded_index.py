@@ -1,7 +1,8 @@
 """How the embedded engine keeps an article index on disk, for its loader and its searches."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import tantivy
@@ -10,16 +11,27 @@ from burstline_indexer.core.errors import BurstlineError, MissingIndexError
 from burstline_indexer.core.json import Json, from_json, to_json
 from burstline_indexer.core.values import as_list, value_text
 from burstline_indexer.storage import schema
+from burstline_indexer.storage.embedded_words import written_words
 from burstline_indexer.storage.schema import IndexMeta as IndexMeta
+
+# Format 1 lacks the words of the title and the body, and its columns are no fast field.
+FORMAT_VERSION = 2
+FORMAT_MARK = {schema.FORMAT_KEY: str(FORMAT_VERSION)}
 
 ID = "id"  # Raw and stored.
 TIME_MS = "time_ms"  # Indexed and fast.
 STEMS = schema.STEMS  # With positions; its tokens are also a fast field.
-COLUMNS = "columns"  # One `column_term` per value.
+COLUMNS = "columns"  # One `column_term` per value; a fast field, so that values can be counted.
 SOURCE = "source"  # The JSON that a server would hold as `_source`.
+TEXT_FIELDS = (schema.TITLE, schema.BODY)  # Their words as written, with positions.
+FINGERPRINTS = "fingerprints"
 
-_META_FILE = "burstline.json"
-_SEGMENT_FILE = re.compile(r"([0-9a-f]{32})\..+")
+META_FILE = "burstline.json"
+LOCK_FILE = "burstline.lock"
+SEGMENT_LIST = "meta.json"  # tantivy's own.
+WRITER_HEAP_BYTES = 64_000_000
+_SEGMENT_FILE = re.compile(r"[0-9a-f]{32}\..+")
+_TOKENIZER = "written_words"
 
 
 def column_term(name: str, value: object) -> str:
@@ -32,35 +44,67 @@ def index_folder(data_dir: Path, name: str) -> Path:
 
 
 def list_indices(data_dir: Path) -> list[str]:
-    names = (file.parent.name for file in data_dir.glob(f"indices/*/{_META_FILE}"))
+    names = (file.parent.name for file in data_dir.glob(f"indices/*/{META_FILE}"))
     return sorted(filter(schema.is_index_name, names))
 
 
-def open_index(data_dir: Path, name: str) -> tuple[tantivy.Index, IndexMeta]:
+def read_meta(data_dir: Path, name: str) -> IndexMeta:
     folder = index_folder(data_dir, name)
-    if not (folder / _META_FILE).is_file():
+    if not (folder / META_FILE).is_file():
         raise MissingIndexError(name)
-    try:
-        recorded = from_json((folder / _META_FILE).read_bytes())
-        language = schema.language_of(recorded) or recorded["language"]
-        meta = IndexMeta(language, tuple(recorded["columns"]))
+    with _reading(folder):
+        recorded = from_json((folder / META_FILE).read_bytes())
+        language = schema.language_of(recorded, FORMAT_VERSION) or recorded["language"]
+        return IndexMeta(language, tuple(recorded["columns"]))
+
+
+def open_index(data_dir: Path, name: str) -> tuple[tantivy.Index, IndexMeta]:
+    meta, folder = read_meta(data_dir, name), index_folder(data_dir, name)
+    with _reading(folder):
         return tantivy.Index.open(str(folder)), meta
+
+
+def has_written_words(folder: Path) -> bool:
+    """The sign of format 2. It changes in one step with the segments, which the version cannot."""
+    with _reading(folder):
+        fields = from_json((folder / SEGMENT_LIST).read_bytes())["schema"]
+        return any(field["name"] == schema.TITLE for field in fields)
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except (ValueError, KeyError) as error:
-        raise BurstlineError(
-            f"The index in {folder} cannot be opened: {error}",
-            hint="Restore that folder, or remove it and load the articles again.",
-        ) from error
+        raise unreadable_error([folder], error) from error
+
+
+def unreadable_error(folders: Iterable[Path], cause: Exception) -> BurstlineError:
+    return BurstlineError(
+        f"The index in {' or '.join(map(str, folders))} cannot be opened: {cause}",
+        hint="Restore that folder, or remove it and load the articles again.",
+    )
 
 
 def create_index(folder: Path | None) -> tantivy.Index:
     """In a folder, where others see it once `write_meta` has run, or else in memory."""
+    # New fields go last: a query that was built for format 1 then runs on the upgraded index.
     fields = tantivy.SchemaBuilder()
     fields.add_text_field(ID, stored=True, tokenizer_name="raw", index_option="basic")
     fields.add_integer_field(TIME_MS, indexed=True, fast=True)
     fields.add_text_field(STEMS, fast=True, tokenizer_name="whitespace")
-    fields.add_text_field(COLUMNS, tokenizer_name="raw", index_option="basic")
+    fields.add_text_field(COLUMNS, fast=True, tokenizer_name="raw", index_option="basic")
     fields.add_bytes_field(SOURCE, stored=True)
-    return tantivy.Index(fields.build(), str(folder) if folder else None)
+    for name in TEXT_FIELDS:
+        fields.add_text_field(name, tokenizer_name=_TOKENIZER)
+    fields.add_text_field(FINGERPRINTS, tokenizer_name="raw", index_option="basic")
+    index = tantivy.Index(fields.build(), str(folder) if folder else None)
+    index.register_tokenizer(_TOKENIZER, written_words())
+    return index
+
+
+def segment_files(folder: Path) -> list[Path]:
+    return [file for file in folder.iterdir() if _SEGMENT_FILE.fullmatch(file.name)]
 
 
 def remove_unused_segments(folder: Path) -> bool:
@@ -69,33 +113,36 @@ def remove_unused_segments(folder: Path) -> bool:
     The caller must hold the index's lock. tantivy's own clean-up needs a commit, which fails on a
     full disk.
     """
-    listing = folder / "meta.json"
+    listing = folder / SEGMENT_LIST
     committed = from_json(listing.read_bytes())["segments"] if listing.exists() else []
     used = {segment["segment_id"].replace("-", "") for segment in committed}
-    for file in folder.iterdir():
-        if (named := _SEGMENT_FILE.fullmatch(file.name)) and named[1] not in used:
+    for file in segment_files(folder):
+        if file.name.partition(".")[0] not in used:
             file.unlink(missing_ok=True)
     return bool(used)
 
 
 def write_meta(folder: Path, description: dict[str, str], columns: Iterable[str]) -> None:
-    draft = folder / f"{_META_FILE}.new"
+    draft = folder / f"{META_FILE}.new"
     draft.write_bytes(to_json({**description, "columns": sorted(columns)}))
-    draft.replace(folder / _META_FILE)
+    draft.replace(folder / META_FILE)
 
 
 def document_of(article: schema.Article) -> tantivy.Document:
     document = tantivy.Document()
     document.add_text(ID, article.id)
     document.add_integer(TIME_MS, article.time_ms)
-    document.add_text(STEMS, article.source[schema.STEMS])
     document.add_bytes(SOURCE, to_json(article.source))
     for name, held in article.source.items():
-        if name not in schema.OWN_FIELDS or name == schema.FINGERPRINTS:
+        if name not in schema.OWN_FIELDS:
             for value in as_list(held):
                 if not isinstance(value, str) or len(value) <= schema.MAX_FILTER_CHARS:
-                    term = column_term(name, value)
-                    document.add_text(COLUMNS, term)
+                    document.add_text(COLUMNS, column_term(name, value))
+        elif name == STEMS or name in TEXT_FIELDS:
+            document.add_text(name, held)
+        elif name == schema.FINGERPRINTS:
+            for value in as_list(held):
+                document.add_text(FINGERPRINTS, value)
     return document
 
 

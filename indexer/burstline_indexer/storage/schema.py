@@ -9,7 +9,7 @@ from burstline_indexer.core.errors import BurstlineError, UsageError
 from burstline_indexer.core.json import Json
 from burstline_indexer.text.analyzer import Analyzer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # On a server. The embedded engine counts its own.
 
 TIME = "@timestamp"
 TITLE = "title"
@@ -30,12 +30,13 @@ class Article(NamedTuple):
     id: str
     time_ms: int
     source: Json  # The stored document.
-    line: int  # Where its row starts in the input.
-    size: int  # Of its row, in bytes.
-    row_hash: str  # Of every cell but a row number.
-    numbered_hash: str  # Of every cell.
-    text_hash: str  # Of its id, title and body; empty if it has no id.
-    written_ms: int  # Its time before `timezone` is applied.
+    # The rest matters only while a file is loaded.
+    line: int = 0  # Where its row starts in the input.
+    size: int = 0  # Of its row, in bytes.
+    row_hash: str = ""  # Of every cell but a row number.
+    numbered_hash: str = ""  # Of every cell.
+    text_hash: str = ""  # Of its id, title and body; empty if it has no id.
+    written_ms: int = 0  # Its time before `timezone` is applied.
 
 
 @dataclass(frozen=True)
@@ -88,14 +89,14 @@ def index_definition(analyzer: Analyzer) -> Json:
     }
 
 
-def language_of(field_meta: Mapping[str, str]) -> str | None:
+def language_of(field_meta: Mapping[str, str], newest: int = FORMAT_VERSION) -> str | None:
     """The language in the meta of a `stems` field, or None if burstline did not write it."""
     version = field_meta.get(FORMAT_KEY)
     if version is None:
         return None
-    if not version.isdecimal() or int(version) > FORMAT_VERSION:
+    if not version.isdecimal() or int(version) > newest:
         raise BurstlineError(
-            f"The index has format {version}, and this burstline reads up to {FORMAT_VERSION}.",
+            f"The index has format {version}, and this burstline reads up to {newest}.",
             hint="Upgrade burstline.",
         )
     return field_meta["language"]

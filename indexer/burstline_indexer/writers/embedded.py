@@ -11,13 +11,11 @@ import tantivy
 from burstline_indexer.core.errors import BurstlineError, MissingIndexError
 from burstline_indexer.core.json import Json
 from burstline_indexer.storage import embedded_index, schema
-from burstline_indexer.storage.embedded_index import source_of
+from burstline_indexer.storage.embedded_index import LOCK_FILE, WRITER_HEAP_BYTES, source_of
+from burstline_indexer.storage.embedded_upgrade import upgrade
 from burstline_indexer.storage.schema import Article, IndexMeta
 from burstline_indexer.text.analyzer import Analyzer
 from burstline_indexer.writers.base import Refusal, foreign_index_error
-
-_WRITER_HEAP_BYTES = 64_000_000
-_LOCK_FILE = "burstline.lock"
 
 
 class EmbeddedWriter:
@@ -38,7 +36,7 @@ class EmbeddedWriter:
         try:
             _, self._inspected = embedded_index.open_index(self._data_dir, self._name)
         except MissingIndexError:
-            is_ours = (self._folder / _LOCK_FILE).exists()
+            is_ours = (self._folder / LOCK_FILE).exists()
             if not is_ours and self._folder.exists() and any(self._folder.iterdir()):
                 raise foreign_index_error(self._name) from None
             return None
@@ -50,19 +48,20 @@ class EmbeddedWriter:
             f"Another load is writing to {self._name!r}.", hint="Run this one when it has ended."
         )
         try:
-            self._cleanup.enter_context(filelock.FileLock(self._folder / _LOCK_FILE, timeout=0))
+            self._cleanup.enter_context(filelock.FileLock(self._folder / LOCK_FILE, timeout=0))
         except filelock.Timeout:
             raise in_use from None
         expected = self._inspected
         if self.inspect() != expected:
             raise in_use
-        self._description = schema.describe(analyzer)
+        self._description = schema.describe(analyzer) | embedded_index.FORMAT_MARK
+        upgrade(self._folder)
         self._free_unused_space()  # A killed load leaves its segments behind.
         self._cleanup.callback(self._free_unused_space)
         with self._writing():
             self._index = embedded_index.create_index(self._folder)
             self._earlier = self._index.searcher()
-            self._writer = self._index.writer(_WRITER_HEAP_BYTES, num_threads=1)
+            self._writer = self._index.writer(WRITER_HEAP_BYTES, num_threads=1)
         self._cleanup.callback(self._stop_writer)
 
     def write(self, articles: Sequence[Article], *, overwrite: bool) -> list[Refusal]:
@@ -77,8 +76,7 @@ class EmbeddedWriter:
         return self._find(embedded_index.ID, ids)
 
     def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, Json]:
-        terms = [embedded_index.column_term(schema.FINGERPRINTS, each) for each in fingerprints]
-        return self._find(embedded_index.COLUMNS, terms)
+        return self._find(embedded_index.FINGERPRINTS, fingerprints)
 
     def delete(self, ids: Sequence[str]) -> None:
         with self._writing():
@@ -103,7 +101,7 @@ class EmbeddedWriter:
         holds_articles = embedded_index.remove_unused_segments(self._folder)
         if not (holds_articles or self._inspected or self._is_committed):
             for file in self._folder.iterdir():
-                if file.name != _LOCK_FILE:
+                if file.name != LOCK_FILE:
                     file.unlink()
 
     @contextmanager
