@@ -1,6 +1,7 @@
 """One REST connection for Elasticsearch and OpenSearch: requests, retries and errors."""
 
 import copy
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -112,6 +113,7 @@ class Connection:
             and not node.config.ssl_assert_fingerprint
         )
         self._is_opensearch: bool | None = None
+        self.opensearch_major = 0  # Its version, once an answer has named it.
 
     @property
     def is_opensearch(self) -> bool:
@@ -209,6 +211,8 @@ class Connection:
             ) from error
         if "x-elastic-product" in meta.headers or "x-opensearch-version" in meta.headers:
             self._is_opensearch = "x-elastic-product" not in meta.headers
+        if named := re.search(r"/(\d+)\.", meta.headers.get("x-opensearch-version") or ""):
+            self.opensearch_major = int(named[1])
         if meta.status >= 300:
             raise ServerError(meta.status, answer or b"")
         if not answer or "json" not in (meta.mimetype or ""):

@@ -41,7 +41,7 @@ def indexed(request):
         ({"query": "detectde"}, ["Did you mean 'detected'?"]),
         ({"query": "database zebra", "match": "all"}, ["No document has 'zebra' in "]),
         ({"query": "jürgen"}, ["It stands in note, which is not searched"]),
-        ({"query": "level:zebra"}, ["use --filter FIELD=VALUE"]),
+        ({"query": "level=zebra"}, ["use --filter FIELD=VALUE"]),
         ({"query": "database served", "match": "all"}, ["body", "no document has them all"]),
         ({"filters": {"level": "error"}}, ["level=error matches no", "mean level=ERROR?"]),
         ({"filters": {"level": "EROR"}}, ["Did you mean level=ERROR?"]),

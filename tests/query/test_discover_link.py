@@ -1,17 +1,16 @@
 """Links to Discover: decoded as Kibana would, and their queries run on a real server."""
 
 import json
-from urllib.parse import parse_qsl
 
-import prison
 import pytest
 from msgspec.structs import replace
 
 from burstline.domain.links import absolute_link
 from burstline.domain.options import Match, Syntax
 from burstline.kibana.views import source_view
-from burstline.query.discover_link import data_view_of, discover_link
+from burstline.query.discover_link import data_view_of
 from tests.support import samples
+from tests.support.links import decoded, found_by_link
 
 ARTICLES = [
     ("plain", "2024-03-11", "harbour strike", "port"),
@@ -24,24 +23,6 @@ ARTICLES = [
     ("before", "2024-03-10", "harbour strike", "port"),
     ("after", "2024-03-13", "harbour strike", "port"),
 ]
-
-
-def decoded(result):
-    link = discover_link(result, result.bursts[0])
-    assert link.startswith("discover#/?")
-    assert link.isascii()
-    assert not set(link) & set('<>" \\')
-    state = dict(parse_qsl(link.removeprefix("discover#/?"), strict_parsing=True))
-    return prison.loads(state["_g"]), prison.loads(state["_a"])
-
-
-def discover_request(result):
-    """What Discover sends for a link to a view with no time field."""
-    state = decoded(result)[1]
-    text = state["query"]["query"]
-    clauses = [pill["query"] for pill in state["filters"]]
-    clauses += [{"query_string": {"query": text}}] if text else []
-    return {"query": {"bool": {"filter": clauses}}, "size": 100}
 
 
 @pytest.fixture
@@ -68,16 +49,12 @@ def test_outside_text_survives_the_link():
     result = replace(samples.one(), query=text, syntax=Syntax.LUCENE, filters=(("desk", text),))
     state = decoded(result)[1]
     assert state["filters"][1]["query"]["query_string"]["query"] == text
-    assert state["filters"][0]["query"]["bool"]["should"] == [{"match_phrase": {"desk": text}}]
+    assert state["filters"][0]["query"] == {"terms": {"desk": [text]}}
 
 
 def test_a_link_finds_the_bursts_documents(elasticsearch, index):
     def found(**changes):
-        request = discover_request(replace(samples.date_only(), **changes))
-        hits = elasticsearch.connection.request("POST", f"/{index}/_search", request)["hits"][
-            "hits"
-        ]
-        return {hit["_id"] for hit in hits}
+        return found_by_link(elasticsearch, index, replace(samples.date_only(), **changes))
 
     both = {"plain", "inflected"}
     assert found() == found(query="strike of the harbour") == both | {"one word"}

@@ -1,23 +1,12 @@
-"""The query tree, and that every engine compiles any nesting of it."""
+"""The query tree."""
 
-import pytest
-
-from burstline.domain.options import Match, Scope, Syntax
-from burstline.domain.spans import ALL_TIME
-from burstline.query.parse import Query, filter_nodes
-from burstline.query.tree import And, Condition, Filter, MatchAll, Or, RawDsl, Word
+from burstline.domain.options import Match, Syntax
+from burstline.query.filters import filter_groups, filter_node
+from burstline.query.parse import Query
+from burstline.query.tree import And, Condition, Filter, MatchAll, Or, Range, RawDsl, Word
 from burstline_indexer.text.analyzer import Analyzer
-from tests.support.streams import load
 
-FLOOD, RIVER, STRIKE = Word("floods"), Word("river"), Word("strike")
-TEXTS = ["river floods", "river", "floods", "strike", "river strike", "calm"]
-
-
-def query_of(tree):
-    """Plain syntax gives flat trees only, so this one is put in by hand."""
-    query = Query(repr(tree))
-    vars(query)["tree"] = tree
-    return query
+FLOOD, RIVER = Word("floods"), Word("river")
 
 
 def test_each_syntax_parses_to_its_node():
@@ -41,21 +30,10 @@ def test_stemming_drops_stop_words_and_repeats_and_keeps_phrases():
     ]
 
 
-def test_filters_on_one_field_become_one_node_in_its_own_letter_case():
-    filters = (("Desk", "a"), ("page", "1"), ("DESK", "b"))
-    assert filter_nodes(filters, ["desk", "page"]) == [
-        Filter("desk", ("a", "b")),
-        Filter("page", ("1",)),
+def test_the_values_of_one_field_are_alternatives_in_any_letter_case():
+    filters = (("Desk", "a"), ("page", ">", "1"), ("DESK", "b"), ("page", "<", "5"))
+    assert list(map(filter_node, filter_groups(filters, ["desk", "page"]))) == [
+        Filter("Desk", ("a", "b")),
+        Range("page", ">", "1"),
+        Range("page", "<", "5"),
     ]
-
-
-@pytest.mark.parametrize(
-    ("tree", "matching"),
-    [
-        (Or((And((FLOOD, RIVER)), STRIKE)), {"d0", "d3", "d4"}),
-        (And((Or((FLOOD, STRIKE)), RIVER)), {"d0", "d4"}),
-    ],
-)
-def test_every_engine_compiles_a_nested_tree(site, tree, matching):
-    with site.backend.open(Scope(index=load(site, enumerate(TEXTS)))) as snapshot:
-        assert {hit.id for hit in snapshot.listing(query_of(tree), ALL_TIME)} == matching

@@ -27,7 +27,7 @@ class EmbeddedBackend:
         return str(self.data_dir)
 
     def open(self, scope: Scope, within: Span = ALL_TIME) -> AbstractContextManager["Snapshot"]:
-        from burstline.engines.embedded.snapshot import open_embedded
+        from burstline.engines.embedded.opening import open_embedded
 
         return nullcontext(open_embedded(self.data_dir, scope, self.limits))
 

@@ -22,9 +22,10 @@ class CosineHits:
         self, snapshot: Snapshot, query: Query, span: Span, count: int, *, scores_any_word: bool
     ) -> None:
         """With `scores_any_word`, a query word that every document holds has a small idf, not 0."""
-        if query.is_native:
+        if query.is_native or query.has_prefix:
+            other = "a prefix" if query.has_prefix else f"`syntax={query.syntax}`"
             raise UsageError(
-                f"The cosine needs a query of plain words, not `syntax={query.syntax}`.",
+                f"The cosine needs a query of plain words, not {other}.",
                 hint="Add `relevance=bm25`.",
             )
         self._snapshot, self._query = snapshot, query

@@ -9,7 +9,6 @@ from burstline.domain.options import Match
 from burstline.model.detector import Detection
 from burstline.model.peaks import Interval
 from burstline.query.parse import Query
-from burstline.query.tree import Or
 
 _A_FEW = 2
 _SHARE_OF_HITS = 0.02
@@ -58,9 +57,9 @@ def _together(held: Sequence[frozenset[int]]) -> Counter[int]:
 
 
 def _alternatives(hit_set: HitSet) -> dict[int, str]:
-    """Each word by its number. Empty unless the query is an OR of several words."""
+    """Each word by its number. Empty unless the query has several words side by side."""
     query, analyzer = hit_set.query, hit_set.stream.snapshot.layout.analyzer
-    if not isinstance(query.tree, Or) or len(analyzer.query_terms(query.text)) < 2:
+    if not query.loose_words or len(analyzer.query_terms(query.wanted_text)) < 2:
         return {}
     numbered = enumerate(hit_set.words)
     return {number: word.text for number, word in numbered if analyzer.query_terms(word.text)}

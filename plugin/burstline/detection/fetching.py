@@ -28,7 +28,7 @@ def read_hits(stream: Stream, query: Query, options: ModelOptions) -> HitSet:
     count, relevance = sum(counts), options.scoring
     if options.relevance is None and _are_few_and_long(stream, query, count, options):
         relevance = Relevance.COSINE
-    if relevance is Relevance.COSINE and not query.is_everything:
+    if relevance is Relevance.COSINE and (query.is_native or query.wanted_text):
         return _by_cosine(stream, query, counts, options)
     buckets_help = snapshot.layout.counts_by_score or query.is_everything
     too_many = options.fetch is Fetch.AUTO and count > MOST_HITS_TO_PAGE and buckets_help
@@ -53,7 +53,8 @@ def read_hits(stream: Stream, query: Query, options: ModelOptions) -> HitSet:
 
 
 def _are_few_and_long(stream: Stream, query: Query, count: int, options: ModelOptions) -> bool:
-    has_terms = stream.snapshot.layout.stemmed and not (query.is_native or query.is_everything)
+    has_words = query.wanted_text and not (query.is_native or query.has_prefix)
+    has_terms = stream.snapshot.layout.stemmed and has_words
     if not has_terms or not 0 < count <= _MOST_LONG_HITS or options.fetch is Fetch.BUCKETS:
         return False
     return 2 * sum(len(item.text) > _LONG_CHARS for item in stream.sample) > len(stream.sample)
@@ -86,6 +87,6 @@ def _scored(stream: Stream, query: Query, exact: Hits, count: int) -> ScoredHits
         top_score=float(exact.scores.max(initial=0)),
         granularity=granularity,
         span=(float(start_ms), float(max([end_ms, *last_cell_end]))),
-        words=len(query.conditions),
+        words=query.word_count,
         asked_from=stream.span.start_ms,
     )

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 
 from burstline.detection.stream import Stream
-from burstline.domain.options import Filters, filters_text
+from burstline.domain.filters import filters_text
+from burstline.domain.options import Syntax
 from burstline.domain.spans import ALL_TIME
-from burstline.query.parse import EVERYTHING, Query, filter_nodes
+from burstline.query.filters import filter_groups
+from burstline.query.parse import EVERYTHING, Query
 from burstline.query.tree import Condition
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.text import folded, listed
@@ -40,15 +42,16 @@ def _empty_span(stream: Stream) -> str:
 
 def _unmatched_filters(stream: Stream, suggest: bool) -> Iterator[str]:
     lookup = stream.snapshot.lookup
-    for node in filter_nodes(stream.scope.filters):
-        alone: Filters = tuple((node.field, value) for value in node.values)
+    for alone in filter_groups(stream.scope.filters):
         if not lookup.count(EVERYTHING, alone, ALL_TIME):
-            advice = _advice_on_value(stream, node.field, node.values[0], "=") if suggest else ""
+            field, *test = alone[0]
+            is_value = suggest and len(test) == 1
+            advice = _advice_on_value(stream, field, test[0], "=") if is_value else ""
             yield f"The filter {filters_text(alone)} matches no document.{advice}"
 
 
 def _unmatched_parts(stream: Stream, query: Query, suggest: bool) -> Iterator[str]:
-    wanted = [part for part in query.conditions if not part.is_negated]
+    wanted = dict.fromkeys(part for part in query.conditions if not part.is_negated)
     explained = 0
     for part in wanted:
         try:
@@ -76,7 +79,7 @@ def _unmatched_together(stream: Stream, query: Query) -> str:
         return f"The query's matches{where} all lie outside this span: {count:,}."
     if count := lookup.count(query, (), ALL_TIME):
         return f"None of the query's matches{where} passes {filters_text(filters)}: {count:,}."
-    if not query.is_native:
+    if query.simplest_syntax is Syntax.PLAIN:
         return f"Each word stands{where} somewhere, but no document has them all."
     return f"No document matches the query as a whole{where}."
 
@@ -97,11 +100,9 @@ def _advice(stream: Stream, query: Query, part: Condition) -> str:
     advice = ""
     layout = stream.snapshot.layout
     if others := [name for name in lookup.fields_holding(word) if name not in layout.text_fields]:
-        how = "load it again with --text-field" if layout.stemmed else "--text-field"
         verb = "is" if len(others) == 1 else "are"
-        advice += (
-            f" It stands in {listed(others)}, which {verb} not searched: use --filter, or {how}."
-        )
+        advice += f" It stands in {listed(others)}, which {verb} not searched: "
+        advice += "use --filter or --text-field."
     if not query.is_native and re.fullmatch(r"[\w.@]+[:=][^/]+", word):
         advice += " To test a field, use --filter FIELD=VALUE."
     if near := _nearest(word, words_near):

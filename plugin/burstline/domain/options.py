@@ -4,18 +4,20 @@ Each option stands here once. The command line, the watch file and Python take i
 """
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import partial
 
+from burstline.domain.filters import Filters as Filters
+from burstline.domain.filters import filters_text as filters_text
+from burstline.domain.filters import parse_filters
+from burstline.domain.filters import scope_text as scope_text
 from burstline.domain.times import parse_when
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import to_json
-from burstline_indexer.core.options import REQUIRED, converted, declared, naming, option
+from burstline_indexer.core.options import REQUIRED, declared, naming, option
 from burstline_indexer.core.times import zone_named
-from burstline_indexer.core.values import as_list, plain_value, value_text, whole_if_integral
 
 DEFAULT_ALPHA = 0.05
 DEFAULT_PREFIX = "burstline"
@@ -29,6 +31,7 @@ class Match(StrEnum):
 
 
 class Syntax(StrEnum):
+    SEARCH = "search"
     PLAIN = "plain"
     LUCENE = "lucene"
     DSL = "dsl"
@@ -62,46 +65,6 @@ class Fetch(StrEnum):
     AUTO = "auto"
     HITS = "hits"
     BUCKETS = "buckets"
-
-
-# (field, value) pairs. Values of one field are alternatives; different fields must all hold.
-Filters = tuple[tuple[str, str], ...]
-
-
-def parse_filters(given: object) -> Filters:
-    """From FIELD=VALUE texts, or from a mapping of each field to its value or values."""
-    if isinstance(given, Mapping):
-        return tuple(
-            (field, text) for field in given for text in _filter_texts(field, given[field])
-        )
-    pairs = [text.partition("=") for text in converted(given, tuple[str, ...])]
-    for field, equals, _ in pairs:
-        if not equals or not field.strip():
-            raise UsageError(
-                f"The filter {field + equals!r} is not FIELD=VALUE.",
-                hint="Write it like `filters=source=reuters`.",
-            )
-    return tuple((field.strip(), value.strip()) for field, _, value in pairs)
-
-
-def _filter_texts(field: str, given: object) -> list[str]:
-    """The values as the loader stores them, where 7.0 is 7."""
-    texts = []
-    for value in map(plain_value, as_list(plain_value(given))):
-        if isinstance(value, float):
-            value = whole_if_integral(value)
-        if value is None or isinstance(value, list | dict):
-            raise UsageError(
-                f"The filter on {field!r} holds a missing or nested value.",
-                hint="Give it one value, or a flat list of values.",
-            )
-        texts.append(value_text(value))
-    if not texts:
-        raise UsageError(
-            f"The filter on {field!r} has no values, so nothing could pass it.",
-            hint="Give it a value, or leave the field out.",
-        )
-    return texts
 
 
 def checked_when(given: object) -> str | datetime:
@@ -146,7 +109,11 @@ class Scope:
 
     index: str = option(REQUIRED, "An index, alias, pattern or data stream.", "NAME")
     filters: Filters = option(
-        (), "Keep matching documents. Repeatable.", "FIELD=VALUE", "filter", parse_filters
+        (),
+        "Also !=, <, <=, >, >= and * in the value. Repeatable.",
+        "FIELD=VALUE",
+        "filter",
+        parse_filters,
     )
     start: When = option(None, "A date, a time or now-7d.", "WHEN", "from", checked_when)
     end: When = option(None, "Inclusive; a date counts whole.", "WHEN", "to", checked_when)
@@ -161,23 +128,18 @@ class Scope:
     def __post_init__(self) -> None:
         check_utf8("The query, the index or a field", list(vars(self).values()))
 
-    @property
-    def needs_text(self) -> bool:
-        """Whether the index must have a text field. Commands that take no query read its words."""
-        return True
-
 
 @dataclass(frozen=True, kw_only=True)
 class Search(Scope):
     """A query on those documents."""
 
-    query: str = option("", "Plain words. With none, every document is a hit.", positional=True)
-    match: Match = option(Match.ANY, "A hit holds any of the words, or all.")
-    syntax: Syntax = option(Syntax.PLAIN, "How to read the query.")
-
-    @property
-    def needs_text(self) -> bool:
-        return bool(self.query.strip()) and self.syntax is Syntax.PLAIN
+    query: str = option(
+        "",
+        'Words, "a phrase", -word, OR, word*, field:value. Default: every document.',
+        positional=True,
+    )
+    match: Match = option(Match.ANY, "Of words side by side, a hit holds any or all.")
+    syntax: Syntax | None = option(None, "How to read the query. Default: search.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -236,12 +198,3 @@ class Parameters(ModelOptions):
 
 # These decide how hits are read. Any other option can be varied on one read.
 READ_OPTIONS = ("relevance", "fetch", "paper")
-
-
-def filters_text(filters: Filters) -> str:
-    return ", ".join(f"{field}={value}" for field, value in filters)
-
-
-def scope_text(index: str, filters: Filters) -> str:
-    """For a topic's name, so the same in whatever order the filters were given."""
-    return ", ".join(filter(None, [index, filters_text(tuple(sorted(filters)))]))

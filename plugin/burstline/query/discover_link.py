@@ -1,21 +1,21 @@
 """Compiles a query to a link that opens a burst's documents in Kibana's Discover."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
+from burstline.domain.filters import filters_text
 from burstline.domain.results import Burst, Result
-from burstline.query.dsl import filter_clause, native_clause
-from burstline.query.parse import Query, filter_nodes
-from burstline.query.tree import And, Node, Or, QueryString, RawDsl, Word, leaves_of
+from burstline.query.dsl import DslCompiler, lucene_escaped
+from burstline.query.filters import filter_groups, filter_node
+from burstline.query.parse import Query
+from burstline.query.tree import Group, MatchAll, Node, Or, Phrase, Stems, Word, leaves_of
 from burstline_indexer.core.times import utc_text
-from burstline_indexer.storage.schema import STEMS
+from burstline_indexer.storage.schema import OWN_FIELDS, STEMS
 from burstline_indexer.text.analyzer import shared_analyzer
-
-_LUCENE_SPECIAL = re.compile(r'[-+=&|!(){}\[\]^"~*?:\\/<>\s]')
 
 
 @dataclass(frozen=True, order=True)
@@ -44,19 +44,20 @@ def discover_link(result: Result, burst: Burst) -> str:
     """A link relative to Kibana's `/app/`, so that it holds on any host and in any space."""
     source = data_view_of(result)
     start, end = utc_text(burst.start), utc_text(burst.end)
-    tree, columns = Query.of(result).tree, list(result.text_fields)
+    query, columns = Query.of(result), list(result.text_fields)
+    compiler = DslCompiler(result.text_fields, is_keyword=partial(_is_keyword, result))
     pills = [
-        _pill(f"{node.field}: {' or '.join(node.values)}", filter_clause(node))
-        for node in filter_nodes(result.filters)
+        _pill(filters_text(group), compiler.clause(filter_node(group)))
+        for group in filter_groups(result.filters)
     ]
-    # Discover's search bar has no place for the fields and operator of such a query.
-    if isinstance(tree, QueryString | RawDsl):
-        pills.append(_pill(result.query, native_clause(tree, result.text_fields)))
+    tree = query.stemmed(shared_analyzer(result.language)) if result.language else query.tree
+    search_bar, is_exact = _search_bar(tree, result.text_fields)
+    if not is_exact:
+        pills.append(_pill(result.query, compiler.clause(tree)))
     if source.dates_only:
         within = {"gte": start, "lte": end, "format": "strict_date_optional_time"}
         pills.append(_pill(f"{start[:10]} to {end[:10]}", {"range": {source.time_field: within}}))
         columns.insert(0, source.time_field)
-    search_bar = _search_bar(tree, result.text_fields, result.language)
     picker = {"time": {"from": start, "to": end}}
     state = {
         "index": source.view_id,
@@ -85,32 +86,32 @@ def _as_rison(value: Any) -> str:
     return str(prison.dumps(value))
 
 
-def _search_bar(tree: Node, fields: tuple[str, ...], language: str | None) -> str:
-    """The words in Lucene's syntax: each as typed in the text fields, or by its stems."""
-    stems = {word: _stems(word.text, language) for word in leaves_of(tree) if language}
-    # A stop word would match everything.
-    dropped = {word for word in stems if not stems[word]} if any(stems.values()) else set()
-
-    def any_of(words: Sequence[Word]) -> str:
-        written = _in_fields(" ".join(_as_text(word.text) for word in words), fields)
-        stemmed = " ".join(_as_text(stem) for word in words for stem in stems.get(word, ()))
-        return f"{written} OR {STEMS}:({stemmed})" if stemmed else written
-
-    def compiled(node: Node) -> str:
-        if not isinstance(node, Or | And):
-            return any_of([node]) if isinstance(node, Word) else ""
-        children = [child for child in node.children if child not in dropped]
-        words = [child for child in children if isinstance(child, Word)]
-        if words == children and (isinstance(node, Or) or len(words) == 1):
-            return any_of(words)
-        operator = " OR " if isinstance(node, Or) else " AND "
-        return operator.join(f"({compiled(child)})" for child in children)
-
-    return compiled(tree)
+def _is_keyword(result: Result, field: str) -> bool | None:
+    """A result does not record the mapping, but burstline's own is known."""
+    return True if result.language and field not in OWN_FIELDS else None
 
 
-def _stems(word: str, language: str) -> list[str]:
-    return [" ".join(phrase) for phrase in shared_analyzer(language).query_terms(word)]
+def _search_bar(tree: Node, fields: Sequence[str]) -> tuple[str, bool]:
+    """Any of the query's words in Lucene's syntax, and whether that is all that the query says.
+
+    Discover marks these words in the documents. The bar is empty if it could lose a hit.
+    """
+    terms = leaves_of(tree)
+    words = list(dict.fromkeys(term.text for term in terms))
+    stems = [" ".join(term.stems) for term in terms if isinstance(term, Stems)]
+    are_simple = all(word.isascii() and word.isalnum() for word in words)
+    if not _needs_a_word(tree) or not (stems or are_simple):
+        return "", isinstance(tree, MatchAll)
+    bar = _in_fields(" ".join(map(_as_text, words)), fields)
+    if stems:
+        bar += f" OR {STEMS}:({' '.join(map(_as_text, stems))})"
+    return bar, are_simple and isinstance(tree, Or) and tree.children == tuple(terms)
+
+
+def _needs_a_word(node: Node) -> bool:
+    if isinstance(node, Group):
+        return (all if isinstance(node, Or) else any)(map(_needs_a_word, node.children))
+    return isinstance(node, Word | Phrase | Stems)
 
 
 def _as_text(word: str) -> str:
@@ -120,9 +121,8 @@ def _as_text(word: str) -> str:
     return '"{}"'.format(word.replace("\\", "\\\\").replace('"', '\\"'))
 
 
-def _in_fields(words: str, fields: tuple[str, ...]) -> str:
-    names = [_LUCENE_SPECIAL.sub(r"\\\g<0>", field) for field in fields]
-    return " OR ".join(f"{name}:({words})" for name in names) or words
+def _in_fields(words: str, fields: Sequence[str]) -> str:
+    return " OR ".join(f"{lucene_escaped(field)}:({words})" for field in fields) or words
 
 
 def _pill(label: str, query: Any) -> dict[str, Any]:

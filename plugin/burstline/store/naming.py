@@ -2,14 +2,32 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
 
-from burstline.domain.options import Search, scope_text
+from burstline.domain.options import Search, Syntax, scope_text
 from burstline.domain.results import Result
-from burstline.query.parse import Query
+from burstline.query.parse import Query, are_bare_words
 from burstline.store.store import MAX_TOPIC_LENGTH, Store
 
 _ROOM_FOR_A_NUMBER = 20
+
+
+STILL_PLAIN = (
+    "The topic was saved with a query of plain words, so operators and quotes in it still have no "
+    "meaning. Give the syntax as search to change that."
+)
+
+
+def with_saved_meaning(store: Store, search: Search, topic: str | None) -> Search:
+    """Unless a syntax is given, a query that its topic has as plain words stays plain words."""
+    if search.syntax or are_bare_words(search.query):
+        return search
+    runs = store.latest_runs(topic, saved_only=True)
+    results = [run.result for run in runs if topic or _is_default_name(run.topic, search)]
+    same = (search.index, search.query.split())
+    syntaxes = {it.syntax for it in results if it and (it.index, it.query.split()) == same}
+    return replace(search, syntax=Syntax.PLAIN) if syntaxes == {Syntax.PLAIN} else search
 
 
 @contextmanager
@@ -23,7 +41,7 @@ def default_topic(store: Store, search: Search) -> Iterator[str]:
     own = (
         topic
         for topic, result in saved.items()
-        if (topic == plain or topic.startswith(qualified)) and is_result_of(result, search)
+        if _is_default_name(topic, search) and is_result_of(result, search)
     )
     numbered = (f"{qualified} {number}" for number in count(2))
     for names in (own, (plain, qualified), numbered):
@@ -39,14 +57,21 @@ def default_topic(store: Store, search: Search) -> Iterator[str]:
 
 def is_result_of(result: Result | None, search: Search) -> bool:
     """Whether the result is of this search, over any span. Fields left unset match any."""
+    if result is None:
+        return False
+    saved, asked = Query.of(result), Query.of(search)
     return (
-        result is not None
-        and (result.index, set(result.filters)) == (search.index, set(search.filters))
-        and (result.match, result.syntax) == (search.match, search.syntax)
-        and Query.of(result).canonical == Query.of(search).canonical
+        (result.index, set(result.filters)) == (search.index, set(search.filters))
+        and (saved.match, saved.simplest_syntax) == (asked.match, asked.simplest_syntax)
+        and saved.canonical == asked.canonical
         and search.time_field in (None, result.time_field)
         and set(search.text_fields) in (set(), set(result.text_fields))
     )
+
+
+def _is_default_name(topic: str, search: Search) -> bool:
+    plain, qualified = _names(search)
+    return topic == plain or topic.startswith(qualified)
 
 
 def _names(search: Search) -> tuple[str, str]:

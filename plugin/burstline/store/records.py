@@ -9,6 +9,7 @@ import msgspec
 
 from burstline.domain.results import ActivationPoint, Burst, Result
 from burstline.domain.times import Resolution
+from burstline.query.parse import Query
 
 MISSED_RUNS_WHEN_STALE = 3
 # The least time before a topic is stale: it may be queued behind others, or the watch restarting.
@@ -93,5 +94,5 @@ def key_of(*parts: object) -> str:
 
 def stream_of(result: Result) -> str:
     """A hash of what a result searched for, without its time span."""
-    search = result.index, result.query, result.match, result.syntax
+    search = result.index, result.query, result.match, Query.of(result).simplest_syntax
     return key_of(*search, sorted(result.filters), result.time_field)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from burstline.backends.location import Location
-from burstline.domain.options import ModelOptions, Search, Syntax
-from burstline.query.native import parsed_dsl
+from burstline.domain.options import ModelOptions, Search
+from burstline.query.parse import Query
 from burstline.store.store import check_topic
 from burstline.watch.keys import TOP_KEYS, TOPIC_KEYS, as_keys, quoted, read_table
 from burstline.watch.settings import AlertSource, Config, Topic
@@ -83,9 +83,9 @@ def _topic(name: str, table: Any, defaults: dict[str, Any], folder: Path) -> Top
         if "window" in keys and "start" in keys:
             raise UsageError("It has both window and from.", hint="Keep one of them.")
         search = record_of(Search, keys)
-    if search.syntax is Syntax.DSL:
+    if search.syntax:  # Otherwise it depends on what the topic has saved, so a run checks it.
         with naming(f"{place}.query"):
-            parsed_dsl(search.query)
+            Query.of(search)
     source = f"{place if 'alert' in own or 'alert_file' in own else 'defaults'}.alert"
     sources = [AlertSource(key=source, urls=keys["alert"])] if keys.get("alert") else []
     if "alert_file" in keys:

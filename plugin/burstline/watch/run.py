@@ -5,11 +5,12 @@ import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from burstline.domain.results import Result, Status
 from burstline.store.lease import TopicBusyError
+from burstline.store.naming import STILL_PLAIN, with_saved_meaning
 from burstline.store.reconcile import with_stored_ids
 from burstline.store.store import Store
 from burstline.store.tables import Kind
@@ -48,8 +49,7 @@ class TopicRun:
         service, store, name = self._service, self._store, self._topic.name
         try:
             if service.dry_run:
-                result = self._windows.analyse(self._topic, self._now)
-                result = with_stored_ids(name, result, store.bursts(name))
+                result = with_stored_ids(name, self._analyse(), store.bursts(name))
                 return self._log_result(result, self._alerts(result))
             with store.lease(name, patience_s=0, cancelled=service.stopping):
                 store.tables.prepare([Kind.ALERTS])
@@ -72,7 +72,7 @@ class TopicRun:
         when: Json = {"interval_s": self._topic.interval.total_seconds(), "now": self._now}
         self._began = time.monotonic()  # The wait for the lease does not count.
         try:
-            result = self._windows.analyse(self._topic, self._now)
+            result = self._analyse()
             result = store.save(name, result, time.monotonic() - self._began, **when)
             is_saved = result.complete or store.latest_runs(name)[0].saved
             alerts = self._alerts(result) if is_saved else []
@@ -84,6 +84,13 @@ class TopicRun:
                 store.record_failure(name, cause, time.monotonic() - self._began, **when)
             return Exit.FAILED
         return self._log_result(result, alerts)
+
+    def _analyse(self) -> Result:
+        given = self._topic.search
+        search = with_saved_meaning(self._store, given, self._topic.name)
+        self._topic = replace(self._topic, search=search)
+        result = self._windows.analyse(self._topic, self._now)
+        return result if search is given else result.noting(STILL_PLAIN)
 
     def _alerts(self, result: Result) -> list[Alert]:
         """The new alerts. Unless this is a dry run, they are now in the stored outbox."""

@@ -4,14 +4,15 @@ from functools import cached_property
 
 from burstline.domain.options import Filters
 from burstline.domain.spans import Span
-from burstline.engines import word_patterns
 from burstline.engines.base import Hit
 from burstline.engines.cluster import compile as dsl
 from burstline.engines.cluster import responses
 from burstline.engines.cluster.mapping import KEYWORD_TYPES
 from burstline.engines.cluster.responses import SourceHit
 from burstline.engines.cluster.searcher import ClusterSearcher
-from burstline.query.parse import Query, as_spelt
+from burstline.query import patterns
+from burstline.query.filters import as_spelt
+from burstline.query.parse import Query
 from burstline_indexer.connection import ServerError
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
@@ -29,7 +30,7 @@ class ClusterLookup:
         self.fields, self.layout = searcher.fields, searcher.layout
 
     def count(self, query: Query, filters: Filters, span: Span) -> int:
-        clauses = dsl.filter_clauses(self.fields, filters)
+        clauses = dsl.filter_clauses(self.layout, self.fields, filters)
         clauses += [self._searcher.matching(query, scored=False), self._searcher.in_span(span)]
         return self._searcher.counted({"bool": {"filter": clauses}}).total
 
@@ -67,7 +68,7 @@ class ClusterLookup:
         if not self.fields.types(field) <= KEYWORD_TYPES:
             return {"match": {field: {"query": text, "operator": "and", "lenient": True}}}
         if self._is_small and self.fields.types(field) != {"constant_keyword"}:
-            return {"regexp": {field: word_patterns.holding(text)}}
+            return {"regexp": {field: patterns.holding(text)}}
         return {"term": {field: {"value": text, "case_insensitive": True}}}
 
     @cached_property

@@ -1,13 +1,16 @@
 """Finds an index's time, text and filter fields, with no privilege beyond `read`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from burstline.domain.options import Scope
+from burstline.domain.options import Scope, Search
 from burstline.engines.base import IndexLayout, PartialReadError, unknown_field
-from burstline.query.tree import Condition
+from burstline.engines.fields import NOT_STEMMED_ALIKE
+from burstline.query.numbers import compares_numbers
+from burstline.query.parse import Query
+from burstline.query.tree import Condition, FieldTest, Range, Term, Wildcard, walk
 from burstline_indexer.cluster.indices import stemming_of
 from burstline_indexer.connection import Connection, ServerError, path_of
 from burstline_indexer.core.errors import MissingIndexError, UsageError
@@ -32,6 +35,10 @@ class FieldCaps:
     closed: tuple[str, ...]
     unreachable: tuple[str, ...] = ()  # As on a remote cluster that is down.
     concrete: tuple[str, ...] = ()  # Every open index, with or without shards; none if by alias.
+
+    @property
+    def names(self) -> Collection[str]:
+        return self.capabilities
 
     def types(self, field: str) -> set[str]:
         return set(self.capabilities.get(field, ())) - {"unmapped"}
@@ -77,6 +84,30 @@ class FieldCaps:
 
     def is_text(self, field: str) -> bool:
         return bool(self.types(field) & _TEXT_TYPES)
+
+    def is_keyword(self, field: str) -> bool | None:
+        """False for numbers, dates and the like. None for text, or if the indices differ."""
+        types = self.types(field)
+        if types <= KEYWORD_TYPES:  # Also `_index`, and a key in a flattened field.
+            return True
+        return None if types & (KEYWORD_TYPES | _TEXT_TYPES) else False
+
+    def check_test(self, test: FieldTest, option: str) -> None:
+        field = test.field
+        if field not in ("_index", "_id"):
+            self.check(field, option)
+        is_pattern = isinstance(test, Wildcard) and not test.takes_any_value
+        if is_pattern and field != "_index" and self.is_keyword(field) is False:
+            raise UsageError(
+                f"The field {field!r} is {listed(self.types(field))}, and a * needs text.",
+                hint=f"Compare it, as in {field}>=500.",
+            )
+        parent = self.parent_of_type(field, _OPEN_TYPES)
+        if parent and isinstance(test, Range) and compares_numbers(test):
+            raise UsageError(
+                f"The values under {parent!r} are flattened, and cannot be compared as numbers.",
+                hint="List the values, or map the field as a number.",
+            )
 
     def check(self, field: str, option: str) -> None:
         if self.parent_of_type(field, _OPEN_TYPES):
@@ -162,7 +193,7 @@ def choose_layout(fields: FieldCaps, scope: Scope) -> tuple[IndexLayout, list[st
     language, everywhere = stemming_of(fields.capabilities)
     stemmed = bool(language and everywhere and scope.text_fields in ((), (schema.STEMS,)))
     if language and not everywhere:
-        notes.append("The indices were not all stemmed alike, so they were searched unstemmed.")
+        notes.append(NOT_STEMMED_ALIKE)
     if fields.closed:
         notes.append(f"Closed indices were left out: {listed(fields.closed)}.")
     if fields.unreachable:
@@ -172,7 +203,7 @@ def choose_layout(fields: FieldCaps, scope: Scope) -> tuple[IndexLayout, list[st
     unsplit = {field: tuple(fields.indices_with(field, KEYWORD_TYPES)) for field in text_fields}
     unsplit = {field: indices for field, indices in unsplit.items() if indices}
     searched = set(fields.indices)
-    if text_fields and scope.needs_text:
+    if text_fields and _needs_text(scope):
         # Their documents could never match, so the others' would look like a burst.
         lacking = set.intersection(*map(fields.indices_lacking, text_fields))
         if lacking and lacking != searched:
@@ -194,6 +225,13 @@ def choose_layout(fields: FieldCaps, scope: Scope) -> tuple[IndexLayout, list[st
         unsplit=tuple(unsplit.items()),
     )
     return layout, sorted(searched)
+
+
+def _needs_text(scope: Scope) -> bool:
+    """Whether the index must have a text field. Commands that take no query read its words."""
+    if not isinstance(scope, Search):
+        return True
+    return any(isinstance(node, Term) for node, _ in walk(Query.of(scope).tree))
 
 
 def _closed_error(index: str) -> UsageError:
@@ -229,12 +267,12 @@ def _text_fields(fields: FieldCaps, scope: Scope) -> tuple[str, ...]:
     # A log's message is its text, even if it is a keyword beside text fields of other names.
     keywords = [name for name in fields.named(KEYWORD_TYPES) if not texts or name == "message"]
     found = _usually_named(sorted({*texts, *keywords}))
-    if scope.needs_text and not found and not texts:
+    if _needs_text(scope) and not found and not texts:
         for field in filter(fields.is_text, sorted(fields.capabilities)):
             fields.check(field, "text_fields")  # Raises for a nested one, which explains the lack.
     if found := found or (choices if len(choices) == 1 else []):
         return tuple(found)
-    if scope.needs_text:
+    if _needs_text(scope):
         raise UsageError(
             f"The index has {'several text fields' if texts else 'no text field'}.",
             hint=f"Give `text_fields` one or more of: {listed(choices or fields.named())}.",

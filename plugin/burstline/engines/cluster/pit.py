@@ -8,8 +8,8 @@ import msgspec
 
 from burstline.domain.limits import Limits
 from burstline.engines.base import PartialReadError
-from burstline.engines.cluster.compile import in_indices
 from burstline.engines.cluster.responses import HitsResponse, SearchResponse, SortedHit, TimedHit
+from burstline.query.dsl import in_indices
 from burstline_indexer.connection import Connection, ServerError, path_of
 from burstline_indexer.core.errors import BurstlineError, UsageError
 

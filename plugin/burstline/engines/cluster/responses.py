@@ -1,12 +1,14 @@
 """The parts of a server's answers that are read. Typed decoding is what makes paging fast."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import msgspec
 import numpy as np
 
 from burstline.engines.base import Hit
+from burstline.engines.links import link_in
 from burstline.model.hits import Hits
 from burstline_indexer.text.column_names import TITLE_FIELDS
 
@@ -103,14 +105,20 @@ def hits_of(times_ms: Sequence[int], scores: Sequence[float]) -> Hits:
     return Hits(np.array(times_ms, np.int64), np.array(scores, np.float32).astype(np.float64))
 
 
-def hit_of(hit: SourceHit, text_fields: Sequence[str], numbered_words: bool) -> Hit:
+def hit_of(
+    hit: SourceHit,
+    text_fields: Sequence[str],
+    numbered_words: bool,
+    link_fields: Sequence[str] = (),
+) -> Hit:
     texts = {field: " ".join(texts_at(hit.source, field)) for field in text_fields}
     titles = [field for field in texts if set(field.lower().split(".")) & TITLE_FIELDS]
     title = next((texts.pop(field) for field in titles if texts[field]), "")
     words = frozenset(map(int, hit.matched_queries if numbered_words else ()))
     score, time_ms = hit.sort[:2]
     text = " ".join(filter(None, texts.values()))
-    return Hit(hit.id, time_ms, float(np.float32(score)), title, text, words)
+    url = link_in(link_fields, partial(texts_at, hit.source))
+    return Hit(hit.id, time_ms, float(np.float32(score)), title, text, words, url)
 
 
 def texts_at(value: Any, path: str) -> Iterator[str]:

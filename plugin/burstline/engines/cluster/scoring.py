@@ -4,37 +4,49 @@
 pattern on a keyword. A common word would then count as much as the rare one that names the topic.
 """
 
-import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from burstline.engines.base import IndexLayout
 from burstline.engines.cluster import compile as dsl
+from burstline.engines.cluster.mapping import FieldCaps
 from burstline.engines.cluster.pit import TIEBREAK, PointInTime
 from burstline.engines.cluster.responses import SortedHit
+from burstline.engines.fields import query_tree
+from burstline.query.dsl import weighted
 from burstline.query.parse import MAX_QUERY_WORDS, Query
-from burstline.query.tree import Condition
+from burstline.query.scoring import rarity, scoring_tree
+from burstline.query.tree import ByRarity, Condition, walk
 from burstline_indexer.core.json import Json
 
 _SHARDS_PROBED = 1000
+_OPENSEARCH_3_SCALE = 1 / 2.2  # Its BM25 leaves out the factor k1 + 1.
 
 CountEach = Callable[[Sequence[Json]], tuple[list[int], int]]
 
 
 def scoring_clause(
-    pit: PointInTime, layout: IndexLayout, query: Query, count_each: CountEach
+    pit: PointInTime, layout: IndexLayout, fields: FieldCaps, query: Query, count_each: CountEach
 ) -> Json:
+    def rarities(clauses: Sequence[Json]) -> list[float]:
+        counts, total = count_each(clauses)
+        return [rarity(count, total) for count in counts]
+
     words = [] if layout.stemmed else [part for part in query.conditions if _is_word(part, layout)]
-    is_plain = not query.is_native
-    if not words or not ((is_plain and layout.unsplit) or _scores_alike(pit, layout, words)):
-        return dsl.matching(layout, query)
-    clauses = [dsl.matching(layout, query.only(word)) for word in words[:MAX_QUERY_WORDS]]
-    counts, total = count_each(clauses)
-    idf = [math.log(1 + (total - count + 0.5) / (count + 0.5)) for count in counts]  # As in BM25.
-    if is_plain:
-        return dsl.matching(layout, query, idf)
-    # Such a query keeps its own scoring, in which each word has its 1 already.
-    extra = list(map(dsl.weighted, clauses, (max(weight - 1, 0) for weight in idf)))
-    return {"bool": {"must": dsl.matching(layout, query), "should": extra}}
+    by_pattern = bool(layout.unsplit) and not query.is_native
+    alike = bool(words) and (by_pattern or _scores_alike(pit, layout, words))
+    tree, compiler = query_tree(query, layout, fields), dsl.compiler_for(layout, fields)
+    if query.is_native and alike:
+        # Such a query keeps its own scoring, in which each word has its 1 already.
+        clauses = [dsl.matching(layout, fields, query.only(it)) for it in words[:MAX_QUERY_WORDS]]
+        extra = list(map(weighted, clauses, (max(each - 1, 0) for each in rarities(clauses))))
+        return {"bool": {"must": compiler.clause(tree), "should": extra}}
+    scoring = scoring_tree(tree, words_by_rarity=alike)
+    nodes = [node.child for node, _ in walk(scoring) if isinstance(node, ByRarity)]
+    scale = _OPENSEARCH_3_SCALE if pit.connection.opensearch_major >= 3 and not alike else 1
+    weights = [scale * each for each in rarities(list(map(compiler.clause, nodes)))]
+    by_node = dict(zip(nodes, weights, strict=True))
+    return replace(compiler, names=dsl.word_names(tree), rarities=by_node).clause(scoring)
 
 
 def _is_word(part: Condition, layout: IndexLayout) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 from burstline.domain.options import Filters
@@ -14,9 +15,11 @@ from burstline.engines.cluster.mapping import FieldCaps
 from burstline.engines.cluster.pit import SOURCE_IS_OFF, TIEBREAK, PointInTime
 from burstline.engines.cluster.responses import CountResponse, SourceHit
 from burstline.engines.cluster.scoring import scoring_clause
+from burstline.engines.links import link_fields
 from burstline.query.parse import Query
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
+from burstline_indexer.storage import schema
 
 _COUNTS_PER_REQUEST = 500
 NANOSECOND_DATES = Span(0, 9_223_372_036_854)  # `date_nanos` rejects any bound outside these.
@@ -35,7 +38,7 @@ class ClusterSearcher:
         self.fields = fields
         self.leaves_out_older = leaves_out_older
         self._layout = layout
-        self._filters = dsl.filter_clauses(fields, filters)
+        self._filters = dsl.filter_clauses(layout, fields, filters)
         self._time = layout.time_field
         self._has_nanoseconds = "date_nanos" in fields.types(self._time)
         # Sort keys. OpenSearch loses tied hits between pages without the last.
@@ -72,9 +75,9 @@ class ClusterSearcher:
             for condition in query.conditions if query.is_native else ():
                 self.fields.check_condition(condition, self._layout.text_fields)
             self._clauses[query, scored] = (
-                scoring_clause(self.pit, self._layout, query, self._count_each)
+                scoring_clause(self.pit, self._layout, self.fields, query, self._count_each)
                 if scored
-                else dsl.matching(self._layout, query)
+                else dsl.matching(self._layout, self.fields, query)
             )
         return self._clauses[query, scored]
 
@@ -113,7 +116,7 @@ class ClusterSearcher:
     def documents_of(self, query: Query, selection: Json, limit: int | None) -> list[Hit]:
         fields = self.layout.text_fields
         parents = {field.rpartition(".")[0] for field in fields}  # `title.en` is read from `title`.
-        source = [*fields, *sorted(filter(self.fields.holds_values, parents))]
+        source = [*fields, *sorted(filter(self.fields.holds_values, parents)), *self._link_fields]
         pages_of = partial(self.pit.pages, selection, self._score_order, SourceHit, limit)
         try:
             pages = list(pages_of(_source=source or False))
@@ -122,8 +125,15 @@ class ClusterSearcher:
                 raise
             # Asking for part of a source that is off is an error. Asking for all of it is not.
             pages = list(pages_of(_source=True))
-        is_plain = not query.is_native
-        return best_first(responses.hit_of(hit, fields, is_plain) for page in pages for hit in page)
+        is_plain, links = not query.is_native, self._link_fields
+        return best_first(responses.hit_of(hit, fields, is_plain, links) for hit in chain(*pages))
+
+    @cached_property
+    def _link_fields(self) -> list[str]:
+        """Where burstline loaded the articles, any column may hold the link."""
+        is_own = self.fields.is_text(schema.STEMS)
+        names = set(self.fields.named()) - {*schema.OWN_FIELDS, *self._layout.text_fields}
+        return link_fields(tuple(sorted(names)), of_any_name=is_own)
 
     def counted(self, query: Json, by: Json | None = None, min_score: float = 0.0) -> CountResponse:
         body: dict[str, Any] = {"query": query, "size": 0, "track_total_hits": True}

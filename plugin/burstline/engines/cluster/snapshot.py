@@ -21,6 +21,7 @@ from burstline.engines.cluster.pit import is_over_a_limit, point_in_time
 from burstline.engines.cluster.responses import SortedHit, SourceHit, TimedHit
 from burstline.engines.cluster.searcher import NANOSECOND_DATES, ClusterSearcher
 from burstline.engines.cluster.terms import ClusterTerms
+from burstline.engines.fields import no_terms_error, query_tree
 from burstline.engines.windows import histogram_of, joined, plan_windows, read_windows
 from burstline.model.arrays import Ints
 from burstline.model.grid import round_width
@@ -28,7 +29,6 @@ from burstline.model.hits import Histogram, Hits
 from burstline.query.parse import Query
 from burstline.query.tree import leaves_of
 from burstline_indexer.connection import Connection, ServerError
-from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
 from burstline_indexer.core.text import listed
 from burstline_indexer.storage import schema
@@ -114,8 +114,9 @@ class ClusterSnapshot(ClusterSearcher):
         return self.documents_of(query, self.selecting(query, spans, scored=True), limit)
 
     def words(self, query: Query) -> list[WordShare]:
-        words = leaves_of(dsl.tree_for(self.layout, query))
-        counts, total = self._count_each([dsl.word_clause(self.layout, w, "all") for w in words])
+        words = leaves_of(query_tree(query, self.layout, self.fields))
+        compiler = dsl.compiler_for(self.layout, self.fields)
+        counts, total = self._count_each([compiler.term(word, "all") for word in words])
         return [WordShare(w.text, n / max(total, 1)) for w, n in zip(words, counts, strict=True)]
 
     def listing(self, query: Query, span: Span, *, with_terms: bool = False) -> Iterator[ListedHit]:
@@ -139,17 +140,14 @@ class ClusterSnapshot(ClusterSearcher):
 
     def query_terms(self, query: Query) -> Counter[str]:
         if self.layout.stemmed:
-            return Counter(self.layout.analyzer.stems(query.text))
+            return Counter(self.layout.analyzer.stems(query.wanted_text))
         if self.layout.unsplit or any(":" in index for index in self.fields.indices):
             keywords = listed(field for field, _ in self.layout.unsplit)
             cause = f"{keywords} is mapped as keyword" if keywords else "the index is remote"
-            raise UsageError(
-                f"The cosine needs the terms of each hit, which cannot be had as {cause}.",
-                hint="Use `relevance=bm25`, which needs none.",
-            )
+            raise no_terms_error(cause)
         for field in self.layout.text_fields:
             for index in self.fields.indices_with(field, self.fields.types(field)):
-                return term_vectors.of_text(self.pit.connection, index, field, query.text)
+                return term_vectors.of_text(self.pit.connection, index, field, query.wanted_text)
         return Counter()
 
     def document_frequencies(self, terms: Sequence[str]) -> tuple[Ints, int]:

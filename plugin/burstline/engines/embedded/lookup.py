@@ -9,13 +9,13 @@ import tantivy
 
 from burstline.domain.options import Filters
 from burstline.domain.spans import Span
-from burstline.engines import word_patterns
 from burstline.engines.base import Hit
 from burstline.engines.embedded.searcher import EmbeddedSearcher, all_of
-from burstline.query.parse import Query, as_spelt
+from burstline.query import patterns
+from burstline.query.filters import as_spelt
+from burstline.query.parse import Query
 from burstline_indexer.core.values import as_list, value_text
 from burstline_indexer.storage.embedded_index import COLUMNS, STEMS, column_term, source_of
-from burstline_indexer.storage.schema import BODY, TITLE
 
 _EXAMPLES = 10
 
@@ -23,7 +23,7 @@ _EXAMPLES = 10
 class EmbeddedLookup:
     def __init__(self, index: EmbeddedSearcher) -> None:
         self._index = index
-        self.searcher, self.schema, self.columns = index.searcher, index.schema, index.columns
+        self.schema, self.columns = index.schema, index.columns
 
     def count(self, query: Query, filters: Filters, span: Span) -> int:
         index = self._index
@@ -35,7 +35,7 @@ class EmbeddedLookup:
         stems = self._index.layout.analyzer.stems(word)[:1]
         starts = {stem[:length] for stem in stems for length in range(len(stem), 4, -1)[:4]}
         return [
-            Hit("", 0, 0.0, source.get(TITLE, ""), source.get(BODY, ""))
+            Hit("", 0, 0.0, *self._index.texts_of(source))
             for text in sorted({*stems, *starts})
             for source in self._examples(self._near(STEMS, text, edits if text in stems else 0))
         ]
@@ -43,11 +43,11 @@ class EmbeddedLookup:
     def near_values(self, field: str, value: str, edits: int) -> list[str]:
         field = as_spelt(field, self.columns)
         sources = self._examples(self._near(COLUMNS, column_term(field, value), edits))
-        sources += self._holding(word_patterns.exactly(column_term(field, "")), value)
+        sources += self._holding(patterns.exactly(column_term(field, "")), value)
         return [text for source in sources for text in _values(source, field)]
 
     def fields_holding(self, text: str) -> list[str]:
-        holds = re.compile(word_patterns.holding(text), re.DOTALL).fullmatch
+        holds = re.compile(patterns.holding(text), re.DOTALL).fullmatch
         sources = self._holding(".*" + column_term("", ""), text)
         values = ((name, _values(source, name)) for name in self.columns for source in sources)
         return sorted({name for name, texts in values if any(map(holds, texts))})
@@ -56,14 +56,15 @@ class EmbeddedLookup:
         return tantivy.Query.fuzzy_term_query(self.schema, field, text, edits)
 
     def _holding(self, column_pattern: str, text: str) -> list[dict[str, Any]]:
-        pattern = f"(?s){column_pattern}{word_patterns.holding(text)}"
+        pattern = f"(?s){column_pattern}{patterns.holding(text)}"
         with suppress(ValueError):  # A long text makes a larger automaton than tantivy allows.
             return self._examples(tantivy.Query.regex_query(self.schema, COLUMNS, pattern))
         return []
 
     def _examples(self, query: tantivy.Query) -> list[dict[str, Any]]:
-        hits = self.searcher.search(query, _EXAMPLES, count=False).hits
-        return [source_of(self.searcher.doc(address)) for _, address in hits]
+        searcher = self._index.searcher
+        hits = searcher.search(query, _EXAMPLES, count=False).hits
+        return [source_of(searcher.doc(address)) for _, address in hits]
 
 
 def _values(source: dict[str, Any], column: str) -> Iterator[str]:

@@ -1,113 +1,162 @@
-"""Compiles a query tree, filters and spans to tantivy's queries, and runs them."""
+"""Runs a query on the embedded engine: by span and filters, with its documents or without."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from threading import Lock
 
 import numpy as np
 import tantivy
-from tantivy import DocAddress, Occur
+from tantivy import DocAddress
 
+from burstline.domain.filters import Filters
 from burstline.domain.limits import Limits
-from burstline.domain.options import Filters, Scope, Syntax
+from burstline.domain.options import Scope
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit, IndexLayout, best_first, unknown_field
+from burstline.engines.embedded.compile import (
+    EmbeddedFields,
+    TantivyCompiler,
+    any_of,
+    count_of,
+    reads_written_words,
+)
+from burstline.engines.embedded.compile import all_of as all_of
+from burstline.engines.fields import NOT_STEMMED_ALIKE, filter_trees, query_tree
+from burstline.engines.links import link_fields, link_in
 from burstline.model.arrays import Floats, Ints
-from burstline.query.parse import Query, filter_nodes
-from burstline.query.tree import And, MatchAll, Node, Or, RawDsl, Stems, leaves_of
-from burstline_indexer.core.errors import UsageError
-from burstline_indexer.core.text import listed
-from burstline_indexer.storage import embedded_index, schema
-from burstline_indexer.storage.embedded_index import COLUMNS, ID, STEMS, TIME_MS, source_of
+from burstline.query.filters import as_spelt
+from burstline.query.parse import Query
+from burstline.query.scoring import scoring_tree
+from burstline.query.stemming import is_held
+from burstline.query.tree import Node, Stems, Word, leaves_of
+from burstline_indexer.core.json import Json
+from burstline_indexer.core.values import as_list, value_text
+from burstline_indexer.storage import schema
+from burstline_indexer.storage.embedded_index import ID, STEMS, TEXT_FIELDS, TIME_MS, source_of
+from burstline_indexer.storage.embedded_words import written_words
 from burstline_indexer.text.analyzer import shared_analyzer
-
-_TEXT_FIELDS = (schema.TITLE, schema.BODY)
 
 Matches = tuple[list[DocAddress], Ints, Floats]  # Addresses, times in ms and scores.
 
 
 class EmbeddedSearcher:
     def __init__(
-        self, index: tantivy.Index, meta: embedded_index.IndexMeta, scope: Scope, limits: Limits
+        self,
+        index: tantivy.Index,
+        meta: schema.IndexMeta,
+        scope: Scope,
+        limits: Limits,
+        *,
+        stemmed_alike: bool = True,
+        upgraded: Callable[[], tantivy.Index] | None = None,
     ) -> None:
+        """For an index of format 1, `upgraded` gives it in the current one when that is needed."""
+        self.searcher, self.schema = index.searcher(), index.schema
+        self.limits, self.columns = limits, meta.columns
+        self.fields = EmbeddedFields(meta.columns)
+        self.layout = self._layout_for(scope, meta.language, stemmed_alike)
+        self._upgraded, self._upgrading = upgraded, Lock()
+        self._link_fields = link_fields(meta.columns, of_any_name=True)
+        self._matching: dict[Query, tantivy.Query] = {}
+        self._filters = self.filter_queries(scope.filters)
+
+    def _layout_for(self, scope: Scope, language: str, stemmed_alike: bool) -> IndexLayout:
         if scope.time_field not in (None, schema.TIME):
             raise unknown_field(scope.time_field or "", "time_field", [schema.TIME])
-        if set(scope.text_fields) not in (set(), set(_TEXT_FIELDS), {STEMS}):
-            raise UsageError(
-                f"The embedded engine cannot search {listed(scope.text_fields)} alone.",
-                hint="Leave `text_fields` out: title and body are searched together.",
-            )
-        self.searcher = index.searcher()
-        self.limits = limits
-        self.schema = index.schema
-        self.columns = meta.columns
-        analyzer = shared_analyzer(meta.language)
-        self.layout = IndexLayout(
-            schema.TIME, _TEXT_FIELDS, analyzer, stemmed=True, counts_by_score=False
+        chosen = tuple(as_spelt(field, self.fields.names) for field in scope.text_fields)
+        is_all_text = set(chosen) in (set(), set(TEXT_FIELDS), {STEMS})
+        for field in () if is_all_text else chosen:
+            self.fields.check(field, "text_fields")
+        return IndexLayout(
+            schema.TIME,
+            TEXT_FIELDS if is_all_text else chosen,
+            shared_analyzer(language),
+            stemmed=is_all_text and stemmed_alike,
+            notes=() if stemmed_alike else (NOT_STEMMED_ALIKE,),
+            counts_by_score=False,
+            unsplit=tuple((field, (scope.index,)) for field in chosen if field in self.columns),
         )
-        self._filters = self.filter_queries(scope.filters)
 
     def selecting(self, query: Query, spans: Sequence[Span]) -> tantivy.Query:
         """The matches in these spans that pass the filters."""
-        narrowing = all_of([*self._filters, _any_of(list(map(self.in_span, spans)))])
+        narrowing = all_of([*self._filters, any_of(list(map(self.in_span, spans)))])
         return self._narrowed(query, narrowing)
 
     def documents(self, query: Query, ids: Sequence[str]) -> list[Hit]:
         chosen = tantivy.Query.term_set_query(self.schema, ID, ids)
         selection = self._narrowed(query, all_of([*self._filters, chosen]))
-        return self._read_documents(query, self._scored(selection, len(ids)))
+        # Indices that are searched together may use the same id.
+        return self._read_documents(query, self._scored(selection, self.count_of(selection)))
 
     def _narrowed(self, query: Query, unscored: tantivy.Query) -> tantivy.Query:
         return all_of([self.matching(query), tantivy.Query.const_score_query(unscored, 0.0)])
 
     def _read_documents(self, query: Query, matches: Matches) -> list[Hit]:
-        words = leaves_of(query.stemmed(self.layout.analyzer))
-        phrases = [f" {' '.join(word.stems)} " for word in words if isinstance(word, Stems)]
+        layout, words = self.layout, leaves_of(self.tree_of(query))
         found = []
         for address, time_ms, score in zip(*matches, strict=True):
             stored = self.searcher.doc(address)
             source = source_of(stored)
-            stems = f" {source.get(STEMS, '')} "
-            held = frozenset(number for number, phrase in enumerate(phrases) if phrase in stems)
-            title, text = (source.get(field, "") for field in _TEXT_FIELDS)
-            found.append(Hit(stored[ID][0], int(time_ms), float(score), title, text, held))
+            title, text = self.texts_of(source)
+            stems = source.get(STEMS, "")
+            if words and not layout.stemmed:
+                stems = layout.analyzer.joined_stems(f"{title} {text}")
+            held = frozenset(n for n, it in enumerate(words) if is_held(it, stems, layout.analyzer))
+            url = self._link_of(source)
+            found.append(Hit(stored[ID][0], int(time_ms), float(score), title, text, held, url))
         return best_first(found)
 
+    def texts_of(self, source: Json) -> tuple[str, str]:
+        """The title, and the other fields that are searched."""
+        fields = self.layout.text_fields
+        if fields == TEXT_FIELDS:
+            return source.get(schema.TITLE, ""), source.get(schema.BODY, "")
+        others = (source.get(field, []) for field in fields if field != schema.TITLE)
+        text = " ".join(value_text(value) for held in others for value in as_list(held))
+        return source.get(schema.TITLE, "") if schema.TITLE in fields else "", text
+
+    def terms_of(self, source: Json) -> list[str]:
+        """What a document is indexed by, in the fields that are searched."""
+        if self.layout.stemmed:
+            return str(source.get(STEMS, "")).split()
+        return written_words().analyze(" ".join(self.texts_of(source)))
+
+    def holding(self, term: str) -> tantivy.Query:
+        """For one of those terms."""
+        return self.compiled(Stems((term,), term) if self.layout.stemmed else Word(term))
+
+    def _link_of(self, source: Json) -> str | None:
+        return link_in(self._link_fields, lambda field: as_list(source.get(field)))
+
     def phrase(self, stems: Sequence[str]) -> tantivy.Query:
-        if len(stems) == 1:
-            return tantivy.Query.term_query(self.schema, STEMS, stems[0])
-        return tantivy.Query.phrase_query(self.schema, STEMS, list(stems))
+        return self._compiler.phrase(STEMS, stems)
 
     def filter_queries(self, filters: Filters) -> list[tantivy.Query]:
-        queries = []
-        for node in filter_nodes(filters, self.columns):
-            if node.field not in self.columns:
-                raise unknown_field(node.field, "filters", self.columns)
-            terms = [embedded_index.column_term(node.field, form) for form in node.forms]
-            queries.append(tantivy.Query.term_set_query(self.schema, COLUMNS, terms))
-        return queries
+        return list(map(self.compiled, filter_trees(filters, self.layout, self.fields)))
 
     def in_span(self, span: Span) -> tantivy.Query:
         kind = tantivy.FieldType.Integer
         return tantivy.Query.range_query(self.schema, TIME_MS, kind, *span, include_upper=False)
 
-    def matching(self, query: Query) -> tantivy.Query:
-        return self.compiled(query.stemmed(self.layout.analyzer))
+    def tree_of(self, query: Query) -> Node:
+        return query_tree(query, self.layout, self.fields)
 
-    def compiled(self, node: Node) -> tantivy.Query:
-        """For a tree whose words have been stemmed."""
-        match node:
-            case MatchAll():
-                return tantivy.Query.const_score_query(tantivy.Query.all_query(), 1.0)
-            case Stems(stems):
-                return self.phrase(stems)
-            case Or(children):
-                return _any_of(list(map(self.compiled, children)))
-            case And(children):
-                return all_of(list(map(self.compiled, children)))
-        syntax = Syntax.DSL if isinstance(node, RawDsl) else Syntax.LUCENE
-        raise UsageError(
-            f"The embedded engine cannot run `syntax={syntax}`.",
-            hint="Use plain words with `match=all` and `filters`, or a cluster with `url`.",
-        )
+    def matching(self, query: Query) -> tantivy.Query:
+        if query not in self._matching:
+            # A word in a column is found by a pattern, which has no score of its own.
+            tree = scoring_tree(self.tree_of(query), words_by_rarity=bool(self.layout.unsplit))
+            self._matching[query] = self.compiled(tree)
+        return self._matching[query]
+
+    def compiled(self, tree: Node) -> tantivy.Query:
+        with self._upgrading:
+            if self._upgraded and reads_written_words(tree):
+                index = self._upgraded()
+                self.searcher, self.schema, self._upgraded = index.searcher(), index.schema, None
+        return self._compiler.query(tree)
+
+    @property
+    def _compiler(self) -> TantivyCompiler:
+        return TantivyCompiler(self.searcher, self.schema, self.layout.text_fields)
 
     def _scored(self, selection: tantivy.Query, limit: int) -> Matches:
         hits = self.searcher.search(selection, max(limit, 1), count=False).hits
@@ -124,13 +173,4 @@ class EmbeddedSearcher:
         return np.array(self.searcher.fast_field_values(TIME_MS, addresses), np.int64)
 
     def count_of(self, selection: tantivy.Query) -> int:
-        count: int = self.searcher.search(selection, 1).count  # type: ignore[attr-defined]  # Not in its stubs.
-        return count
-
-
-def all_of(queries: Sequence[tantivy.Query]) -> tantivy.Query:
-    return tantivy.Query.boolean_query([(Occur.Must, query) for query in queries])
-
-
-def _any_of(queries: Sequence[tantivy.Query]) -> tantivy.Query:
-    return tantivy.Query.boolean_query([(Occur.Should, query) for query in queries])
+        return count_of(self.searcher, selection)

@@ -2,30 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
-from pathlib import Path
 
 import numpy as np
 import tantivy
 
-from burstline.domain.limits import Limits
-from burstline.domain.options import Scope
 from burstline.domain.spans import Span
 from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare
 from burstline.engines.embedded.labels import EmbeddedLabels
 from burstline.engines.embedded.lookup import EmbeddedLookup
 from burstline.engines.embedded.searcher import EmbeddedSearcher, Matches
 from burstline.engines.embedded.terms import EmbeddedTerms
+from burstline.engines.fields import no_terms_error
 from burstline.engines.windows import histogram_of, joined, plan_windows, read_windows
 from burstline.model.arrays import Ints
 from burstline.model.grid import round_width
 from burstline.model.hits import Histogram, Hits
 from burstline.query.parse import Query
 from burstline.query.tree import leaves_of
-from burstline_indexer.core.errors import MissingIndexError, UsageError
 from burstline_indexer.core.text import listed
-from burstline_indexer.storage import embedded_index
-from burstline_indexer.storage.embedded_index import ID, STEMS, TIME_MS, source_of
+from burstline_indexer.storage.embedded_index import ID, TIME_MS, source_of
+from burstline_indexer.storage.embedded_words import written_words
 
 _MOST_BUCKETS = 60_000
 
@@ -95,15 +91,18 @@ class EmbeddedSnapshot(EmbeddedSearcher):
         for window in plan_windows(self, query, span, count, self.limits.window_hits):
             for address, time_ms, score in zip(*self._window(query, window), strict=True):
                 stored = self.searcher.doc(address)
-                terms = Counter(source_of(stored).get(STEMS, "").split()) if with_terms else None
+                terms = Counter(self.terms_of(source_of(stored))) if with_terms else None
                 yield ListedHit(stored[ID][0], int(time_ms), float(score), terms)
 
     def query_terms(self, query: Query) -> Counter[str]:
-        return Counter(self.layout.analyzer.stems(query.text))
+        if self.layout.unsplit:
+            raise no_terms_error(f"{listed(dict(self.layout.unsplit))} is not split into words")
+        split = self.layout.analyzer.stems if self.layout.stemmed else written_words().analyze
+        return Counter(split(query.wanted_text))
 
     def document_frequencies(self, terms: Sequence[str]) -> tuple[Ints, int]:
         # Unlike `doc_freq`, a count leaves deleted documents out.
-        counts = [self.count_of(self.phrase([term])) for term in terms]
+        counts = [self.count_of(self.holding(term)) for term in terms]
         return np.array(counts, np.int64), self.searcher.num_docs
 
     def _window(self, query: Query, window: Span) -> Matches:
@@ -116,7 +115,7 @@ class EmbeddedSnapshot(EmbeddedSearcher):
         documents = max(self.searcher.num_docs, 1)
         return [
             WordShare(word.text, self.count_of(self.compiled(word)) / documents)
-            for word in leaves_of(query.stemmed(self.layout.analyzer))
+            for word in leaves_of(self.tree_of(query))
         ]
 
     def _best(self, query: Query, spans: Sequence[Span], limit: int) -> Matches:
@@ -130,17 +129,3 @@ class EmbeddedSnapshot(EmbeddedSearcher):
             addresses, times_ms, scores = self._scored(selection, self.count_of(selection))
         order = np.lexsort((times_ms, -scores))[:limit]
         return [addresses[i] for i in order], times_ms[order], scores[order]
-
-
-def open_embedded(data_dir: Path, scope: Scope, limits: Limits) -> EmbeddedSnapshot:
-    patterns = scope.index.split(",")
-    known = embedded_index.list_indices(data_dir)
-    names = [name for name in known if any(fnmatchcase(name, part) for part in patterns)]
-    if not names:
-        raise MissingIndexError(scope.index)
-    if len(names) > 1 or len(patterns) > 1:
-        raise UsageError(
-            f"The embedded engine searches one index at a time, and has {listed(names)}.",
-            hint="Name one, load the files into one index, or use a cluster.",
-        )
-    return EmbeddedSnapshot(*embedded_index.open_index(data_dir, names[0]), scope, limits)
