@@ -99,6 +99,13 @@ def test_a_broken_query_names_the_place_and_the_cause(text, place, cause):
         search(text)
 
 
+def test_a_note_tells_where_only_a_small_word_was_an_operator():
+    assert "read as NOT found." in search("not found").notes[0]
+    assert "read as oil AND gas." in search("oil and gas").notes[0]
+    others = ("could not connect", "oil AND gas", "oil and desk:x", "oil")
+    assert [search(text).notes for text in others] == [()] * 4
+
+
 def test_over_200_words_are_refused():
     assert len(search(" OR ".join(["oil"] * 200)).conditions) == 200
     with pytest.raises(UsageError, match="200 words"):

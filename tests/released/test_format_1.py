@@ -143,6 +143,16 @@ def test_an_upgrade_that_fails_leaves_the_index_as_it_was(store, monkeypatch):
     assert (contents(store), format_of(store), hits(store, "flood")) == (before, "1", 50)
 
 
+def test_a_saved_search_keeps_its_meaning_until_a_syntax_is_given(store, burstline_cli):
+    def saved_hits(*more):
+        where = ("--index", "news-a", "--data-dir", store, "--format", "json")
+        return burstline_cli("detect", "flood -dam", *where, *more).json()["hits"]
+
+    assert (saved_hits(), saved_hits("--save"), saved_hits("--save", "--topic=new")) == (30, 50, 30)
+    assert saved_hits("--save", "--topic", "flood -dam", "--syntax", "search") == 30
+    assert saved_hits("--save") == 30
+
+
 def test_watched_topics_keep_their_meaning_and_their_bursts(store, burstline_cli, tmp_path):
     def run(text):
         (tmp_path / "watch.toml").write_text(text)

@@ -29,7 +29,7 @@ def compare(
     """Each of the options' queries takes the place of the one in `search`."""
     searches = [replace(search, query=text) for text in options.queries]
     queries = list(map(Query.of, searches))
-    strictest = max(searches, key=lambda each: each.needs_text)
+    strictest = max(searches, key=lambda each: Query.of(each).needs_text)
     with open_stream(engine, strictest, now, with_history=not model.paper) as stream:
         buckets = stream_buckets(stream, curve.interval, model.paper)
         analyses = {

@@ -20,7 +20,7 @@ from burstline.domain.results import Result
 from burstline.engines.base import Engine
 from burstline.model.settings import DEFAULTS, Settings
 from burstline.query.parse import Query
-from burstline.store.naming import default_topic
+from burstline.store.naming import STILL_PLAIN, default_topic, with_saved_meaning
 from burstline_indexer.core.errors import BurstlineError, UsageError
 
 _log = logging.getLogger(__name__)
@@ -70,7 +70,8 @@ def detect_and_save(
     curve: CurveOptions = USUAL_CURVE,
 ) -> Result:
     """A failure is recorded too, so that `report` can tell of it. A typing mistake is not."""
-    store = backend.store(prefix)
+    store, given = backend.store(prefix), search
+    search = with_saved_meaning(store, given, topic)
 
     def named(search: Search) -> AbstractContextManager[str]:
         return default_topic(store, search) if topic is None else nullcontext(topic)
@@ -84,6 +85,7 @@ def detect_and_save(
                 store.record_failure(name, str(error), time.monotonic() - started)
         raise
     duration_s = time.monotonic() - started
+    result = result if search is given else result.noting(STILL_PLAIN)
     settled = replace(search, time_field=result.time_field, text_fields=result.text_fields)
     with named(settled) as name:
         if topic is None and name != (search.query.strip() or search.index):

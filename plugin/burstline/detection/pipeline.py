@@ -109,7 +109,7 @@ def detection_of(hit_set: HitSet, parameters: Parameters) -> Detection:
 def _without_bursts(hit_set: HitSet, parameters: Parameters) -> Result:
     stream, query = hit_set.stream, hit_set.query
     layout = stream.snapshot.layout
-    notes = stream.notes
+    notes = (*query.notes, *stream.notes)
     if undated := stream.snapshot.count_undated(query):
         notes += (f"Hits with no {layout.time_field} were left out: {undated:,}.",)
     if hit_set.count < 2:

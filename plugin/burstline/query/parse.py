@@ -122,6 +122,18 @@ class Query:
         return len(self.conditions if self.is_native else leaves_of(self.tree))
 
     @property
+    def needs_text(self) -> bool:
+        return any(isinstance(node, Term) for node, _ in walk(self.tree))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """In a query that is otherwise bare words, a small "and" may not be meant as an operator."""
+        others = " ".join(word for word in self.text.split() if word not in ("and", "or", "not"))
+        if self.simplest_syntax is not Syntax.SEARCH or not are_bare_words(others):
+            return ()
+        return (f"The query was read as {written(self.tree)}. Put a phrase in quotes.",)
+
+    @property
     def has_prefix(self) -> bool:
         return any(isinstance(term, Prefix) for term in leaves_of(self.tree))
 

@@ -10,7 +10,7 @@ from burstline.engines.base import IndexLayout, PartialReadError, unknown_field
 from burstline.engines.fields import NOT_STEMMED_ALIKE
 from burstline.query.numbers import compares_numbers
 from burstline.query.parse import Query
-from burstline.query.tree import Condition, FieldTest, Range, Term, Wildcard, walk
+from burstline.query.tree import Condition, FieldTest, Range, Wildcard
 from burstline_indexer.cluster.indices import stemming_of
 from burstline_indexer.connection import Connection, ServerError, path_of
 from burstline_indexer.core.errors import MissingIndexError, UsageError
@@ -229,9 +229,7 @@ def choose_layout(fields: FieldCaps, scope: Scope) -> tuple[IndexLayout, list[st
 
 def _needs_text(scope: Scope) -> bool:
     """Whether the index must have a text field. Commands that take no query read its words."""
-    if not isinstance(scope, Search):
-        return True
-    return any(isinstance(node, Term) for node, _ in walk(Query.of(scope).tree))
+    return not isinstance(scope, Search) or Query.of(scope).needs_text
 
 
 def _closed_error(index: str) -> UsageError:

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 
 from burstline.domain.options import Baseline, Copies, Fetch, Match, Relevance, Syntax
 from burstline.domain.results import RECENT, Burst, Result, Status, words_text
+from burstline.query.parse import Query
+from burstline.query.writing import written
 from burstline.report.document import Pairs, Picture, Report, Section
 from burstline.report.views import summary
 from burstline.report.views.curves import (
@@ -86,11 +88,13 @@ def method_facts(result: Result) -> Pairs:
 def _query_fact(result: Result) -> str:
     if not result.query.strip():
         return "None: every document is a hit."
-    if result.syntax is not Syntax.PLAIN:
+    query = Query.of(result)
+    if query.is_native:
         return f"{result.query} ({result.syntax} syntax)"
     words = "all of the words" if result.match is Match.ALL else "any of the words"
     fields = f", in {', '.join(result.text_fields)}" if result.text_fields else ""
-    return f"{result.query} ({words}{fields})"
+    is_plain = query.simplest_syntax is Syntax.PLAIN
+    return f"{result.query} ({words if is_plain else 'read as ' + written(query.tree)}{fields})"
 
 
 def _caption(result: Result) -> str:
