@@ -53,9 +53,8 @@ def test_the_chart_shows_the_strong_hits_that_a_burst_counts(embedded, index):
     (burst,) = result.bursts
     assert (burst.min_relevance > 0, burst.hits) == (True, 10)
     hits, expected = detect_report(result).sections[0].chart.panels[-1].series
-    assert (sum(hits.values), sum(expected.values)) == pytest.approx(
-        (10, burst.expected), rel=0.002
-    )
+    sums = [sum(filter(None, series.values)) for series in (hits, expected)]
+    assert sums == pytest.approx([10, burst.expected], rel=0.002)
 
 
 @pytest.mark.parametrize("query", ["although", ""])

@@ -127,7 +127,7 @@ class Query:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """In a query that is otherwise bare words, a small "and" may not be meant as an operator."""
+        """Among bare words, a small "and" or "not" may not be meant as an operator."""
         others = " ".join(word for word in self.text.split() if word not in ("and", "or", "not"))
         if self.simplest_syntax is not Syntax.SEARCH or not are_bare_words(others):
             return ()
