@@ -27,8 +27,8 @@ LOG = """2024-03-01 10:00:00 INFO Started. Listening on port 80
 def quote_of(query, text, title="", language="english", syntax=Syntax.PLAIN, shares=None):
     analyzer = shared_analyzer(language)
     layout = IndexLayout("@timestamp", ("title", "body"), analyzer, stemmed=True)
-    quoter = Quoter(asked_words(Query(query, syntax=syntax), layout), analyzer, shares or {})
-    return quoter.quote(Hit("1", 0, 1.0, title, text))
+    words, hit = asked_words(Query(query, syntax=syntax), layout), Hit("1", 0, 1.0, title, text)
+    return Quoter(words, analyzer, shares or {}, [hit]).quote(hit)
 
 
 def bracketed(text, marks):
@@ -39,6 +39,22 @@ def bracketed(text, marks):
 
 def shown(*arguments, **options):
     return bracketed(*quote_of(*arguments, **options))
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("negotiat* zur* -oil", "Crude oils were not found in the [negotiations] in [Zürich]."),
+        ('"crude oil" desk:found', "[Crude oils] were not found in the negotiations in Zürich."),
+        (
+            'body:crude AND "not found"',
+            "[Crude] oils were not [found] in the negotiations in Zürich.",
+        ),
+    ],
+)
+def test_only_what_a_search_asks_for_in_the_text_is_marked(query, expected):
+    text = "Nothing here. Crude oils were not found in the negotiations in Zürich."
+    assert shown(query, text, syntax=Syntax.SEARCH) == expected
 
 
 @pytest.mark.parametrize(

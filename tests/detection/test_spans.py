@@ -93,3 +93,10 @@ def test_a_small_collection_keeps_its_early_documents(embedded):
     index = load(embedded, [(day * DAY, "flood") for day in (0, 900, 901, 903, 910, 911)])
     result = detect(embedded, index)
     assert (result.hits, seconds(result.start), result.notes) == (6, 0, ())
+
+
+@pytest.mark.parametrize(("first", "hits"), [(2021, 33), (2017, 33), (1970, 22)])
+def test_where_only_years_are_known_the_first_is_no_placeholder(embedded, first, hits):
+    years = [first, 2022, 2023] * 11
+    index = load(embedded, [(f"{year}-01-01T00:00:00Z", "paper") for year in years])
+    assert detect(embedded, index).hits == hits

@@ -27,7 +27,7 @@ KIBANA = "https://me:hunter2@kibana.example/s/ops"
 
 
 def alert(text="River floods", **changes):
-    document = Document(id="1", time=at(0), title=text, relevance=1.0)
+    document = Document(id="1", time=at(0), title=text, relevance=1.0, quote="From the body.")
     found = burst(0, 2, documents=(document,), status=Status.ONGOING)
     saved = as_saved(text, result(0, 2, query=text, **changes), found, at(2))
     return Alert(
@@ -50,6 +50,8 @@ def test_a_webhook_gets_words_and_fields():
     assert sent["link"].startswith("https://kibana.example/s/ops/app/discover#/?")
     assert sent["message"].endswith(sent["link"])
     assert (sent["alert_id"], sent["event"], sent["burst"]["lift"]) == ("a1-began", "began", 10)
+    assert list(sent["burst"]["documents"][0]) == ["id", "time", "title", "relevance"]
+    assert "From the body" not in json.dumps(sent)
 
 
 @pytest.mark.parametrize(("fault", "cause"), [(refuse(500), "answered 500"), (drop, "reach")])

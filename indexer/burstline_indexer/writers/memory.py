@@ -8,8 +8,6 @@ from burstline_indexer.storage.schema import Article, IndexMeta
 from burstline_indexer.text.analyzer import Analyzer
 from burstline_indexer.writers.base import Refusal
 
-_WRITER_HEAP_BYTES = 64_000_000
-
 
 class MemoryWriter:
     """Makes one new index in one load. After `finish`, `index` and `meta` can be searched."""
@@ -19,7 +17,7 @@ class MemoryWriter:
 
     def __init__(self) -> None:
         self.index = embedded_index.create_index(None)
-        self._writer = self.index.writer(_WRITER_HEAP_BYTES, num_threads=1)
+        self._writer = self.index.writer(embedded_index.WRITER_HEAP_BYTES, num_threads=1)
 
     def inspect(self) -> IndexMeta | None:
         return None

@@ -35,7 +35,7 @@ def _quoted(hits: Sequence[Hit], hit_set: HitSet) -> tuple[Document, ...]:
     layout = hit_set.stream.snapshot.layout
     words = asked_words(hit_set.query, layout)
     # Rarity only chooses among words, and the engine must be asked for it.
-    quoter = Quoter(words, layout.analyzer, dict(hit_set.words) if len(words) > 1 else {})
+    quoter = Quoter(words, layout.analyzer, dict(hit_set.words) if len(words) > 1 else {}, hits)
     return tuple(
         structs.replace(document_of(hit, hit_set.relevance_of(hit)), quote=text, marks=marks)
         for hit, (text, marks) in zip(hits, map(quoter.quote, hits), strict=True)
@@ -69,4 +69,5 @@ def _terms(hit_set: HitSet, interval: Interval, inside: Sequence[Hit]) -> tuple[
         [item for item in others if not interval.start <= item.time_ms < interval.end]
         for others in (topic, hit_set.stream.sample)
     )
-    return hit_set.stream.vocabulary.significant_terms(inside, hit_set.query.text, *backgrounds)
+    asked = " ".join(part.value or part.text for part in hit_set.query.conditions)
+    return hit_set.stream.vocabulary.significant_terms(inside, asked, *backgrounds)

@@ -2,12 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from burstline.engines.base import Hit, IndexLayout
 from burstline.query.parse import Query
-from burstline.query.tree import Stems, Word, leaves_of
+from burstline.query.tree import Phrase, Prefix, Stems, Term, leaves_of
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.storage.schema import STEMS
 from burstline_indexer.text.analyzer import Analyzer
@@ -32,30 +32,37 @@ class _Mark(NamedTuple):
     pattern: re.Pattern[str]
 
 
-def asked_words(query: Query, layout: IndexLayout) -> list[Word | Stems]:
-    """The words and phrases that a query looks for in the text, stemmed."""
-    if query.is_native:
-        fields = (None, STEMS, *layout.text_fields)
-        values = [it.value for it in query.conditions if it.field in fields and not it.is_negated]
-        phrases = [Stems(tuple(layout.analyzer.stems(value)), value) for value in values]
-        return [phrase for phrase in dict.fromkeys(phrases) if phrase.stems]
+def asked_words(query: Query, layout: IndexLayout) -> list[Term]:
+    """What a query looks for in the text, with its words and phrases stemmed."""
+    fields = (STEMS, *layout.text_fields, *[None] * query.is_native)
+    values = [it.value for it in query.conditions if it.field in fields and not it.is_negated]
     try:
-        return leaves_of(query.stemmed(layout.analyzer))
+        words = leaves_of(query.stemmed(layout.analyzer))
     except UsageError:  # Only stop words, which another program's index may well hold.
-        return []
+        words = []
+    values += [word.text for word in words if isinstance(word, Phrase)]
+    phrases = [Stems(tuple(layout.analyzer.stems(value)), value) for value in values]
+    words = [word for word in words if not isinstance(word, Phrase)]
+    return list(dict.fromkeys(words + [phrase for phrase in phrases if phrase.stems]))
 
 
 class Quoter:
-    """Quotes for one query. `shares` has, by its text, the share of documents with each word."""
+    """Quotes for one query. `shares` has, by its text, the share of documents with each word.
+
+    A prefix stands for the words that start with it in these `hits`.
+    """
 
     def __init__(
-        self, words: list[Word | Stems], analyzer: Analyzer, shares: Mapping[str, float]
+        self,
+        words: Sequence[Term],
+        analyzer: Analyzer,
+        shares: Mapping[str, float],
+        hits: Sequence[Hit] = (),
     ) -> None:
         self._analyzer = analyzer
         self._rarity = {
-            _pattern_of(word): -math.log(shares.get(word.text) or 1)
+            _pattern_of(word, analyzer, hits): -math.log(shares.get(word.text) or 1)
             for word in words
-            if isinstance(word, Stems)
         }
 
     def quote(self, hit: Hit) -> Quote:
@@ -98,9 +105,16 @@ class Quoter:
                 yield _Mark(located[first].start, located[last].end, pattern)
 
 
-def _pattern_of(word: Stems) -> re.Pattern[str]:
+def _pattern_of(word: Term, analyzer: Analyzer, hits: Sequence[Hit]) -> re.Pattern[str]:
     """Finds the word, with the space before it, among stems that have a space on each side."""
-    return re.compile(f" {re.escape(' '.join(word.stems))}(?= )")
+    if isinstance(word, Stems):
+        return re.compile(f" {re.escape(' '.join(word.stems))}(?= )")
+    # A stem may be shorter than the prefix, as that of "negotiations" is than negotiat*.
+    starting = re.compile(rf"(?<!\w){re.escape(word.text)}\w*", re.IGNORECASE)
+    written = {found for hit in hits for found in starting.findall(f"{hit.title} {hit.text}")}
+    forms = sorted(map(re.escape, filter(None, map(analyzer.joined_stems, written))))
+    forms += [rf"{re.escape(word.stem)}\S*"] if isinstance(word, Prefix) and word.stem else []
+    return re.compile(f" (?:{'|'.join(forms) or '(?!)'})(?= )")
 
 
 def _excerpt(sentence: str, marks: list[_Mark]) -> Quote:

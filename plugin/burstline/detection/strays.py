@@ -5,6 +5,7 @@ import numpy as np
 from burstline.domain.spans import Span
 from burstline.engines.base import OUTERMOST, Snapshot
 from burstline.model.arrays import Ints
+from burstline.model.grid import granularity_of
 from burstline.query.parse import EVERYTHING
 from burstline_indexer.core.times import DAY_MS
 
@@ -12,6 +13,7 @@ from burstline_indexer.core.times import DAY_MS
 # a stream that has just woken up looks the same.
 _EARLY_GAP, _LATE_GAP = 0.25, 1.0
 _A_FEW = 5  # Or 1% of the documents if that is more, but never over a tenth of them.
+_LEAST_STEPS = 10  # Of the dates' own resolution, between a placeholder and the rest.
 
 
 def without_strays(snapshot: Snapshot, times_ms: Ints, *, late: bool) -> Ints:
@@ -65,4 +67,6 @@ def _starts_with_a_pile(snapshot: Snapshot, times_ms: Ints) -> bool:
     if snapshot.count(EVERYTHING, first_half.cut_to(times_ms[0] + 1, first_half.end_ms)):
         return False
     earlier_ms, later_ms = map(snapshot.outermost_times, (first_half, second_half))
-    return bool(earlier_ms[0] == earlier_ms[-1] and later_ms[0] < later_ms[-1])
+    # Where only years are known, documents that share one, some years before the next, are usual.
+    is_far = later_ms[0] - earlier_ms[0] > _LEAST_STEPS * granularity_of(later_ms).cell_ms
+    return bool(earlier_ms[0] == earlier_ms[-1] and later_ms[0] < later_ms[-1] and is_far)

@@ -25,6 +25,7 @@ _REASONS = {
     Reason.RELAPSE: "It had long been far weaker, and is as strong again as at the last alert.",
     Reason.NEW_CAUSE: "Its latest hits have words that those of earlier alerts did not.",
 }
+_DOCUMENT_KEYS = ("id", "time", "title", "relevance")
 # From the fullest message down: how many headlines, and how long each outside text may be.
 _SIZES = ((3, 200), (3, 80), (1, 80), (0, 80), (0, 30))
 
@@ -55,6 +56,8 @@ def compose(
     burst = alert.burst
     link = absolute_link(kibana_url, burst.discover_url) if kibana_url else None
     shown = plain(burst, burst.zone)
+    # An alert goes further than a report does, so it carries no more of a document than its title.
+    shown["documents"] = [{key: it[key] for key in _DOCUMENT_KEYS} for it in shown["documents"]]
     fields = {
         "alert_id": alert.id,
         "event": alert.event.value,
