@@ -13,9 +13,12 @@ from burstline.query.dsl import DslCompiler, lucene_escaped
 from burstline.query.filters import filter_groups, filter_node
 from burstline.query.parse import Query
 from burstline.query.tree import Group, MatchAll, Node, Or, Phrase, Stems, Word, leaves_of
+from burstline_indexer.core.text import shortened
 from burstline_indexer.core.times import utc_text
 from burstline_indexer.storage.schema import OWN_FIELDS, STEMS
 from burstline_indexer.text.analyzer import shared_analyzer
+
+_LABEL_CHARS = 60  # A link must fit into a chat message.
 
 
 @dataclass(frozen=True, order=True)
@@ -126,5 +129,10 @@ def _in_fields(words: str, fields: Sequence[str]) -> str:
 
 
 def _pill(label: str, query: Any) -> dict[str, Any]:
-    meta = {"alias": label, "disabled": False, "negate": False, "type": "custom"}
+    meta = {
+        "alias": shortened(label, _LABEL_CHARS),
+        "disabled": False,
+        "negate": False,
+        "type": "custom",
+    }
     return {"meta": meta, "query": query}
