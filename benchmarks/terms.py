@@ -20,9 +20,9 @@ from burstline.backends.embedded import EmbeddedBackend
 from burstline.domain.commands import TermOptions
 from burstline.domain.options import Scope
 from burstline.evaluation.events import Event, read_events
-from burstline.terms.pipeline import find_terms
-from burstline.terms.records import TermBurst
-from burstline.terms.settings import DEFAULTS, TermSettings
+from burstline.term_bursts.pipeline import find_terms
+from burstline.term_bursts.records import TermBurst
+from burstline.term_bursts.settings import DEFAULTS, TermSettings
 from burstline_indexer.core.json import Json
 from burstline_indexer.load import LoadOptions, load_rows
 from burstline_indexer.text.analyzer import shared_analyzer

@@ -40,7 +40,9 @@ COMMAND_PAGES = {
     "demo": "discover.md",
     "index": "indexing.md",
     "detect": "detect.md",
+    "compare": "compare.md",
     "discover": "discover.md",
+    "terms": "terms.md",
     "keywords": "keywords-and-sweep.md",
     "sweep": "keywords-and-sweep.md",
     "evaluate": "evaluation.md",
@@ -60,7 +62,7 @@ GROUP_PAGES = {
 }
 SAVING_PAGES = dict.fromkeys(("--save", "--prefix"), "results.md")
 
-STRIKE = r"“harbour strike”.* from 25 Mar to 28 Mar 2025"
+STRIKE = r"“[^”]*strike[^”]*”.* from 25 Mar to 28 Mar 2025"
 # Patterns for what an example prints on the demo's stream. The first entry whose words are all in
 # the command line applies.
 PRINTED = {
@@ -72,6 +74,9 @@ PRINTED = {
     "detect csv": r'\n"1","harbour strike","2025-03-25T',
     "detect --paper": rf"untested candidates of {STRIKE}",
     "detect": rf"One burst of {STRIKE}",
+    "compare": r"\A2 of \d topics have a burst\.",
+    "terms csv": r'\n1,"cup-final"',
+    "terms": r"bursting (word|phrase)s in ",
     "discover json": r'"query": "[a-z ]*harbour',
     "discover": r"\A5 stories .*Query: [a-z ]*harbour",
     "keywords --id": r"examples +2 +dockers",
@@ -91,16 +96,17 @@ PRINTED = {
     "health": r"\Ahealthy\n",
 }
 PRINTED_BY_PYTHON = {
-    "detect.md": (
-        r"\A[\d.]+ 1684 .*\n210\n"
+    "python.md": (
+        r"\A2025-03-25 The dockers' strike .*Flood.*Comet"
+        r"|\A1 english unknown\n1684\n210\n"
         r".*0 +0( [1-9]\d*){4} +0 +0\]\n\[\(1, 0, 400\), \(2, 200, 204\)"
     ),
-    "indexing.md": r"\A1 2024-03-01 00:00:00\+00:00\n\Z",
 }
 WRITING_FLAGS = ("--html", "--plot", "--output", "--hits-file")
 FILE_CONTENTS = {
     ".html": rb"(?si)\A<!doctype html>.*<svg.*</html>",
     ".png": rb"\A\x89PNG",
+    ".pdf": rb"\A%PDF",
     ".ndjson": rb'"type": ?"dashboard"',
     ".jsonl": rb'\A\{"id": ?"demo-\d+".*"relevance"',
 }

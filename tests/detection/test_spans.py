@@ -95,8 +95,9 @@ def test_a_small_collection_keeps_its_early_documents(embedded):
     assert (result.hits, seconds(result.start), result.notes) == (6, 0, ())
 
 
-@pytest.mark.parametrize(("first", "hits"), [(2021, 33), (2017, 33), (1970, 22)])
-def test_where_only_years_are_known_the_first_is_no_placeholder(embedded, first, hits):
-    years = [first, 2022, 2023] * 11
+@pytest.mark.parametrize("papers", [2, 11])
+@pytest.mark.parametrize(("first", "is_kept"), [(2021, True), (2017, True), (1970, False)])
+def test_where_only_years_are_known_the_first_is_no_stray(embedded, papers, first, is_kept):
+    years = [first] * papers + [2022, 2023] * 11
     index = load(embedded, [(f"{year}-01-01T00:00:00Z", "paper") for year in years])
-    assert detect(embedded, index).hits == hits
+    assert detect(embedded, index).hits == 22 + papers * is_kept

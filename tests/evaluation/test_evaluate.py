@@ -117,7 +117,7 @@ def test_every_output_gives_the_same_figures(run, events, tmp_path, open_page):
         (["--min-documents=500"], "15 to 31 documents"),
         (["--figure-label=rain"], "flood, strike, vote"),
         (["--events=missing.json"], "no file 'missing.json'"),
-        (["--parameters-plot=a.pdf"], ".png or .svg"),
+        (["--parameters-plot=a.jpg"], ".png or .svg or .pdf"),
         (["--plot=a.svg", "--parameters-plot=a.svg"], "one file"),
         (["--label-field=desk"], "sets it apart"),
     ],

@@ -2,11 +2,13 @@
 
 import json
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
 from burstline.domain.links import absolute_link
 from burstline.domain.options import Match, Syntax
+from burstline.domain.results import Result
 from burstline.kibana.views import source_view
 from burstline.query.discover_link import data_view_of
 from tests.support import samples
@@ -74,6 +76,14 @@ def test_a_link_finds_the_bursts_documents(elasticsearch, index):
         == {"stop word"}
     )
     assert len(found(query="")) == len(ARTICLES) - 2
+
+
+def test_a_saved_link_spells_a_field_as_the_index_does(elasticsearch, index, burstline_cli):
+    asked = ("harbour -DESK:travel", "--filter", "ID!=plain", "--to", "2024-03-12")
+    answer = burstline_cli("detect", *asked, "--index", index, "--format=json", *elasticsearch.args)
+    result = msgspec.convert(answer.json(), Result, strict=False)
+    linked = replace(result, bursts=samples.date_only().bursts)
+    assert (result.hits, found_by_link(elasticsearch, index, linked)) == (2, {"inflected"})
 
 
 def test_discover_shows_a_plain_date_as_it_is_stored():

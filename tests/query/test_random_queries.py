@@ -49,6 +49,7 @@ def searching(site, index, **scope):
 
 def linking(server, index, language):
     result = replace(samples.one(), text_fields=("title", "body"), language=language)
+    result = replace(result, tested_fields=tuple(MAPPING))
     return lambda query: found_by_link(
         server, index, replace(result, query=query.text, match=query.match, syntax=query.syntax)
     )

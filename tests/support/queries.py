@@ -102,7 +102,7 @@ class Queries:
                 text = f'host{sign}"{host}"'
                 return Case(text, lambda doc: (doc.get("host") == host) != ("!" in sign))
             case "hosts":
-                text = 'host:(web-1 or "db 1" OR a\\*b)'
+                text = 'HOST:(web-1 or "db 1" OR a\\*b)'
                 return Case(text, lambda doc: doc.get("host") in ("web-1", "db 1", "a*b"))
             case "wildcard":
                 pattern = pick(["web-*", "*1", "*e*-*2", "W*"])

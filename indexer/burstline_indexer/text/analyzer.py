@@ -27,20 +27,20 @@ _SPACED_WORD = (
     rf"|[a-z](?:\+\+|#(?!{_LETTER}))"  # c++, c#
     rf"|{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*"  # o'brien, 3.5
 )
-_TOKEN = f"([{UNSPACED}]+)|({_SPACED_WORD})"
+TOKEN = f"([{UNSPACED}]+)|({_SPACED_WORD})"
 # Colour codes, and HTML by its tags' names: "<Texaco Inc>" and "List<String>" are text.
-_MARKUP = re.compile(
+MARKUP = re.compile(
     r"\x1b\[[\d;]*[A-Za-z]|</?(?:[abipsu]|abbr|article|blockquote|body|br|code|div|em|figcaption"
     r"|figure|font|h[1-6r]|html|iframe|img|li|[ou]l|pre|section|small|span|strong|su[bp]|table"
     r"|tbody|t[dhr])(?:\s+[\w-]+=[^<>]*)?\s?/?>"
 )
-_ENTITY = re.compile(r"&#?\w{2,8};")
+ENTITY = re.compile(r"&#?\w{2,8};")
 # Soft hyphens, joiners, variation selectors, and the optional vowels of Hebrew and Arabic.
-_IGNORED = re.compile(
+IGNORED = re.compile(
     "[\xad\u200c-\u200f\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef"
     "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670]"
 )
-_APOSTROPHE = re.compile("[’‘ʼ′´`＇]")
+APOSTROPHE = re.compile("[’‘ʼ′´`＇]")
 _ACCENT = re.compile("(?<=[a-zα-ω])[\u0300-\u036f]+")
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ё": "е"}
@@ -81,7 +81,7 @@ class Analyzer:
         self._algorithm = algorithm
         self._snowball = Stemmer.Stemmer(algorithm, 0)
         self._snowball_lock = threading.Lock()
-        self._token = re.compile(_TOKEN)
+        self._token = re.compile(TOKEN)
         self._affix = re.compile(_AFFIXES.get(algorithm, "'s$"))
         self._stems_of = _Memo(self._chunk_stems)
         self._words_of = _Memo(self._chunk_words)
@@ -155,13 +155,13 @@ class Analyzer:
 
     def _fold(self, text: str) -> str:
         if "&" in text:
-            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+            text = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
         if self._algorithm == "turkish":
             text = unicodedata.normalize("NFC", text).replace("I", "ı")
         if text.isascii():
             return text.lower().replace("`", "'")
         # NFKC would glue "TM" to the word before it.
-        text = _APOSTROPHE.sub("'", _IGNORED.sub("", text)).replace("™", " ")
+        text = APOSTROPHE.sub("'", IGNORED.sub("", text)).replace("™", " ")
         return unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i")
 
     def _stem(self, word: str) -> str:
@@ -181,7 +181,7 @@ class Analyzer:
 
 
 def _chunks(text: str) -> list[str]:
-    return (_MARKUP.sub(" ", text) if "<" in text or "\x1b" in text else text).split()
+    return (MARKUP.sub(" ", text) if "<" in text or "\x1b" in text else text).split()
 
 
 @functools.cache

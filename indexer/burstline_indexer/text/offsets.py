@@ -28,14 +28,14 @@ def without_markup(text: str) -> str:
         sides = text[markup.start() - 1 : markup.start()] + text[markup.end() : markup.end() + 1]
         return " " if re.fullmatch(r"[\w>][\w<]", sides) else ""
 
-    return rules._ENTITY.sub(lambda entity: html.unescape(entity[0]), rules._MARKUP.sub(gap, text))
+    return rules.ENTITY.sub(lambda entity: html.unescape(entity[0]), rules.MARKUP.sub(gap, text))
 
 
 def located_stems(text: str, analyzer: Analyzer) -> Iterator[LocatedStem]:
     """The stems of a text with no markup, in order."""
     # Folding would move the offsets, so only what decides a word's ends is replaced, one for one.
-    evened = rules._APOSTROPHE.sub("'", rules._IGNORED.sub(_COMBINING_MARK, text))
-    for token in re.finditer(rules._TOKEN, evened, re.IGNORECASE):
+    evened = rules.APOSTROPHE.sub("'", rules.IGNORED.sub(_COMBINING_MARK, text))
+    for token in re.finditer(rules.TOKEN, evened, re.IGNORECASE):
         start, end = token.span()
         stems = analyzer.stems(text[start:end])
         if re.fullmatch(r"(?:[A-Za-z]\.){2,}", text[start : end + 1]):  # The last dot of U.S.

@@ -20,7 +20,7 @@ from burstline.report.views.compare import compare_report
 from burstline.report.views.detect import detect_report
 from burstline.report.views.discover import discover_report
 from burstline.report.views.terms import terms_report
-from burstline.terms.records import TermBurst, TermBursts
+from burstline.term_bursts.records import TermBurst, TermBursts
 from burstline_indexer.core.addresses import expanded
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.options import declared

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from burstline.backends.base import Backend
 from burstline.domain.commands import TermOptions
 from burstline.domain.options import Scope, check_utf8
-from burstline.terms.pipeline import find_terms
-from burstline.terms.records import TermBursts
-from burstline.terms.stop_words import parse_stop_words
+from burstline.term_bursts.pipeline import find_terms
+from burstline.term_bursts.records import TermBursts
+from burstline.term_bursts.stop_words import parse_stop_words
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.readers.files import find_files
 from burstline_indexer.readers.text import read_text

@@ -10,8 +10,8 @@ from burstline.cli.output import (
     Output,
     Printing,
     emit,
-    file_option,
     finish,
+    plot_option,
     write_file,
 )
 from burstline.domain.commands import (
@@ -67,9 +67,7 @@ def evaluate(
     model: Annotated[Json, Subset(picked(ModelOptions, "alpha", "fetch"), "Model, for the events")],
     output: Output,
     location: Location,
-    parameters_plot: Path | None = file_option(
-        None, "Also write the chart of parameters, as .png or .svg.", ".png", ".svg"
-    ),
+    parameters_plot: Path | None = plot_option("Also write the chart of parameters"),
 ) -> None:
     """Measure the methods against labelled documents, dated events, or both.
 
@@ -88,9 +86,8 @@ def evaluate(
         emit(report, output)
     finally:
         if found.labels:
-            write_file(
-                replace(report, picture=parameters_picture(found.labels.figures)), parameters_plot
-            )
+            second = replace(report, picture=parameters_picture(found.labels.figures))
+            write_file(second, parameters_plot, replace(output, title=None))
     finish(found.complete)
 
 

@@ -13,12 +13,15 @@ from burstline.detection.evidence import with_evidence
 from burstline.detection.hit_rows import hit_rows
 from burstline.detection.hit_set import HitSet
 from burstline.detection.no_hits import why_no_hits
+from burstline.detection.stream import Stream
 from burstline.domain.options import Baseline, Copies, ModelOptions, Parameters
 from burstline.domain.results import Result
 from burstline.model.answer import answered, unanswered
 from burstline.model.detector import Detection, detect_bursts, refine_edges
 from burstline.model.parameters import parameters_of
 from burstline.model.volume import is_most_of_index
+from burstline.query.filters import as_spelt
+from burstline.query.parse import Query
 from burstline_indexer.core.json import Json
 
 _DEFAULTS = ModelOptions()
@@ -124,5 +127,12 @@ def _without_bursts(hit_set: HitSet, parameters: Parameters) -> Result:
         resolution=hit_set.hits.granularity.resolution,
         match=query.match,
         syntax=query.syntax,
+        tested_fields=_tested_fields(stream, query),
         language=layout.analyzer.language if layout.stemmed else None,
     )
+
+
+def _tested_fields(stream: Stream, query: Query) -> tuple[str, ...]:
+    typed = [each[0] for each in stream.scope.filters]
+    typed += [part.field for part in query.conditions if part.field and not query.is_native]
+    return tuple(dict.fromkeys(as_spelt(field, stream.snapshot.field_names) for field in typed))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from burstline.domain.spans import Span
+from burstline.domain.times import UNIT_MS
 from burstline.engines.base import OUTERMOST, Snapshot
 from burstline.model.arrays import Ints
 from burstline.model.grid import granularity_of
@@ -13,7 +14,7 @@ from burstline_indexer.core.times import DAY_MS
 # a stream that has just woken up looks the same.
 _EARLY_GAP, _LATE_GAP = 0.25, 1.0
 _A_FEW = 5  # Or 1% of the documents if that is more, but never over a tenth of them.
-_LEAST_STEPS = 10  # Of the dates' own resolution, between a placeholder and the rest.
+_LEAST_STEPS = 10  # Of the dates' own resolution, between a stray and the rest.
 
 
 def without_strays(snapshot: Snapshot, times_ms: Ints, *, late: bool) -> Ints:
@@ -46,12 +47,17 @@ def _without_early(snapshot: Snapshot, times_ms: Ints) -> Ints:
 def _strays(snapshot: Snapshot, span: Span, inward_ms: Ints, far_end_ms: int, share: float) -> int:
     """How many of the times, given from one end inward, lie beyond a gap that sets them apart."""
     inward_ms = inward_ms[:OUTERMOST]
-    least_ms = np.maximum(share * abs(far_end_ms - inward_ms[1:]), DAY_MS)
+    least_ms = np.maximum(share * abs(far_end_ms - inward_ms[1:]), _least_gap_ms(inward_ms))
     sizes = np.flatnonzero(abs(np.diff(inward_ms)) > least_ms) + 1
     if not len(sizes):
         return 0
     documents = snapshot.count(EVERYTHING, span)
     return int(sizes[sizes <= min(max(_A_FEW, documents // 100), documents // 10)].max(initial=0))
+
+
+def _least_gap_ms(times_ms: Ints) -> int:
+    """Where only years are known, a gap of a year or two sets nothing apart."""
+    return max(_LEAST_STEPS * UNIT_MS[granularity_of(times_ms).resolution], DAY_MS)
 
 
 def _halves(times_ms: Ints) -> tuple[Span, Span]:
@@ -67,6 +73,5 @@ def _starts_with_a_pile(snapshot: Snapshot, times_ms: Ints) -> bool:
     if snapshot.count(EVERYTHING, first_half.cut_to(times_ms[0] + 1, first_half.end_ms)):
         return False
     earlier_ms, later_ms = map(snapshot.outermost_times, (first_half, second_half))
-    # Where only years are known, documents that share one, some years before the next, are usual.
-    is_far = later_ms[0] - earlier_ms[0] > _LEAST_STEPS * granularity_of(later_ms).cell_ms
+    is_far = later_ms[0] - earlier_ms[0] > _least_gap_ms(later_ms)
     return bool(earlier_ms[0] == earlier_ms[-1] and later_ms[0] < later_ms[-1] and is_far)

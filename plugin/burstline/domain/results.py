@@ -120,6 +120,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     filters: Filters = ()
     time_field: str = "@timestamp"
     text_fields: tuple[str, ...] = ()  # As a person would search them, such as title and body.
+    tested_fields: tuple[str, ...] = ()  # In the query and the filters, as the index spells them.
     language: str | None = None  # Of the stems that were searched, if burstline made the index.
     shows_share: bool = False  # Whether its chart is of the share of all documents.
 

@@ -1,7 +1,7 @@
 """What the analysis asks of a search engine. One contract suite holds every engine to it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -158,6 +158,9 @@ class Snapshot(Protocol):
     @property
     def labels(self) -> LabelSource: ...
 
+    @property
+    def field_names(self) -> Collection[str]: ...
+
     def leaves_out_older(self) -> bool:
         """Whether indices with earlier documents were left out of this view."""
 
@@ -183,7 +186,7 @@ class Snapshot(Protocol):
         """The same, with their text."""
 
     def words(self, query: Query) -> list[WordShare]:
-        """The distinct words of a plain query, without stop words."""
+        """The distinct words, phrases and prefixes that a query asks for, without stop words."""
 
     def listing(self, query: Query, span: Span, *, with_terms: bool = False) -> Iterator[ListedHit]:
         """Every match with its id, oldest first, and if asked the terms that it is indexed by."""
@@ -192,7 +195,7 @@ class Snapshot(Protocol):
         """The matches that have these ids."""
 
     def query_terms(self, query: Query) -> Counter[str]:
-        """A plain query's terms, as they would be indexed."""
+        """The words that a query asks for, as they would be indexed."""
 
     def document_frequencies(self, terms: Sequence[str]) -> tuple[Ints, int]:
         """How many documents hold each term, and how many there are, whatever the filters."""

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from burstline.domain.filters import Filters
 from burstline.engines.base import IndexLayout
-from burstline.query.filters import as_spelt, filter_groups, filter_node
+from burstline.query.filters import filter_groups, filter_node, respelt
 from burstline.query.parse import Query
 from burstline.query.tree import FieldTest, Filter, InText, Node, Range, rewritten
 from burstline_indexer.core.errors import UsageError
@@ -34,15 +34,15 @@ def query_tree(query: Query, layout: IndexLayout, fields: Fields) -> Node:
         if not isinstance(node, FieldTest):
             return [node]
         try:
-            test = _checked(node, layout, fields, "query")
+            _check(node, layout, fields, "query")
         except UsageError as error:
             hint = f"{error.hint} To search for it as text, put it in quotes."
             raise UsageError(str(error), hint=hint) from None
-        is_text = fields.is_text(test.field) or test.field in layout.text_fields
-        return [InText(test) if is_text and not isinstance(test, Range) else _whole(test, fields)]
+        is_text = fields.is_text(node.field) or node.field in layout.text_fields
+        return [InText(node) if is_text and not isinstance(node, Range) else _whole(node, fields)]
 
     tree = query.stemmed(layout.analyzer) if layout.stemmed else query.tree
-    return rewritten(tree, fitted) or tree
+    return rewritten(respelt(tree, fields.names), fitted) or tree
 
 
 def filter_trees(filters: Filters, layout: IndexLayout, fields: Fields) -> list[Node]:
@@ -50,14 +50,14 @@ def filter_trees(filters: Filters, layout: IndexLayout, fields: Fields) -> list[
 
     def fitted(node: Node) -> list[Node]:
         assert isinstance(node, FieldTest)
-        return [_whole(_checked(node, layout, fields, "filters"), fields)]
+        _check(node, layout, fields, "filters")
+        return [_whole(node, fields)]
 
     trees = map(filter_node, filter_groups(filters, fields.names))
-    return [rewritten(tree, fitted) or tree for tree in trees]
+    return [rewritten(respelt(tree, fields.names), fitted) or tree for tree in trees]
 
 
-def _checked(test: FieldTest, layout: IndexLayout, fields: Fields, option: str) -> FieldTest:
-    test = replace(test, field=as_spelt(test.field, fields.names))
+def _check(test: FieldTest, layout: IndexLayout, fields: Fields, option: str) -> None:
     # The hits would start and stop where the other documents go on, which looks like a burst.
     if test.field == layout.time_field and not isinstance(test, Filter):
         raise UsageError(
@@ -65,7 +65,6 @@ def _checked(test: FieldTest, layout: IndexLayout, fields: Fields, option: str) 
             hint="Give `start` and `end`.",
         )
     fields.check_test(test, option)
-    return test
 
 
 def _whole(test: FieldTest, fields: Fields) -> Node:

@@ -10,9 +10,11 @@ from urllib.parse import quote
 from burstline.domain.filters import filters_text
 from burstline.domain.results import Burst, Result
 from burstline.query.dsl import DslCompiler, lucene_escaped
-from burstline.query.filters import filter_groups, filter_node
+from burstline.query.filters import filter_groups, filter_node, respelt
 from burstline.query.parse import Query
+from burstline.query.patterns import UNSPACED_SCRIPT
 from burstline.query.tree import Group, MatchAll, Node, Or, Phrase, Stems, Word, leaves_of
+from burstline_indexer.core.json import Json
 from burstline_indexer.core.text import shortened
 from burstline_indexer.core.times import utc_text
 from burstline_indexer.storage.schema import OWN_FIELDS, STEMS
@@ -49,14 +51,16 @@ def discover_link(result: Result, burst: Burst) -> str:
     start, end = utc_text(burst.start), utc_text(burst.end)
     query, columns = Query.of(result), list(result.text_fields)
     compiler = DslCompiler(result.text_fields, is_keyword=partial(_is_keyword, result))
-    pills = [
-        _pill(filters_text(group), compiler.clause(filter_node(group)))
-        for group in filter_groups(result.filters)
-    ]
+
+    def clause_of(tree: Node) -> Json:
+        return compiler.clause(respelt(tree, result.tested_fields))
+
+    groups = filter_groups(result.filters, result.tested_fields)
+    pills = [_pill(filters_text(group), clause_of(filter_node(group))) for group in groups]
     tree = query.stemmed(shared_analyzer(result.language)) if result.language else query.tree
     search_bar, is_exact = _search_bar(tree, result.text_fields)
     if not is_exact:
-        pills.append(_pill(result.query, compiler.clause(tree)))
+        pills.append(_pill(result.query, clause_of(tree)))
     if source.dates_only:
         within = {"gte": start, "lte": end, "format": "strict_date_optional_time"}
         pills.append(_pill(f"{start[:10]} to {end[:10]}", {"range": {source.time_field: within}}))
@@ -100,15 +104,20 @@ def _search_bar(tree: Node, fields: Sequence[str]) -> tuple[str, bool]:
     Discover marks these words in the documents. The bar is empty if it could lose a hit.
     """
     terms = leaves_of(tree)
-    words = list(dict.fromkeys(term.text for term in terms))
     stems = [" ".join(term.stems) for term in terms if isinstance(term, Stems)]
-    are_simple = all(word.isascii() and word.isalnum() for word in words)
+    # In the title and body, c++ would be any c. Its stem is enough.
+    typed = [it.text for it in terms if not isinstance(it, Stems) or _is_prose(it.text)]
+    are_simple = all(word.isalnum() and not UNSPACED_SCRIPT.search(word) for word in typed)
     if not _needs_a_word(tree) or not (stems or are_simple):
         return "", isinstance(tree, MatchAll)
-    bar = _in_fields(" ".join(map(_as_text, words)), fields)
-    if stems:
-        bar += f" OR {STEMS}:({' '.join(map(_as_text, stems))})"
-    return bar, are_simple and isinstance(tree, Or) and tree.children == tuple(terms)
+    parts = [_in_fields(" ".join(map(_as_text, dict.fromkeys(typed))), fields)] if typed else []
+    parts += [f"{STEMS}:({' '.join(map(_as_text, stems))})"] if stems else []
+    is_flat = isinstance(tree, Or) and tree.children == tuple(terms)
+    return " OR ".join(parts), are_simple and is_flat
+
+
+def _is_prose(text: str) -> bool:
+    return all(map(str.isalnum, text.split()))
 
 
 def _needs_a_word(node: Node) -> bool:

@@ -1,9 +1,10 @@
 """From filters as they were given to nodes of the query tree."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 
 from burstline.domain.filters import Filters, wildcard_pieces
-from burstline.query.tree import Filter, Node, Not, Or, Range, Wildcard
+from burstline.query.tree import FieldTest, Filter, Node, Not, Or, Range, Wildcard, rewritten
 from burstline_indexer.core.text import folded
 
 
@@ -36,6 +37,17 @@ def filter_node(group: Filters) -> Node:
     choices: list[Node] = [Filter(field, values)] if values else []
     choices += [value_test(field, each[2]) for each in group if len(each) > 2]
     return choices[0] if len(choices) == 1 else Or(tuple(choices))
+
+
+def respelt(tree: Node, known_fields: Collection[str]) -> Node:
+    """With each field in the letter case of the known one that it means."""
+
+    def spelt(node: Node) -> list[Node]:
+        if isinstance(node, FieldTest):
+            return [replace(node, field=as_spelt(node.field, known_fields))]
+        return [node]
+
+    return rewritten(tree, spelt) or tree
 
 
 def as_spelt(field: str, known: Iterable[str]) -> str:

@@ -9,13 +9,13 @@ import numpy as np
 
 from burstline.domain.spans import Span
 from burstline.engines.base import MOST_TERMS, IndexLayout, Labelled, Slice, SliceTerms, label_set
-from burstline.engines.cluster.compile import any_of
 from burstline.engines.cluster.mapping import KEYWORD_TYPES
 from burstline.engines.cluster.pit import SOURCE_IS_OFF, TIEBREAK
 from burstline.engines.cluster.responses import SortedHit
 from burstline.engines.cluster.searcher import ClusterSearcher
 from burstline.engines.cluster.terms import largest_buckets
 from burstline.model.hits import Histogram
+from burstline.query.dsl import any_of
 from burstline.query.parse import EVERYTHING
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json

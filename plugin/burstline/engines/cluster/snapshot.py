@@ -1,7 +1,7 @@
 """The `Snapshot` protocol on Elasticsearch and OpenSearch."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -46,6 +46,10 @@ class ClusterSnapshot(ClusterSearcher):
     @property
     def labels(self) -> ClusterLabels:
         return ClusterLabels(self)
+
+    @property
+    def field_names(self) -> Collection[str]:
+        return self.fields.names
 
     def outermost_times(self, span: Span) -> Ints:
         query = self.in_span(span)

@@ -85,7 +85,7 @@ class TantivyCompiler:
             case MatchAll():
                 return Tantivy.const_score_query(Tantivy.all_query(), 1.0)
             case Stems(stems):
-                return self.phrase(STEMS, stems)
+                return self._phrase(STEMS, stems)
             case Word() | Phrase() | Prefix():
                 choices = [self._in_text(node, field) for field in self.text_fields]
                 if isinstance(node, Prefix) and node.stem:
@@ -122,7 +122,7 @@ class TantivyCompiler:
             hint="Use `syntax=search`, which has phrases, NOT and fields, or a cluster with `url`.",
         )
 
-    def phrase(self, field: str, terms: Sequence[str]) -> Tantivy:
+    def _phrase(self, field: str, terms: Sequence[str]) -> Tantivy:
         if len(terms) == 1:
             return Tantivy.term_query(self.schema, field, terms[0])
         return Tantivy.phrase_query(self.schema, field, list(terms))
@@ -142,8 +142,8 @@ class TantivyCompiler:
                 return self._pattern(field, f"{last}.*")
             return Tantivy.regex_phrase_query(self.schema, field, [*before, f"{last}.*"])
         if patterns.is_phrase(term):
-            return self.phrase(field, words)
-        return all_of([self.phrase(field, [word]) for word in words])
+            return self._phrase(field, words)
+        return all_of([self._phrase(field, [word]) for word in words])
 
     def _range(self, test: Range) -> Tantivy:
         if compares_numbers(test):

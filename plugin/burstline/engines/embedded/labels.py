@@ -38,7 +38,7 @@ class EmbeddedLabels:
 
         def read(address: tantivy.DocAddress, time_ms: Any) -> Labelled:
             source = source_of(searcher.doc(address))
-            text = "\n".join(source.get(name, "") for name in index.layout.text_fields)
+            text = "\n".join(index.texts_of(source))
             return Labelled(time_ms, label_set(as_list(source[field])), text)
 
         return len(addresses), map(read, addresses, searcher.fast_field_values(TIME_MS, addresses))

@@ -10,7 +10,8 @@ import tantivy
 from burstline.domain.options import Filters
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit
-from burstline.engines.embedded.searcher import EmbeddedSearcher, all_of
+from burstline.engines.embedded.compile import all_of
+from burstline.engines.embedded.searcher import EmbeddedSearcher
 from burstline.query import patterns
 from burstline.query.filters import as_spelt
 from burstline.query.parse import Query

@@ -15,16 +15,16 @@ from burstline.engines.base import Hit, IndexLayout, best_first, unknown_field
 from burstline.engines.embedded.compile import (
     EmbeddedFields,
     TantivyCompiler,
+    all_of,
     any_of,
     count_of,
     reads_written_words,
 )
-from burstline.engines.embedded.compile import all_of as all_of
 from burstline.engines.fields import NOT_STEMMED_ALIKE, filter_trees, query_tree
 from burstline.engines.links import link_fields, link_in
 from burstline.model.arrays import Floats, Ints
 from burstline.query.filters import as_spelt
-from burstline.query.parse import Query
+from burstline.query.parse import EVERYTHING, Query
 from burstline.query.scoring import scoring_tree
 from burstline.query.stemming import is_held
 from burstline.query.tree import Node, Stems, Word, leaves_of
@@ -85,7 +85,12 @@ class EmbeddedSearcher:
         chosen = tantivy.Query.term_set_query(self.schema, ID, ids)
         selection = self._narrowed(query, all_of([*self._filters, chosen]))
         # Indices that are searched together may use the same id.
-        return self._read_documents(query, self._scored(selection, self.count_of(selection)))
+        matches = self._scored(selection, self.count_of(selection))
+        return best_first(self._read_documents(query, matches))
+
+    def documents_at(self, addresses: list[DocAddress]) -> list[Hit]:
+        matches = addresses, self._times(addresses), np.ones(len(addresses))
+        return self._read_documents(EVERYTHING, matches)
 
     def _narrowed(self, query: Query, unscored: tantivy.Query) -> tantivy.Query:
         return all_of([self.matching(query), tantivy.Query.const_score_query(unscored, 0.0)])
@@ -103,7 +108,7 @@ class EmbeddedSearcher:
             held = frozenset(n for n, it in enumerate(words) if is_held(it, stems, layout.analyzer))
             url = self._link_of(source)
             found.append(Hit(stored[ID][0], int(time_ms), float(score), title, text, held, url))
-        return best_first(found)
+        return found
 
     def texts_of(self, source: Json) -> tuple[str, str]:
         """The title, and the other fields that are searched."""
@@ -127,9 +132,6 @@ class EmbeddedSearcher:
     def _link_of(self, source: Json) -> str | None:
         return link_in(self._link_fields, lambda field: as_list(source.get(field)))
 
-    def phrase(self, stems: Sequence[str]) -> tantivy.Query:
-        return self._compiler.phrase(STEMS, stems)
-
     def filter_queries(self, filters: Filters) -> list[tantivy.Query]:
         return list(map(self.compiled, filter_trees(filters, self.layout, self.fields)))
 
@@ -152,11 +154,7 @@ class EmbeddedSearcher:
             if self._upgraded and reads_written_words(tree):
                 index = self._upgraded()
                 self.searcher, self.schema, self._upgraded = index.searcher(), index.schema, None
-        return self._compiler.query(tree)
-
-    @property
-    def _compiler(self) -> TantivyCompiler:
-        return TantivyCompiler(self.searcher, self.schema, self.layout.text_fields)
+        return TantivyCompiler(self.searcher, self.schema, self.layout.text_fields).query(tree)
 
     def _scored(self, selection: tantivy.Query, limit: int) -> Matches:
         hits = self.searcher.search(selection, max(limit, 1), count=False).hits

@@ -1,13 +1,13 @@
 """The `Snapshot` protocol on the embedded engine."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import tantivy
 
 from burstline.domain.spans import Span
-from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare
+from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare, best_first
 from burstline.engines.embedded.labels import EmbeddedLabels
 from burstline.engines.embedded.lookup import EmbeddedLookup
 from burstline.engines.embedded.searcher import EmbeddedSearcher, Matches
@@ -38,6 +38,10 @@ class EmbeddedSnapshot(EmbeddedSearcher):
     @property
     def labels(self) -> EmbeddedLabels:
         return EmbeddedLabels(self)
+
+    @property
+    def field_names(self) -> Collection[str]:
+        return self.fields.names
 
     def leaves_out_older(self) -> bool:
         return False
@@ -84,7 +88,7 @@ class EmbeddedSnapshot(EmbeddedSearcher):
         return Hits(*self._best(query, spans, limit)[1:])
 
     def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Hit]:
-        return self._read_documents(query, self._best(query, spans, limit))
+        return best_first(self._read_documents(query, self._best(query, spans, limit)))
 
     def listing(self, query: Query, span: Span, *, with_terms: bool = False) -> Iterator[ListedHit]:
         count = self.count(query, span)

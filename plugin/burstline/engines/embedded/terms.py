@@ -1,16 +1,17 @@
 """Terms per time slice from the embedded engine, which counts every document."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from tantivy import DocAddress
+import tantivy
 
 from burstline.domain.spans import Span
-from burstline.engines.base import MOST_TERMS, Hit, Slice, SliceTerms
-from burstline.engines.embedded.searcher import EmbeddedSearcher, all_of
+from burstline.engines.base import MOST_TERMS, Hit, Slice, SliceTerms, best_first
+from burstline.engines.embedded.compile import all_of
+from burstline.engines.embedded.searcher import EmbeddedSearcher
 from burstline.query.parse import EVERYTHING, Query
-from burstline_indexer.storage.embedded_index import ID, STEMS, TIME_MS
+from burstline_indexer.storage.embedded_index import STEMS, TIME_MS, source_of
 
 
 @dataclass(frozen=True)
@@ -18,17 +19,15 @@ class EmbeddedTerms:
     index: EmbeddedSearcher
 
     def count_terms(self, slices: Sequence[Slice]) -> Iterator[SliceTerms]:
-        request = {"terms": {"terms": {"field": STEMS, "size": MOST_TERMS}}}
+        count = self._count_stems if self.index.layout.stemmed else self._count_written_words
         for span, documents in slices:
-            selection = self.index.selecting(EVERYTHING, [span])
-            buckets = self.index.searcher.aggregate(selection, request)["terms"]["buckets"]
-            yield SliceTerms(documents, {item["key"]: item["doc_count"] for item in buckets})
+            yield SliceTerms(documents, count(self.index.selecting(EVERYTHING, [span])))
 
     def documents_with(self, term: str, span: Span, limit: int) -> list[Hit]:
         index = self.index
-        selection = all_of([index.phrase([term]), index.selecting(EVERYTHING, [span])])
-        ids = self._ids(index.searcher.search(selection, limit, count=False).hits)
-        return sorted(index.documents(EVERYTHING, ids), key=lambda item: ids.index(item.id))
+        selection = all_of([index.holding(term), index.selecting(EVERYTHING, [span])])
+        hits = index.searcher.search(selection, limit, count=False).hits
+        return index.documents_at([address for _, address in hits])
 
     def sample(self, query: Query, part: Slice, most: int) -> list[Hit]:
         index = self.index
@@ -36,7 +35,17 @@ class EmbeddedTerms:
         hits = index.searcher.search(selection, max(part.documents, 1), False, TIME_MS).hits
         if len(hits) > most:
             hits = [hits[number * len(hits) // most] for number in range(most)]
-        return index.documents(EVERYTHING, self._ids(hits))
+        return best_first(index.documents_at([address for _, address in hits]))
 
-    def _ids(self, hits: Sequence[tuple[Any, DocAddress]]) -> list[str]:
-        return [self.index.searcher.doc(address)[ID][0] for _, address in hits]
+    def _count_stems(self, selection: tantivy.Query) -> dict[str, int]:
+        request = {"terms": {"terms": {"field": STEMS, "size": MOST_TERMS}}}
+        buckets = self.index.searcher.aggregate(selection, request)["terms"]["buckets"]
+        return {item["key"]: item["doc_count"] for item in buckets}
+
+    def _count_written_words(self, selection: tantivy.Query) -> dict[str, int]:
+        """Only the stems are a fast field, so these are counted from the documents."""
+        index = self.index
+        hits = index.searcher.search(selection, max(index.count_of(selection), 1), False).hits
+        sources = (source_of(index.searcher.doc(address)) for _, address in hits)
+        counts = Counter(term for source in sources for term in set(index.terms_of(source)))
+        return dict(counts.most_common(MOST_TERMS))

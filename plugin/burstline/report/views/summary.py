@@ -9,6 +9,7 @@ from burstline.discovery.records import Discovery
 from burstline.domain.options import Method, filters_text
 from burstline.domain.results import Burst, Result
 from burstline.report.wording import TimeFormat
+from burstline.term_bursts.records import TermBursts
 from burstline_indexer.core.text import counted, shortened
 
 INCOMPLETE = "Incomplete: some documents could not be read, so bursts may be missing or wrong."
@@ -39,7 +40,7 @@ class NumberedBurst(Generic[_AnyBurst]):
     significant: bool = True
 
 
-def time_format(result: Result | Discovery) -> TimeFormat:
+def time_format(result: Result | Discovery | TermBursts) -> TimeFormat:
     return TimeFormat(ZoneInfo(result.timezone), result.resolution)
 
 
@@ -89,7 +90,7 @@ def is_tested(result: Result) -> bool:
     return result.parameters.alpha < 1
 
 
-def scope(result: Result | Discovery, what: str, closing: str = "") -> str:
+def scope(result: Result | Discovery | TermBursts, what: str, closing: str = "") -> str:
     """Which documents were looked at."""
     times = time_format(result)
     filters = f" ({filters_text(result.filters)})" if result.filters else ""

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
 from burstline.domain.json import plain
 from burstline.report.charts import Band, Chart, Lane, LaneColumn
 from burstline.report.document import Picture, Report, Section, Table
 from burstline.report.views import summary
 from burstline.report.wording import TimeFormat, figure, lift_text, p_text
-from burstline.terms.records import TermBurst, TermBursts
+from burstline.term_bursts.records import TermBurst, TermBursts
 from burstline_indexer.core.text import counted, first_of, shortened
 
 TERM_FIELDS = (
@@ -33,12 +32,12 @@ _PASSAGES = "The documents are long, so hits are passages, and no document outwe
 
 
 def terms_report(found: TermBursts) -> Report:
-    times = TimeFormat(ZoneInfo(found.timezone), found.resolution)
+    times = summary.time_format(found)
     answer, notes = _answer(found, times), summary.cautions(found.complete, found.notes)
     if found.terms_tried and not found.bursts and found.alpha < 1:
         notes.append("With --alpha 1 the strongest are listed all the same, with no test.")
     tried = f"; {counted(found.terms_tried, found.kind)} tried"
-    scope = summary.scope(found, counted(found.documents, "document"), tried)  # type: ignore[arg-type]  # It reads only what this record has too.
+    scope = summary.scope(found, counted(found.documents, "document"), tried)
     chart = _timeline(found, times)
     sections = []
     if chart:

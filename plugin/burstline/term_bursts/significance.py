@@ -7,7 +7,7 @@ import numpy as np
 from burstline.discovery.seeds import adjusted, p_values_of, scan_windows
 from burstline.model.arrays import Floats, Ints, running_total
 from burstline.model.settings import Settings
-from burstline.terms.counts import UseTable
+from burstline.term_bursts.counts import UseTable
 
 
 def screen_terms(table: UseTable, least_lift: float, core: Settings) -> tuple[Floats, Floats]:

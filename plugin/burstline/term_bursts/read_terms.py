@@ -19,10 +19,10 @@ from burstline.engines.base import Hit
 from burstline.engines.windows import histogram_of
 from burstline.model.arrays import Flags, Ints
 from burstline.query.parse import EVERYTHING
-from burstline.terms.counts import SLICES, Spelling, Timeline, Uses
-from burstline.terms.occurrences import Occurrences, PassageOccurrences, frequent_entries
-from burstline.terms.phrases import Ngrams, find_phrases
-from burstline.terms.settings import TermSettings
+from burstline.term_bursts.counts import SLICES, Spelling, Timeline, Uses
+from burstline.term_bursts.occurrences import Occurrences, PassageOccurrences, frequent_entries
+from burstline.term_bursts.phrases import Ngrams, find_phrases
+from burstline.term_bursts.settings import TermSettings
 from burstline_indexer.core.progress import progress
 from burstline_indexer.text.analyzer import BREAK
 from burstline_indexer.text.scripts import HANGUL, UNSPACED

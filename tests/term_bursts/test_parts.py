@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from burstline.discovery.seeds import adjusted
-from burstline.terms.phrases import find_phrases
-from burstline.terms.significance import log_tail
+from burstline.term_bursts.phrases import find_phrases
+from burstline.term_bursts.significance import log_tail
 
 STOP_WORD = 0
 

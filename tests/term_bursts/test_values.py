@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from benchmarks.terms import with_shuffled_times
-from burstline.terms.values import values_in
+from burstline.term_bursts.values import values_in
 from tests.support.indices import DYNAMIC, foreign, index_rows
 from tests.support.proxy import Proxy
 from tests.support.terms import KEYWORDS, PLANTED_KEYWORDS, listed, papers, years

@@ -12,36 +12,31 @@ from burstline.detection.stream import Stream
 from burstline.discovery.term_table import check_text
 from burstline.discovery.texts import TextParser
 from burstline.domain.commands import TermOptions
-from burstline.domain.options import Scope
+from burstline.domain.options import Scope, Search
 from burstline.engines.base import Engine
 from burstline.model.arrays import Floats
 from burstline.model.grid import granularity_of
 from burstline.model.measures import rounded
 from burstline.model.significance import FEWEST_HITS
-from burstline.query.parse import EVERYTHING, as_spelt
-from burstline.terms.checking import TermChecker
-from burstline.terms.counts import TermCounts
-from burstline.terms.indexed_words import IndexedWords
-from burstline.terms.ranking import strongest_first
-from burstline.terms.read_terms import ReadTerms, are_few_and_long, is_unspaced
-from burstline.terms.records import TermBurst, TermBursts
-from burstline.terms.rows import TermRow, first_rows
-from burstline.terms.settings import DEFAULTS, TermSettings
-from burstline.terms.significance import screen_terms
-from burstline.terms.stop_words import StopList
-from burstline.terms.values import count_values
+from burstline.query.filters import as_spelt
+from burstline.query.parse import EVERYTHING
+from burstline.term_bursts.checking import TermChecker
+from burstline.term_bursts.counts import TermCounts
+from burstline.term_bursts.indexed_words import IndexedWords
+from burstline.term_bursts.ranking import strongest_first
+from burstline.term_bursts.read_terms import ReadTerms, are_few_and_long, is_unspaced
+from burstline.term_bursts.records import TermBurst, TermBursts
+from burstline.term_bursts.rows import TermRow, first_rows
+from burstline.term_bursts.settings import DEFAULTS, TermSettings
+from burstline.term_bursts.significance import screen_terms
+from burstline.term_bursts.stop_words import StopList
+from burstline.term_bursts.values import count_values
 from burstline_indexer.core.times import from_ms
 
 _SAMPLED = (
     "Terms were counted in a sample of the documents, so rare ones may be missing. "
     "Narrow the search with --from, --to or --filter to see them."
 )
-
-
-class _FieldScope(Scope):
-    @property
-    def needs_text(self) -> bool:
-        return False
 
 
 def find_terms(
@@ -53,9 +48,8 @@ def find_terms(
 ) -> TermBursts:
     if options.alpha == 1:  # With no test, a rare term costs the others nothing.
         settings = replace(settings, fewest_documents=FEWEST_HITS)
-    with open_stream(
-        engine, scope if options.field is None else _FieldScope(**vars(scope))
-    ) as stream:
+    # A search with no query needs no text field, and nor do the values of a field.
+    with open_stream(engine, scope if options.field is None else Search(**vars(scope))) as stream:
         if options.field is not None:
             labels = stream.snapshot.labels
             field = as_spelt(options.field, labels.fields())

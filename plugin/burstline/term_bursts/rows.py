@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from burstline.model.arrays import Floats
-from burstline.terms.checking import CheckedTerm
-from burstline.terms.settings import TermSettings
+from burstline.term_bursts.checking import CheckedTerm
+from burstline.term_bursts.settings import TermSettings
 from burstline_indexer.core.progress import progress
 
 

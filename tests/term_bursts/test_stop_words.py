@@ -1,6 +1,6 @@
 import pytest
 
-from burstline.terms.stop_words import parse_stop_words
+from burstline.term_bursts.stop_words import parse_stop_words
 from tests.support.indices import index_rows
 from tests.support.planted import routine_rows, with_ending
 from tests.support.terms import KEYWORDS, PLANTED_KEYWORDS, every_term, listed, papers

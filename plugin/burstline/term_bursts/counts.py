@@ -12,7 +12,7 @@ from burstline.domain.spans import Span
 from burstline.engines.base import Hit, Slice
 from burstline.model.arrays import Floats, Ints, running_total
 from burstline.model.hits import Histogram
-from burstline.terms.records import Unit
+from burstline.term_bursts.records import Unit
 
 SLICES = STORIES.slices
 

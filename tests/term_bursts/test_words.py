@@ -10,8 +10,8 @@ from burstline.demo.news import PLANTED, generate_rows
 from burstline.domain.commands import TermOptions
 from burstline.domain.limits import Limits
 from burstline.domain.options import Scope
-from burstline.terms.pipeline import find_terms
-from burstline.terms.settings import TermSettings
+from burstline.term_bursts.pipeline import find_terms
+from burstline.term_bursts.settings import TermSettings
 from tests.support.indices import foreign, index_rows
 from tests.support.planted import DAY, routine_rows, with_ending
 from tests.support.proxy import Proxy

@@ -8,8 +8,8 @@ from burstline.discovery.seeds import is_steep, window_widths
 from burstline.model.arrays import Floats, Ints
 from burstline.model.settings import Settings
 from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio, padded
-from burstline.terms.counts import SLICES, Uses, UseTable
-from burstline.terms.settings import TermSettings
+from burstline.term_bursts.counts import SLICES, Uses, UseTable
+from burstline.term_bursts.settings import TermSettings
 
 _FEWEST_DOCUMENTS = 2  # What one document dwells on, however long it is, is no burst.
 

@@ -16,9 +16,9 @@ from burstline.discovery.term_table import tabulated
 from burstline.domain.spans import Span
 from burstline.engines.base import SliceTerms, check_count, label_set
 from burstline.model.hits import Histogram
-from burstline.terms.counts import Spelling, TermCounts, Timeline, Uses, UseTable
-from burstline.terms.occurrences import Occurrences, frequent_entries
-from burstline.terms.settings import TermSettings
+from burstline.term_bursts.counts import Spelling, TermCounts, Timeline, Uses, UseTable
+from burstline.term_bursts.occurrences import Occurrences, frequent_entries
+from burstline.term_bursts.settings import TermSettings
 from burstline_indexer.core.progress import progress
 
 # A semicolon in brackets, as in a browser's name, separates nothing.

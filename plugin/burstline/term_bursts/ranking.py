@@ -9,10 +9,10 @@ from burstline.detection.stream import Stream
 from burstline.domain.spans import Span
 from burstline.model.arrays import Floats
 from burstline.model.grid import granularity_of
-from burstline.terms.checking import CheckedTerm, PlacedTerm, TermChecker
-from burstline.terms.counts import TermCounts
-from burstline.terms.periods import PeriodFinder, TermPeriod
-from burstline.terms.settings import TermSettings
+from burstline.term_bursts.checking import CheckedTerm, PlacedTerm, TermChecker
+from burstline.term_bursts.counts import TermCounts
+from burstline.term_bursts.periods import PeriodFinder, TermPeriod
+from burstline.term_bursts.settings import TermSettings
 from burstline_indexer.core.times import DAY_MS
 
 # A brief burst is diluted in its slice, so it is stronger in buckets: up to about so many times.

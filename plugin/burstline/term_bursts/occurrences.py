@@ -8,7 +8,7 @@ import numpy as np
 
 from burstline.domain.spans import Span
 from burstline.model.arrays import Floats, Ints, running_total
-from burstline.terms.counts import Timeline, Uses, UseTable
+from burstline.term_bursts.counts import Timeline, Uses, UseTable
 
 _FIRST_THRESHOLD = 4
 

@@ -8,7 +8,7 @@ from burstline.discovery.term_table import tabulated
 from burstline.discovery.texts import TextParser, own_key, usual_form
 from burstline.discovery.words import can_name_a_story, plain_query
 from burstline.domain.spans import Span
-from burstline.terms.counts import Spelling, Timeline, Uses, UseTable
+from burstline.term_bursts.counts import Spelling, Timeline, Uses, UseTable
 
 
 class IndexedWords:

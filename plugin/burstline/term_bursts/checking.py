@@ -13,10 +13,10 @@ from burstline.discovery.texts import ParsedText, TextParser
 from burstline.discovery.words import naming_test, plain_query
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit, Slice
-from burstline.terms.counts import Spelling
-from burstline.terms.periods import TermPeriod
-from burstline.terms.settings import TermSettings
-from burstline.terms.stop_words import StopList
+from burstline.term_bursts.counts import Spelling
+from burstline.term_bursts.periods import TermPeriod
+from burstline.term_bursts.settings import TermSettings
+from burstline.term_bursts.stop_words import StopList
 
 
 class PlacedTerm(NamedTuple):

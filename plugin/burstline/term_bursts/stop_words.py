@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from burstline.discovery.texts import ParsedText
-from burstline.terms.phrases import LONGEST_PHRASE
-from burstline.terms.values import value_key
+from burstline.term_bursts.phrases import LONGEST_PHRASE
+from burstline.term_bursts.values import value_key
 from burstline_indexer.text.analyzer import Analyzer
 
 # Snowball's lists mark a comment with a bar. The sign in "c#" is none.
