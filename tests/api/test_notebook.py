@@ -16,6 +16,6 @@ def test_the_example_draws_each_result_and_saves_its_figure(tmp_path):
     outputs = [output for cell in cells for output in cell.outputs]
     assert {output.output_type for output in outputs} == {"execute_result"}
     drawn = [output.data["text/html"] for output in outputs if "<svg" in output.data["text/html"]]
-    answers = ["One burst of “harbour strike”", "3 of 3 topics", "5 stories", "10 words"]
+    answers = ["One burst of “harbour strike”", "3 of 3 topics", "5 stories", "10 bursting words"]
     assert [answer in html for answer, html in zip(answers, drawn, strict=True)] == [True] * 4
     assert (tmp_path / "topics.pdf").read_bytes().startswith(b"%PDF")

@@ -147,6 +147,14 @@ def test_a_test_that_cannot_work_is_refused(site, index, text, said):
         found(site, index, text)
 
 
+@pytest.mark.parametrize("text", ["a" * 5000 + "*", "job-" + "a" * 5000 + "*", "job-n*"], ids=len)
+def test_a_pattern_past_the_embedded_engines_limits_is_refused(embedded, text):
+    words = " ".join(f"job-n{number}" for number in range(17_000))
+    index = index_rows(embedded, [{"time": "2024-03-01", "body": words}], language="english")
+    with pytest.raises(UsageError, match="too long or too wide"):
+        found(embedded, index, text)
+
+
 def test_fields_of_another_programs_index(server):
     lines = [
         {"id": "a", "message": "Read timed out", "host": "web-1", "ip": "10.0.0.1", "status": 504},

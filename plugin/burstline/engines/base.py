@@ -211,7 +211,8 @@ class Engine(Protocol):
 
 def unknown_field(field: str, option: str, known: Sequence[str]) -> UsageError:
     choices = get_close_matches(field, known, 3) or known
-    hint = f"Give `{option}` one of: {listed(choices)}." if choices else f"Leave `{option}` out."
+    advice = "Use" if option == "query" else f"Give `{option}`"
+    hint = f"{advice} one of: {listed(choices)}." if choices else f"Leave `{option}` out."
     return UsageError(f"The index has no field {field!r}.", hint=hint)
 
 

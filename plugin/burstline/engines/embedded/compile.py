@@ -1,6 +1,7 @@
 """Compiles a query tree to tantivy's queries. Its own parser never sees a user's text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import ge, gt, le, lt
 
@@ -140,7 +141,10 @@ class TantivyCompiler:
             *before, last = map(patterns.exactly, words)
             if not before:
                 return self._pattern(field, f"{last}.*")
-            return Tantivy.regex_phrase_query(self.schema, field, [*before, f"{last}.*"])
+            with _within_limits(field):
+                query = Tantivy.regex_phrase_query(self.schema, field, [*before, f"{last}.*"])
+                count_of(self.searcher, query)  # Only a search finds that it has too many words.
+            return query
         if patterns.is_phrase(term):
             return self._phrase(field, words)
         return all_of([self._phrase(field, [word]) for word in words])
@@ -156,14 +160,20 @@ class TantivyCompiler:
 
     def _pattern(self, name: str, pattern: str) -> Tantivy:
         field, start = _place(name)
-        try:
+        with _within_limits(name):
             whole = f"(?s){patterns.exactly(start)}({pattern})"
             return Tantivy.regex_query(self.schema, field, whole)
-        except ValueError as error:
-            raise UsageError(
-                f"What is sought in {name!r} is too long to be found by a pattern.",
-                hint="Shorten it, or use fewer stars.",
-            ) from error
+
+
+@contextmanager
+def _within_limits(field: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise UsageError(
+            f"What is sought in {field!r} is too long or too wide to be found by a pattern.",
+            hint="Shorten it, use fewer stars, or give more letters before a star.",
+        ) from error
 
 
 def count_of(searcher: tantivy.Searcher, query: Tantivy) -> int:

@@ -91,10 +91,13 @@ def _query_fact(result: Result) -> str:
     query = Query.of(result)
     if query.is_native:
         return f"{result.query} ({result.syntax} syntax)"
-    words = "all of the words" if result.match is Match.ALL else "any of the words"
-    fields = f", in {', '.join(result.text_fields)}" if result.text_fields else ""
-    is_plain = query.simplest_syntax is Syntax.PLAIN
-    return f"{result.query} ({words if is_plain else 'read as ' + written(query.tree)}{fields})"
+    reading = written(query.tree)
+    if query.simplest_syntax is Syntax.PLAIN:
+        how = ["all of the words" if result.match is Match.ALL else "any of the words"]
+    else:
+        how = [f"read as {reading}"] * (reading != result.query)
+    how += [f"in {', '.join(result.text_fields)}"] * bool(result.text_fields and query.needs_text)
+    return f"{result.query} ({', '.join(how)})" if how else result.query
 
 
 def _caption(result: Result) -> str:
