@@ -98,6 +98,6 @@ def test_a_small_collection_keeps_its_early_documents(embedded):
 @pytest.mark.parametrize("papers", [2, 11])
 @pytest.mark.parametrize(("first", "is_kept"), [(2021, True), (2017, True), (1970, False)])
 def test_where_only_years_are_known_the_first_is_no_stray(embedded, papers, first, is_kept):
-    years = [first] * papers + [2022, 2023] * 11
-    index = load(embedded, [(f"{year}-01-01T00:00:00Z", "paper") for year in years])
-    assert detect(embedded, index).hits == 22 + papers * is_kept
+    years = [first] * papers + [2022, 2023] * 30
+    index = load(embedded, [(f"{year}-01-01T00:00:00Z", "flood") for year in years])
+    assert detect(embedded, index).hits == 60 + papers * is_kept

@@ -63,6 +63,7 @@ def test_how_a_query_is_read(typed, meant):
         "https://example.com/wiki/Foo_(bar)?a=b:c&d=* www.example.com:8080/x",
         "could not connect",
         "rock and",
+        "Texaco <TX> List<String> flood <img src=x>y",
         r"std::vector C:\temp a->b status=500 --verbose a - b close()",
         'AT&T #tag @name $5 3.5% 12" why? u.s. ロンドン五輪',
     ],

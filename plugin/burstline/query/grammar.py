@@ -13,6 +13,7 @@ _MOST_TOKENS = 2000
 
 # The lexer tries only the terminals that may come next. So a small "and" is a word where no
 # operator can stand, a small "not" is one between words, and a value may hold a colon.
+# What looks like a tag or a ticker, as in Texaco <TX>, is no comparison.
 _GRAMMAR = r"""
     either: both (_OR both)*
     both: run (_AND run)*
@@ -30,6 +31,7 @@ _GRAMMAR = r"""
     _PLUS.5: /(?<![^\s(])\+(?=[\w(@#$QUOTES])/
     URL.4: /(?:[A-Za-z][\w+.-]{0,30}:\/\/|www\.|mailto:)(?:[^\s()]|\([^\s()]*\))+/
     FIELD.3: /(?:(?:[^\W\d]|@)(?:\\.|[\w.@-]){0,300}(?<![.-])|[QUOTES][^QUOTES]{1,300}[QUOTES])/ \
+        /(?!\s*<[^\s<>]+>|\s+<[^\W\d])/ \
         /(?:\s*(?::\s*)?[<>]=?|\s*!=|\s*==|\s+=(?=\s)|:(?![:\\])|\s+:(?=\s))/
     PHRASE.2: /[QUOTES](?:\\.|[^\\QUOTES])*[QUOTES]/
     BETWEEN.2: /[\[{]\s*\S+\s+TO\s+\S+?\s*[\]}]/

@@ -59,6 +59,7 @@ FIELDS: dict[Kind, Json] = {
         **_COMMON,
         **_fields(_KEYWORD, "outcome resolution timezone match syntax"),
         **_fields(_TEXT, "query index error notes time_field text_fields language"),
+        "tested_fields": _TEXT,
         **_fields(_DATE, "@timestamp from to"),
         **_fields(_LONG, "number hits burst_count"),
         **_fields(_DOUBLE, "duration_s interval_s bucket_s"),
