@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import threading
+import time
 from urllib.parse import quote
 
 import pytest
@@ -64,6 +65,7 @@ def test_one_ctrl_c_ends_a_run_on_a_hung_server(hanging, index):
     with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True) as run:
         try:
             assert hanging.has_hung.wait(60)
+            time.sleep(0.5)  # Or the signal may land while Python is still starting a thread.
             run.send_signal(signal.SIGINT)
             assert (run.communicate(timeout=60)[1], run.returncode) == ("", 130)
         finally:
