@@ -76,6 +76,12 @@ def test_on_another_programs_index(server, other_index):
         check(find, stemmed=False, seed=3)
 
 
+def test_on_text_that_scores_every_word_alike(opensearch):
+    alike = {name: {"type": "match_only_text"} for name in ("title", "body")}
+    with searching(opensearch, foreign(opensearch, DOCUMENTS, MAPPING | alike)) as find:
+        check(find, stemmed=False, seed=6)
+
+
 def test_through_the_link_to_an_index_of_stems(server, loaded_once):
     check(linking(server, loaded_once(server, documents), "english"), stemmed=True, seed=4)
 

@@ -10,7 +10,8 @@ from burstline.backends.base import Backend
 from burstline.discovery.pipeline import discover_stories
 from burstline.discovery.records import Discovery, Story
 from burstline.domain.commands import DiscoverOptions, Saving
-from burstline.domain.options import Scope, scope_text
+from burstline.domain.filters import scope_text
+from burstline.domain.options import Scope
 from burstline.domain.results import Burst, Result
 from burstline.store.records import SavedBurst
 from burstline.store.store import Store

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import msgspec
 
-from burstline.domain.options import Filters
+from burstline.domain.filters import Filters
 from burstline.domain.results import Burst
 from burstline.domain.times import Resolution
 

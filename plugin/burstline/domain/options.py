@@ -9,10 +9,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from functools import partial
 
-from burstline.domain.filters import Filters as Filters
-from burstline.domain.filters import filters_text as filters_text
-from burstline.domain.filters import parse_filters
-from burstline.domain.filters import scope_text as scope_text
+from burstline.domain.filters import Filters, parse_filters
 from burstline.domain.times import parse_when
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import to_json

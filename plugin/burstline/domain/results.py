@@ -7,8 +7,9 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
+from burstline.domain.filters import Filters
 from burstline.domain.json import plain
-from burstline.domain.options import Filters, Match, Parameters, Syntax
+from burstline.domain.options import Match, Parameters, Syntax
 from burstline.domain.spans import Span
 from burstline.domain.times import Resolution
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import NamedTuple, Protocol
 
-from burstline.domain.options import Filters, Scope
+from burstline.domain.filters import Filters
+from burstline.domain.options import Scope
 from burstline.domain.spans import ALL_TIME, Span
 from burstline.model.arrays import Ints
 from burstline.model.hits import Histogram, Hits

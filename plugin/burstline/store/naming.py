@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 
-from burstline.domain.options import Search, Syntax, scope_text
+from burstline.domain.filters import scope_text
+from burstline.domain.options import Search, Syntax
 from burstline.domain.results import Result
 from burstline.query.parse import Query, are_bare_words
 from burstline.store.store import MAX_TOPIC_LENGTH, Store

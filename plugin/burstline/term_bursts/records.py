@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from burstline.domain.options import Filters
+from burstline.domain.filters import Filters
 from burstline.domain.times import Resolution
 
 TermKind = Literal["word", "phrase", "value"]

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import msgspec
 
-from burstline.domain.options import Filters
+from burstline.domain.filters import Filters
 from burstline.domain.results import Burst
 from burstline.store.records import SavedBurst
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+from burstline.domain.filters import filters_text
 from burstline.domain.json import plain
 from burstline.domain.links import absolute_link
-from burstline.domain.options import filters_text
 from burstline.domain.results import Burst, Status
 from burstline.watch.ledger import Alert, AlertEvent, Reason
 from burstline_indexer.core.text import printable, shortened

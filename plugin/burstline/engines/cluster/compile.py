@@ -7,8 +7,7 @@ from burstline.domain.spans import Span
 from burstline.engines.base import IndexLayout
 from burstline.engines.cluster.mapping import FieldCaps
 from burstline.engines.fields import filter_trees, query_tree
-from burstline.query.dsl import DslCompiler
-from burstline.query.dsl import any_of as any_of
+from burstline.query.dsl import DslCompiler, any_of
 from burstline.query.parse import Query
 from burstline.query.tree import Node, leaves_of
 from burstline_indexer.core.json import Json

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from burstline.domain.options import Filters
+from burstline.domain.filters import Filters
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit
 from burstline.engines.cluster import compile as dsl
@@ -11,6 +11,7 @@ from burstline.engines.cluster.mapping import KEYWORD_TYPES
 from burstline.engines.cluster.responses import SourceHit
 from burstline.engines.cluster.searcher import ClusterSearcher
 from burstline.query import patterns
+from burstline.query.dsl import any_of
 from burstline.query.filters import as_spelt
 from burstline.query.parse import Query
 from burstline_indexer.connection import ServerError
@@ -44,7 +45,7 @@ class ClusterLookup:
         field = as_spelt(field, self.fields.capabilities)
         near = {"match": {field: {"query": value, "fuzziness": edits, "lenient": True}}}
         source = [field, field.removesuffix(".keyword")]
-        hits = self._examples(dsl.any_of([near, self._holding(field, value)]), source)
+        hits = self._examples(any_of([near, self._holding(field, value)]), source)
         return [text for hit in hits for text in responses.texts_at(hit.source, field)]
 
     def fields_holding(self, text: str) -> list[str]:
@@ -57,7 +58,7 @@ class ClusterLookup:
                 inner = self._holding(field, text)
                 clauses[field] = {"nested": {"path": path, "query": inner, "ignore_unmapped": True}}
         named = [{"bool": {"filter": clause, "_name": field}} for field, clause in clauses.items()]
-        hits = self._examples(dsl.any_of(named), []) if named else []
+        hits = self._examples(any_of(named), []) if named else []
         return sorted({field for hit in hits for field in hit.matched_queries})
 
     def _holding(self, field: str, text: str) -> Json:

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
-from burstline.domain.options import Filters
+from burstline.domain.filters import Filters
 from burstline.domain.spans import ALL_TIME, Span
 from burstline.engines.base import Hit, IndexLayout, best_first
 from burstline.engines.cluster import compile as dsl
@@ -16,6 +16,7 @@ from burstline.engines.cluster.pit import SOURCE_IS_OFF, TIEBREAK, PointInTime
 from burstline.engines.cluster.responses import CountResponse, SourceHit
 from burstline.engines.cluster.scoring import scoring_clause
 from burstline.engines.links import link_fields
+from burstline.query.dsl import any_of
 from burstline.query.parse import Query
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
@@ -64,7 +65,7 @@ class ClusterSearcher:
         # The server is much faster without a filter, so leave out one that every document passes.
         if self._extent and any(span.covers(self._extent) for span in spans):
             return matching if scored else {"constant_score": {"filter": matching}}
-        in_spans = dsl.any_of(list(map(self.in_span, spans)))
+        in_spans = any_of(list(map(self.in_span, spans)))
         narrowing = {"bool": {"filter": [*self._filters, in_spans]}}
         if scored:
             return {"bool": {"must": matching, "filter": dsl.on_every_shard(narrowing)}}

@@ -7,7 +7,7 @@ from typing import Any
 
 import tantivy
 
-from burstline.domain.options import Filters
+from burstline.domain.filters import Filters
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit
 from burstline.engines.embedded.compile import all_of

@@ -6,7 +6,8 @@ from typing import Generic, TypeVar
 from zoneinfo import ZoneInfo
 
 from burstline.discovery.records import Discovery
-from burstline.domain.options import Method, filters_text
+from burstline.domain.filters import filters_text
+from burstline.domain.options import Method
 from burstline.domain.results import Burst, Result
 from burstline.report.wording import TimeFormat
 from burstline.term_bursts.records import TermBursts
