@@ -60,6 +60,13 @@ def test_a_burst_that_covers_two_alike_keeps_the_id_found_first(order):
     assert joined.bursts[0].id == stored[0].id
 
 
+def test_the_order_of_the_stored_bursts_changes_no_merge():
+    stored = after(result(0, 48, burst(2, 8), burst(22, 30)))
+    later = result(6, 24, burst(6, 24))
+    one, other = (merged_bursts("topic", later, stored[::order], at(48)) for order in (1, -1))
+    assert (one, spans(one)) == (other, [(2, 24), (22, 30)])
+
+
 def test_a_rerun_of_an_earlier_span_leaves_what_came_later():
     whole = result(0, 24, burst(2, 3), burst(8, 14), burst(20, 24, status=ONGOING))
     stored = after(whole, result(0, 12, burst(8, 12, status=ONGOING)))

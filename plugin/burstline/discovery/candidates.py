@@ -13,10 +13,10 @@ from burstline.discovery.seeds import Seed, p_without_copies
 from burstline.discovery.settings import StorySettings
 from burstline.discovery.term_table import TermTable
 from burstline.discovery.texts import TextParser
-from burstline.discovery.words import plain_query
 from burstline.domain.options import ModelOptions
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit
+from burstline.query.parse import Query
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class CandidateBuilder:
         settings = self.settings
         if not candidate.is_posts or candidate.seed.hits <= settings.documents_read:
             return candidate
-        hits = read_hits(self.stream, plain_query(candidate.seed_word.text), ModelOptions()).sample
+        hits = read_hits(self.stream, Query(candidate.seed_word.text), ModelOptions()).sample
         inside = [hit for hit in hits if candidate.span.holds(hit.time_ms)]
         originals = split_copies(inside, self.texts)[0]
         if len(originals) <= settings.documents_read:

@@ -18,14 +18,13 @@ from burstline.discovery.repeats import StoryList
 from burstline.discovery.seeds import MultipleTests, find_seeds
 from burstline.discovery.settings import DEFAULTS, StorySettings
 from burstline.discovery.term_table import read_terms
-from burstline.discovery.words import plain_query
 from burstline.domain.commands import DiscoverOptions
 from burstline.domain.options import Copies, ModelOptions, Scope
 from burstline.domain.results import Burst, Result
 from burstline.engines.base import Engine
 from burstline.model.grid import granularity_of
 from burstline.model.measures import rounded
-from burstline.query.parse import EVERYTHING
+from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.progress import progress
 
 # These bound the work where thousands of terms burst and few of them make a story.
@@ -99,7 +98,7 @@ def _tested(
 
 def _detected(stream: Stream, query: str, model: ModelOptions) -> Result:
     # The burst's terms are not used, so it needs no sample of the hits.
-    hit_set = replace(read_hits(stream, plain_query(query), model), takes_sample=False)
+    hit_set = replace(read_hits(stream, Query(query), model), takes_sample=False)
     return result_of(hit_set, model)
 
 

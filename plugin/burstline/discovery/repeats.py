@@ -6,10 +6,9 @@ from functools import cache
 from burstline.discovery.candidates import StoryCandidate
 from burstline.discovery.settings import StorySettings
 from burstline.discovery.texts import TextParser
-from burstline.discovery.words import plain_query
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit, Snapshot
-from burstline.query.parse import EVERYTHING
+from burstline.query.parse import EVERYTHING, Query
 
 _MOST_TAGS = 60  # A limit on work.
 
@@ -81,7 +80,7 @@ class StoryList:
             for word in candidate.query_words
             if word.is_seed or word.concentration >= settings.tag_concentration
         ]
-        hits = count(plain_query(" ".join(tags)), candidate.span)
+        hits = count(Query(" ".join(tags)), candidate.span)
         is_mostly_unread = hits > 2 * settings.documents_read  # Otherwise `covers` will do.
         fills = hits >= settings.large_share * count(EVERYTHING, candidate.span)
         return tags if is_mostly_unread and fills else []
@@ -89,10 +88,8 @@ class StoryList:
     def _tagged_share(self, candidate: StoryCandidate, story: _ListedStory) -> float:
         """The share of its posts with a tag of the story, or 0 if most are from another time."""
         count, tags, word = self._count, " ".join(story.tags), candidate.seed_word.text
-        own = count(plain_query(word), story.span)
-        if 2 * own <= count(plain_query(word), candidate.span):
+        own = count(Query(word), story.span)
+        if 2 * own <= count(Query(word), candidate.span):
             return 0
-        untagged = count(plain_query(f"{tags} {word}"), story.span) - count(
-            plain_query(tags), story.span
-        )
+        untagged = count(Query(f"{tags} {word}"), story.span) - count(Query(tags), story.span)
         return 1 - untagged / own

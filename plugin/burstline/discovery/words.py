@@ -8,10 +8,8 @@ from itertools import chain
 
 from burstline.discovery.settings import StorySettings
 from burstline.discovery.texts import TextParser, usual_form
-from burstline.domain.options import Syntax
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit, IndexLayout
-from burstline.query.parse import Query
 from burstline_indexer.text.languages import stop_list_of
 from burstline_indexer.text.stopwords import has_digit, is_common, word_list
 
@@ -21,11 +19,6 @@ _NEVER_LIKE = re.compile(
 )
 _HAN_CHARACTER = re.compile("[\u4e00-\u9fff]")
 _WITH_STOP_LISTS = ("dutch", "french", "german", "italian", "portuguese", "russian", "spanish")
-
-
-def plain_query(words: str) -> Query:
-    """Words from documents are never operators, whatever they look like."""
-    return Query(words, syntax=Syntax.PLAIN)
 
 
 def is_content_word(word: str) -> bool:

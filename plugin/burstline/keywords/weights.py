@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from burstline.domain.options import Syntax
 from burstline.engines.base import Snapshot
 from burstline.query.parse import MAX_QUERY_WORDS, Query
 from burstline_indexer.text.stopwords import has_digit, is_common
@@ -74,8 +73,7 @@ def weights_against_index(
 def _shares(snapshot: Snapshot, words: Sequence[str]) -> dict[str, float]:
     """Each word's share of the documents. Asked as queries, so the index's analyzer applies."""
     batches = (words[at : at + MAX_QUERY_WORDS] for at in range(0, len(words), MAX_QUERY_WORDS))
-    queries = (Query(" ".join(batch), syntax=Syntax.PLAIN) for batch in batches)
-    return dict(word for query in queries for word in snapshot.words(query))
+    return dict(word for batch in batches for word in snapshot.words(Query(" ".join(batch))))
 
 
 def topic_query(label: str, documents: int, weights: Mapping[str, float], size: int) -> TopicQuery:

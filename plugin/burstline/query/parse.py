@@ -73,7 +73,7 @@ class Query:
         if self.syntax is Syntax.DSL:
             clause = parsed_dsl(self.text)
             return RawDsl(clause, tuple(dsl_conditions(clause)))
-        if self.syntax is Syntax.PLAIN or are_bare_words(self.text):
+        if self.syntax is Syntax.PLAIN or _are_bare_words(self.text):
             return self._plain_tree
         from burstline.query.search_syntax import search_tree
 
@@ -129,7 +129,7 @@ class Query:
     def notes(self) -> tuple[str, ...]:
         """Among bare words, a small "and" or "not" may not be meant as an operator."""
         others = " ".join(word for word in self.text.split() if word not in ("and", "or", "not"))
-        if self.simplest_syntax is not Syntax.SEARCH or not are_bare_words(others):
+        if self.simplest_syntax is not Syntax.SEARCH or not _are_bare_words(others):
             return ()
         return (f"The query was read as {written(self.tree)}. Put a phrase in quotes.",)
 
@@ -173,7 +173,7 @@ class Query:
         return " ".join(self.text.split())
 
 
-def are_bare_words(text: str) -> bool:
+def _are_bare_words(text: str) -> bool:
     return all(map(_BARE_WORD.fullmatch, text.split()))
 
 

@@ -8,12 +8,11 @@ from itertools import count
 from burstline.domain.filters import scope_text
 from burstline.domain.options import Search, Syntax
 from burstline.domain.results import Result
-from burstline.query.parse import Query, are_bare_words
+from burstline.query.parse import Query
 from burstline.store.store import MAX_TOPIC_LENGTH, Store
+from burstline_indexer.core.errors import UsageError
 
 _ROOM_FOR_A_NUMBER = 20
-
-
 STILL_PLAIN = (
     "The topic was saved with a query of plain words, so operators and quotes in it still have no "
     "meaning. Give the syntax as search to change that."
@@ -22,13 +21,22 @@ STILL_PLAIN = (
 
 def with_saved_meaning(store: Store, search: Search, topic: str | None) -> Search:
     """Unless a syntax is given, a query that its topic has as plain words stays plain words."""
-    if search.syntax or are_bare_words(search.query):
+    if search.syntax or _reads_as_plain(search):
         return search
-    runs = store.latest_runs(topic, saved_only=True)
-    results = [run.result for run in runs if topic or _is_default_name(run.topic, search)]
-    same = (search.index, search.query.split())
-    syntaxes = {it.syntax for it in results if it and (it.index, it.query.split()) == same}
+    syntaxes = {
+        run.result.syntax
+        for run in store.latest_runs(topic, saved_only=True)
+        if run.result and run.result.query.split() == search.query.split()
+        if topic or (_is_default_name(run.topic, search) and run.result.index == search.index)
+    }
     return replace(search, syntax=Syntax.PLAIN) if syntaxes == {Syntax.PLAIN} else search
+
+
+def _reads_as_plain(search: Search) -> bool:
+    try:
+        return Query.of(search).simplest_syntax is Syntax.PLAIN
+    except UsageError:  # What is broken in the search syntax may be fine as plain words.
+        return False
 
 
 @contextmanager

@@ -18,8 +18,7 @@ from burstline.store.records import SavedBurst, SavedPoint, key_of, stream_of
 
 def with_stored_ids(topic: str, result: Result, stored: Sequence[SavedBurst]) -> Result:
     """Give each burst the id of the stored one that it overlaps most, or one that is free."""
-    # Of equally good matches the one found first wins, in whatever order the store lists them.
-    stored = sorted(stored, key=lambda old: (old.detected_at, old.start, old.id))
+    stored = _as_found(stored)
     pairs = [(new, old) for new in result.bursts for old in stored if new.span.overlaps(old.span)]
     pairs.sort(key=lambda pair: _similarity(*pair), reverse=True)
     ids: dict[str, str] = {}
@@ -43,7 +42,7 @@ def merged_bursts(
     topic: str, result: Result, stored: Sequence[SavedBurst], now: datetime
 ) -> list[SavedBurst]:
     """Every burst that the topic has after saving `result`, which carries the stored ids."""
-    stream = stream_of(result)
+    stream, stored = stream_of(result), _as_found(stored)
     earlier = {old.id: old for old in stored}
     # Date-only bursts are whole days, so they may start a little before their span.
     start = result.start
@@ -102,6 +101,11 @@ def merged_points(topic: str, result: Result, stored: Sequence[SavedPoint]) -> l
     if not fresh:
         return list(stored)
     return fresh + [old for old in stored if old.end <= fresh[0].time or old.time >= fresh[-1].end]
+
+
+def _as_found(stored: Sequence[SavedBurst]) -> list[SavedBurst]:
+    """So that of equally good matches the first found wins, however the store lists them."""
+    return sorted(stored, key=lambda old: (old.detected_at, old.start, old.id))
 
 
 def _similarity(new: Burst, old: Burst) -> tuple[float, bool, timedelta]:

@@ -10,9 +10,10 @@ from burstline.discovery.ranking import prose_degree
 from burstline.discovery.seeds import p_without_copies
 from burstline.discovery.settings import DEFAULTS as STORIES
 from burstline.discovery.texts import ParsedText, TextParser
-from burstline.discovery.words import naming_test, plain_query
+from burstline.discovery.words import naming_test
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit, Slice
+from burstline.query.parse import Query
 from burstline.term_bursts.counts import Spelling
 from burstline.term_bursts.periods import TermPeriod
 from burstline.term_bursts.settings import TermSettings
@@ -75,7 +76,7 @@ class TermChecker:
         period, share = placed.period, len(originals) / len(spelling.documents)
         if 2 * share <= 1 and spelling.are_best and period.hits > len(spelling.documents):
             # The best matches may all be one short post, however many others there are.
-            query, part = plain_query(spelling.text), Slice(placed.span, period.hits)
+            query, part = Query(spelling.text), Slice(placed.span, period.hits)
             if sample := self._stream.snapshot.terms.sample(query, part, STORIES.documents_read):
                 share = len(split_copies(sample, self._parser)[0]) / len(sample)
         if 2 * share > 1:

@@ -6,8 +6,9 @@ from burstline.detection.stream import Stream
 from burstline.discovery.settings import DEFAULTS as STORIES
 from burstline.discovery.term_table import tabulated
 from burstline.discovery.texts import TextParser, own_key, usual_form
-from burstline.discovery.words import can_name_a_story, plain_query
+from burstline.discovery.words import can_name_a_story
 from burstline.domain.spans import Span
+from burstline.query.parse import Query
 from burstline.term_bursts.counts import Spelling, Timeline, Uses, UseTable
 
 
@@ -30,7 +31,7 @@ class IndexedWords:
         # A stem cannot be searched for, but any word that has it can.
         if not (spelt := self.spelling(row, strongest, documents=1)):
             return None
-        stream, query = self._stream, plain_query(spelt.text)
+        stream, query = self._stream, Query(spelt.text)
         histogram = stream.snapshot.histogram(query, [stream.span], stream.volume.width_ms)
         return self.table.timeline.uses(histogram)
 
