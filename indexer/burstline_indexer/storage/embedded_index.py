@@ -146,6 +146,22 @@ def document_of(article: schema.Article) -> tantivy.Document:
     return document
 
 
+def count_of(searcher: tantivy.Searcher, query: tantivy.Query) -> int:
+    count: int = searcher.search(query, 1).count  # type: ignore[attr-defined]  # Not in its stubs.
+    return count
+
+
+def addresses_of(searcher: tantivy.Searcher, query: tantivy.Query) -> list[tantivy.DocAddress]:
+    """Of every match."""
+    hits = searcher.search(query, max(count_of(searcher, query), 1), count=False).hits
+    return [address for _, address in hits]
+
+
+def in_storage_order(addresses: Iterable[tantivy.DocAddress]) -> list[tantivy.DocAddress]:
+    """Read in this order, each compressed block is unpacked once."""
+    return sorted(addresses, key=lambda at: (at.segment_ord, at.doc))
+
+
 def source_of(document: tantivy.Document) -> Json:
     source: Json = from_json(document[SOURCE][0])
     return source

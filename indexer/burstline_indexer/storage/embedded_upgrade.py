@@ -66,8 +66,7 @@ def upgrade(folder: Path) -> None:
 
 
 def _copy(old: tantivy.Searcher, new: tantivy.Index) -> None:
-    hits = old.search(tantivy.Query.all_query(), max(old.num_docs, 1), count=False).hits
-    addresses = sorted((hit[1] for hit in hits), key=lambda at: (at.segment_ord, at.doc))
+    addresses = stored.in_storage_order(stored.addresses_of(old, tantivy.Query.all_query()))
     times_ms: list[Any] = old.fast_field_values(stored.TIME_MS, addresses)
     writer = new.writer(stored.WRITER_HEAP_BYTES, num_threads=1)
     try:

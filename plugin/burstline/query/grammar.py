@@ -5,10 +5,10 @@ from typing import Any
 
 from lark import Lark, ParseTree, Token, UnexpectedInput
 
+from burstline.query.writing import QUOTES
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.text import shortened
 
-QUOTES = '"“”„«»'
 _MOST_TOKENS = 2000
 
 # The lexer tries only the terminals that may come next. So a small "and" is a word where no

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lark import ParseTree, Token
 
 from burstline.query.filters import value_test
-from burstline.query.grammar import QUOTES, BrokenQueryError, parse_tree
+from burstline.query.grammar import BrokenQueryError, parse_tree
 from burstline.query.tree import (
     And,
     FieldTest,
@@ -27,6 +27,7 @@ from burstline.query.tree import (
     depth_of,
     walk,
 )
+from burstline.query.writing import QUOTES
 
 MAX_DEPTH = 16  # Elasticsearch takes 30 levels, and a search adds some of its own.
 _FIELD = re.compile(r"(?P<name>.+?)\s*(?::\s*)?(?P<operator>[<>]=?|!=|==?|:)", re.DOTALL)

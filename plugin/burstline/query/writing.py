@@ -16,6 +16,7 @@ from burstline.query.tree import (
     Word,
 )
 
+QUOTES = '"“”„«»'
 _OPERATORS = ("AND", "OR", "NOT")
 
 
@@ -54,8 +55,8 @@ def _name(text: str, digits: bool = False) -> str:
 
 
 def _quoted(text: str) -> str:
-    return '"{}"'.format(re.sub(r'[\\"“”„«»]', r"\\\g<0>", text))
+    return '"{}"'.format(re.sub(rf"[\\{QUOTES}]", r"\\\g<0>", text))
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r'^[-+−–\[{]|[\s\\():<>=!~*&|"“”„«»]', r"\\\g<0>", text)
+    return re.sub(rf"^[-+−–\[{{]|[\s\\():<>=!~*&|{QUOTES}]", r"\\\g<0>", text)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from burstline.domain.spans import Span
 from burstline.engines.base import MOST_TERMS, IndexLayout, Labelled, Slice, SliceTerms, label_set
@@ -84,12 +83,7 @@ class ClusterLabels:
     def histogram(
         self, field: str, cells: Sequence[str] | None, span: Span, width_ms: int
     ) -> Histogram:
-        time_field = self.searcher.layout.time_field
-        by_time = {"field": time_field, "fixed_interval": f"{width_ms}ms", "min_doc_count": 1}
-        query = self._holding(field, cells, span)
-        buckets = self.searcher.counted(query, {"date_histogram": by_time}).buckets
-        starts_ms = np.array([bucket.key for bucket in buckets], np.int64)
-        return Histogram(starts_ms, np.array([it.doc_count for it in buckets], np.int64), width_ms)
+        return self.searcher.counted_by_time(self._holding(field, cells, span), width_ms)[0]
 
     def _holding(self, field: str, cells: Sequence[str] | None, span: Span) -> Json:
         holds: Json = {"exists": {"field": field}}

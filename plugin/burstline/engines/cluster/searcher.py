@@ -6,6 +6,8 @@ from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from burstline.domain.filters import Filters
 from burstline.domain.spans import ALL_TIME, Span
 from burstline.engines.base import Hit, IndexLayout, best_first
@@ -16,6 +18,7 @@ from burstline.engines.cluster.pit import SOURCE_IS_OFF, TIEBREAK, PointInTime
 from burstline.engines.cluster.responses import CountResponse, SourceHit
 from burstline.engines.cluster.scoring import scoring_clause
 from burstline.engines.links import link_fields
+from burstline.model.hits import Histogram
 from burstline.query.dsl import any_of
 from burstline.query.parse import Query
 from burstline_indexer.core.errors import UsageError
@@ -135,6 +138,17 @@ class ClusterSearcher:
         is_own = self.fields.is_text(schema.STEMS)
         names = set(self.fields.named()) - {*schema.OWN_FIELDS, *self._layout.text_fields}
         return link_fields(tuple(sorted(names)), of_any_name=is_own)
+
+    def counted_by_time(
+        self, query: Json, width_ms: int, min_score: float = 0.0
+    ) -> tuple[Histogram, int]:
+        """The histogram and the number of matches, which is less if some have several times."""
+        buckets = {"field": self._time, "fixed_interval": f"{width_ms}ms", "min_doc_count": 1}
+        by_time = {"date_histogram": {**buckets, "format": "epoch_millis"}}
+        answer = self.counted(query, by_time, min_score)
+        starts_ms = np.array([bucket.key for bucket in answer.buckets], np.int64)
+        counts = np.array([bucket.doc_count for bucket in answer.buckets], np.int64)
+        return Histogram(starts_ms, counts, width_ms), answer.total
 
     def counted(self, query: Json, by: Json | None = None, min_score: float = 0.0) -> CountResponse:
         body: dict[str, Any] = {"query": query, "size": 0, "track_total_hits": True}

@@ -87,21 +87,17 @@ class ClusterSnapshot(ClusterSearcher):
         if self._multi_valued:  # The server would count each value.
             hits = joined([self._window(query, span) for span in sorted(spans)])
             return histogram_of(hits.times_ms[hits.scores >= min_score], width_ms)
-        buckets = {"field": self._time, "fixed_interval": f"{width_ms}ms", "min_doc_count": 1}
-        by_time = {"date_histogram": {**buckets, "format": "epoch_millis"}}
         try:
             selection = self.selecting(query, spans, scored=min_score > 0)
-            answer = self.counted(selection, by_time, min_score)
+            found, total = self.counted_by_time(selection, width_ms, min_score)
         except ServerError as error:
             if not is_over_a_limit(error):
                 raise
             return self.histogram(query, spans, round_width(3 * width_ms), min_score)
-        starts_ms = np.array([bucket.key for bucket in answer.buckets], np.int64)
-        counts = np.array([bucket.doc_count for bucket in answer.buckets], np.int64)
-        if counts.sum() > answer.total:
+        if found.counts.sum() > total:
             self._multi_valued = True
             return self.histogram(query, spans, width_ms, min_score)
-        return Histogram(starts_ms, counts, width_ms)
+        return found
 
     def hits(self, query: Query, span: Span, count: int) -> Hits:
         # A window a little under a page shows by its short page that it has ended.

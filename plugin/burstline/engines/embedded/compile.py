@@ -36,7 +36,13 @@ from burstline.query.tree import (
 )
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.text import unicode_forms
-from burstline_indexer.storage.embedded_index import COLUMNS, STEMS, TEXT_FIELDS, column_term
+from burstline_indexer.storage.embedded_index import (
+    COLUMNS,
+    STEMS,
+    TEXT_FIELDS,
+    column_term,
+    count_of,
+)
 from burstline_indexer.storage.embedded_words import written_words
 
 _COMPARISONS = {">": gt, ">=": ge, "<": lt, "<=": le}
@@ -174,11 +180,6 @@ def _within_limits(field: str) -> Iterator[None]:
             f"What is sought in {field!r} is too long or too wide to be found by a pattern.",
             hint="Shorten it, use fewer stars, or give more letters before a star.",
         ) from error
-
-
-def count_of(searcher: tantivy.Searcher, query: Tantivy) -> int:
-    count: int = searcher.search(query, 1).count  # type: ignore[attr-defined]  # Not in its stubs.
-    return count
 
 
 def all_of(queries: Sequence[Tantivy]) -> Tantivy:

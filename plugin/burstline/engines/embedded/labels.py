@@ -14,7 +14,14 @@ from burstline.engines.windows import histogram_of
 from burstline.model.hits import Histogram
 from burstline.query.parse import EVERYTHING
 from burstline_indexer.core.values import as_list
-from burstline_indexer.storage.embedded_index import COLUMNS, TIME_MS, column_term, source_of
+from burstline_indexer.storage.embedded_index import (
+    COLUMNS,
+    TIME_MS,
+    addresses_of,
+    column_term,
+    in_storage_order,
+    source_of,
+)
 
 _STEPS_PER_DOCUMENT = 10  # Reading a document takes about as long as counting so many values.
 
@@ -32,9 +39,7 @@ class EmbeddedLabels:
 
     def documents(self, field: str, span: Span) -> tuple[int, Iterable[Labelled]]:
         index, searcher = self.index, self.index.searcher
-        found = self._holding(field, None, span)
-        # In storage order, each compressed block is unpacked once.
-        addresses = sorted(found, key=lambda at: (at.segment_ord, at.doc))
+        addresses = in_storage_order(self._holding(field, None, span))
 
         def read(address: tantivy.DocAddress, time_ms: Any) -> Labelled:
             source = source_of(searcher.doc(address))
@@ -73,5 +78,4 @@ class EmbeddedLabels:
         terms = self._terms(field) if cells is None else [column_term(field, it) for it in cells]
         holds = tantivy.Query.term_set_query(index.schema, COLUMNS, terms)
         selection = index.selecting(EVERYTHING, [span]).and_must_match(holds)
-        hits = index.searcher.search(selection, max(index.count_of(selection), 1), count=False).hits
-        return [address for _, address in hits]
+        return addresses_of(index.searcher, selection)

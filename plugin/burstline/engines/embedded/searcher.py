@@ -17,7 +17,6 @@ from burstline.engines.embedded.compile import (
     TantivyCompiler,
     all_of,
     any_of,
-    count_of,
     reads_written_words,
 )
 from burstline.engines.fields import NOT_STEMMED_ALIKE, filter_trees, query_tree
@@ -31,7 +30,14 @@ from burstline.query.tree import Node, Stems, Word, leaves_of
 from burstline_indexer.core.json import Json
 from burstline_indexer.core.values import as_list, value_text
 from burstline_indexer.storage import schema
-from burstline_indexer.storage.embedded_index import ID, STEMS, TEXT_FIELDS, TIME_MS, source_of
+from burstline_indexer.storage.embedded_index import (
+    ID,
+    STEMS,
+    TEXT_FIELDS,
+    TIME_MS,
+    count_of,
+    source_of,
+)
 from burstline_indexer.storage.embedded_words import written_words
 from burstline_indexer.text.analyzer import shared_analyzer
 

@@ -11,7 +11,7 @@ from burstline.engines.base import MOST_TERMS, Hit, Slice, SliceTerms, best_firs
 from burstline.engines.embedded.compile import all_of
 from burstline.engines.embedded.searcher import EmbeddedSearcher
 from burstline.query.parse import EVERYTHING, Query
-from burstline_indexer.storage.embedded_index import STEMS, TIME_MS, source_of
+from burstline_indexer.storage.embedded_index import STEMS, TIME_MS, addresses_of, source_of
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class EmbeddedTerms:
     def _count_written_words(self, selection: tantivy.Query) -> dict[str, int]:
         """Only the stems are a fast field, so these are counted from the documents."""
         index = self.index
-        hits = index.searcher.search(selection, max(index.count_of(selection), 1), False).hits
-        sources = (source_of(index.searcher.doc(address)) for _, address in hits)
+        addresses = addresses_of(index.searcher, selection)
+        sources = (source_of(index.searcher.doc(address)) for address in addresses)
         counts = Counter(term for source in sources for term in set(index.terms_of(source)))
         return dict(counts.most_common(MOST_TERMS))
