@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burstline.discovery.seeds import adjusted
+from burstline.model.significance import adjusted
 from burstline.term_bursts.phrases import find_phrases
 from burstline.term_bursts.significance import log_tail
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from burstline.domain.options import ModelOptions, Search
 from burstline.domain.results import Status
-from burstline.watch.alerting import Cause, advance
+from burstline.watch.alerting import NewWords, advance
 from burstline.watch.ledger import Ledger
 from burstline.watch.settings import Topic
 from tests.support import made_up
@@ -223,7 +223,7 @@ def test_any_history_alerts_as_the_rule_says(episodes, blind_hours):
         return next(each[3] for each in history if each[0] < hour_of(period[1]) <= each[1])
 
     def find_cause(_, fresh, known):
-        return None if cause_at(fresh) in map(cause_at, known) else Cause(fresh, (), ())
+        return None if cause_at(fresh) in map(cause_at, known) else NewWords(fresh, (), ())
 
     ledger, alerts = None, []
     for hour in range(end + 3):

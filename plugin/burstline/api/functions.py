@@ -23,7 +23,7 @@ from burstline.app import discover as discover_app
 from burstline.app import terms as terms_app
 from burstline.domain.charting import CompareOptions, CurveOptions, FigureOptions
 from burstline.domain.commands import DiscoverOptions, Saving, TermOptions
-from burstline.domain.options import ModelOptions, Scope, Search
+from burstline.domain.options import ExplainOptions, ModelOptions, Scope, Search
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.options import Option, declared, record_of
 from burstline_indexer.core.progress import ProgressCallback, reporting_to
@@ -35,17 +35,17 @@ def _options_of(*records: type) -> list[Option]:
     return own + FRAME_OPTIONS
 
 
-_DETECT = _options_of(Search, ModelOptions, CurveOptions)
-_OF_COUNTS = "timezone baseline alpha beta gamma paper interval title source size"
+_DETECT = _options_of(Search, ModelOptions, ExplainOptions, CurveOptions)
+_OF_COUNTS = "timezone direction baseline alpha beta gamma paper interval title source size"
 _OPTIONS = {
     "detect": _DETECT,
     "detect_counts": [each for each in _DETECT if each.field in _OF_COUNTS.split()],
-    "discover": _options_of(Scope, DiscoverOptions),
+    "discover": _options_of(Scope, DiscoverOptions, ExplainOptions),
     "terms": _options_of(Scope, TermOptions),
     "compare": [
         each
-        for each in _options_of(Search, CompareOptions, ModelOptions, CurveOptions)
-        if each.field != "query"
+        for each in _options_of(Search, CompareOptions, ModelOptions, ExplainOptions, CurveOptions)
+        if each.field not in ("query", "by")
     ],
 }
 
@@ -65,7 +65,8 @@ def detect(
     with _searching("detect", client, arguments, options, progress, "query") as source:
         values = source.values
         search, model = record_of(Search, values), record_of(ModelOptions, values)
-        result = detect_app.detect(source.backend, search, model, record_of(CurveOptions, values))
+        curve, explain = record_of(CurveOptions, values), record_of(ExplainOptions, values)
+        result = detect_app.detect(source.backend, search, model, curve, explain)
     return RichResult.of(result, record_of(FigureOptions, values), source.notes)
 
 
@@ -89,8 +90,8 @@ def compare(
         values = source.values
         topics = record_of(CompareOptions, {"queries": ()} | values)
         search, model = record_of(Search, values), record_of(ModelOptions, values)
-        curve = record_of(CurveOptions, values)
-        found = compare_app.compare(source.backend, search, topics, model, curve)
+        curve, explain = record_of(CurveOptions, values), record_of(ExplainOptions, values)
+        found = compare_app.compare(source.backend, search, topics, model, curve, explain)
     figure = record_of(FigureOptions, values)
     shown = (
         structs.replace(topic, result=RichResult.of(topic.result, notes=source.notes))
@@ -112,7 +113,8 @@ def discover(
     with _searching("discover", client, arguments, options, progress) as source:
         values = source.values
         scope, wanted = record_of(Scope, values), record_of(DiscoverOptions, values)
-        found = discover_app.discover(source.backend, scope, wanted, Saving())
+        explain = record_of(ExplainOptions, values)
+        found = discover_app.discover(source.backend, scope, wanted, Saving(), explain)
     return RichDiscovery.of(found, record_of(FigureOptions, values), source.notes)
 
 

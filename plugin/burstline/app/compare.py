@@ -5,6 +5,7 @@ from datetime import datetime
 
 from msgspec import structs
 
+from burstline.app.explain import explained
 from burstline.comparison.leads import leads_of
 from burstline.comparison.records import ComparedTopic, Comparison
 from burstline.detection.fetching import read_hits
@@ -12,7 +13,7 @@ from burstline.detection.opening import open_stream
 from burstline.detection.pipeline import analyse
 from burstline.detection.series import on_buckets, stream_buckets
 from burstline.domain.charting import USUAL_CURVE, CompareOptions, CurveOptions
-from burstline.domain.options import ModelOptions, Search
+from burstline.domain.options import USUAL_CAUSES, ExplainOptions, ModelOptions, Search
 from burstline.engines.base import Engine
 from burstline.query.parse import Query
 
@@ -23,6 +24,7 @@ def compare(
     options: CompareOptions,
     model: ModelOptions,
     curve: CurveOptions = USUAL_CURVE,
+    explain: ExplainOptions = USUAL_CAUSES,
     *,
     now: datetime | None = None,
 ) -> Comparison:
@@ -33,7 +35,7 @@ def compare(
     with open_stream(engine, strictest, now, with_history=not model.paper) as stream:
         buckets = stream_buckets(stream, curve.interval, model.paper)
         analyses = {
-            name: analyse(read_hits(stream, query, model), model)
+            name: explained(analyse(read_hits(stream, query, model), model), explain)
             for name, query in zip(options.names, queries, strict=True)
         }
         topics = tuple(

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from msgspec import structs
 
+from burstline.app.explain import explained
 from burstline.backends.base import Backend
 from burstline.detection.fetching import read_hits
 from burstline.detection.opening import open_stream
@@ -15,7 +16,7 @@ from burstline.detection.pipeline import TakeHits, analyse
 from burstline.detection.series import on_buckets, stream_buckets, with_documents
 from burstline.detection.sweep import Choices, combinations, compare, one_at_a_time
 from burstline.domain.charting import USUAL_CURVE, CurveOptions
-from burstline.domain.options import ModelOptions, Search
+from burstline.domain.options import USUAL_CAUSES, ExplainOptions, ModelOptions, Search
 from burstline.domain.results import Result
 from burstline.engines.base import Engine
 from burstline.model.settings import DEFAULTS, Settings
@@ -31,13 +32,14 @@ def detect(
     search: Search,
     model: ModelOptions,
     curve: CurveOptions = USUAL_CURVE,
+    explain: ExplainOptions = USUAL_CAUSES,
     *,
     now: datetime | None = None,
     take_hits: TakeHits | None = None,
     suggest: bool = True,
     settings: Settings = DEFAULTS,
 ) -> Result:
-    return _detected(engine, search, model, curve, take_hits, now, suggest, settings)[1]
+    return _detected(engine, search, model, curve, explain, take_hits, now, suggest, settings)[1]
 
 
 def _detected(
@@ -45,6 +47,7 @@ def _detected(
     search: Search,
     model: ModelOptions,
     curve: CurveOptions,
+    explain: ExplainOptions,
     take_hits: TakeHits | None,
     now: datetime | None = None,
     suggest: bool = True,
@@ -55,6 +58,7 @@ def _detected(
     with open_stream(engine, search, now, with_history=with_history, settings=settings) as stream:
         buckets = stream_buckets(stream, curve.interval, model.paper) if curve.interval else None
         analysis = analyse(read_hits(stream, query, model), model, take_hits, suggest=suggest)
+        analysis = explained(analysis, explain)
         usual = with_documents(*analysis)
         shown = on_buckets(analysis, buckets) if buckets else usual
     return usual, structs.replace(shown, shows_share=curve.share)
@@ -68,6 +72,7 @@ def detect_and_save(
     topic: str | None = None,
     take_hits: TakeHits | None = None,
     curve: CurveOptions = USUAL_CURVE,
+    explain: ExplainOptions = USUAL_CAUSES,
 ) -> Result:
     """A failure is recorded too, so that `report` can tell of it. A typing mistake is not."""
     store, given = backend.store(prefix), search
@@ -78,7 +83,7 @@ def detect_and_save(
 
     started = time.monotonic()
     try:
-        result, shown = _detected(backend, search, model, curve, take_hits)
+        result, shown = _detected(backend, search, model, curve, explain, take_hits)
     except BurstlineError as error:
         if not isinstance(error, UsageError):
             with suppress(BurstlineError), named(search) as name:

@@ -11,7 +11,7 @@ from burstline.discovery.pipeline import discover_stories
 from burstline.discovery.records import Discovery, Story
 from burstline.domain.commands import DiscoverOptions, Saving
 from burstline.domain.filters import scope_text
-from burstline.domain.options import Scope
+from burstline.domain.options import USUAL_CAUSES, ExplainOptions, Scope
 from burstline.domain.results import Burst, Result
 from burstline.store.records import SavedBurst
 from burstline.store.store import Store
@@ -19,9 +19,15 @@ from burstline.store.store import Store
 _log = logging.getLogger(__name__)
 
 
-def discover(backend: Backend, scope: Scope, options: DiscoverOptions, saving: Saving) -> Discovery:
+def discover(
+    backend: Backend,
+    scope: Scope,
+    options: DiscoverOptions,
+    saving: Saving,
+    explain: ExplainOptions = USUAL_CAUSES,
+) -> Discovery:
     started = time.monotonic()
-    discovery, results = discover_stories(backend, scope, options)
+    discovery, results = discover_stories(backend, scope, options, explain=explain)
     if saving.save:
         store = backend.store(saving.prefix)
         discovery = _saved(store, discovery, results, time.monotonic() - started)

@@ -21,20 +21,25 @@ from burstline.domain.commands import (
     Saving,
     TermOptions,
 )
-from burstline.domain.options import ModelOptions, Scope
+from burstline.domain.options import ExplainOptions, ModelOptions, Scope
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
 
 
 def discover(
-    scope: Scope, options: DiscoverOptions, output: Output, saving: Saving, location: Location
+    scope: Scope,
+    options: DiscoverOptions,
+    explain: ExplainOptions,
+    output: Output,
+    saving: Saving,
+    location: Location,
 ) -> None:
     """Find what burst here, with no query."""
     from burstline.app import discover as app
     from burstline.report.views.discover import discover_report
 
     with location.open() as backend:
-        discovery = app.discover(backend, scope, options, saving)
+        discovery = app.discover(backend, scope, options, saving, explain)
     emit(discover_report(discovery), output)
     finish(discovery.complete)
 

@@ -22,6 +22,7 @@ from burstline_indexer.core.options import (
 # By the name of a record, the heading of its options in `--help`.
 _PANELS = {
     **{"Scope": "Documents", "Search": "Documents", "ModelOptions": "Model"},
+    **{"ExplainOptions": "Causes"},
     **{"KeywordOptions": "Topics", "EvaluateOptions": "Topics and events"},
     **{"LoadOptions": "Reading", "Printing": "Output", "Output": "Output"},
     **{"CurveOptions": "Output", "CurveOutput": "Output", "CompareOptions": "Topics"},

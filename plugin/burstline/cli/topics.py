@@ -18,7 +18,7 @@ from burstline.cli.output import (
 )
 from burstline.domain.charting import CompareOptions, CurveOptions
 from burstline.domain.commands import Saving
-from burstline.domain.options import READ_OPTIONS, ModelOptions, Search
+from burstline.domain.options import READ_OPTIONS, ExplainOptions, ModelOptions, Search
 from burstline_indexer.core.json import Json
 from burstline_indexer.core.options import Option, declared, must_be, option
 
@@ -26,6 +26,7 @@ from burstline_indexer.core.options import Option, declared, must_be, option
 def detect(
     search: Search,
     model: ModelOptions,
+    explain: ExplainOptions,
     curve: CurveOptions,
     output: CurveOutput,
     saving: Saving,
@@ -45,21 +46,23 @@ def detect(
     with location.open() as backend:
         if saving.save:
             result = app.detect_and_save(
-                backend, search, model, saving.prefix, topic, take_hits, curve
+                backend, search, model, saving.prefix, topic, take_hits, curve, explain
             )
         else:
-            result = app.detect(backend, search, model, curve, take_hits=take_hits)
+            result = app.detect(backend, search, model, curve, explain, take_hits=take_hits)
     emit(detect_report(result), output)
     finish(result.complete)
 
 
-_SEARCHED = Subset([each for each in declared(Search) if each.field != "query"], "Documents")
+def _search_without(*fields: str) -> Subset:
+    return Subset([each for each in declared(Search) if each.field not in fields], "Documents")
 
 
 def compare(
     options: CompareOptions,
-    searched: Annotated[Json, _SEARCHED],
+    searched: Annotated[Json, _search_without("query", "by")],
     model: ModelOptions,
+    explain: ExplainOptions,
     curve: CurveOptions,
     output: CurveOutput,
     location: Location,
@@ -69,7 +72,7 @@ def compare(
     from burstline.report.views.compare import compare_report
 
     with location.open() as backend:
-        comparison = app.compare(backend, Search(**searched), options, model, curve)
+        comparison = app.compare(backend, Search(**searched), options, model, curve, explain)
     emit(compare_report(comparison), output)
     finish(comparison.complete)
 
@@ -97,7 +100,7 @@ _FIXED = Subset(picked(ModelOptions, *READ_OPTIONS), "For every setting")
 
 
 def sweep(
-    search: Search,
+    searched: Annotated[Json, _search_without("by")],
     choices: Annotated[Json, _VARIED],
     fixed: Annotated[Json, _FIXED],
     output: Output,
@@ -111,7 +114,7 @@ def sweep(
     from burstline.report.views.sweep import sweep_report
 
     with location.open() as backend:
-        results = app.sweep(backend, search, ModelOptions(**fixed), choices)
+        results = app.sweep(backend, Search(**searched), ModelOptions(**fixed), choices)
     emit(sweep_report(results), output)
     finish(results[0].complete)
 

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from msgspec.structs import astuple
 
 from burstline.detection.terms import Vocabulary
 from burstline.domain.options import Scope
+from burstline.domain.results import FieldValue
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit, Snapshot
 from burstline.model.arrays import Floats, Ints, running_total
@@ -45,6 +47,7 @@ class Stream:
     history: "Stream | None" = None  # The time before the span, against which that is judged.
     _volumes: dict[tuple[Granularity, Period], Volume] = field(default_factory=dict)
     _counts: dict[tuple[Query, bytes], Ints] = field(default_factory=dict)
+    _groups: dict[FieldValue, "Stream"] = field(default_factory=dict)
 
     @property
     def parts(self) -> list["Stream"]:
@@ -53,6 +56,22 @@ class Stream:
     @property
     def with_history(self) -> Span:
         return self.span.hull(self.parts[0].span)
+
+    def of_group(self, group: FieldValue | None) -> "Stream":
+        """The documents that also hold the group's value, as a filter on it would give them."""
+        if group is None:
+            return self
+        if group not in self._groups:
+            self._groups[group] = replace(
+                self,
+                snapshot=self.snapshot.narrowed(group.field, group.value),
+                scope=replace(self.scope, filters=(*self.scope.filters, astuple(group))),
+                history=self.history and self.history.of_group(group),
+                _volumes={},
+                _counts={},
+                _groups={},
+            )
+        return self._groups[group]
 
     def cells_of(self, histograms: Sequence[Histogram], granularity: Granularity) -> Cells:
         """One histogram for each of the parts, as cells that do not reach from one into another."""

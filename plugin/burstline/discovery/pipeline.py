@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 from itertools import islice
 
 from msgspec import structs
 
+from burstline.causes.attribution import with_causes
 from burstline.detection.fetching import read_hits
 from burstline.detection.no_hits import why_no_hits
 from burstline.detection.opening import open_stream
@@ -19,7 +21,7 @@ from burstline.discovery.seeds import MultipleTests, find_seeds
 from burstline.discovery.settings import DEFAULTS, StorySettings
 from burstline.discovery.term_table import read_terms
 from burstline.domain.commands import DiscoverOptions
-from burstline.domain.options import Copies, ModelOptions, Scope
+from burstline.domain.options import USUAL_CAUSES, Copies, ExplainOptions, ModelOptions, Scope
 from burstline.domain.results import Burst, Result
 from burstline.engines.base import Engine
 from burstline.model.grid import granularity_of
@@ -37,11 +39,17 @@ _SAMPLED = (
 
 
 def discover_stories(
-    engine: Engine, scope: Scope, options: DiscoverOptions, settings: StorySettings = DEFAULTS
+    engine: Engine,
+    scope: Scope,
+    options: DiscoverOptions,
+    settings: StorySettings = DEFAULTS,
+    *,
+    explain: ExplainOptions = USUAL_CAUSES,
+    now: datetime | None = None,
 ) -> tuple[Discovery, list[Result]]:
     """The best `top` stories and, for each, the detection of its query."""
     top, alpha = options.top, options.alpha
-    with open_stream(engine, scope, with_history=True) as stream:
+    with open_stream(engine, scope, now, with_history=True) as stream:
         nothing = _without_stories(stream, alpha)
         if not stream.size:
             notes = (*why_no_hits(stream, EVERYTHING), *nothing.notes)
@@ -61,6 +69,10 @@ def discover_stories(
                 advance(1)
                 if len(found) == top:
                     break
+        found = [
+            (with_causes([story], stream, Query(story.query), explain)[0], result)
+            for story, result in found
+        ]
     discovery = structs.replace(
         nothing,
         terms_tried=len(table.terms),

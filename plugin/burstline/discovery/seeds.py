@@ -10,7 +10,14 @@ from burstline.discovery.term_table import TermTable
 from burstline.domain.options import DEFAULT_ALPHA
 from burstline.model.arrays import Flags, Floats, Ints
 from burstline.model.settings import Settings
-from burstline.model.significance import FEWEST_HITS, evidence, log_likelihood_ratio, p_value
+from burstline.model.significance import (
+    FEWEST_HITS,
+    adjusted,
+    evidence,
+    log_likelihood_ratio,
+    p_value,
+    p_values_of,
+)
 
 # In slices. A limit on work.
 _WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 48, 64, 96, 128)
@@ -83,19 +90,6 @@ def find_seeds(
         for row in np.flatnonzero(is_seed).tolist()
     ]
     return seeds, tried
-
-
-def p_values_of(evidences: Floats) -> Floats:
-    return np.array([p_value(value) for value in evidences.tolist()])
-
-
-def adjusted(p_values: Floats) -> Floats:
-    """Benjamini-Hochberg: for each test, the least false discovery rate at which it passes."""
-    order = np.argsort(-p_values)
-    ranks = np.arange(len(order), 0, -1)
-    q_values = np.empty(len(order))
-    q_values[order] = np.minimum.accumulate(p_values[order] * len(order) / ranks)
-    return q_values
 
 
 def p_without_copies(hits: float, total: float, share: float, kept: float, core: Settings) -> float:

@@ -64,6 +64,12 @@ class Fetch(StrEnum):
     BUCKETS = "buckets"
 
 
+class Direction(StrEnum):
+    UP = "up"
+    DOWN = "down"
+    BOTH = "both"
+
+
 def checked_when(given: object) -> str | datetime:
     """It stays text until a run reads it, as `now` moves. A date stands for its whole day."""
     if isinstance(given, datetime):
@@ -137,12 +143,28 @@ class Search(Scope):
     )
     match: Match = option(Match.ANY, "Of words side by side, a hit holds any or all.")
     syntax: Syntax | None = option(None, "How to read the query. Default: search.")
+    by: str | None = option(None, "One analysis for each value, such as each host.", "FIELD")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExplainOptions:
+    """Which fields may be named as a burst's causes."""
+
+    explain_fields: tuple[str, ...] = option(
+        (), "Look for causes here. Repeatable. Default: chosen safely.", "FIELD", "explain-field"
+    )
+    no_explain: bool = option(False, "Look for no causes.")
+
+
+USUAL_CAUSES = ExplainOptions()
+NO_CAUSES = ExplainOptions(no_explain=True)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelOptions:
     """None stands for a default that depends on `paper`, the method or the data."""
 
+    direction: Direction = option(Direction.UP, "Find bursts, drops or both.")
     method: Method = option(Method.CORRECTED, "How relevance enters.")
     relevance: Relevance | None = option(None, "Default: bm25; cosine for long documents.")
     baseline: Baseline | None = option(None, "What counts as normal. Default: auto.")

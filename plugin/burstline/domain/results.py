@@ -24,6 +24,38 @@ class Status(StrEnum):
     WAS_ONGOING = "was-ongoing"  # Only in a report: ongoing when last seen, which was long ago.
 
 
+class BurstKind(StrEnum):
+    BURST = "burst"
+    DROP = "drop"  # Far fewer hits than usual, or none.
+
+
+class FieldValue(msgspec.Struct, frozen=True, order=True):
+    field: str
+    value: str  # As a filter spells it.
+
+    def __str__(self) -> str:
+        return f"{self.field}={self.value}"
+
+
+class Cause(msgspec.Struct, frozen=True, kw_only=True):
+    """A field's value that explains much of a burst's excess, or of what a drop lacks."""
+
+    field: str
+    value: str
+    hits: int  # Those of the burst that hold the value.
+    share: float  # Of the burst's hits.
+    usual_share: float  # Of the hits at other times.
+    together: tuple[FieldValue, ...] = ()  # Other values that mark much the same hits.
+
+
+class Pattern(msgspec.Struct, frozen=True, kw_only=True):
+    """Log lines that differ only in their numbers, ids and names."""
+
+    template: str  # With <*> for what varies.
+    hits: int  # Those of the burst that fit it.
+    new: bool = False  # Whether no earlier line of the time analysed fits it.
+
+
 class Document(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     time: datetime
@@ -63,6 +95,10 @@ class Burst(msgspec.Struct, frozen=True, kw_only=True):
     missing_words: tuple[str, ...] = ()  # The words of the query that it lacks.
     everything_rose: bool = False  # Whether all kinds of documents rose with it.
     headline: str = ""
+    kind: BurstKind = BurstKind.BURST
+    group: FieldValue | None = None  # With `by`: whose hits it is about.
+    causes: tuple[Cause, ...] = ()  # Best first.
+    patterns: tuple[Pattern, ...] = ()  # In a log, its most telling kinds of lines.
 
     def __post_init__(self) -> None:
         parts = self.caveat, self.documents[0].title if self.documents else ""
@@ -79,6 +115,11 @@ class Burst(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def span(self) -> Span:
         return Span.between(self.start, self.end)
+
+    @property
+    def series(self) -> tuple[BurstKind, FieldValue | None]:
+        """Bursts that overlap are one and the same only if this is equal."""
+        return self.kind, self.group
 
 
 class ActivationPoint(msgspec.Struct, frozen=True, kw_only=True):
@@ -97,6 +138,15 @@ class ActivationPoint(msgspec.Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         share = self.hits / self.documents if self.documents else None
         msgspec.structs.force_setattr(self, "share", share)
+
+
+class Groups(msgspec.Struct, frozen=True, kw_only=True):
+    """What `by` tested. Each p-value allows for all of the values."""
+
+    field: str
+    values: int  # How many were tested.
+    hits_left_out: int = 0  # Those of rarer values, past the limit.
+    left_out: tuple[str, ...] = ()  # Values that stood out, but were past the limit on analyses.
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):
@@ -124,6 +174,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     tested_fields: tuple[str, ...] = ()  # In the query and the filters, as the index spells them.
     language: str | None = None  # Of the stems that were searched, if burstline made the index.
     shows_share: bool = False  # Whether its chart is of the share of all documents.
+    by: Groups | None = None
 
     @property
     def zone(self) -> tzinfo:

@@ -162,6 +162,9 @@ class Snapshot(Protocol):
     @property
     def field_names(self) -> Collection[str]: ...
 
+    def narrowed(self, field: str, value: str) -> "Snapshot":
+        """The same view, of only the documents that also hold this value."""
+
     def leaves_out_older(self) -> bool:
         """Whether indices with earlier documents were left out of this view."""
 

@@ -57,6 +57,22 @@ def p_value(evidence: float) -> float:
     return max(float(-np.expm1(-np.exp(min(-evidence, 700)))), 1e-300)
 
 
+def p_values_of(evidences: Floats) -> Floats:
+    return np.array([p_value(value) for value in evidences.tolist()])
+
+
+def adjusted(p_values: Floats, tests: int | None = None) -> Floats:
+    """Benjamini-Hochberg: for each test, the least false discovery rate at which it passes.
+
+    `tests` is how many were made, if the p-values are only the smallest.
+    """
+    order = np.argsort(-p_values)
+    factors = np.maximum((tests or len(order)) / np.arange(len(order), 0, -1), 1)
+    q_values = np.empty(len(order))
+    q_values[order] = np.minimum.accumulate(p_values[order] * factors)
+    return q_values.clip(max=1)
+
+
 def bar(alpha: float) -> float:
     """The evidence whose p-value is `alpha`."""
     return -math.log(-math.log1p(-alpha)) if alpha < 1 else -math.inf

@@ -47,6 +47,8 @@ FIELDS: dict[Kind, Json] = {
         "date_range": {"type": "date_range"},
         "discover_url": _UNSEARCHED,
         "documents": _OPAQUE,
+        "kind": _KEYWORD,
+        **_fields(_OPAQUE, "group causes patterns"),
     },
     Kind.ACTIVATION: {
         **_COMMON,
@@ -65,6 +67,7 @@ FIELDS: dict[Kind, Json] = {
         **_fields(_DOUBLE, "duration_s interval_s bucket_s"),
         **_fields(_BOOLEAN, "saved complete"),
         "filters": _UNSEARCHED,
+        "by": _OPAQUE,
         "parameters": {
             "properties": {
                 each.field: {bool: _BOOLEAN, int: _LONG, float: _DOUBLE}.get(each.kind, _KEYWORD)

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from burstline.discovery.seeds import adjusted, p_values_of, scan_windows
+from burstline.discovery.seeds import scan_windows
 from burstline.model.arrays import Floats, Ints, running_total
 from burstline.model.settings import Settings
+from burstline.model.significance import adjusted, p_values_of
 from burstline.term_bursts.counts import UseTable
 
 

@@ -44,14 +44,14 @@ _LULL_LENGTHS, _LULL_SHARE = 2.5, 0.1
 _CAUSES_KEPT = 10
 
 
-class Cause(NamedTuple):
+class NewWords(NamedTuple):
     period: Period
     words: tuple[str, ...]
     documents: tuple[Document, ...]
 
 
 # Whether a burst's latest hits in one period have another cause than those in the known ones.
-FindCause = Callable[[Burst, Period, Sequence[Period]], Cause | None]
+FindCause = Callable[[Burst, Period, Sequence[Period]], NewWords | None]
 
 
 def advance(

@@ -13,7 +13,7 @@ from burstline.domain.spans import Span
 from burstline.engines.base import Hit
 from burstline.model.grid import round_width
 from burstline.query.parse import Query
-from burstline.watch.alerting import Cause
+from burstline.watch.alerting import NewWords
 from burstline.watch.ledger import Period
 from burstline_indexer.core.times import from_ms
 from burstline_indexer.text.stopwords import is_common
@@ -33,7 +33,7 @@ def new_cause(
     min_relevance: float,
     copies_count_once: bool,
     alpha: float,
-) -> Cause | None:
+) -> NewWords | None:
     """Compare the last hits of the `fresh` period with those of each `known` one."""
     top_score = float(
         stream.snapshot.best_hits(query, [stream.with_history], 1).scores.max(initial=0)
@@ -64,7 +64,7 @@ def new_cause(
     forms = {key: form for item in telling for key, form in stream.vocabulary.of(item).items()}
     shown = split_copies(telling, stream.vocabulary)[0][:_DOCUMENTS_SHOWN]
     times_ms = [item.time_ms for item in latest]
-    return Cause(
+    return NewWords(
         (from_ms(min(times_ms)), from_ms(max(times_ms))),
         tuple(forms[word] for word in words if word in forms)[:_WORDS_SHOWN],
         tuple(document_of(item, item.score / top_score if top_score else 1.0) for item in shown),

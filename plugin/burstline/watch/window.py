@@ -13,7 +13,7 @@ from burstline.domain.spans import ALL_TIME, Span
 from burstline.domain.times import parse_when
 from burstline.engines.base import Engine
 from burstline.query.parse import Query
-from burstline.watch.alerting import Cause, FindCause
+from burstline.watch.alerting import FindCause, NewWords
 from burstline.watch.causes import new_cause
 from burstline.watch.ledger import Period
 from burstline.watch.settings import Topic
@@ -53,7 +53,7 @@ class Windows:
     def cause_finder(self, topic: Topic, result: Result, now: datetime) -> FindCause:
         """A function that searches for a new cause. Only an episode with new hits calls it."""
 
-        def find(burst: Burst, fresh: Period, known: Sequence[Period]) -> Cause | None:
+        def find(burst: Burst, fresh: Period, known: Sequence[Period]) -> NewWords | None:
             start = min([result.start, *(period[0] for period in known)])
             search = replace(topic.search, start=start, end=result.end)
             with open_stream(

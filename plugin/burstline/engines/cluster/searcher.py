@@ -1,10 +1,11 @@
 """Builds and sends the searches of one point in time: by query, span and filters."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -61,6 +62,12 @@ class ClusterSearcher:
         if not notes:
             return self._layout
         return replace(self._layout, notes=(*self._layout.notes, *notes), complete=False)
+
+    def narrowed(self, field: str, value: str) -> Self:
+        clauses = dsl.filter_clauses(self._layout, self.fields, ((field, value),))
+        narrower = copy(self)
+        narrower._filters, narrower._extent = [*self._filters, *clauses], None
+        return narrower
 
     def selecting(self, query: Query, spans: Sequence[Span], *, scored: bool) -> Json:
         """The matches in these spans that pass the filters."""

@@ -1,7 +1,9 @@
 """Runs a query on the embedded engine: by span and filters, with its documents or without."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from threading import Lock
+from typing import Self
 
 import numpy as np
 import tantivy
@@ -82,14 +84,19 @@ class EmbeddedSearcher:
             unsplit=tuple((field, (scope.index,)) for field in chosen if field in self.columns),
         )
 
+    def narrowed(self, field: str, value: str) -> Self:
+        narrower = copy(self)
+        narrower._filters = [*self._filters, *self.filter_queries(((field, value),))]
+        return narrower
+
     def selecting(self, query: Query, spans: Sequence[Span]) -> tantivy.Query:
         """The matches in these spans that pass the filters."""
         narrowing = all_of([*self._filters, any_of(list(map(self.in_span, spans)))])
-        return self._narrowed(query, narrowing)
+        return self._scored_within(query, narrowing)
 
     def documents(self, query: Query, ids: Sequence[str]) -> list[Hit]:
         chosen = tantivy.Query.term_set_query(self.schema, ID, ids)
-        selection = self._narrowed(query, all_of([*self._filters, chosen]))
+        selection = self._scored_within(query, all_of([*self._filters, chosen]))
         # Indices that are searched together may use the same id.
         matches = self._scored(selection, self.count_of(selection))
         return best_first(self._read_documents(query, matches))
@@ -98,7 +105,7 @@ class EmbeddedSearcher:
         matches = addresses, self._times(addresses), np.ones(len(addresses))
         return self._read_documents(EVERYTHING, matches)
 
-    def _narrowed(self, query: Query, unscored: tantivy.Query) -> tantivy.Query:
+    def _scored_within(self, query: Query, unscored: tantivy.Query) -> tantivy.Query:
         return all_of([self.matching(query), tantivy.Query.const_score_query(unscored, 0.0)])
 
     def _read_documents(self, query: Query, matches: Matches) -> list[Hit]:

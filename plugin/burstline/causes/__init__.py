@@ -1,0 +1,1 @@
+"""The field values that explain a burst."""
