@@ -28,6 +28,7 @@ from burstline.model.grid import granularity_of
 from burstline.model.measures import rounded
 from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.progress import progress
+from burstline_indexer.core.times import to_ms
 
 # These bound the work where thousands of terms burst and few of them make a story.
 _CANDIDATES_PER_STORY, _SPARE_CANDIDATES = 4, 400
@@ -46,8 +47,12 @@ def discover_stories(
     *,
     explain: ExplainOptions = USUAL_CAUSES,
     now: datetime | None = None,
+    ending_after: datetime | None = None,
 ) -> tuple[Discovery, list[Result]]:
-    """The best `top` stories and, for each, the detection of its query."""
+    """The best `top` stories and, for each, the detection of its query.
+
+    With `ending_after`, stories that were over by then take up none of the places.
+    """
     top, alpha = options.top, options.alpha
     with open_stream(engine, scope, now, with_history=True) as stream:
         nothing = _without_stories(stream, alpha)
@@ -56,6 +61,8 @@ def discover_stories(
             return structs.replace(nothing, notes=notes), []
         table = read_terms(stream, settings)
         seeds, tried = find_seeds(table, alpha, settings, stream.settings)
+        after_ms = to_ms(ending_after) if ending_after else stream.span.start_ms
+        seeds = [seed for seed in seeds if table.span(seed.window).end_ms > after_ms]
         largest_p = alpha / tried.least_factor if alpha < 1 else 1
         builder = CandidateBuilder(stream, table, largest_p, settings)
         copies = Copies.ALL if builder.is_log else Copies.ONCE
@@ -65,8 +72,9 @@ def discover_stories(
         found = []
         with progress("Testing stories", top) as advance:
             for pair in filter(None, islice(tested, _SPARE_TESTS + _TESTS_PER_STORY * top)):
-                found.append(pair)
-                advance(1)
+                if pair[0].span.end_ms > after_ms:
+                    found.append(pair)
+                    advance(1)
                 if len(found) == top:
                     break
         found = [
