@@ -12,6 +12,7 @@ from burstline.domain.json import plain
 from burstline.domain.options import Match, Parameters, Syntax
 from burstline.domain.spans import Span
 from burstline.domain.times import Resolution
+from burstline_indexer.core.text import counted
 
 # For how long a result speaks of the present. It leaves a daily cron job room to be late.
 RECENT = timedelta(days=2)
@@ -46,6 +47,17 @@ class Cause(msgspec.Struct, frozen=True, kw_only=True):
     share: float  # Of the burst's hits.
     usual_share: float  # Of the hits at other times.
     together: tuple[FieldValue, ...] = ()  # Other values that mark much the same hits.
+
+    @property
+    def leading(self) -> FieldValue:
+        return FieldValue(self.field, self.value)
+
+
+def share_text(share: float) -> str:
+    """In whole percent, but 0% and 100% mean exactly that."""
+    if 0 < share < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 class Pattern(msgspec.Struct, frozen=True, kw_only=True):
@@ -101,8 +113,36 @@ class Burst(msgspec.Struct, frozen=True, kw_only=True):
     patterns: tuple[Pattern, ...] = ()  # In a log, its most telling kinds of lines.
 
     def __post_init__(self) -> None:
-        parts = self.caveat, self.documents[0].title if self.documents else ""
-        msgspec.structs.force_setattr(self, "headline", ": ".join(filter(None, parts)))
+        what = ": ".join(filter(None, (self.caveat, self.title)))
+        joint = ". " if self.causes else ": "
+        msgspec.structs.force_setattr(
+            self, "headline", joint.join(filter(None, (self.where, what)))
+        )
+
+    @property
+    def where(self) -> str:
+        """Its first cause or, failing that, its group."""
+        if self.causes:
+            return self.cause_text(self.causes[0])
+        return str(self.group or "")
+
+    @property
+    def title(self) -> str:
+        """What happened: its first pattern or best document, or what a drop lacks."""
+        if self.kind is BurstKind.DROP:
+            size = f"{counted(self.hits, 'hit')}, usually {self.expected:,.0f}"
+            return "" if self.causes else size
+        if self.patterns:
+            return self.patterns[0].template
+        return self.documents[0].title if self.documents else ""
+
+    def cause_text(self, cause: Cause, *, together: bool = False) -> str:
+        """Such as "host.name=gateway-02: 60 of 62 hits, usually 8%"."""
+        within = f" in {self.group}" if self.group else ""
+        size = f"{cause.hits:,} of {counted(self.hits, 'hit')}"
+        others = ", ".join(map(str, cause.together)) if together else ""
+        text = f"{cause.leading}{within}: {size}, usually {share_text(cause.usual_share)}"
+        return f"{text} (with {others})" if others else text
 
     @property
     def caveat(self) -> str:
