@@ -32,7 +32,8 @@ def compare(
     searches = [replace(search, query=text) for text in options.queries]
     queries = list(map(Query.of, searches))
     strictest = max(searches, key=lambda each: Query.of(each).needs_text)
-    with open_stream(engine, strictest, now, with_history=not model.paper) as stream:
+    history, falls = not model.paper, model.direction.falls
+    with open_stream(engine, strictest, now, with_history=history, with_silence=falls) as stream:
         buckets = stream_buckets(stream, curve.interval, model.paper)
         analyses = {
             name: explained(analyse(read_hits(stream, query, model), model), explain)

@@ -6,12 +6,14 @@ from typing import Any
 from burstline.domain.options import Baseline, Copies, ModelOptions
 from burstline.domain.results import Result
 from burstline.domain.spans import Span
-from burstline.model.answer import answered, unanswered
+from burstline.model.answer import Curve, Namer, answered, bursts_of, unanswered
 from burstline.model.counts import counted_hits
 from burstline.model.detector import detect_bursts
+from burstline.model.drops import find_drops, periods_of
 from burstline.model.grid import interval_buckets
 from burstline.model.parameters import parameters_of
 from burstline.model.settings import DEFAULTS, Settings
+from burstline.model.usual import usual_of
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.times import from_ms
 
@@ -48,5 +50,14 @@ def detect_counts(
         return unanswered(result).noting("Every count is 0.")
     span, granularity = Span.between(result.start, result.end), hits.granularity
     buckets = interval_buckets(span, interval, granularity, result.zone) if interval else None
-    detection = detect_bursts(hits, parameters, zone=result.zone, settings=settings)
-    return answered(result, detection, int(hits.span[1]), buckets=buckets)
+    zone, present_ms, found = result.zone, int(hits.span[1]), []
+    drops = (
+        find_drops(hits, parameters, zone, present_ms, settings) if model.direction.falls else []
+    )
+    if model.direction.rises:
+        detection = detect_bursts(hits, parameters, zone=zone, settings=settings)
+        found, curve = bursts_of(detection, present_ms, Namer()), Curve(hits, detection)
+    else:
+        curve = Curve(hits, usual_of(hits, parameters.baseline, zone, settings, periods_of(drops)))
+    found += [Namer().drop(drop, granularity) for drop in drops]
+    return answered(result, found, curve, buckets)

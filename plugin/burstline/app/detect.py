@@ -11,6 +11,7 @@ from msgspec import structs
 from burstline.app.explain import explained
 from burstline.backends.base import Backend
 from burstline.detection.fetching import read_hits
+from burstline.detection.groups import analyse_groups
 from burstline.detection.opening import open_stream
 from burstline.detection.pipeline import TakeHits, analyse
 from burstline.detection.series import on_buckets, stream_buckets, with_documents
@@ -54,10 +55,20 @@ def _detected(
     settings: Settings = DEFAULTS,
 ) -> tuple[Result, Result]:
     """The result to store, on its usual buckets, and the one to show."""
-    query, with_history = Query.of(search), not model.paper
-    with open_stream(engine, search, now, with_history=with_history, settings=settings) as stream:
+    if search.by and take_hits:
+        raise UsageError(
+            "With `by`, a hit has no one state to write to `hits_file`.",
+            hint="Choose one group with `filters` in its place.",
+        )
+    query, history, falls = Query.of(search), not model.paper, model.direction.falls
+    with open_stream(
+        engine, search, now, with_history=history, with_silence=falls, settings=settings
+    ) as stream:
         buckets = stream_buckets(stream, curve.interval, model.paper) if curve.interval else None
-        analysis = analyse(read_hits(stream, query, model), model, take_hits, suggest=suggest)
+        if search.by is None:
+            analysis = analyse(read_hits(stream, query, model), model, take_hits, suggest=suggest)
+        else:
+            analysis = analyse_groups(stream, query, search.by, model, suggest=suggest)
         analysis = explained(analysis, explain)
         usual = with_documents(*analysis)
         shown = on_buckets(analysis, buckets) if buckets else usual
@@ -102,7 +113,8 @@ def detect_and_save(
 def sweep(backend: Backend, search: Search, base: ModelOptions, choices: Choices) -> list[Result]:
     """Every combination of the choices or, if that is only one, one change at a time."""
     settings = combinations(base, choices)
-    with open_stream(backend, search, with_history=not base.paper) as stream:
+    falls = any(each.direction.falls for each in settings)
+    with open_stream(backend, search, with_history=not base.paper, with_silence=falls) as stream:
         hit_set = read_hits(stream, Query.of(search), base)
         if len(settings) == 1:
             settings = one_at_a_time(hit_set, settings[0], fixed=list(choices))

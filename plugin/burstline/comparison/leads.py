@@ -10,7 +10,7 @@ import numpy as np
 from burstline.comparison.records import Lead, LeadVerdict
 from burstline.detection.hit_set import HitSet
 from burstline.detection.pipeline import Analysis
-from burstline.domain.results import Burst
+from burstline.domain.results import Burst, BurstKind
 from burstline.domain.spans import Span
 from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio
 from burstline.query.parse import EVERYTHING
@@ -55,7 +55,8 @@ def leads_of(topics: Mapping[str, Analysis]) -> tuple[Lead, ...]:
 def _candidates(label: str, analysis: Analysis) -> list[_TopicBurst]:
     """A burst with a caveat is not the topic's own, and an untested one may be none at all."""
     result = analysis.result
-    own = [burst for burst in result.bursts if not (burst.parent or burst.caveat)]
+    rises = (burst for burst in result.bursts if burst.kind is BurstKind.BURST)
+    own = [burst for burst in rises if not (burst.parent or burst.caveat)]
     tested = own[:STRONGEST_BURSTS] if result.parameters.alpha < 1 else []
     return [_TopicBurst(label, burst, analysis.hit_set) for burst in tested]
 

@@ -10,8 +10,9 @@ from burstline.detection.cosine import CosineHits
 from burstline.detection.hit_set import HitSet
 from burstline.detection.stream import Stream
 from burstline.domain.options import Fetch, ModelOptions, Relevance
-from burstline.model.grid import granularity_of
-from burstline.model.hits import Hits, ScoredHits
+from burstline.model.buckets import UNSCORED, BandCounts, BucketedHits
+from burstline.model.grid import Granularity, granularity_of
+from burstline.model.hits import Histogram, Hits, ScoredHits
 from burstline.query.parse import Query
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.threads import Pool
@@ -21,10 +22,17 @@ MOST_HITS_TO_PAGE = 200_000
 _LONG_CHARS, _MOST_LONG_HITS = 10_000, 1000
 
 
-def read_hits(stream: Stream, query: Query, options: ModelOptions) -> HitSet:
-    """Of the options, only `READ_OPTIONS` matter."""
+def read_hits(
+    stream: Stream, query: Query, options: ModelOptions, known: Hits | None = None
+) -> HitSet:
+    """Of the options, only `READ_OPTIONS` matter. `known` has every hit, if those were read."""
     snapshot, span = stream.snapshot, stream.with_history
-    counts = [snapshot.count(query, part.span) for part in stream.parts]
+    counts = [
+        int(np.diff(known.times_ms.searchsorted(np.array(part.span)))[0])
+        if known
+        else snapshot.count(query, part.span)
+        for part in stream.parts
+    ]
     count, relevance = sum(counts), options.scoring
     if options.relevance is None and _are_few_and_long(stream, query, count, options):
         relevance = Relevance.COSINE
@@ -39,17 +47,44 @@ def read_hits(stream: Stream, query: Query, options: ModelOptions) -> HitSet:
             times_ms, scores = snapshot.best_hits(query, [span], EXACT_HITS)
             order = np.argsort(times_ms, kind="stable")
             best = _scored(stream, query, Hits(times_ms[order], scores[order]), count)
-            every = [
-                part.volume if query.is_everything else part.histogram(query, n, best.granularity)
-                for part, n in zip(stream.parts, counts, strict=True)
-            ]
+            every = _histograms(stream, query, counts, best.granularity)
             hits: ScoredHits = count_buckets(stream, query, best, every)
             sample.result()
     else:
-        hits = _scored(stream, query, snapshot.hits(query, span, count), count)
-    best_in = partial(snapshot.best_documents, query)
-    listing = partial(snapshot.listing, query, stream.span)
-    return HitSet(stream, query, hits, counts[-1], relevance, best_in, listing)
+        hits = _scored(stream, query, known or snapshot.hits(query, span, count), count)
+    return _hit_set(stream, query, hits, counts[-1], relevance)
+
+
+def count_hits(stream: Stream, query: Query, options: ModelOptions) -> HitSet:
+    """A query's hits over time, with no scores."""
+    counts = [stream.snapshot.count(query, part.span) for part in stream.parts]
+    unread = _scored(stream, query, Hits(np.zeros(0, np.int64), np.zeros(0)), sum(counts))
+    every = _histograms(stream, query, counts, unread.granularity)
+    cells = stream.cells_of(every, unread.granularity)
+    hits = BucketedHits(
+        **vars(unread),
+        width_ms=max(each.width_ms for each in every),
+        bands=[UNSCORED],
+        counts=BandCounts(cells.start, cells.end, cells.hits[None]),
+    )
+    return _hit_set(stream, query, hits, counts[-1], options.scoring)
+
+
+def _histograms(
+    stream: Stream, query: Query, counts: list[int], granularity: Granularity
+) -> list[Histogram]:
+    return [
+        part.volume if query.is_everything else part.histogram(query, count, granularity)
+        for part, count in zip(stream.parts, counts, strict=True)
+    ]
+
+
+def _hit_set(
+    stream: Stream, query: Query, hits: ScoredHits, count: int, relevance: Relevance
+) -> HitSet:
+    best_in = partial(stream.snapshot.best_documents, query)
+    listing = partial(stream.snapshot.listing, query, stream.span)
+    return HitSet(stream, query, hits, count, relevance, best_in, listing)
 
 
 def _are_few_and_long(stream: Stream, query: Query, count: int, options: ModelOptions) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from burstline.detection.strays import without_strays
 from burstline.detection.stream import Stream
 from burstline.domain.options import Scope
+from burstline.domain.results import RECENT
 from burstline.domain.spans import ALL_TIME, Span
 from burstline.domain.times import parse_when
 from burstline.engines.base import Engine
@@ -33,9 +34,13 @@ def open_stream(
     now: datetime | None = None,
     *,
     with_history: bool = False,
+    with_silence: bool = False,
     settings: Settings = DEFAULTS,
 ) -> Iterator[Stream]:
-    """The span is the one asked for or, where that is open, the index's without its stray dates."""
+    """The span is the one asked for or, where that is open, the index's without its stray dates.
+
+    `with_silence` is for finding drops: an open span then runs up to now, except in an archive.
+    """
     now = now or datetime.now(UTC)
     zone: tzinfo = zone_named(scope.timezone)
     asked = _asked_span(scope, zone, now)
@@ -72,9 +77,13 @@ def open_stream(
             notes += (_STRAYS,) * bool(np.ptp(kept_ms) < np.ptp(times_ms))
             times_ms = kept_ms
         span = _closed(asked, scope, times_ms, to_ms(now))
+        is_live = str(scope.start).startswith("now") or to_ms(now - RECENT) < span.end_ms
+        if with_silence and scope.end is None and is_live:
+            span = span.hull(Span(span.start_ms, to_ms(now) + 1))
         present_ms = to_ms(now) if scope.end is None else min(span.end_ms, to_ms(now))
         stream = Stream(snapshot, scope, span, zone, present_ms, times_ms, notes, settings)
-        history = _history(stream) if with_history else None
+        has_history = with_history and (with_silence or len(times_ms))
+        history = _history(stream) if has_history else None
         yield replace(stream, history=history) if history else stream
 
 
@@ -85,14 +94,12 @@ def _before(span: Span) -> Span:
 
 def _history(stream: Stream) -> Stream | None:
     """That of a narrow span. It starts with a document: what was never recorded is no silence."""
-    if not len(stream.outermost_ms):
-        return None
     snapshot, span = stream.snapshot, stream.span
     times = span.length_ms / granularity_of(stream.outermost_ms).cell_ms
     if span.length_ms >= _HISTORY_MS and min(times, stream.size) >= _FEW:
         return None
     times_ms = snapshot.outermost_times(span.hull(_before(span)))
-    times_ms = without_strays(snapshot, times_ms, late=False)
+    times_ms = without_strays(snapshot, times_ms, late=False) if len(times_ms) else times_ms
     earlier_ms = times_ms[times_ms < span.start_ms]
     if not len(earlier_ms):
         return None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from burstline.detection.coverage import missing_words
+from burstline.detection.drops import drops_of
 from burstline.detection.duplicates import copies_in_bursts, is_log, places_of_copies
 from burstline.detection.evidence import with_evidence
 from burstline.detection.hit_rows import hit_rows
@@ -15,10 +16,12 @@ from burstline.detection.hit_set import HitSet
 from burstline.detection.no_hits import why_no_hits
 from burstline.detection.stream import Stream
 from burstline.domain.options import Baseline, Copies, ModelOptions, Parameters
-from burstline.domain.results import Result
-from burstline.model.answer import answered, unanswered
+from burstline.domain.results import Burst, Result
+from burstline.model.answer import Curve, Namer, answered, bursts_of, unanswered
 from burstline.model.detector import Detection, detect_bursts, refine_edges
+from burstline.model.drops import periods_of
 from burstline.model.parameters import parameters_of
+from burstline.model.usual import usual_of
 from burstline.model.volume import is_most_of_index
 from burstline.query.filters import as_spelt
 from burstline.query.parse import Query
@@ -34,7 +37,13 @@ class Analysis(NamedTuple):
 
     result: Result
     hit_set: HitSet
-    detection: Detection | None  # None with no hits.
+    curve: Curve | None  # None with no hits.
+
+    @property
+    def detection(self) -> Detection | None:
+        """None unless all of the hits were decoded together."""
+        source = self.curve.source if self.curve else None
+        return source if isinstance(source, Detection) else None
 
 
 def result_of(hit_set: HitSet, model: ModelOptions = _DEFAULTS) -> Result:
@@ -57,37 +66,54 @@ def analyse(
         hit_set = replace(hit_set, hits=replace(hit_set.hits, most_hits_apart=math.inf))
     stream = hit_set.stream
     parameters = parameters_of(replace(model, relevance=hit_set.relevance), hit_set.hits)
-    detection = detection_of(hit_set, parameters) if hit_set.count else None
+    is_decoded = hit_set.count and (model.direction.rises or take_hits)
+    detection = detection_of(hit_set, parameters) if is_decoded else None
     if take_hits:
         take_hits(hit_rows(hit_set, detection) if detection else ())
-    result = _without_bursts(hit_set, parameters)
-    if detection is None:
+    hits, namer = hit_set.hits, Namer(hit_set.query.canonical, stream.scope.index)
+    drops = drops_of(hit_set, parameters) if model.direction.falls else []
+    found = [namer.drop(drop, hits.granularity) for drop in drops]
+    if detection and model.direction.rises:
+        found += evidenced_bursts(hit_set, detection, namer)
+        curve = Curve(hits, detection)
+    elif hit_set.count or drops:
+        parameters = replace(parameters, copies=Copies.ALL)
+        rhythm = parameters.baseline, stream.zone, stream.settings
+        curve = Curve(hits, usual_of(hits, *rhythm, periods_of(drops)))
+    else:
+        result = without_bursts(hit_set, parameters)
         causes = why_no_hits(stream, hit_set.query, suggest=suggest)
         result = structs.replace(unanswered(result), notes=(*causes, *result.notes))
         return Analysis(result, hit_set, None)
-    result = answered(
-        result,
+    return Analysis(answered(without_bursts(hit_set, parameters), found, curve), hit_set, curve)
+
+
+def evidenced_bursts(hit_set: HitSet, detection: Detection, namer: Namer) -> list[Burst]:
+    return bursts_of(
         detection,
-        stream.present_ms,
-        hit_set.query.canonical,
+        hit_set.stream.present_ms,
+        namer,
         missing=lambda interval: missing_words(hit_set, detection, interval),
         explained=lambda burst, interval: with_evidence(burst, hit_set, detection, interval),
     )
-    return Analysis(result, hit_set, detection)
+
+
+def settled_copies(hit_set: HitSet, parameters: Parameters) -> Parameters:
+    if parameters.copies is not Copies.AUTO:
+        return parameters
+    return replace(parameters, copies=Copies.ALL if is_log(hit_set) else Copies.ONCE)
 
 
 def detection_of(hit_set: HitSet, parameters: Parameters) -> Detection:
     """Fetch the volume and find near-duplicates, as the parameters ask, and run the detector."""
     hits, stream = hit_set.hits, hit_set.stream
-    documents = sum(part.size for part in stream.parts)
     by_volume = parameters.baseline is Baseline.VOLUME or (
         parameters.baseline is Baseline.AUTO
-        and not is_most_of_index(hits, documents, stream.settings)
+        and not hit_set.query.is_everything
+        and not is_most_of_index(hits, sum(part.size for part in stream.parts), stream.settings)
     )
     volume = stream.volume_over(hits.granularity, hits.span) if by_volume else None
-    if parameters.copies is Copies.AUTO:
-        copies = Copies.ALL if is_log(hit_set) else Copies.ONCE
-        parameters = replace(parameters, copies=copies)
+    parameters = settled_copies(hit_set, parameters)
 
     def without(copies: set[int]) -> Detection:
         found = detect_bursts(
@@ -109,13 +135,13 @@ def detection_of(hit_set: HitSet, parameters: Parameters) -> Detection:
     return without(known | further) if further else detection
 
 
-def _without_bursts(hit_set: HitSet, parameters: Parameters) -> Result:
+def without_bursts(hit_set: HitSet, parameters: Parameters) -> Result:
     stream, query = hit_set.stream, hit_set.query
     layout = stream.snapshot.layout
     notes = (*query.notes, *stream.notes)
     if undated := stream.snapshot.count_undated(query):
         notes += (f"Hits with no {layout.time_field} were left out: {undated:,}.",)
-    if hit_set.count < 2:
+    if hit_set.count < 2 and not (parameters.direction.falls and hit_set.hits.count > 1):
         notes += ("There is too little data: a burst takes several hits.",)
     return Result(
         **stream.result_fields(),

@@ -8,7 +8,8 @@ from burstline.detection.pipeline import Analysis
 from burstline.detection.stream import Stream
 from burstline.domain.results import ActivationPoint, Result
 from burstline.domain.times import duration_text, interval_text
-from burstline.model.activation import activation_of, default_buckets
+from burstline.model.activation import default_buckets
+from burstline.model.answer import Curve
 from burstline.model.arrays import Floats, Ints
 from burstline.model.buckets import BucketedHits
 from burstline.model.detector import Detection
@@ -28,23 +29,24 @@ def stream_buckets(stream: Stream, interval_ms: int | None, paper: bool) -> Time
 
 def on_buckets(analysis: Analysis, buckets: TimeBuckets) -> Result:
     """The same bursts over other buckets. With no hits, the curve is flat."""
-    result, hit_set, detection = analysis
-    if detection is None:
+    result, hit_set, curve = analysis
+    if curve is None:
         points = tuple(
             ActivationPoint(time=from_ms(start), activation=0.0, hits=0, expected=0.0)
             for start in buckets.edges_ms[:-1]
         )
+        result = structs.replace(result, activation=points, bucket_s=buckets.width_ms / 1000)
     else:
-        _check_fine_enough(hit_set.stream, detection, buckets.width_ms)
-        points = activation_of(detection, buckets.edges_ms)
-    moved = structs.replace(result, activation=points, bucket_s=buckets.width_ms / 1000)
-    return with_documents(moved, hit_set, detection)
+        if analysis.detection:
+            _check_fine_enough(hit_set.stream, analysis.detection, buckets.width_ms)
+        result = curve.added_to(result, buckets)
+    return with_documents(result, hit_set, curve)
 
 
-def with_documents(result: Result, hit_set: HitSet, detection: Detection | None = None) -> Result:
+def with_documents(result: Result, hit_set: HitSet, curve: Curve | None = None) -> Result:
     """Count all documents in the result's buckets.
 
-    With its `detection`, the hits are counted again. The detector may have pooled them across a
+    With its `curve`, the hits are counted again. The detector may have pooled them across a
     bucket's edge, and a share must be of the very same time.
     """
     if not result.activation:
@@ -53,7 +55,7 @@ def with_documents(result: Result, hit_set: HitSet, detection: Detection | None 
     inner_ms = [to_ms(point.time) for point in points[1:]]
     edges_ms = np.array([stream.span.start_ms, *inner_ms, stream.span.end_ms], np.int64)
     documents = stream.counts_between(EVERYTHING, edges_ms).tolist()
-    hits = _hits(hit_set, detection, edges_ms).tolist() if detection else [p.hits for p in points]
+    hits = _hits(hit_set, curve, edges_ms).tolist() if curve else [p.hits for p in points]
     counted = (
         structs.replace(point, hits=own, documents=every)
         for point, own, every in zip(points, hits, documents, strict=True)
@@ -61,9 +63,11 @@ def with_documents(result: Result, hit_set: HitSet, detection: Detection | None 
     return structs.replace(result, activation=tuple(counted))
 
 
-def _hits(hit_set: HitSet, detection: Detection, edges_ms: Ints) -> Ints:
+def _hits(hit_set: HitSet, curve: Curve, edges_ms: Ints) -> Ints:
     """Per bucket, without the copies that the detector left out."""
-    hits = hit_set.hits
+    hits, detection = hit_set.hits, curve.source
+    if not isinstance(detection, Detection):
+        return hit_set.stream.counts_between(hit_set.query, edges_ms)
     if not isinstance(hits, BucketedHits):
         every = np.diff(np.searchsorted(hits.exact.times_ms, edges_ms))
     elif (edges_ms[1:-1] % hits.width_ms).any():

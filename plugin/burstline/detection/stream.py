@@ -48,6 +48,7 @@ class Stream:
     _volumes: dict[tuple[Granularity, Period], Volume] = field(default_factory=dict)
     _counts: dict[tuple[Query, bytes], Ints] = field(default_factory=dict)
     _groups: dict[FieldValue, "Stream"] = field(default_factory=dict)
+    _whole: "Stream | None" = None  # For a group, whose sample and vocabulary it shares.
 
     @property
     def parts(self) -> list["Stream"]:
@@ -70,6 +71,7 @@ class Stream:
                 _volumes={},
                 _counts={},
                 _groups={},
+                _whole=self,
             )
         return self._groups[group]
 
@@ -105,11 +107,13 @@ class Stream:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.snapshot.layout.analyzer)
+        return self._whole.vocabulary if self._whole else Vocabulary(self.snapshot.layout.analyzer)
 
     @cached_property
     def sample(self) -> list[Hit]:
         """Documents from all over the stream."""
+        if self._whole:
+            return self._whole.sample
         starts_ms, counts, width_ms = self.volume
         slices = spread_slices(starts_ms, starts_ms + width_ms, counts, SAMPLE_SIZE, self.span)
         return sample_of(slices, partial(self.snapshot.best_documents, EVERYTHING))

@@ -69,6 +69,14 @@ class Direction(StrEnum):
     DOWN = "down"
     BOTH = "both"
 
+    @property
+    def rises(self) -> bool:
+        return self is not Direction.DOWN
+
+    @property
+    def falls(self) -> bool:
+        return self is not Direction.UP
+
 
 def checked_when(given: object) -> str | datetime:
     """It stays text until a run reads it, as `now` moves. A date stands for its whole day."""

@@ -140,6 +140,25 @@ class LabelSource(Protocol):
         """Count the documents that hold one of these stored values, or with None any value."""
 
 
+class GroupSource(Protocol):
+    """A query's hits by the values of a field. A hit with several values counts for each."""
+
+    def field(self, typed: str) -> str:
+        """The field as the index spells it. One whose values cannot be counted is refused."""
+
+    def values(self, field: str, query: Query, span: Span, most: int) -> dict[str, int]:
+        """The commonest values, as a filter spells them, and their hits."""
+
+    def hits(
+        self, field: str, values: Sequence[str], query: Query, span: Span, count: int
+    ) -> list[Hits]:
+        """For each value its hits, oldest first. The query has `count` in all."""
+
+    def histograms(
+        self, field: str, values: Sequence[str], query: Query, span: Span, width_ms: int
+    ) -> list[Histogram]: ...
+
+
 class Snapshot(Protocol):
     """One unchanging view of the documents that pass a search's filters.
 
@@ -158,6 +177,9 @@ class Snapshot(Protocol):
 
     @property
     def labels(self) -> LabelSource: ...
+
+    @property
+    def groups(self) -> GroupSource: ...
 
     @property
     def field_names(self) -> Collection[str]: ...

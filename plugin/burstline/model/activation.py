@@ -15,6 +15,7 @@ from burstline.model.detector import Detection
 from burstline.model.grid import Granularity, TimeBuckets, chart_buckets
 from burstline.model.measures import counted_by, rounded
 from burstline.model.scans import Scan
+from burstline.model.usual import Usual
 from burstline_indexer.core.times import DAY_MS, from_ms
 
 _CHART_BUCKETS = 400
@@ -101,15 +102,34 @@ def default_buckets(span: Span, granularity: Granularity, zone: tzinfo, paper: b
 
 def activation_of(detection: Detection, edges: Floats) -> tuple[ActivationPoint, ...]:
     """The curve between these edges, with the counts of the bursts that pass the test."""
+    asked = edges.clip(detection.hits.asked[0])
+    return _points(edges, _counts(detection.unweighted[-1], asked), [_bursting(detection, edges)])
+
+
+def usual_activation(
+    usual: Usual, asked_from: float, groups: Sequence[Detection], edges: Floats
+) -> tuple[ActivationPoint, ...]:
+    """The same for hits that were not decoded together. The curve is the highest group's, or 0."""
+    asked = edges.clip(asked_from)
+    counts = np.diff((usual.hits.before(asked), usual.clock.share(asked) * usual.rate))
+    return _points(edges, counts, [_bursting(detection, edges) for detection in groups])
+
+
+def _bursting(detection: Detection, edges: Floats) -> Floats:
+    """Three rows: the curve, the bursts' hits, and the hits that they were expected to have."""
     paper, alpha = detection.parameters.paper, detection.parameters.alpha
-    listed = [each for each in detection.intervals if each.p_value <= alpha]
     asked = edges.clip(detection.hits.asked[0])
     curve = _paper_curve(detection.scans[-1], edges) if paper else _curve(detection, asked)
     in_bursts = np.zeros((2, len(curve)))
-    for interval in listed:
+    for interval in (each for each in detection.intervals if each.p_value <= alpha):
         in_bursts += _counts(counted_by(detection, interval), asked.clip(*interval.period))
-    columns = edges[:-1], curve, *_counts(detection.unweighted[-1], asked), *in_bursts
-    points = (
+    return np.vstack((curve, in_bursts))
+
+
+def _points(edges: Floats, counts: Floats, bursting: list[Floats]) -> tuple[ActivationPoint, ...]:
+    rows = np.array(bursting).reshape(-1, 3, len(edges) - 1)
+    columns = edges[:-1], rows[:, 0].max(axis=0, initial=0), *counts, *rows[:, 1:].sum(axis=0)
+    return tuple(
         ActivationPoint(
             time=from_ms(time),
             activation=round(level, 2),
@@ -120,4 +140,3 @@ def activation_of(detection: Detection, edges: Floats) -> tuple[ActivationPoint,
         )
         for time, level, hits, expected, burst_hits, burst_expected in np.array(columns).T.tolist()
     )
-    return tuple(points)

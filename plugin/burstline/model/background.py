@@ -16,10 +16,13 @@ _MOST_WINDOWS = 2000
 _NOTHING_LEFT = 1e-9
 
 
-def robust_rate(threshold: Threshold, clock: Clock, settings: Settings) -> float:
+def robust_rate(
+    threshold: Threshold, clock: Clock, settings: Settings, unseen: Sequence[Period] = ()
+) -> float:
     """Hits per whole clock before any burst is known, leaving out windows that may hold one."""
-    counts = without_outliers(Background(threshold, clock).window_counts(FEWEST_WINDOWS), settings)
-    return max(float(counts.mean()) * FEWEST_WINDOWS, 1.0)
+    seen = Background(threshold, clock, unseen)
+    counts = without_outliers(seen.window_counts(FEWEST_WINDOWS), settings)
+    return max(float(counts.mean()) * FEWEST_WINDOWS / seen.share, 1.0)
 
 
 class Background:

@@ -28,6 +28,9 @@ class ScoreBand(NamedTuple):
     squared_weight: float
 
 
+UNSCORED = ScoreBand(0.0, 0.0, 1.0, 1.0)
+
+
 class BandCounts(NamedTuple):
     starts_ms: Floats
     ends_ms: Floats

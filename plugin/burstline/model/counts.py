@@ -7,7 +7,7 @@ import numpy as np
 
 from burstline.domain.spans import ALL_TIME
 from burstline.model.arrays import Floats, Ints
-from burstline.model.buckets import BandCounts, BucketedHits, ScoreBand
+from burstline.model.buckets import UNSCORED, BandCounts, BucketedHits
 from burstline.model.grid import Granularity, granularity_of
 from burstline.model.hits import Hits
 from burstline.model.series import as_times
@@ -42,7 +42,7 @@ def counted_hits(times: Any, counts: Any) -> BucketedHits:
         granularity=granularity,
         span=(float(starts[0]), float(ends[-1])),
         width_ms=granularity.cell_ms,
-        bands=[ScoreBand(0.0, 0.0, 1.0, 1.0)],
+        bands=[UNSCORED],
         counts=BandCounts(starts, ends, values[None]),
     )
 

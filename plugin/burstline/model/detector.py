@@ -17,9 +17,10 @@ from burstline.model.rhythm import has_rhythm, usual_clock
 from burstline.model.scans import ClockMaker, Scan, scans_of
 from burstline.model.selection import Selection, select
 from burstline.model.settings import DEFAULTS, Settings
+from burstline.model.spacings import comes_singly
 from burstline.model.thresholds import Threshold
 from burstline.model.volume import Volume
-from burstline_indexer.core.times import DAY_MS
+from burstline_indexer.core.times import DAY_MS, SECOND_MS
 
 _STEPS_PER_CELL = 12
 
@@ -88,6 +89,9 @@ def detect_bursts(
     decoder = Decoder(parameters.beta, parameters.gamma, delta_per_ms, not parameters.paper)
     thresholds = hits.thresholds(parameters.method, left_out, settings)
     scans, clock_for = scans_of(thresholds, baseline, decoder, settings)
+    if parameters.copies is Copies.ALL and comes_singly(scans[-1].threshold.cells, scans[-1].clock):
+        share = settings.singly_s * SECOND_MS / (hits.span[1] - hits.span[0])
+        settings = replace(settings, padding_share=min(settings.padding_share, share))
     is_weighted = parameters.method is Method.CORRECTED and hits.relevance.min(initial=1) < 1
     weighted = hits.weighted(left_out) if is_weighted else thresholds[-1]
     test = ScanTest(scans, weighted, clock_for(weighted.cells), settings)

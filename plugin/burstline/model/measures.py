@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
-from burstline.domain.results import Burst, Status
+from burstline.domain.results import Burst, BurstKind, Status
 from burstline.model.arrays import running_total
 from burstline.model.background import Background
 from burstline.model.cells import Cells
 from burstline.model.detector import Detection
+from burstline.model.drops import Drop
+from burstline.model.grid import Granularity
 from burstline.model.peaks import Interval
 from burstline.model.significance import evidence
 from burstline_indexer.core.times import from_ms
@@ -39,6 +41,26 @@ def burst_of(detection: Detection, interval: Interval, present_ms: int) -> Burst
         expected=rounded(expected),
         lift=rounded(hits / expected),
         min_relevance=math.floor(counted.threshold.min_relevance * 1e4) / 1e4,
+    )
+
+
+def drop_of(drop: Drop, granularity: Granularity) -> Burst:
+    """A drop in the form of a burst, without its id."""
+    return Burst(
+        id="",
+        kind=BurstKind.DROP,
+        start=from_ms(drop.start),
+        end=from_ms(max(granularity.last_instant(drop.end), drop.start)),
+        peak=from_ms(
+            drop.start + (drop.end - drop.start) // granularity.cell_ms // 2 * granularity.cell_ms
+        ),
+        status=Status.ENDED if drop.has_recovered else Status.ONGOING,
+        level=0,
+        score=rounded(drop.score),
+        p_value=rounded(drop.p_value),
+        hits=round(drop.hits),
+        expected=rounded(drop.expected),
+        lift=rounded(drop.hits / drop.expected),
     )
 
 

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.model.arrays import Flags, Floats, Ints
+from burstline.model.arrays import Flags, Floats
 from burstline.model.background import robust_rate
 from burstline.model.candidates import Candidates
 from burstline.model.clock import Clock, Period
+from burstline.model.comparables import nearest_shifts, ranked
 from burstline.model.grid import WEEK_MS
 from burstline.model.job_runs import NO_RUNS, JobRuns
 from burstline.model.settings import Settings
@@ -112,13 +113,13 @@ def _explained(
 
     count = used.sum(axis=1)
     middle = (count - 1) // 2
-    usual, floor = _ranked(sizes, used, middle), _ranked(floors, used, middle)
+    usual, floor = ranked(sizes, used, middle), ranked(floors, used, middle)
     noise = 2 * np.sqrt(floor)
     # A run at least doubles the rate, beyond any swell that the baseline knows, like office hours.
     _, start, end, slack = windows
     swell = (baseline.expected(start - slack, end + slack) - floor).clip(0)
     least = np.maximum(noise, baseline.expected(start, end) + swell).clip(FEWEST_HITS)
-    second_largest = _ranked(sizes, used, np.maximum(middle, count - 2))
+    second_largest = ranked(sizes, used, np.maximum(middle, count - 2))
     is_normal = own <= settings.job_growth * second_largest + noise
     shares = np.where(is_normal, 1, usual / np.maximum(own, 1))
     return np.where((count >= 2) & (usual >= least), shares, 0.0)
@@ -126,13 +127,6 @@ def _explained(
 
 def _nearest(windows: _Windows, cycles: Floats, span: Period, most: int) -> tuple[Floats, Flags]:
     """For each window, shifts by whole cycles, and which are the `most` nearest in the span."""
-    numbers = np.arange(1, most + 1)
-    shifts = np.column_stack((-numbers, numbers)).ravel() * cycles[:, None]
+    shifts = nearest_shifts(cycles, most)
     inside = (span[0] < windows.end[:, None] + shifts) & (windows.start[:, None] + shifts < span[1])
     return shifts, inside & (inside.cumsum(axis=1) <= most)
-
-
-def _ranked(values: Floats, used: Flags, place: Ints) -> Floats:
-    """In each row, the used value at this place from the lowest, or 0 if none is used."""
-    chosen = np.sort(np.where(used, values, np.inf))[np.arange(len(used)), place.clip(0)]
-    return np.where(used.any(axis=1), chosen, 0.0)

@@ -1,12 +1,13 @@
 """The usual traffic for each time of day and day of the week, robust to bursts."""
 
+from collections.abc import Sequence
 from datetime import tzinfo
 
 import numpy as np
 
-from burstline.model.arrays import Floats, Ints
+from burstline.model.arrays import Flags, Floats, Ints
 from burstline.model.cells import Cells
-from burstline.model.clock import Clock, Period, traffic_clock, wall_clock
+from burstline.model.clock import Clock, Period, traffic_clock, union, wall_clock, without_cuts
 from burstline.model.grid import local_times
 from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold
@@ -28,10 +29,19 @@ def has_rhythm(cell_ms: float, span: Period) -> bool:
 
 
 def usual_clock(
-    cell_ms: float, span: Period, zone: tzinfo, settings: Settings, cells: Cells
+    cell_ms: float,
+    span: Period,
+    zone: tzinfo,
+    settings: Settings,
+    cells: Cells,
+    unseen: Sequence[Period] = (),
 ) -> Clock:
-    """A clock that runs with the usual traffic of these cells, or with wall time if it has none."""
-    if not has_rhythm(cell_ms, span):
+    """A clock that runs with the usual traffic of these cells, or with wall time if it has none.
+
+    Nothing is learnt from the `unseen` periods, but the clock runs through them too.
+    """
+    cuts = union(unseen)
+    if not has_rhythm(cell_ms, (span[0] + np.diff(cuts).sum(), span[1])):
         return wall_clock(span)
     traffic = Threshold(0.0, cells)
     fine_enough = min(HOUR_MS, DAY_MS * settings.hits_per_slot / traffic.total)
@@ -43,23 +53,26 @@ def usual_clock(
     exposure = np.diff(edges.clip(span[0])) / slot_ms
     counts = np.diff(traffic.before(edges))
     slots = day - day[0], time_of_day // slot_ms
-    usual = usual_counts(counts, exposure, *slots, settings.usual_excess)
+    seen = np.diff(without_cuts(edges, cuts)) > np.diff(edges) / 2
+    usual = usual_counts(counts, exposure, *slots, settings.usual_excess, seen)
     return traffic_clock(starts, edges[1:], usual, span, counted=False)
 
 
 def usual_counts(
-    counts: Floats, exposure: Floats, day: Ints, slot_of_day: Ints, excess: float
+    counts: Floats, exposure: Floats, day: Ints, slot_of_day: Ints, excess: float, seen: Flags
 ) -> Floats:
     """What each slot of time usually holds.
 
     `day` numbers the local days from 0, and `exposure` is how much of each slot lies in the span.
+    Only the slots that were `seen` are learnt from.
     """
-    usual: Floats = exposure * counts.sum() / exposure.sum()
-
-    days = exposure.sum() / (slot_of_day.max() + 1)
+    usual: Floats = exposure * counts[seen].sum() / exposure[seen].sum()
+    days = exposure[seen].sum() / (slot_of_day.max() + 1)
 
     def factors(groups: Ints, expected: Floats, prior: float = _PRIOR_HITS) -> Floats:
-        return _robust_factors(counts, expected, groups, prior, excess)[groups]
+        size = int(groups.max()) + 1
+        learnt = _robust_factors(counts[seen], expected[seen], groups[seen], size, prior, excess)
+        return learnt[groups]
 
     daily = usual * factors(slot_of_day, usual)
     if days < _DAYS_FOR_WEEKDAYS:
@@ -77,10 +90,9 @@ def usual_counts(
 
 
 def _robust_factors(
-    counts: Floats, expected: Floats, groups: Ints, prior: float, excess: float
+    counts: Floats, expected: Floats, groups: Ints, size: int, prior: float, excess: float
 ) -> Floats:
     """Each group's ratio of counts to expected, with outlying slots winsorised."""
-    size = int(groups.max()) + 1
     ratios = counts / expected
     order = np.lexsort((ratios, groups))
     members = np.bincount(groups, minlength=size)

@@ -52,6 +52,27 @@ def evidence(
     return np.where((ratio > 0) & (hits >= FEWEST_HITS), value, -np.inf)
 
 
+def deficit_ratio(hits: Floats, expected: Floats, drift: float) -> Floats:
+    """The log-likelihood ratio of too few hits: Poisson, or with drift negative binomial."""
+    size = 1 / max(drift, 1e-4) ** 2
+    with np.errstate(divide="ignore", invalid="ignore"):
+        own = np.where(hits > 0, hits * np.log(hits / expected), 0)
+    ratio = own + (hits + size) * np.log1p((expected - hits) / (hits + size))
+    return np.where(hits < expected, ratio, 0.0)
+
+
+def deficit_evidence(
+    hits: Floats, expected: Floats, total: float, drift: float, settings: Settings
+) -> Floats:
+    """As `evidence`, for a drop. For a silence it is that of the longest of `total` gaps."""
+    ratio = deficit_ratio(hits, expected, drift)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        windows = total * (1 - hits / expected)
+        spread = np.sqrt((2 * np.pi * hits + 1) * (1 + drift**2 * expected))
+        value = ratio - np.log(settings.lengths * np.maximum(windows / spread, 1))
+    return np.where(ratio > 0, value, -np.inf)
+
+
 def p_value(evidence: float) -> float:
     """The chance of at least one such period. Never 0, which would look like a missing value."""
     return max(float(-np.expm1(-np.exp(min(-evidence, 700)))), 1e-300)

@@ -56,13 +56,15 @@ class PointInTime:
         scored: bool = True,
         **fetching: Any,
     ) -> Iterator[list[_Hit]]:
-        """The hits, page by page. With nothing in `fetching`, they hold only their sort keys."""
+        """The hits, page by page. They hold only their sort keys, and what `fetching` asks for."""
         # Five times as fast as `_source: false`.
-        body = {"query": query, "sort": sort, **(fetching or {"stored_fields": "_none_"})}
-        parts = "hits.hits" if fetching else "hits.hits.sort"
+        is_light = fetching.keys() <= {"docvalue_fields"}
+        body = {"query": query, "sort": sort, **fetching}
+        body |= {"stored_fields": "_none_"} if is_light else {}
+        parts = "hits.hits.sort,hits.hits.fields" if is_light else "hits.hits"
         shape: type[HitsResponse[_Hit]] = HitsResponse[kind]  # type: ignore[valid-type]  # Read at run time.
         repeated = 0  # Hits at the start of the next page that this one has had.
-        usual_size = self.limits.documents_page_size if fetching else self.page_size
+        usual_size = self.page_size if is_light else self.limits.documents_page_size
         while limit != 0:
             size = min(self.page_size, limit or usual_size)
             size = min(size + repeated, self.page_size)

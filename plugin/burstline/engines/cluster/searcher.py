@@ -47,7 +47,7 @@ class ClusterSearcher:
         self._time = layout.time_field
         self._has_nanoseconds = "date_nanos" in fields.types(self._time)
         # Sort keys. OpenSearch loses tied hits between pages without the last.
-        self._time_order = [self._by_time(), "_score", TIEBREAK]
+        self.time_order = [self._by_time(), "_score", TIEBREAK]
         self._score_order = ["_score", self._by_time(), TIEBREAK]
         self._clauses: dict[tuple[Query, bool], Json] = {}
         # Learnt from the answers as they come.
@@ -146,13 +146,15 @@ class ClusterSearcher:
         names = set(self.fields.named()) - {*schema.OWN_FIELDS, *self._layout.text_fields}
         return link_fields(tuple(sorted(names)), of_any_name=is_own)
 
+    def date_histogram(self, width_ms: int) -> Json:
+        buckets = {"field": self._time, "fixed_interval": f"{width_ms}ms", "min_doc_count": 1}
+        return {"date_histogram": {**buckets, "format": "epoch_millis"}}
+
     def counted_by_time(
         self, query: Json, width_ms: int, min_score: float = 0.0
     ) -> tuple[Histogram, int]:
         """The histogram and the number of matches, which is less if some have several times."""
-        buckets = {"field": self._time, "fixed_interval": f"{width_ms}ms", "min_doc_count": 1}
-        by_time = {"date_histogram": {**buckets, "format": "epoch_millis"}}
-        answer = self.counted(query, by_time, min_score)
+        answer = self.counted(query, self.date_histogram(width_ms), min_score)
         starts_ms = np.array([bucket.key for bucket in answer.buckets], np.int64)
         counts = np.array([bucket.doc_count for bucket in answer.buckets], np.int64)
         return Histogram(starts_ms, counts, width_ms), answer.total

@@ -15,6 +15,7 @@ from burstline.domain.spans import ALL_TIME, Span
 from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare
 from burstline.engines.cluster import compile as dsl
 from burstline.engines.cluster import mapping, responses, term_vectors
+from burstline.engines.cluster.groups import ClusterGroups
 from burstline.engines.cluster.labels import ClusterLabels
 from burstline.engines.cluster.lookup import ClusterLookup
 from burstline.engines.cluster.pit import is_over_a_limit, point_in_time
@@ -46,6 +47,10 @@ class ClusterSnapshot(ClusterSearcher):
     @property
     def labels(self) -> ClusterLabels:
         return ClusterLabels(self)
+
+    @property
+    def groups(self) -> ClusterGroups:
+        return ClusterGroups(self, self._windows)
 
     @property
     def field_names(self) -> Collection[str]:
@@ -100,10 +105,13 @@ class ClusterSnapshot(ClusterSearcher):
         return found
 
     def hits(self, query: Query, span: Span, count: int) -> Hits:
+        windows = self._windows(query, span, count)
+        return read_windows(windows, count, lambda window: self._window(query, window))
+
+    def _windows(self, query: Query, span: Span, count: int) -> list[Span]:
         # A window a little under a page shows by its short page that it has ended.
         size = count if self._multi_valued else self.pit.page_size - 1
-        windows = list(plan_windows(self, query, span, count, size))
-        return read_windows(windows, count, lambda window: self._window(query, window))
+        return list(plan_windows(self, query, span, count, size))
 
     def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
         selection = self.selecting(query, spans, scored=True)
@@ -123,7 +131,7 @@ class ClusterSnapshot(ClusterSearcher):
         stemmed = self.layout.stemmed
         source = [schema.STEMS] if with_terms and stemmed else []
         selection = self.selecting(query, [span], scored=True)
-        for page in self.pit.pages(selection, self._time_order, SourceHit, _source=source or False):
+        for page in self.pit.pages(selection, self.time_order, SourceHit, _source=source or False):
             terms: Sequence[Counter[str] | None] = [None] * len(page)
             if source:
                 terms = [Counter(hit.source.get(schema.STEMS, "").split()) for hit in page]
@@ -164,7 +172,7 @@ class ClusterSnapshot(ClusterSearcher):
         selection = self.selecting(query, [window], scored=True)
         pages = [
             responses.hits_of([hit.sort.time_ms for hit in page], [hit.sort.score for hit in page])
-            for page in self.pit.pages(selection, self._time_order, TimedHit)
+            for page in self.pit.pages(selection, self.time_order, TimedHit)
         ]
         times_ms, scores = joined(pages)
         # A document with several times also matches the windows of its later ones.

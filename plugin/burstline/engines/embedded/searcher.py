@@ -24,6 +24,7 @@ from burstline.engines.embedded.compile import (
 from burstline.engines.fields import NOT_STEMMED_ALIKE, filter_trees, query_tree
 from burstline.engines.links import link_fields, link_in
 from burstline.model.arrays import Floats, Ints
+from burstline.model.hits import Histogram
 from burstline.query.filters import as_spelt
 from burstline.query.parse import EVERYTHING, Query
 from burstline.query.scoring import scoring_tree
@@ -98,7 +99,7 @@ class EmbeddedSearcher:
         chosen = tantivy.Query.term_set_query(self.schema, ID, ids)
         selection = self._scored_within(query, all_of([*self._filters, chosen]))
         # Indices that are searched together may use the same id.
-        matches = self._scored(selection, self.count_of(selection))
+        matches = self.scored(selection, self.count_of(selection))
         return best_first(self._read_documents(query, matches))
 
     def documents_at(self, addresses: list[DocAddress]) -> list[Hit]:
@@ -169,10 +170,17 @@ class EmbeddedSearcher:
                 self.searcher, self.schema, self._upgraded = index.searcher(), index.schema, None
         return TantivyCompiler(self.searcher, self.schema, self.layout.text_fields).query(tree)
 
-    def _scored(self, selection: tantivy.Query, limit: int) -> Matches:
+    def scored(self, selection: tantivy.Query, limit: int) -> Matches:
         hits = self.searcher.search(selection, max(limit, 1), count=False).hits
         addresses = [address for _, address in hits]
         return addresses, self._times(addresses), np.array([score for score, _ in hits], float)
+
+    def counted_by_time(self, selection: tantivy.Query, width_ms: int) -> Histogram:
+        request = {"histogram": {"field": TIME_MS, "interval": width_ms, "min_doc_count": 1}}
+        buckets = self.searcher.aggregate(selection, {"counts": request})["counts"]["buckets"]
+        starts_ms = np.array([round(bucket["key"]) for bucket in buckets], np.int64)
+        counts = np.array([bucket["doc_count"] for bucket in buckets], np.int64)
+        return Histogram(starts_ms, counts, width_ms)
 
     def _by_time(
         self, selection: tantivy.Query, limit: int, order: tantivy.Order = tantivy.Order.Asc

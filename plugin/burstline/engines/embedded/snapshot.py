@@ -8,6 +8,7 @@ import tantivy
 
 from burstline.domain.spans import Span
 from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare, best_first
+from burstline.engines.embedded.groups import EmbeddedGroups
 from burstline.engines.embedded.labels import EmbeddedLabels
 from burstline.engines.embedded.lookup import EmbeddedLookup
 from burstline.engines.embedded.searcher import EmbeddedSearcher, Matches
@@ -20,7 +21,7 @@ from burstline.model.hits import Histogram, Hits
 from burstline.query.parse import Query
 from burstline.query.tree import leaves_of
 from burstline_indexer.core.text import listed
-from burstline_indexer.storage.embedded_index import ID, TIME_MS, source_of
+from burstline_indexer.storage.embedded_index import ID, source_of
 from burstline_indexer.storage.embedded_words import written_words
 
 _MOST_BUCKETS = 60_000
@@ -38,6 +39,10 @@ class EmbeddedSnapshot(EmbeddedSearcher):
     @property
     def labels(self) -> EmbeddedLabels:
         return EmbeddedLabels(self)
+
+    @property
+    def groups(self) -> EmbeddedGroups:
+        return EmbeddedGroups(self)
 
     @property
     def field_names(self) -> Collection[str]:
@@ -74,11 +79,7 @@ class EmbeddedSnapshot(EmbeddedSearcher):
             times_ms = np.concatenate([np.repeat(part.starts_ms, part.counts) for part in parts])
             return histogram_of(times_ms, max(part.width_ms for part in parts))
         width_ms = max(width_ms, round_width(length_ms / _MOST_BUCKETS))
-        request = {"histogram": {"field": TIME_MS, "interval": width_ms, "min_doc_count": 1}}
-        buckets = self.searcher.aggregate(selection, {"counts": request})["counts"]["buckets"]
-        starts_ms = np.array([round(bucket["key"]) for bucket in buckets], np.int64)
-        counts = np.array([bucket["doc_count"] for bucket in buckets], np.int64)
-        return Histogram(starts_ms, counts, width_ms)
+        return self.counted_by_time(selection, width_ms)
 
     def hits(self, query: Query, span: Span, count: int) -> Hits:
         windows = list(plan_windows(self, query, span, count, self.limits.window_hits))
@@ -111,7 +112,7 @@ class EmbeddedSnapshot(EmbeddedSearcher):
 
     def _window(self, query: Query, window: Span) -> Matches:
         selection = self.selecting(query, [window])
-        addresses, times_ms, scores = self._scored(selection, self.count_of(selection))
+        addresses, times_ms, scores = self.scored(selection, self.count_of(selection))
         order = np.lexsort((-scores, times_ms))
         return [addresses[i] for i in order.tolist()], times_ms[order], scores[order]
 
@@ -128,8 +129,8 @@ class EmbeddedSnapshot(EmbeddedSearcher):
             addresses = self._by_time(selection, limit)
             return addresses, self._times(addresses), np.ones(len(addresses))
         # tantivy breaks ties by storage order, so read past the last tie and sort them by time.
-        addresses, times_ms, scores = self._scored(selection, 2 * limit)
+        addresses, times_ms, scores = self.scored(selection, 2 * limit)
         if len(scores) == 2 * limit and scores[-1] == scores[limit - 1]:
-            addresses, times_ms, scores = self._scored(selection, self.count_of(selection))
+            addresses, times_ms, scores = self.scored(selection, self.count_of(selection))
         order = np.lexsort((times_ms, -scores))[:limit]
         return [addresses[i] for i in order], times_ms[order], scores[order]

@@ -1,0 +1,78 @@
+"""What a period was sure to hold. A drop must fall short of even that."""
+
+from dataclasses import dataclass
+from datetime import tzinfo
+
+import numpy as np
+
+from burstline.model.arrays import Flags, Floats
+from burstline.model.clock import Clock, wall_clock
+from burstline.model.comparables import usual_hits
+from burstline.model.grid import WEEK_MS, local_times
+from burstline.model.settings import Settings
+from burstline.model.usual import Usual
+from burstline_indexer.core.times import DAY_MS, HOUR_MS
+
+_SHORTEST_NIGHT_MS = 4 * HOUR_MS
+_FIRST_SATURDAY_MS = 2 * DAY_MS  # Of 1970.
+
+
+@dataclass(frozen=True)
+class LeastUsual:
+    usual: Usual
+    zone: tzinfo | None  # None if time has no rhythm.
+    settings: Settings
+
+    def of(self, starts: Floats, ends: Floats) -> Floats:
+        """The least of what the rhythm, the time around, and the same time on other days say."""
+        expected = self.usual.rate * (self.usual.clock.share(ends) - self.usual.clock.share(starts))
+        expected = np.minimum(expected, self._beside(self.usual.clock, starts, ends, expected))
+        if self.zone is None:
+            return expected
+        cells, most = self.usual.hits.cells, self.settings.cycles
+        life = float(cells.start[0]), float(cells.end[-1])
+        daily, days = usual_hits(self.usual.hits, starts, ends, DAY_MS, life, most)
+        weekly, weeks = usual_hits(self.usual.hits, starts, ends, WEEK_MS, life, most)
+        expected = np.where(weeks > 0, np.minimum(expected, _at_most(weekly)), expected)
+        is_unknown = (weeks == 0) & ((days == 0) | self._meets_a_weekend(starts, ends, self.zone))
+        by_days = (weeks < 2) & (days > 0)
+        expected = np.where(by_days, np.minimum(expected, _at_most(daily)), expected)
+        unknown = self._first_of_its_kind(starts, ends, expected) if is_unknown.any() else expected
+        return np.where(is_unknown, unknown, expected)
+
+    def _first_of_its_kind(self, starts: Floats, ends: Floats, expected: Floats) -> Floats:
+        """A first night or weekend may be as quiet as the time beside it, or the quietest hour."""
+        beside = self._beside(wall_clock(self.usual.clock.span), starts, ends, expected)
+        hours = np.arange(self.usual.clock.span[0], self.usual.clock.span[1], HOUR_MS)[: 7 * 24]
+        quietest = np.diff(self.usual.clock.share(hours)).min(initial=1) * self.usual.rate / HOUR_MS
+        at_rest = quietest * (ends - starts) / self.settings.steep
+        at_rest[ends - starts < _SHORTEST_NIGHT_MS] = np.inf
+        return np.asarray(np.min([expected, beside, at_rest], axis=0))
+
+    def _beside(self, clock: Clock, starts: Floats, ends: Floats, expected: Floats) -> Floats:
+        """At the rate just before or just after, whichever is lower."""
+        lower, upper = clock.share(starts), clock.share(ends)
+        reach = (upper - lower) * np.maximum(self.settings.hits_per_slot / expected.clip(1), 1)
+        born = clock.share(self.usual.hits.cells.start[:1])
+        sides = (np.maximum(lower - reach, born), lower), (upper, np.minimum(upper + reach, 1))
+        rates = [
+            _at_most(
+                np.diff(self.usual.hits.spread_before(clock.time_at(np.array(side))), axis=0)[0]
+            )
+            / np.maximum(side[1] - side[0], 1e-15)
+            for side in sides
+        ]
+        return np.asarray(np.minimum(*rates) * (upper - lower))
+
+    @staticmethod
+    def _meets_a_weekend(starts: Floats, ends: Floats, zone: tzinfo) -> Flags:
+        offset_ms = (local_times(starts[:1], zone) - starts[:1]).sum()
+        since_saturday = (starts + offset_ms - _FIRST_SATURDAY_MS) % WEEK_MS
+        return np.asarray(
+            (since_saturday < 2 * DAY_MS) | (since_saturday + ends - starts > WEEK_MS)
+        )
+
+
+def _at_most(counts: Floats) -> Floats:
+    """The mean that a count this low still allows, so that mere chance lowers no expectation."""
+    return np.asarray(counts + 2 * np.sqrt(counts.clip(0)) + 2)
