@@ -45,6 +45,7 @@ def test_json_has_the_promised_shape(site, index, burstline_cli):
 def test_explicit_options_win_over_the_papers(site, index, burstline_cli):
     options = ("--index", index, "--paper", "--beta", "1.5", "--format", "json", *site.args)
     assert burstline_cli("detect", "flood", *options).json()["parameters"] == {
+        "direction": "up",
         **{"method": "corrected", "relevance": "cosine", "baseline": "uniform", "copies": "all"},
         **{"beta": 1.5, "gamma": 0.01, "delta": 5, "alpha": 1, "fetch": "hits", "paper": True},
     }

@@ -19,7 +19,8 @@ def office(days, weekend=1.0):
 
 def usual(counts, exposure=1.0):
     exposure = np.ones(len(counts)) * exposure
-    return usual_counts(counts, exposure, *hours_of(len(counts) // 24), DEFAULTS.usual_excess)
+    hours, seen = hours_of(len(counts) // 24), np.ones(len(counts), bool)
+    return usual_counts(counts, exposure, *hours, DEFAULTS.usual_excess, seen)
 
 
 @pytest.mark.parametrize("seed", range(3))

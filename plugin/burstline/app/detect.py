@@ -26,6 +26,7 @@ from burstline.store.naming import STILL_PLAIN, default_topic, with_saved_meanin
 from burstline_indexer.core.errors import BurstlineError, UsageError
 
 _log = logging.getLogger(__name__)
+_PLAIN_NAME_TAKEN = ", since another search has the plain name"
 
 
 def detect(
@@ -102,10 +103,11 @@ def detect_and_save(
         raise
     duration_s = time.monotonic() - started
     result = result if search is given else result.noting(STILL_PLAIN)
-    settled = replace(search, time_field=result.time_field, text_fields=result.text_fields)
+    by = result.by.field if result.by else None
+    settled = replace(search, time_field=result.time_field, text_fields=result.text_fields, by=by)
     with named(settled) as name:
-        if topic is None and name != (search.query.strip() or search.index):
-            _log.info("Saved as the topic %r, since another search has the plain name.", name)
+        if topic is None and (by or name != (search.query.strip() or search.index)):
+            _log.info("Saved as the topic %r%s.", name, "" if by else _PLAIN_NAME_TAKEN)
         saved = store.save(name, result, duration_s)
     return structs.replace(shown, bursts=saved.bursts, notes=saved.notes)
 

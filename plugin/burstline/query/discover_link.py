@@ -3,20 +3,22 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from typing import Any
 from urllib.parse import quote
 
 from burstline.domain.filters import filters_text
-from burstline.domain.results import Burst, Result
+from burstline.domain.results import Burst, BurstKind, FieldValue, Result
+from burstline.domain.spans import ALL_TIME
 from burstline.query.dsl import DslCompiler, lucene_escaped
 from burstline.query.filters import filter_groups, filter_node, respelt
 from burstline.query.parse import Query
 from burstline.query.patterns import UNSPACED_SCRIPT
-from burstline.query.tree import Group, MatchAll, Node, Or, Phrase, Stems, Word, leaves_of
+from burstline.query.tree import Filter, Group, MatchAll, Node, Or, Phrase, Stems, Word, leaves_of
 from burstline_indexer.core.json import Json
 from burstline_indexer.core.text import shortened
-from burstline_indexer.core.times import utc_text
+from burstline_indexer.core.times import from_ms, utc_text
 from burstline_indexer.storage.schema import OWN_FIELDS, STEMS
 from burstline_indexer.text.analyzer import shared_analyzer
 
@@ -48,12 +50,15 @@ def data_view_of(result: Result) -> DataView:
 def discover_link(result: Result, burst: Burst) -> str:
     """A link relative to Kibana's `/app/`, so that it holds on any host and in any space."""
     source = data_view_of(result)
-    start, end = utc_text(burst.start), utc_text(burst.end)
+    start, end = map(utc_text, _shown_period(burst))
     query, columns = Query.of(result), list(result.text_fields)
     compiler = DslCompiler(result.text_fields, is_keyword=partial(_is_keyword, result))
 
     def clause_of(tree: Node) -> Json:
         return compiler.clause(respelt(tree, result.tested_fields))
+
+    def value_pill(held: FieldValue, *, disabled: bool = False) -> Json:
+        return _pill(str(held), clause_of(Filter(held.field, (held.value,))), disabled=disabled)
 
     groups = filter_groups(result.filters, result.tested_fields)
     pills = [_pill(filters_text(group), clause_of(filter_node(group))) for group in groups]
@@ -61,6 +66,10 @@ def discover_link(result: Result, burst: Burst) -> str:
     search_bar, is_exact = _search_bar(tree, result.text_fields)
     if not is_exact:
         pills.append(_pill(result.query, clause_of(tree)))
+    pills += [value_pill(burst.group)] if burst.group else []
+    for cause in burst.causes[:1]:  # Switched off, so that the page opens on all of the hits.
+        pills.append(value_pill(cause.leading, disabled=True))
+        columns.append(cause.field)
     if source.dates_only:
         within = {"gte": start, "lte": end, "format": "strict_date_optional_time"}
         pills.append(_pill(f"{start[:10]} to {end[:10]}", {"range": {source.time_field: within}}))
@@ -73,6 +82,15 @@ def discover_link(result: Result, burst: Burst) -> str:
         "columns": columns,
     }
     return f"discover#/?_g={_rison(picker)}&_a={_rison(state)}"
+
+
+def _shown_period(burst: Burst) -> tuple[datetime, datetime]:
+    """A drop shows only beside the lines around it, so as long again is added on either side."""
+    if burst.kind is BurstKind.BURST:
+        return burst.start, burst.end
+    start_ms, end_ms = burst.span
+    around = ALL_TIME.cut_to(2 * start_ms - end_ms, 2 * end_ms - start_ms)
+    return from_ms(around.start_ms), from_ms(around.end_ms - 1)
 
 
 def _rison(state: dict[str, Any]) -> str:
@@ -137,10 +155,10 @@ def _in_fields(words: str, fields: Sequence[str]) -> str:
     return " OR ".join(f"{lucene_escaped(field)}:({words})" for field in fields) or words
 
 
-def _pill(label: str, query: Any) -> dict[str, Any]:
+def _pill(label: str, query: Any, *, disabled: bool = False) -> dict[str, Any]:
     meta = {
         "alias": shortened(label, _LABEL_CHARS),
-        "disabled": False,
+        "disabled": disabled,
         "negate": False,
         "type": "custom",
     }

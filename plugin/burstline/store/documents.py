@@ -48,7 +48,17 @@ FIELDS: dict[Kind, Json] = {
         "discover_url": _UNSEARCHED,
         "documents": _OPAQUE,
         "kind": _KEYWORD,
-        **_fields(_OPAQUE, "group causes patterns"),
+        "group": {"properties": _fields(_TEXT, "field value")},
+        "causes": {
+            "properties": {
+                **_fields(_TEXT, "field value"),
+                **_fields(_DOUBLE, "share usual_share"),
+                "hits": _LONG,
+                "together": _OPAQUE,
+            }
+        },
+        "patterns": {"properties": {"template": _TEXT, "hits": _LONG, "new": _BOOLEAN}},
+        **_fields(_TEXT, "group_text cause_text"),
     },
     Kind.ACTIVATION: {
         **_COMMON,
@@ -86,6 +96,9 @@ def burst_document(burst: SavedBurst) -> Json:
         # Text is the only thing that Kibana does not move into the browser's zone.
         "start_text": burst.time_text(burst.start),
         "end_text": burst.time_text(burst.end),
+        # For a column of Discover, and for a query such as cause_text:"host.name=web-1".
+        "group_text": burst.group and str(burst.group),
+        "cause_text": str(burst.causes[0].leading) if burst.causes else None,
     }
 
 

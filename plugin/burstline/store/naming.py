@@ -73,6 +73,7 @@ def is_result_of(result: Result | None, search: Search) -> bool:
         (result.index, set(result.filters)) == (search.index, set(search.filters))
         and (saved.match, saved.simplest_syntax) == (asked.match, asked.simplest_syntax)
         and saved.canonical == asked.canonical
+        and (result.by and result.by.field) == search.by
         and search.time_field in (None, result.time_field)
         and set(search.text_fields) in (set(), set(result.text_fields))
     )
@@ -86,5 +87,6 @@ def _is_default_name(topic: str, search: Search) -> bool:
 def _names(search: Search) -> tuple[str, str]:
     query = search.query.strip()
     scope = scope_text(search.index, search.filters)
-    qualified = f"{query or 'all documents'} ({scope})"
-    return query or search.index, qualified[: MAX_TOPIC_LENGTH - _ROOM_FOR_A_NUMBER]
+    by = f" by {search.by}" if search.by else ""
+    qualified = f"{query or 'all documents'}{by} ({scope})"
+    return (query or search.index) + by, qualified[: MAX_TOPIC_LENGTH - _ROOM_FOR_A_NUMBER]

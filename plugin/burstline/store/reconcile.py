@@ -1,7 +1,8 @@
 """How a new result combines with what its topic has stored. No I/O.
 
 A run replaces results only within the span that it analysed. Stored results that lie partly or
-wholly outside it are kept, and so are those from a run over a far longer span.
+wholly outside it are kept, and so are those from a run over a far longer span, and those that it
+did not look for.
 """
 
 import itertools
@@ -10,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import asdict, replace
 
-from burstline.domain.results import Burst, Result, Status
+from burstline.domain.results import Burst, BurstKind, Result, Status
 from burstline.domain.times import bucket_end
 from burstline.query.discover_link import discover_link
 from burstline.store.records import SavedBurst, SavedPoint, key_of, stream_of
@@ -19,7 +20,7 @@ from burstline.store.records import SavedBurst, SavedPoint, key_of, stream_of
 def with_stored_ids(topic: str, result: Result, stored: Sequence[SavedBurst]) -> Result:
     """Give each burst the id of the stored one that it overlaps most, or one that is free."""
     stored = _as_found(stored)
-    pairs = [(new, old) for new in result.bursts for old in stored if new.span.overlaps(old.span)]
+    pairs = [(new, old) for new in result.bursts for old in stored if _meet(new, old)]
     pairs.sort(key=lambda pair: _similarity(*pair), reverse=True)
     ids: dict[str, str] = {}
     taken: set[str] = set()
@@ -54,12 +55,13 @@ def merged_bursts(
         if old.start < start
         or (old.end > result.end and old.analysed_to > result.end)
         or (old.stream == stream and old.outranks(result.start, result.end))
+        or (old.stream == stream and _was_unseen(old, result))
     }
     cut = [old for old in kept.values() if old.stream == stream and old.parent is None]
     new_ids: dict[str | None, str] = {}
     for burst in result.bursts:
         new = as_saved(topic, result, burst, now)
-        whole = next((old for old in cut if new.span.overlaps(old.span)), None)
+        whole = next((old for old in cut if _meet(new, old)), None)
         if new.id in kept and kept[new.id].stream == stream:
             kept[new.id] = _joined(kept[new.id], new)
         elif whole and new.parent is None:
@@ -101,6 +103,17 @@ def merged_points(topic: str, result: Result, stored: Sequence[SavedPoint]) -> l
     if not fresh:
         return list(stored)
     return fresh + [old for old in stored if old.end <= fresh[0].time or old.time >= fresh[-1].end]
+
+
+def _meet(new: Burst, old: Burst) -> bool:
+    return new.series == old.series and new.span.overlaps(old.span)
+
+
+def _was_unseen(old: SavedBurst, result: Result) -> bool:
+    """Whether the run did not look for it: a drop among bursts, or a group past the limit."""
+    direction, left_out = result.parameters.direction, result.by.left_out if result.by else ()
+    is_sought = direction.falls if old.kind is BurstKind.DROP else direction.rises
+    return not is_sought or (old.group is not None and old.group.value in left_out)
 
 
 def _as_found(stored: Sequence[SavedBurst]) -> list[SavedBurst]:

@@ -95,4 +95,5 @@ def key_of(*parts: object) -> str:
 def stream_of(result: Result) -> str:
     """A hash of what a result searched for, without its time span."""
     search = result.index, result.query, result.match, Query.of(result).simplest_syntax
-    return key_of(*search, sorted(result.filters), result.time_field)
+    by = [result.by.field] if result.by else []
+    return key_of(*search, sorted(result.filters), result.time_field, *by)
