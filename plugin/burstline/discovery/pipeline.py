@@ -8,6 +8,7 @@ from itertools import islice
 from msgspec import structs
 
 from burstline.causes.attribution import with_causes
+from burstline.causes.portions import Question
 from burstline.detection.fetching import read_hits
 from burstline.detection.no_hits import why_no_hits
 from burstline.detection.opening import open_stream
@@ -77,17 +78,15 @@ def discover_stories(
                     advance(1)
                 if len(found) == top:
                     break
-        found = [
-            (with_causes([story], stream, Query(story.query), explain)[0], result)
-            for story, result in found
-        ]
+        questions = [Question(story, Query(story.query), result) for story, result in found]
+        stories, failures = with_causes(questions, stream, explain)
     discovery = structs.replace(
         nothing,
         terms_tried=len(table.terms),
         p_factor=round(tried.least_factor, 2),
         more=bool(queue),
-        bursts=tuple(story for story, _ in found),
-        notes=nothing.notes + (_SAMPLED,) * table.sampled,
+        bursts=tuple(stories),
+        notes=nothing.notes + (_SAMPLED,) * table.sampled + failures,
     )
     return discovery, [result for _, result in found]
 

@@ -163,6 +163,11 @@ class ExplainOptions:
     )
     no_explain: bool = option(False, "Look for no causes.")
 
+    def __post_init__(self) -> None:
+        if self.explain_fields and self.no_explain:
+            message = "`explain_fields` and `no_explain` rule each other out."
+            raise UsageError(message, hint="Give one of them.")
+
 
 USUAL_CAUSES = ExplainOptions()
 NO_CAUSES = ExplainOptions(no_explain=True)

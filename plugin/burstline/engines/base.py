@@ -1,7 +1,7 @@
 """What the analysis asks of a search engine. One contract suite holds every engine to it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 from burstline.domain.filters import Filters
 from burstline.domain.options import Scope
+from burstline.domain.results import FieldValue
 from burstline.domain.spans import ALL_TIME, Span
 from burstline.model.arrays import Ints
 from burstline.model.hits import Histogram, Hits
@@ -159,6 +160,41 @@ class GroupSource(Protocol):
     ) -> list[Histogram]: ...
 
 
+class Portion(NamedTuple):
+    """Some of a query's hits."""
+
+    query: Query
+    spans: tuple[Span, ...]  # Disjoint, and at least one.
+    group: FieldValue | None = None
+    min_score: float = 0.0
+
+
+Held = tuple[FieldValue, ...]  # Values that one document holds, all of them.
+
+
+class ValueSample(NamedTuple):
+    documents: int  # How many were looked at: all of a portion's, or some.
+    counts: dict[FieldValue, int]  # How many of them hold each value.
+
+
+class ValueSource(Protocol):
+    """Counts field values in many portions at once. Values are spelt as a filter takes them."""
+
+    def countable(self, typed: str, option: str) -> str:
+        """The field as the index spells it. Refuse one whose values cannot be counted."""
+
+    def fields_in(self, portions: Sequence[Portion]) -> list[str]:
+        """The countable fields, but for some that none of these hits hold."""
+
+    def commonest(
+        self, portions: Sequence[Portion], fields: Sequence[str], most: int
+    ) -> list[ValueSample]:
+        """For each portion, about the `most` frequent values of each field."""
+
+    def count(self, asked: Mapping[Portion, Sequence[Held]]) -> dict[Portion, list[int]]:
+        """Exactly how many of each portion's hits hold each set of values."""
+
+
 class Snapshot(Protocol):
     """One unchanging view of the documents that pass a search's filters.
 
@@ -180,6 +216,9 @@ class Snapshot(Protocol):
 
     @property
     def groups(self) -> GroupSource: ...
+
+    @property
+    def values(self) -> ValueSource: ...
 
     @property
     def field_names(self) -> Collection[str]: ...
@@ -240,6 +279,13 @@ def unknown_field(field: str, option: str, known: Sequence[str]) -> UsageError:
     advice = "Use" if option == "query" else f"Give `{option}`"
     hint = f"{advice} one of: {listed(choices)}." if choices else f"Leave `{option}` out."
     return UsageError(f"The index has no field {field!r}.", hint=hint)
+
+
+def uncountable_field(field: str, option: str, reason: str) -> UsageError:
+    return UsageError(
+        f"The values of {field!r} cannot be counted: {reason}.",
+        hint=f"Give `{option}` a keyword, a whole number, an IP address or a boolean.",
+    )
 
 
 def label_set(values: Iterable[object]) -> frozenset[str]:

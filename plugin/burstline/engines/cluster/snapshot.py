@@ -22,6 +22,7 @@ from burstline.engines.cluster.pit import is_over_a_limit, point_in_time
 from burstline.engines.cluster.responses import SortedHit, SourceHit, TimedHit
 from burstline.engines.cluster.searcher import NANOSECOND_DATES, ClusterSearcher
 from burstline.engines.cluster.terms import ClusterTerms
+from burstline.engines.cluster.values import ClusterValues
 from burstline.engines.fields import no_terms_error, query_tree
 from burstline.engines.windows import histogram_of, joined, plan_windows, read_windows
 from burstline.model.arrays import Ints
@@ -51,6 +52,10 @@ class ClusterSnapshot(ClusterSearcher):
     @property
     def groups(self) -> ClusterGroups:
         return ClusterGroups(self, self._windows)
+
+    @property
+    def values(self) -> ClusterValues:
+        return ClusterValues(self)
 
     @property
     def field_names(self) -> Collection[str]:

@@ -85,6 +85,11 @@ class EmbeddedSearcher:
             unsplit=tuple((field, (scope.index,)) for field in chosen if field in self.columns),
         )
 
+    @property
+    def has_written_words(self) -> bool:
+        """Whether the title and the body can be searched apart without upgrading the index."""
+        return self._upgraded is None
+
     def narrowed(self, field: str, value: str) -> Self:
         narrower = copy(self)
         narrower._filters = [*self._filters, *self.filter_queries(((field, value),))]

@@ -13,6 +13,7 @@ from burstline.engines.embedded.labels import EmbeddedLabels
 from burstline.engines.embedded.lookup import EmbeddedLookup
 from burstline.engines.embedded.searcher import EmbeddedSearcher, Matches
 from burstline.engines.embedded.terms import EmbeddedTerms
+from burstline.engines.embedded.values import EmbeddedValues
 from burstline.engines.fields import no_terms_error
 from burstline.engines.windows import histogram_of, joined, plan_windows, read_windows
 from burstline.model.arrays import Ints
@@ -43,6 +44,10 @@ class EmbeddedSnapshot(EmbeddedSearcher):
     @property
     def groups(self) -> EmbeddedGroups:
         return EmbeddedGroups(self)
+
+    @property
+    def values(self) -> EmbeddedValues:
+        return EmbeddedValues(self)
 
     @property
     def field_names(self) -> Collection[str]:

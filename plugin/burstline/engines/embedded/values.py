@@ -1,0 +1,78 @@
+"""Counts of field values in portions of the hits, from the embedded engine."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import tantivy
+
+from burstline.domain.results import FieldValue
+from burstline.engines.base import Held, Portion, ValueSample, uncountable_field
+from burstline.engines.embedded.compile import all_of
+from burstline.engines.embedded.searcher import EmbeddedSearcher
+from burstline.query.filters import as_spelt
+from burstline_indexer.core.values import as_list, value_text
+from burstline_indexer.storage.embedded_index import in_storage_order, source_of
+from burstline_indexer.storage.schema import BODY, TITLE
+
+# Term counts would walk through a whole column for each portion, however few hits it has.
+_SAMPLE_DOCUMENTS = 200
+
+
+@dataclass(frozen=True)
+class EmbeddedValues:
+    index: EmbeddedSearcher
+
+    def countable(self, typed: str, option: str) -> str:
+        field = as_spelt(typed, self.index.fields.names)
+        self.index.fields.check(field, option)
+        if field == BODY:
+            raise uncountable_field(field, option, "it is free text")
+        return field
+
+    def fields_in(self, portions: Sequence[Portion]) -> list[str]:
+        return sorted([*self.index.columns, *[TITLE] * self.index.has_written_words])
+
+    def commonest(
+        self, portions: Sequence[Portion], fields: Sequence[str], most: int
+    ) -> list[ValueSample]:
+        return [self._commonest(portion, frozenset(fields), most) for portion in portions]
+
+    def count(self, asked: Mapping[Portion, Sequence[Held]]) -> dict[Portion, list[int]]:
+        holding = cache(self._holding)
+
+        def counts(portion: Portion, sets: Sequence[Held]) -> list[int]:
+            inside = self._selecting(portion)
+            selections = [all_of([inside, *map(holding, values)]) for values in sets]
+            if portion.min_score:
+                return [len(self._scoring(each, portion.min_score)) for each in selections]
+            return list(map(self.index.count_of, selections))
+
+        return {portion: counts(portion, sets) for portion, sets in asked.items()}
+
+    def _commonest(self, portion: Portion, fields: frozenset[str], most: int) -> ValueSample:
+        found = in_storage_order(self._scoring(self._selecting(portion), portion.min_score))
+        size = min(len(found), _SAMPLE_DOCUMENTS)
+        counts: dict[str, Counter[str]] = {field: Counter() for field in sorted(fields)}
+        for number in range(size):
+            source = source_of(self.index.searcher.doc(found[number * len(found) // size]))
+            for field in fields.intersection(source):
+                counts[field].update(dict.fromkeys(map(value_text, as_list(source[field])), 1))
+        common = {
+            FieldValue(f, v): n for f, own in counts.items() for v, n in own.most_common(most)
+        }
+        return ValueSample(size, common)
+
+    def _selecting(self, portion: Portion) -> tantivy.Query:
+        inside = self.index.selecting(portion.query, portion.spans)
+        return all_of([inside, self._holding(portion.group)]) if portion.group else inside
+
+    def _holding(self, value: FieldValue) -> tantivy.Query:
+        [holds] = self.index.filter_queries(((value.field, value.value),))
+        return tantivy.Query.const_score_query(holds, 0.0)
+
+    def _scoring(self, selection: tantivy.Query, min_score: float) -> list[tantivy.DocAddress]:
+        limit = max(self.index.count_of(selection), 1)
+        hits = self.index.searcher.search(selection, limit, count=False).hits
+        return [address for score, address in hits if score >= min_score]
