@@ -143,7 +143,8 @@ def test_the_table_markdown_and_csv_hold_every_story_as_text(burstline_cli, host
     assert r"\<img" in markdown
     records = list(csv.DictReader(io.StringIO(sheet)))
     assert [record["rank"] for record in records] == ["1", "2", "3", "4", "5"]
-    assert sum(record["headline"].startswith("'=1+1") for record in records) == 1
+    assert sum("=1+1" in record["headline"] for record in records) == 1
+    assert not any(record["headline"].startswith("=") for record in records)
 
 
 @pytest.mark.parametrize("width", [390, 1200])

@@ -9,7 +9,7 @@ import numpy as np
 
 from burstline.detection.stream import Stream, spread_slices
 from burstline.domain.options import Relevance
-from burstline.domain.results import Burst, BurstKind, Result
+from burstline.domain.results import Burst, BurstKind, FieldValue, Result
 from burstline.domain.spans import Span
 from burstline.engines.base import Portion
 from burstline.query.parse import EVERYTHING, Query
@@ -97,24 +97,24 @@ def two_samples(stream: Stream) -> list[Portion]:
 
 def _inside(stream: Stream, questions: Sequence[Question[Burst]]) -> list[Portion]:
     @cache
-    def top_score(query: Query) -> float:
-        return float(
-            stream.snapshot.best_hits(query, [stream.with_history], 1).scores.max(initial=0)
-        )
+    def score_at(rank: int, query: Query, group: FieldValue | None, span: Span) -> float:
+        scores = stream.of_group(group).snapshot.best_hits(query, [span], rank).scores
+        return float(min(scores, default=0))
 
-    def inside(question: Question[Burst]) -> Portion:
+    def least_score(question: Question[Burst]) -> float:
         burst, query = question.burst, question.query
-        min_score = burst.min_relevance and burst.min_relevance * top_score(query)
-        if burst.min_relevance and question.result.parameters.relevance is Relevance.COSINE:
+        if not burst.min_relevance:
+            return 0.0
+        if question.result.parameters.relevance is Relevance.COSINE:
             # The engine has no cosine, so it takes as many hits by its own score.
-            snapshot = stream.of_group(burst.group).snapshot
-            min_score = float(
-                min(snapshot.best_hits(query, [burst.span], burst.hits).scores, default=0)
-            )
-        # Scores have 32 bits, and must not fall just short of their own threshold.
-        return Portion(query, (burst.span,), burst.group, min_score * (1 - 1e-6))
+            return score_at(burst.hits, query, burst.group, burst.span)
+        return burst.min_relevance * score_at(1, query, burst.group, stream.with_history)
 
-    return list(map(inside, questions))
+    # Scores have 32 bits, and must not fall just short of their own threshold.
+    return [
+        Portion(it.query, (it.burst.span,), it.burst.group, least_score(it) * (1 - 1e-6))
+        for it in questions
+    ]
 
 
 def _usual_choices(stream: Stream, question: Question[Burst], inside: Portion) -> list[Portion]:
