@@ -164,8 +164,8 @@ def replay_neutral(
                 for result in results:
                     topic = replace(feed.topic(result.query), alert_alpha=level)
                     key = (result.query, step, level)
-                    find_cause = Windows(feed.backend).cause_finder(topic, result, now)
-                    ledgers[key], raised = advance(ledgers.get(key), topic, result, now, find_cause)
+                    with Windows(feed.backend).surveying(topic, result, now) as survey:
+                        ledgers[key], raised = advance(ledgers.get(key), topic, survey, now)
                     alerts[step, level] += [result.query for a in raised if not a.event.closes]
     topic_weeks = len(words) * (times[-1] - times[0]) / timedelta(weeks=1)
     return {

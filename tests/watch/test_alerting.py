@@ -9,13 +9,18 @@ from hypothesis import strategies as st
 
 from burstline.domain.options import ModelOptions, Search
 from burstline.domain.results import Status
-from burstline.watch.alerting import NewWords, advance
+from burstline.watch import alerting
 from burstline.watch.ledger import Ledger
 from burstline.watch.settings import Topic
+from burstline.watch.survey import NewWords, Survey
 from tests.support import made_up
 from tests.support.made_up import at, burst, hour_of
 
 TOPIC = Topic(name="floods", search=Search(index="news", query="flood"))
+
+
+def advance(ledger, topic, result, now, *searches):
+    return alerting.advance(ledger, topic, Survey(result, *searches), now)
 
 
 def run(hour, *bursts, **changes):

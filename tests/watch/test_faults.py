@@ -10,6 +10,7 @@ from burstline.store.records import Outcome
 from burstline.store.tables import Kind
 from burstline.watch.alerting import advance
 from burstline.watch.config import load_config
+from burstline.watch.survey import Survey
 from burstline.watch.window import Windows
 from burstline_indexer.cluster.access import ClusterAccess
 from tests.support import proxy as faults
@@ -127,9 +128,8 @@ def test_after_a_kill_at_any_moment_the_next_run_leaves_all_in_order(
             unrecorded += killer.run_and_kill(hour)
             watch.once(hour)
             result = Windows(elasticsearch.backend).analyse(topic, at(hour))
-            ledger, alerts = advance(
-                ledger, topic, twin.save("floods", result, now=at(hour)), at(hour)
-            )
+            survey = Survey(twin.save("floods", result, now=at(hour)))
+            ledger, alerts = advance(ledger, topic, survey, at(hour))
             expected += [alert.id for alert in alerts]
             assert watch.store.bursts() == twin.bursts()
             assert watch.store.activation() == twin.activation()

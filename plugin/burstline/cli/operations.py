@@ -11,6 +11,7 @@ import typer
 from burstline.backends.location import Location
 from burstline.cli.console import logging_to_stderr
 from burstline.cli.flags import Subset, as_flags, picked
+from burstline.domain.commands import metrics_host_option, metrics_port_option
 from burstline.domain.options import DEFAULT_PREFIX, Scope, Search, prefix_option
 from burstline.domain.times import parse_when
 from burstline_indexer.core.errors import Exit, UsageError
@@ -43,19 +44,32 @@ def watch(
     log_format: LogFormat = option(
         LogFormat.AUTO, "auto is text on a terminal, and JSON elsewhere."
     ),
+    metrics_port: int | None = metrics_port_option(None),
+    metrics_host: str | None = metrics_host_option(None),
     prefix: str | None = _PREFIX,
 ) -> None:
     """Keep many topics current, and send alerts."""
+    from burstline.watch.config import load_config
     from burstline.watch.log import JsonLines, TextLines
     from burstline.watch.scheduler import run_forever, run_once, start_service, stop_signals
 
     single = once or dry_run
     if now and not single:
         raise UsageError("`now` needs a single run.", hint="Add `once` or `dry_run`.")
+    if single and (metrics_port or metrics_host):
+        raise UsageError(
+            "A single run is over before its metrics could be read.",
+            hint="Leave out `metrics_port` and `metrics_host`, and use `burstline health`.",
+        )
+    config = load_config(
+        file, location, prefix, metrics_port=metrics_port, metrics_host=metrics_host
+    )
+    if metrics_host and not config.metrics_port:
+        raise UsageError("`metrics_host` needs a port.", hint="Give `metrics_port` too.")
     as_of = parse_when(now, UTC, datetime.now(UTC)) if now else None
     as_text = log_format is LogFormat.TEXT or (log_format is LogFormat.AUTO and sys.stderr.isatty())
     with logging_to_stderr(TextLines() if as_text else JsonLines()), stop_signals() as stopping:
-        service = start_service(file, location, prefix, dry_run, stopping)
+        service = start_service(file, config, dry_run, stopping)
         if single:
             raise typer.Exit(run_once(service, as_of))
         run_forever(service)

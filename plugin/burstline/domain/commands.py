@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta, tzinfo
+from functools import partial
 
 from burstline.domain.links import kibana_url_option
 from burstline.domain.options import (
@@ -17,6 +18,16 @@ from burstline_indexer.core.times import parse_duration, zone_named
 
 _POSITIVE = (lambda number: number >= 1, "from 1 up")
 _LIST_LENGTH = (lambda top: 1 <= top <= 1000, "from 1 to 1000")
+
+metrics_port_option = partial(
+    option,
+    help="Serve Prometheus metrics on this port.",
+    metavar="PORT",
+    allows=(lambda port: 1 <= port <= 65_535, "from 1 to 65535"),
+)
+metrics_host_option = partial(
+    option, help="The address to serve them on. Default: 127.0.0.1.", metavar="ADDRESS"
+)
 
 
 @dataclass(frozen=True, kw_only=True)

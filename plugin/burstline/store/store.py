@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
@@ -70,11 +70,13 @@ class Store:
         *,
         interval_s: float | None = None,
         now: datetime | None = None,
+        bursts: Sequence[SavedBurst] | None = None,
     ) -> Result:
         """Replace the topic's results in the span analysed. Returns them with the stored ids.
 
         An incomplete result never replaces a complete one: only its run is recorded, and a note
-        in the result says so.
+        in the result says so. A caller whose bursts each have a query of their own merges them
+        itself, and gives as `bursts` all that the topic is to have.
         """
         now = _whole_ms(now)
         with self.lease(topic):
@@ -82,7 +84,7 @@ class Store:
                 run["complete"] for run in self.tables.latest_runs(topic, saved_only=True)
             )
             if saved:
-                result = self._replace_results(topic, result, now)
+                result = self._replace_results(topic, result, now, bursts)
             else:
                 result = result.noting("It was not saved, as the topic has a complete result.")
             self._add_run(
@@ -175,7 +177,9 @@ class Store:
                 lease.confirm()
                 self.tables.write(kind, upserts, deletes)
 
-    def _replace_results(self, topic: str, result: Result, now: datetime) -> Result:
+    def _replace_results(
+        self, topic: str, result: Result, now: datetime, merged: Sequence[SavedBurst] | None
+    ) -> Result:
         since = min([result.start, *(point.time for point in result.activation[:1])])
         stored = self.tables.read(Kind.ACTIVATION, topic, since=since)
         old_points = [documents.record_from(item, SavedPoint) for item in stored.values()]
@@ -186,6 +190,10 @@ class Store:
         self.write(Kind.ACTIVATION, topic, wanted, stored)
 
         stored = self.tables.read(Kind.BURSTS, topic)
+        if merged is not None:
+            wanted = {burst.id: documents.burst_document(burst) for burst in merged}
+            self.write(Kind.BURSTS, topic, wanted, stored)
+            return result
         old_bursts = self._bursts_from(stored.values())
         result = reconcile.with_stored_ids(topic, result, old_bursts)
         bursts = reconcile.merged_bursts(topic, result, old_bursts, now)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from burstline.backends.location import Location
-from burstline.domain.options import ModelOptions, Search
+from burstline.domain.options import Direction, ExplainOptions, ModelOptions, Search
 from burstline.query.parse import Query
 from burstline.store.store import check_topic
 from burstline.watch.keys import TOP_KEYS, TOPIC_KEYS, as_keys, quoted, read_table
@@ -15,13 +15,22 @@ from burstline.watch.settings import AlertSource, Config, Topic
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.core.addresses import expanded
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.core.options import naming, record_of
+from burstline_indexer.core.options import declared, naming, record_of
 
 MAX_FILE_BYTES = 10_000_000
+# A topic that sets one of a pair takes neither from the defaults.
+_ALTERNATIVES = (("window", "start"), ("alert", "alert_file"), ("explain_fields", "no_explain"))
+# A topic that discovers makes its own queries, and chooses their model.
+_NOT_WITH_DISCOVER = {
+    *("query", "match", "syntax", "by"),
+    *(each.field for each in declared(ModelOptions) if each.field != "alpha"),
+}
 
 
-def load_config(file: Path, given: Location | None = None, prefix: str | None = None) -> Config:
-    """Check the whole file. `given` and `prefix` come from the command line, and win."""
+def load_config(
+    file: Path, given: Location | None = None, prefix: str | None = None, **options: Any
+) -> Config:
+    """Check the whole file. The other arguments come from the command line, and win."""
     file = expanded(file)
     table = _parse(file)
     with in_file(file):
@@ -34,7 +43,7 @@ def load_config(file: Path, given: Location | None = None, prefix: str | None = 
                 hint="Give each topic a table such as [topics.floods], with its query and index.",
             )
         topics = tuple(_topic(*each, defaults, file.parent) for each in sections["topics"].items())
-    top |= {"prefix": prefix} if prefix else {}
+    top |= {name: value for name, value in {"prefix": prefix, **options}.items() if value}
     return record_of(Config, top, topics=topics, location=_location(top, given or Location()))
 
 
@@ -72,9 +81,12 @@ def _topic(name: str, table: Any, defaults: dict[str, Any], folder: Path) -> Top
     place = f"topics.{quoted(name)}"
     own = read_table(table, TOPIC_KEYS, f"{place}.", folder)
     keys = dict(defaults)
-    for alternatives in (("window", "start"), ("alert", "alert_file")):
+    for alternatives in _ALTERNATIVES:
         if any(key in own for key in alternatives):
             keys = {key: value for key, value in keys.items() if key not in alternatives}
+    if (keys | own).get("discover"):
+        _check_discovering(own, place)
+        keys = {key: value for key, value in keys.items() if key not in _NOT_WITH_DISCOVER}
     keys |= own
     with naming(place):
         check_topic(name)
@@ -82,7 +94,9 @@ def _topic(name: str, table: Any, defaults: dict[str, Any], folder: Path) -> Top
             raise UsageError("It has no index.", hint='Set index = "NAME" here or in [defaults].')
         if "window" in keys and "start" in keys:
             raise UsageError("It has both window and from.", hint="Keep one of them.")
-        search = record_of(Search, keys)
+        if keys.get("explain_fields") and keys.get("no_explain"):
+            raise UsageError("It has both explain-field and no-explain.", hint="Keep one of them.")
+        search, explain = record_of(Search, keys), record_of(ExplainOptions, keys)
     if search.syntax:  # Otherwise it depends on what the topic has saved, so a run checks it.
         with naming(f"{place}.query"):
             Query.of(search)
@@ -91,9 +105,20 @@ def _topic(name: str, table: Any, defaults: dict[str, Any], folder: Path) -> Top
     if "alert_file" in keys:
         sources.append(AlertSource(key=f"{source}-file", file=keys["alert_file"]))
     model = record_of(ModelOptions, keys)
-    return record_of(
-        Topic, keys, name=name, search=search, model=model, alert_sources=tuple(sources)
-    )
+    parts = {"search": search, "model": model, "explain": explain, "alert_sources": tuple(sources)}
+    return record_of(Topic, keys, name=name, **parts)
+
+
+def _check_discovering(own: dict[str, Any], place: str) -> None:
+    for key, each in TOPIC_KEYS.items():
+        if (
+            each.field in _NOT_WITH_DISCOVER
+            and own.get(each.field, Direction.UP) is not Direction.UP
+        ):
+            raise UsageError(
+                f"{place}.{key}: A topic that discovers finds its own queries, and only bursts.",
+                hint=f"Leave {key} out, or set discover = false. A filter narrows the documents.",
+            )
 
 
 def _location(top: dict[str, Any], given: Location) -> Location:

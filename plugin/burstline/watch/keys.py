@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from burstline.backends.location import Location
-from burstline.domain.options import ModelOptions, Search
+from burstline.domain.options import ExplainOptions, ModelOptions, Search
 from burstline.watch.settings import AlertOptions, Config, Topic
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.core.addresses import split_url
@@ -27,7 +27,7 @@ def _keys(*records: type) -> dict[str, Option]:
 
 
 TOP_KEYS = _keys(ClusterAccess, Location, Config)
-TOPIC_KEYS = _keys(Search, ModelOptions, Topic, AlertOptions)
+TOPIC_KEYS = _keys(Search, ModelOptions, ExplainOptions, Topic, AlertOptions)
 del TOPIC_KEYS["to"]  # A watch runs up to the present.
 
 

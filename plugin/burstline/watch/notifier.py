@@ -9,8 +9,9 @@ import apprise
 from apprise.conversion import convert_between
 from apprise.plugins import url_to_dict
 
-from burstline.watch.ledger import AlertEvent
-from burstline.watch.message import Markup, Message
+from burstline.watch.ledger import AlertEvent, Severity
+from burstline.watch.markup import Markup
+from burstline.watch.message import Message
 from burstline_indexer.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -25,6 +26,19 @@ _TYPES = {
     AlertEvent.ESCALATED: apprise.NotifyType.FAILURE,
     AlertEvent.ENDED: apprise.NotifyType.SUCCESS,
     AlertEvent.WITHDRAWN: apprise.NotifyType.SUCCESS,
+    AlertEvent.REMINDER: apprise.NotifyType.WARNING,
+}
+_SEVERITY_TYPES = {
+    Severity.INFO: apprise.NotifyType.INFO,
+    Severity.WARNING: apprise.NotifyType.WARNING,
+    Severity.ERROR: apprise.NotifyType.FAILURE,
+    Severity.CRITICAL: apprise.NotifyType.FAILURE,
+}
+_PRIORITIES = {
+    Severity.INFO: "P5",
+    Severity.WARNING: "P3",
+    Severity.ERROR: "P2",
+    Severity.CRITICAL: "P1",
 }
 # Services are named here as Apprise's classes are, less "Notify".
 _WEBHOOKS = ("JSON", "XML", "Form")
@@ -82,7 +96,9 @@ class Notifier:
         sent = service.dialect_convert(convert_between(self._body_format, takes, text), takes)
         return "overflow" in self._options or len(sent) <= service.body_maxlen
 
-    def send(self, message: Message, event: AlertEvent, incident: str) -> None:
+    def send(
+        self, message: Message, event: AlertEvent, incident: str, severity: Severity | None = None
+    ) -> None:
         """Raises NotDeliveredError."""
         defaults: dict[str, Any] = {"rto": ANSWER_TIMEOUT_S}
         if self._kind != "Workflows":
@@ -92,6 +108,10 @@ class Notifier:
         if self.keeps_incidents:
             defaults |= {"action": "map", _INCIDENT_KEYS[self._kind]: incident}
             defaults |= {"click": message.fields.get("link")}
+        if severity and self._kind == "PagerDuty":
+            defaults["severity"] = severity.value
+        if severity and self._kind in ("Opsgenie", "Jira"):
+            defaults["priority"] = _PRIORITIES[severity]
         given = {name: value for name, value in self._options.items() if value not in (None, "")}
         service: Any = _service_of(self._options | defaults | given)
         if self._kind == "JSON":
@@ -100,12 +120,18 @@ class Notifier:
             _close_by_alias(service, self._kind, message.body)
             return
         with apprise.Apprise(service).notify(
-            message.body, message.title, _TYPES[event], body_format=self._body_format
+            message.body, message.title, self._type(event, severity), body_format=self._body_format
         ) as outcome:
             if not outcome:
                 # Apprise's own words may quote the URL, so only a status is taken from them.
                 status = re.search(r"error=(\d{3})\b", " ".join(map(str, outcome.logs())))
                 raise NotDeliveredError(int(status[1]) if status else None)
+
+    def _type(self, event: AlertEvent, severity: Severity | None) -> apprise.NotifyType:
+        # To an incident service, Apprise's "info" is a note on an incident, and opens none.
+        if event.closes or not severity or (severity is Severity.INFO and self.keeps_incidents):
+            return _TYPES[event]
+        return _SEVERITY_TYPES[severity]
 
     @property
     def _body_format(self) -> apprise.NotifyFormat:

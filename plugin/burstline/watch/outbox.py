@@ -7,6 +7,7 @@ and repeats one only if it falls between a target's answer and that write.
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -27,6 +28,14 @@ from burstline_indexer.core.retry import retried
 GIVE_UP_AFTER = timedelta(days=7)
 
 
+@dataclass
+class DeliveryTally:
+    sent: int = 0
+    failed: int = 0
+    abandoned: int = 0
+    waiting: int = 0
+
+
 def read_ledger(store: Store, topic: str) -> Ledger | None:
     found = store.tables.get(Kind.ALERTS, key_of(topic))
     return record_from({"topic": topic, **found[0]["ledger"]}, Ledger) if found else None
@@ -40,16 +49,16 @@ def write_ledger(store: Store, topic: str, ledger: Ledger) -> None:
 
 def deliver(
     store: Store, topic: str, targets: Sequence[AlertTarget], kibana_url: str | None, now: datetime
-) -> bool:
-    """Offer each waiting alert to each target that lacks it. True if none was refused."""
+) -> DeliveryTally:
+    """Offer each waiting alert to each target that lacks it."""
+    tally = DeliveryTally()
     with store.lease(topic) as lease:
         ledger = read_ledger(store, topic)
         if not ledger or not ledger.outbox:
-            return True
+            return tally
         outbox, log = list(ledger.outbox), EventLog(topic=topic)
         down: set[AlertTarget] = set()  # Their later alerts wait too, so that the order holds.
         refused: dict[AlertTarget, list[int]] = defaultdict(list)
-        has_failed = False
 
         def settle(target: AlertTarget, positions: Sequence[int]) -> None:
             for each in positions:
@@ -60,6 +69,7 @@ def deliver(
             retried(partial(write_ledger, store, topic, settled), _pauses_s)
 
         def abandon(message: str, position: int) -> None:
+            tally.abandoned += 1
             log("delivery-abandoned", message, logging.ERROR, alert_id=outbox[position].id)
 
         for position, alert in enumerate(ledger.outbox):
@@ -70,7 +80,7 @@ def deliver(
                 try:
                     target.send_alert(alert, kibana_url)
                 except DeliveryError as error:
-                    has_failed = True
+                    tally.failed += 1
                     log.failure("delivery-failed", error, alert_id=alert.id)
                     if error.is_final:
                         settle(target, [position])
@@ -83,6 +93,7 @@ def deliver(
                 # The target works, so retrying the earlier alerts that it refused is useless.
                 overtaken = refused.pop(target, [])
                 settle(target, [*overtaken, position])
+                tally.sent += 1
                 log("delivered", f"Sent to {target.label}.", alert_id=alert.id)
                 for each in overtaken:
                     abandon(f"{target.label} refused this alert, and took a later one.", each)
@@ -96,7 +107,8 @@ def deliver(
                 abandon(f"Gave up on an alert after {GIVE_UP_AFTER.days} days.", position)
         if len(waiting) < len(outbox):
             write_ledger(store, topic, replace(ledger, outbox=tuple(waiting)))
-        return not has_failed
+        tally.waiting = len(waiting)
+        return tally
 
 
 def _pauses_s(error: BurstlineError) -> Sequence[float]:

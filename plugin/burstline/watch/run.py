@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from burstline.domain.results import Result, Status
 from burstline.store.lease import TopicBusyError
@@ -21,10 +22,14 @@ from burstline.watch.log import EventLog
 from burstline.watch.message import compose
 from burstline.watch.outbox import deliver, read_ledger, write_ledger
 from burstline.watch.settings import Config, Topic
+from burstline.watch.stories import FoundStories, followed, horizon
 from burstline.watch.targets import AlertTarget
 from burstline.watch.window import Windows
 from burstline_indexer.core.errors import BurstlineError, Exit
 from burstline_indexer.core.json import Json
+
+if TYPE_CHECKING:
+    from burstline.watch.metrics import ServiceMetrics
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Service:
     targets: Mapping[str, Sequence[AlertTarget]]
     dry_run: bool = False
     stopping: Callable[[], bool] = lambda: False
+    metrics: "ServiceMetrics | None" = None
 
 
 class TopicRun:
@@ -43,25 +49,31 @@ class TopicRun:
         self._topic, self._now = topic, now
         self._log = EventLog(topic=topic.name)
         self._began = time.monotonic()
+        self._stories: FoundStories | None = None
 
     def run(self) -> Exit:
         """Never raises: whatever goes wrong is logged, so that the other topics go on."""
         service, store, name = self._service, self._store, self._topic.name
         try:
             if service.dry_run:
-                result = with_stored_ids(name, self._analyse(), store.bursts(name))
+                result = self._analyse()
+                if not self._stories:
+                    result = with_stored_ids(name, result, store.bursts(name))
                 return self._log_result(result, self._alerts(result))
             with store.lease(name, patience_s=0, cancelled=service.stopping):
                 store.tables.prepare([Kind.ALERTS])
                 code = self._update()
                 # Alerts from earlier runs are due even if this one failed.
                 targets, kibana_url = service.targets[name], service.config.kibana_url
-                if not deliver(store, name, targets, kibana_url, self._now):
-                    code = Exit.FAILED
+                tally = deliver(store, name, targets, kibana_url, self._now)
+                if service.metrics:
+                    service.metrics.delivered(self._topic, tally)
                 store.forget_runs(name, until=self._now - service.config.keep_runs)
-                return code
+                return Exit.FAILED if tally.failed else code
         except TopicBusyError as error:
             self._log("skipped", str(error), logging.WARNING)
+            if service.metrics:
+                service.metrics.skipped(self._topic)
             return Exit.DONE
         except Exception as error:  # noqa: BLE001 - one topic must not stop the others
             self._log_error(error)
@@ -73,7 +85,9 @@ class TopicRun:
         self._began = time.monotonic()  # The wait for the lease does not count.
         try:
             result = self._analyse()
-            result = store.save(name, result, time.monotonic() - self._began, **when)
+            stories = self._stories.stored if self._stories else None
+            took_s = time.monotonic() - self._began
+            result = store.save(name, result, took_s, bursts=stories, **when)
             is_saved = result.complete or store.latest_runs(name)[0].saved
             alerts = self._alerts(result) if is_saved else []
         except TopicBusyError:
@@ -86,18 +100,35 @@ class TopicRun:
         return self._log_result(result, alerts)
 
     def _analyse(self) -> Result:
+        if self._topic.discover:
+            self._stories = self._discover()
+            return self._stories.result
         given = self._topic.search
         search = with_saved_meaning(self._store, given, self._topic.name)
         self._topic = replace(self._topic, search=search)
         result = self._windows.analyse(self._topic, self._now)
         return result if search is given else result.noting(STILL_PLAIN)
 
+    def _discover(self) -> FoundStories:
+        topic, now = self._topic, self._now
+        stored, ending_after = self._store.bursts(topic.name), None
+        for run in self._store.latest_runs(topic.name, saved_only=True):
+            if run.result and run.result.end <= now - topic.delay:
+                within = topic.news_within(run.result.end - run.result.start)
+                ending_after = horizon(stored, run.result.end, within)
+        found = self._windows.discover(topic, now, ending_after)
+        return followed(topic.name, *found, stored, ending_after, now)
+
     def _alerts(self, result: Result) -> list[Alert]:
         """The new alerts. Unless this is a dry run, they are now in the stored outbox."""
         topic, now = self._topic, self._now
         before = read_ledger(self._store, topic.name)
-        find_cause = self._windows.cause_finder(topic, result, now)
-        ledger, alerts = advance(before, topic, result, now, find_cause)
+        with self._windows.surveying(topic, result, now) as survey:
+            marks = self._stories.marks if self._stories else {}
+            ledger, alerts = advance(before, topic, replace(survey, stories=marks), now)
+        if survey.warm_at and survey.is_warming_up:
+            until = f"{survey.warm_at:%Y-%m-%d %H:%M} UTC"
+            self._log("warming-up", f"Warming up: nothing alerts before {until}.")
         if ledger != before and not self._service.dry_run:
             write_ledger(self._store, topic.name, ledger)
         return alerts
@@ -105,6 +136,9 @@ class TopicRun:
     def _log_result(self, result: Result, alerts: list[Alert]) -> Exit:
         ongoing = sum(burst.status is Status.ONGOING for burst in result.bursts)
         summary = f"Hits: {result.hits:,}. Bursts: {len(result.bursts)}, ongoing: {ongoing}."
+        duration_s = round(time.monotonic() - self._began, 3)
+        if self._service.metrics:
+            self._service.metrics.ran(self._topic, result, alerts, duration_s, self._now)
         self._log(
             "run",
             summary if result.complete and result.hits else " ".join([summary, *result.notes]),
@@ -114,7 +148,7 @@ class TopicRun:
             ongoing=ongoing,
             complete=result.complete,
             notes=result.notes,
-            duration_s=round(time.monotonic() - self._began, 3),
+            duration_s=duration_s,
         )
         event, lead = ("would-alert", "Would alert. ") if self._service.dry_run else ("alert", "")
         for alert in alerts:
@@ -125,6 +159,8 @@ class TopicRun:
 
     def _log_error(self, error: Exception) -> str:
         """Gives its cause in words that are safe to store."""
+        if self._service.metrics:
+            self._service.metrics.failed(self._topic)
         if isinstance(error, BurstlineError):
             self._log.failure("run-failed", error)
             return as_keys(str(error))

@@ -3,17 +3,17 @@
 import signal
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from burstline.backends.location import Location
 from burstline.model.kernels import LOOPS
-from burstline.watch.config import in_file, load_config
+from burstline.watch.config import in_file
 from burstline.watch.log import EventLog
 from burstline.watch.run import Service, TopicRun
-from burstline.watch.settings import Topic
+from burstline.watch.settings import Config, Topic
 from burstline.watch.targets import targets_by_topic
 from burstline.watch.window import Windows
 from burstline_indexer.core.errors import BurstlineError, Exit
@@ -25,10 +25,9 @@ _log = EventLog()
 
 
 def start_service(
-    file: Path, location: Location, prefix: str | None, dry_run: bool, stopping: Callable[[], bool]
+    file: Path, config: Config, dry_run: bool, stopping: Callable[[], bool]
 ) -> Service:
     """Settings that can never work stop the service here, and not in each run."""
-    config = load_config(file, location, prefix)
     with in_file(file):
         targets = targets_by_topic(config.topics)
     with config.location.open() as backend:
@@ -46,7 +45,16 @@ def run_once(service: Service, now: datetime | None = None) -> Exit:
 
 def run_forever(service: Service) -> None:
     LOOPS.compile_from_now_on()  # Take numba's memory now, and not as a surprise some day later.
-    keep_running(service.config.topics, partial(_run_each, service), service.stopping)
+    config = service.config
+    with ExitStack() as serving:
+        if config.metrics_port:
+            from burstline.watch.metrics import ServiceMetrics
+
+            metrics = ServiceMetrics(config.topics)
+            serving.enter_context(metrics.served(config.metrics_host, config.metrics_port))
+            _log("metrics", f"Metrics are on port {config.metrics_port} of {config.metrics_host}.")
+            service = replace(service, metrics=metrics)
+        keep_running(config.topics, partial(_run_each, service), service.stopping)
     _log("stopped", "Stopped by a signal.")
 
 
@@ -111,4 +119,7 @@ def _run_each(
                 )
     except BurstlineError as error:
         _log.failure("run-failed", error)
-        yield from ((topic, Exit.FAILED) for topic in topics)
+        for topic in topics:
+            if service.metrics:
+                service.metrics.failed(topic)
+            yield topic, Exit.FAILED

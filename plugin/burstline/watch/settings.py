@@ -6,14 +6,19 @@ from functools import partial
 from pathlib import Path
 
 from burstline.backends.location import Location
+from burstline.domain.commands import metrics_host_option, metrics_port_option
 from burstline.domain.links import kibana_url_option
 from burstline.domain.options import (
     DEFAULT_PREFIX,
     PROBABILITY,
+    USUAL_CAUSES,
+    ExplainOptions,
     ModelOptions,
     Search,
     prefix_option,
 )
+from burstline.watch.ledger import Severity
+from burstline.watch.mute import Mute, parse_mutes
 from burstline_indexer.core.options import must_be, option
 from burstline_indexer.core.times import parse_duration
 
@@ -25,6 +30,8 @@ def _positive_duration(given: object) -> timedelta:
 
 
 _length = partial(option, parse=_positive_duration)
+# Where the file sets no `alert-within`: the share of the span in which an ended burst is news.
+_RECENT_SHARE = 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +54,7 @@ class Topic:
     name: str
     search: Search  # It has a start only if the file gives `from` in place of a window.
     model: ModelOptions = field(default_factory=ModelOptions)
+    explain: ExplainOptions = USUAL_CAUSES
     alert_sources: tuple[AlertSource, ...] = ()
     window: timedelta = _length(timedelta(days=30), "How far back each run looks.")
     interval: timedelta = _length(timedelta(minutes=5), "How often it runs.")
@@ -55,6 +63,25 @@ class Topic:
     )
     alert_alpha: float = option(0.005, "Largest p-value that alerts.", allows=PROBABILITY)
     alert_within: timedelta | None = _length(None, "How old an ended burst may be.")
+    discover: bool = option(False, "Alert on stories, with no query.")
+    min_lift: float | None = option(
+        None, "The least lift that alerts.", allows=(lambda lift: 1 <= lift < 1e100, "from 1 up")
+    )
+    min_hits: int | None = option(
+        None, "The fewest hits that alert.", allows=(lambda hits: hits >= 0, "from 0 up")
+    )
+    mute: tuple[Mute, ...] = option((), "When nothing new alerts.", parse=parse_mutes)
+    remind: timedelta | None = option(
+        None, "How often an open story is sent again.", parse=parse_duration
+    )
+    severity: Severity | None = option(None, "How urgent its alerts are.")
+    warm_up: timedelta | None = option(
+        None, "How far back the index must reach for any alert.", parse=parse_duration
+    )
+
+    def news_within(self, span: timedelta) -> timedelta:
+        """For how long after its end a burst is news, in a run over this span."""
+        return self.alert_within or span * _RECENT_SHARE
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)  # No repr: Kibana's URL may hold a password.
@@ -64,3 +91,5 @@ class Config:
     prefix: str = prefix_option(DEFAULT_PREFIX)
     kibana_url: str | None = kibana_url_option(None)
     keep_runs: timedelta = _length(timedelta(days=30), "How long run records stay.")
+    metrics_port: int | None = metrics_port_option(None)
+    metrics_host: str = metrics_host_option("127.0.0.1")

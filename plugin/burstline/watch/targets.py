@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from burstline.watch.ledger import Alert, AlertEvent
+from burstline.watch.ledger import Alert, AlertEvent, Severity
 from burstline.watch.message import Message, compose
 from burstline.watch.settings import AlertSource, Topic
 from burstline_indexer.core.errors import BurstlineError, UsageError
@@ -49,8 +49,9 @@ class AlertTarget:
         """Each rise opens an incident of its own, so that it pages though the last is in hand."""
         notifier = _notifier(self.url)
         message = compose(alert, kibana_url, notifier.markup, notifier.fits)
-        for incident in (alert.closes if notifier.keeps_incidents else ()) or (alert.id,):
-            self._send(notifier, message, alert.event, incident)
+        resolves = notifier.keeps_incidents and alert.event.closes
+        for incident in alert.closes if resolves else (alert.repeats or alert.id,):
+            self._send(notifier, message, alert.event, incident, alert.severity)
 
     def send_test(self) -> None:
         notifier, incident = _notifier(self.url), f"test-{uuid.uuid4().hex}"
@@ -62,12 +63,17 @@ class AlertTarget:
             self._send(notifier, _TEST, event, incident)
 
     def _send(
-        self, notifier: "Notifier", message: Message, event: AlertEvent, incident: str
+        self,
+        notifier: "Notifier",
+        message: Message,
+        event: AlertEvent,
+        incident: str,
+        severity: Severity | None = None,
     ) -> None:
         from burstline.watch.notifier import NotDeliveredError
 
         try:
-            notifier.send(message, event, f"burstline-{incident}")
+            notifier.send(message, event, f"burstline-{incident}", severity)
         except NotDeliveredError as error:
             raise DeliveryError(self.label, error.status) from None
 

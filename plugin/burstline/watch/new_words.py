@@ -1,4 +1,4 @@
-"""Whether an episode's latest hits have another cause: words that its earlier hits lacked."""
+"""Whether an episode's latest hits have words that its earlier hits lacked."""
 
 import math
 from collections import Counter
@@ -13,8 +13,8 @@ from burstline.domain.spans import Span
 from burstline.engines.base import Hit
 from burstline.model.grid import round_width
 from burstline.query.parse import Query
-from burstline.watch.alerting import NewWords
 from burstline.watch.ledger import Period
+from burstline.watch.survey import NewWords
 from burstline_indexer.core.times import from_ms
 from burstline_indexer.text.stopwords import is_common
 
@@ -24,7 +24,7 @@ _SHARE_NOW, _SHARE_BEFORE = 0.5, 0.1  # Of the hits that hold a new word: over, 
 _WORDS_SHOWN, _DOCUMENTS_SHOWN = 8, 5
 
 
-def new_cause(
+def new_words(
     stream: Stream,
     query: Query,
     fresh: Period,

@@ -1,0 +1,74 @@
+"""Which rises of a topic's groups or stories belong together."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import timedelta
+
+from msgspec.structs import replace
+
+from burstline.domain.results import BurstKind
+from burstline.watch.ledger import Wave
+from burstline.watch.notices import Notice
+
+MOST_ALONE = 2  # A wave with more members is a storm.
+_MOST_APART = 3  # Of a wave's rises, how many are sent alone for having a message of their own.
+_NEAR = timedelta(minutes=10)
+
+
+def is_storm(wave: Wave) -> bool:
+    return len(wave.members) > MOST_ALONE
+
+
+def sorted_into(waves: list[Wave], rises: Sequence[Notice]) -> dict[int, list[Notice]]:
+    """The rises by the position of their wave. New waves are added to the list."""
+    batches: dict[int, list[Notice]] = defaultdict(list)
+    known = len(waves)
+    for rise in sorted(rises, key=lambda rise: rise.onset):
+        position = next((at for at, wave in enumerate(waves) if _belongs(rise, wave)), len(waves))
+        if position == len(waves):
+            waves.append(Wave(kind=rise.episode.kind, onset=rise.onset, latest_onset=rise.onset))
+        wave = waves[position]
+        templates = wave.templates or _templates([rise])
+        latest = max(wave.latest_onset, rise.onset)
+        waves[position] = replace(wave, latest_onset=latest, templates=templates)
+        batches[position].append(rise)
+    # After downtime or a mute window, many that began apart are due at once.
+    for kind in BurstKind:
+        fresh = [at for at in batches if at >= known and waves[at].kind is kind]
+        if len(fresh) > _MOST_APART:
+            for position in fresh[:-1]:
+                batches[fresh[-1]] += batches.pop(position)
+    return batches
+
+
+def set_apart(wave: Wave, batch: Sequence[Notice]) -> tuple[Wave, list[Notice]]:
+    """The rises that tell what no other does, such as the database's among its clients'."""
+    counts = Counter(_templates(batch))
+    seen = wave.templates if wave.members or wave.apart else ()
+
+    def differs(rise: Notice) -> bool:
+        first = rise.alert.burst.patterns[:1]
+        is_unique = any(it.new and counts[it.template] == 1 for it in first)
+        return rise.alert.is_story or (is_unique and first[0].template not in seen)
+
+    apart = sorted(filter(differs, batch), key=lambda rise: -rise.alert.burst.score)
+    apart = apart[: _MOST_APART - wave.apart]
+    shared = [template for template, count in counts.items() if count > 1]
+    templates = tuple(dict.fromkeys([*wave.templates, *_templates(apart), *shared]))
+    return replace(wave, apart=wave.apart + len(apart), templates=templates), apart
+
+
+def _belongs(rise: Notice, wave: Wave) -> bool:
+    if rise.episode.kind is not wave.kind:
+        return False
+    if abs(rise.onset - wave.onset) <= _NEAR:
+        return True
+    if wave.kind is BurstKind.DROP:  # A silence starts at the last hit, which may be long before.
+        is_going = rise.onset < wave.onset <= rise.alert.burst.end
+        return is_going and is_storm(wave)
+    is_spreading = wave.onset < rise.onset <= wave.latest_onset + _NEAR
+    return is_spreading and any(template in wave.templates for template in _templates([rise]))
+
+
+def _templates(rises: Sequence[Notice]) -> tuple[str, ...]:
+    return tuple(it.template for rise in rises for it in rise.alert.burst.patterns[:1])
