@@ -75,7 +75,7 @@ def test_a_storm_of_identical_log_lines_is_a_story(discover, site):
         random, 60, storm, timedelta(minutes=5), lambda: "replica checksum mismatch"
     )
     (story,) = discover(site, index_rows(site, rows))["bursts"]
-    assert set(story["query"].split()) == {"replica", "checksum", "mismatch"}
+    assert story["query"] == '"replica checksum mismatch"'
     assert storm <= period(story)[0] < period(story)[1] <= storm + timedelta(minutes=5)
     assert story["hits"] == 60
 

@@ -43,10 +43,11 @@ def _saved(
     stored = [burst for burst in store.bursts() if burst.topic.startswith(prefix)]
     # A story's own name is kept for it, even if an earlier story resembles what is stored there.
     taken = {prefix + story.query for story in discovery.bursts}
-    stories, notes = [], list(discovery.notes)
-    for story, result in zip(discovery.bursts, results, strict=True):
-        topic = prefix + story.query
-        earlier = [old for old in stored if _is_same_story(story, old)]
+    stories, notes = list(discovery.bursts), list(discovery.notes)
+    # The bursts of one pattern have one query, and so one topic.
+    for query, result in {it.query: r for it, r in zip(stories, results, strict=True)}.items():
+        topic, own = prefix + query, [it for it in discovery.bursts if it.query == query]
+        earlier = [old for old in stored if any(_is_same_story(story, old) for story in own)]
         earlier = [old for old in earlier if old.topic == topic] or [
             old for old in earlier if old.topic not in taken
         ]
@@ -55,10 +56,11 @@ def _saved(
             taken.add(topic)
             if not _was_covered(earlier[0], discovery):  # The store joins parts of one query only.
                 result = structs.replace(result, query=earlier[0].query)
-        burst = Burst(**{name: getattr(story, name) for name in Burst.__struct_fields__})
-        saved = store.save(topic, structs.replace(result, bursts=(burst,)), duration_s)
+        bursts = [Burst(**{it: getattr(s, it) for it in Burst.__struct_fields__}) for s in own]
+        saved = store.save(topic, structs.replace(result, bursts=tuple(bursts)), duration_s)
         notes += [f"{topic}: {note}" for note in saved.notes if note not in result.notes]
-        stories.append(structs.replace(story, id=saved.bursts[0].id, topic=topic))
+        for story, burst in zip(own, saved.bursts, strict=True):
+            stories[stories.index(story)] = structs.replace(story, id=burst.id, topic=topic)
     kept = {story.topic for story in stories}
     kept |= {old.topic for old in stored if not _is_disproved(old, discovery)}
     for topic in sorted({old.topic for old in stored} - kept):
@@ -87,6 +89,8 @@ def _topic_prefix(store: Store, discovery: Discovery) -> str:
 
 def _is_same_story(story: Story, old: SavedBurst) -> bool:
     """Half their terms in common is enough, since new documents change a story's best words."""
+    if story.patterns and old.patterns:
+        return story.patterns[0].template == old.patterns[0].template
     shared = len(set(story.terms) & set(old.terms))
     in_time = story.span.overlaps(old.span)
     return in_time and 2 * shared >= min(len(story.terms), len(old.terms))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
-from burstline.detection.duplicates import is_log_stream, split_copies
+from burstline.detection.duplicates import split_copies
 from burstline.detection.fetching import read_hits
 from burstline.detection.stream import Stream
 from burstline.discovery.cooccurrence import StoryWord, story_words
@@ -24,7 +24,7 @@ class StoryCandidate:
     seed: Seed
     span: Span
     documents: Sequence[Hit]
-    is_posts: bool  # Whether its documents are short: posts, headlines or log lines.
+    is_posts: bool  # Whether its documents are short: posts or headlines.
     words: Sequence[StoryWord]  # Best first.
     query_words: Sequence[StoryWord]
     score: float  # At most the seed's `score_bound`.
@@ -45,15 +45,13 @@ class CandidateBuilder:
         self.stream, self.settings = stream, settings
         self._table, self._largest_p = table, largest_p
         self.texts = TextParser(stream)
-        self.is_log = is_log_stream(stream)
 
     def candidate(self, seed: Seed) -> StoryCandidate | None:
         """None if the seed is no story: a date, boilerplate, a table, copies or a stray word."""
         settings, span = self.settings, self._table.span(seed.window)
         found = self.stream.snapshot.terms.documents_with(seed.term, span, settings.documents_read)
         originals = split_copies(found, self.texts)[0]
-        # In a log, the repeats are the signal.
-        distinct = 1 if self.is_log else len(originals) / max(len(found), 1)
+        distinct = len(originals) / max(len(found), 1)
         has_read_all = len(found) == seed.hits
         if has_read_all:
             share = seed.documents / self._table.documents

@@ -1,43 +1,26 @@
-"""Finds the stories of a stream: each candidate goes through ordinary detection, best first."""
+"""Finds the stories of a stream: by its message patterns in a log, and by its words elsewhere."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
-from itertools import islice
 
 from msgspec import structs
 
 from burstline.causes.attribution import with_causes
 from burstline.causes.portions import Question
-from burstline.detection.fetching import read_hits
+from burstline.detection.duplicates import is_log_stream
 from burstline.detection.no_hits import why_no_hits
 from burstline.detection.opening import open_stream
-from burstline.detection.pipeline import result_of
 from burstline.detection.stream import Stream
-from burstline.discovery.candidates import CandidateBuilder, StoryCandidate
-from burstline.discovery.queue import CandidateQueue
-from burstline.discovery.records import Discovery, Story
-from burstline.discovery.repeats import StoryList
-from burstline.discovery.seeds import MultipleTests, find_seeds
+from burstline.discovery.log_stories import log_stories
+from burstline.discovery.records import Discovery
 from burstline.discovery.settings import DEFAULTS, StorySettings
-from burstline.discovery.term_table import read_terms
+from burstline.discovery.word_stories import word_stories
 from burstline.domain.commands import DiscoverOptions
-from burstline.domain.options import USUAL_CAUSES, Copies, ExplainOptions, ModelOptions, Scope
-from burstline.domain.results import Burst, Result
+from burstline.domain.options import USUAL_CAUSES, ExplainOptions, Scope
+from burstline.domain.results import Result
 from burstline.engines.base import Engine
 from burstline.model.grid import granularity_of
-from burstline.model.measures import rounded
 from burstline.query.parse import EVERYTHING, Query
-from burstline_indexer.core.progress import progress
 from burstline_indexer.core.times import to_ms
-
-# These bound the work where thousands of terms burst and few of them make a story.
-_CANDIDATES_PER_STORY, _SPARE_CANDIDATES = 4, 400
-_TESTS_PER_STORY, _SPARE_TESTS = 2, 30
-_SAMPLED = (
-    "Terms were counted in a sample of the documents, so small stories may be missing. "
-    "Narrow the search with --from, --to or --filter to see them."
-)
 
 
 def discover_stories(
@@ -54,100 +37,29 @@ def discover_stories(
 
     With `ending_after`, stories that were over by then take up none of the places.
     """
-    top, alpha = options.top, options.alpha
     with open_stream(engine, scope, now, with_history=True) as stream:
-        nothing = _without_stories(stream, alpha)
+        nothing = _without_stories(stream, options.alpha)
         if not stream.size:
             notes = (*why_no_hits(stream, EVERYTHING), *nothing.notes)
             return structs.replace(nothing, notes=notes), []
-        table = read_terms(stream, settings)
-        seeds, tried = find_seeds(table, alpha, settings, stream.settings)
-        after_ms = to_ms(ending_after) if ending_after else stream.span.start_ms
-        seeds = [seed for seed in seeds if table.span(seed.window).end_ms > after_ms]
-        largest_p = alpha / tried.least_factor if alpha < 1 else 1
-        builder = CandidateBuilder(stream, table, largest_p, settings)
-        copies = Copies.ALL if builder.is_log else Copies.ONCE
-        model = ModelOptions(alpha=alpha, copies=copies)
-        queue = CandidateQueue(seeds, builder, _SPARE_CANDIDATES + _CANDIDATES_PER_STORY * top)
-        tested = _tested(queue, builder, model, tried)
-        found = []
-        with progress("Testing stories", top) as advance:
-            for pair in filter(None, islice(tested, _SPARE_TESTS + _TESTS_PER_STORY * top)):
-                if pair[0].span.end_ms > after_ms:
-                    found.append(pair)
-                    advance(1)
-                if len(found) == top:
-                    break
-        questions = [Question(story, Query(story.query), result) for story, result in found]
+        after_ms = stream.span.start_ms
+        after_ms = max(to_ms(ending_after), after_ms) if ending_after else after_ms
+        if is_log := is_log_stream(stream):
+            found = log_stories(stream, options, after_ms)
+        else:
+            found = word_stories(stream, options, after_ms, settings)
+        questions = [Question(story, Query.of(result), result) for story, result in found.stories]
         stories, failures = with_causes(questions, stream, explain)
     discovery = structs.replace(
         nothing,
-        terms_tried=len(table.terms),
-        p_factor=round(tried.least_factor, 2),
-        more=bool(queue),
+        is_log=is_log,
+        terms_tried=found.tried,
+        p_factor=round(found.p_factor, 2),
+        more=found.more,
         bursts=tuple(stories),
-        notes=nothing.notes + (_SAMPLED,) * table.sampled + failures,
+        notes=nothing.notes + found.notes + failures,
     )
-    return discovery, [result for _, result in found]
-
-
-def _tested(
-    queue: CandidateQueue, builder: CandidateBuilder, model: ModelOptions, tried: MultipleTests
-) -> Iterator[tuple[Story, Result] | None]:
-    """One item for each detection that was run: its story, or None if it gave none."""
-    stream = builder.stream
-    stories = StoryList(stream.snapshot, builder.texts, builder.settings)
-    queries = set()
-    for queued in queue:
-        seed_p = min(queued.seed.p_value * tried.factor(rank=len(stories) + 1), 1)
-        if seed_p > (model.alpha or 1) or stories.absorb(queued) or stories.covers(queued):
-            continue
-        candidate = builder.with_typical_words(queued)
-        if (words := frozenset(candidate.query.split())) in queries:
-            continue
-        queries.add(words)
-        result = _detected(stream, candidate.query, model)
-        story = _story(candidate, result, seed_p, tried.least_factor)
-        if story and not stories.covers(_as_detected(stream, candidate, story)):
-            stories.add(candidate, story.span, story.documents[0].id)
-            yield story, result
-        else:
-            yield None
-
-
-def _detected(stream: Stream, query: str, model: ModelOptions) -> Result:
-    # The burst's terms are not used, so it needs no sample of the hits.
-    hit_set = replace(read_hits(stream, Query(query), model), takes_sample=False)
-    return result_of(hit_set, model)
-
-
-def _as_detected(stream: Stream, candidate: StoryCandidate, story: Story) -> StoryCandidate:
-    """The candidate with the period and the best documents of its burst."""
-    ids = [document.id for document in story.documents]
-    best = sorted(stream.snapshot.documents(EVERYTHING, ids), key=lambda hit: ids.index(hit.id))
-    return replace(candidate, span=story.span, documents=best)
-
-
-def _story(candidate: StoryCandidate, result: Result, seed_p: float, factor: float) -> Story | None:
-    """The burst with most of the candidate's documents, if it and the seed are both significant.
-
-    The query was chosen to fit that period, so its own p-value alone would be biased low.
-    """
-
-    def held(burst: Burst) -> int:
-        return sum(burst.span.holds(document.time_ms) for document in candidate.documents)
-
-    for burst in sorted(result.bursts, key=held, reverse=True):
-        p_value = min(max(burst.p_value * factor, seed_p), 1)
-        in_time = burst.parent is None and burst.span.overlaps(candidate.span)
-        if in_time and p_value <= result.parameters.alpha:
-            return structs.replace(
-                Story(**structs.asdict(burst), query=candidate.query),
-                terms=tuple(word.text for word in candidate.words),
-                score=rounded(candidate.score),
-                p_value=rounded(p_value),
-            )
-    return None
+    return discovery, [result for _, result in found.stories]
 
 
 def _without_stories(stream: Stream, alpha: float) -> Discovery:

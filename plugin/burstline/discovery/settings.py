@@ -12,7 +12,7 @@ class StorySettings:
 
     # Which words name a story.
     documents_read: int = 16  # For each term that bursts, its best ones.
-    post_length: int = 30  # Texts of up to so many words are posts, headlines or log lines.
+    post_length: int = 30  # Texts of up to so many words are posts or headlines.
     query_words: int = 4  # A story's query has so many, and its `terms` twice as many.
     word_share: float = 0.35  # Of the documents read, so many hold each word.
     post_word_share: float = 0.12  # The same in a sample of posts, which have few words each.

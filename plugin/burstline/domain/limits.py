@@ -11,6 +11,10 @@ class Limits:
     documents_page_size: int = 1000  # or documents with their text.
     window_hits: int = 50_000  # Hits in one search of the embedded engine.
     sample_documents: int = 1500  # Per slice of time, when a cluster counts terms.
+    first_lines: int = 500  # Log lines in the first page that is read for patterns,
+    most_lines: int = 50_000  # in all pages,
+    most_forms: int = 5000  # and that still differ once they are masked.
+    most_clauses: int = 900  # In the search that leaves common patterns out. Servers take 1,024.
     most_labels: int = 10_000
     lease_renewal_s: float = 5.0
     lease_expiry_s: float = 30.0

@@ -66,6 +66,7 @@ class Pattern(msgspec.Struct, frozen=True, kw_only=True):
     template: str  # With <*> for what varies.
     hits: int  # Those of the burst that fit it.
     new: bool = False  # Whether no earlier line of the time analysed fits it.
+    expected: float = 0.0  # How many would usually fit it in that time.
 
 
 class Document(msgspec.Struct, frozen=True, kw_only=True):

@@ -11,6 +11,7 @@ from burstline.domain.filters import Filters
 from burstline.domain.options import Scope
 from burstline.domain.results import FieldValue
 from burstline.domain.spans import ALL_TIME, Span
+from burstline.engines.lines import LineSource
 from burstline.model.arrays import Ints
 from burstline.model.hits import Histogram, Hits
 from burstline.query.parse import Query
@@ -45,6 +46,11 @@ class Hit:
     text: str  # Without the title. Both are empty where the engine keeps no source.
     words: frozenset[int] = frozenset()  # Which of `Snapshot.words(query)` it holds.
     url: str | None = None  # The article's http(s) address, if a field holds one.
+
+    @property
+    def line(self) -> str:
+        """As a log line. Beside a message, a title names only its source."""
+        return self.text or self.title
 
 
 class ListedHit(NamedTuple):
@@ -219,6 +225,9 @@ class Snapshot(Protocol):
 
     @property
     def values(self) -> ValueSource: ...
+
+    @property
+    def lines(self) -> LineSource: ...
 
     @property
     def field_names(self) -> Collection[str]: ...

@@ -47,8 +47,8 @@ class ClusterSearcher:
         self._time = layout.time_field
         self._has_nanoseconds = "date_nanos" in fields.types(self._time)
         # Sort keys. OpenSearch loses tied hits between pages without the last.
-        self.time_order = [self._by_time(), "_score", TIEBREAK]
-        self._score_order = ["_score", self._by_time(), TIEBREAK]
+        self.time_order = [self.by_time(), "_score", TIEBREAK]
+        self._score_order = ["_score", self.by_time(), TIEBREAK]
         self._clauses: dict[tuple[Query, bool], Json] = {}
         # Learnt from the answers as they come.
         self._multi_valued = False
@@ -119,16 +119,20 @@ class ClusterSearcher:
         earlier = dsl.time_range(self._time, Span(limits.start_ms, start_ms))
         return {"bool": {"filter": inside, "must_not": earlier}}
 
-    def _by_time(self, order: str = "asc") -> Json:
+    def by_time(self, order: str = "asc") -> Json:
         # Without these, nanoseconds mix with milliseconds, and an index that lacks the field fails.
         rule = {"order": order, "mode": "min", "numeric_type": "date", "unmapped_type": "date"}
         return {self._time: rule}
 
-    def documents_of(self, query: Query, selection: Json, limit: int | None) -> list[Hit]:
+    def documents_of(
+        self, query: Query, selection: Json, limit: int | None, order: Sequence[Json] = ()
+    ) -> list[Hit]:
+        """`order` chooses others than the best. Its keys are the score and the time."""
+        sort = [*order, TIEBREAK] if order else self._score_order
         fields = self.layout.text_fields
         parents = {field.rpartition(".")[0] for field in fields}  # `title.en` is read from `title`.
         source = [*fields, *sorted(filter(self.fields.holds_values, parents)), *self._link_fields]
-        pages_of = partial(self.pit.pages, selection, self._score_order, SourceHit, limit)
+        pages_of = partial(self.pit.pages, selection, sort, SourceHit, limit)
         try:
             pages = list(pages_of(_source=source or False))
         except UsageError as error:

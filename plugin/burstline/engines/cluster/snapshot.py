@@ -17,6 +17,7 @@ from burstline.engines.cluster import compile as dsl
 from burstline.engines.cluster import mapping, responses, term_vectors
 from burstline.engines.cluster.groups import ClusterGroups
 from burstline.engines.cluster.labels import ClusterLabels
+from burstline.engines.cluster.lines import ClusterLines
 from burstline.engines.cluster.lookup import ClusterLookup
 from burstline.engines.cluster.pit import is_over_a_limit, point_in_time
 from burstline.engines.cluster.responses import SortedHit, SourceHit, TimedHit
@@ -56,6 +57,10 @@ class ClusterSnapshot(ClusterSearcher):
     @property
     def values(self) -> ClusterValues:
         return ClusterValues(self)
+
+    @property
+    def lines(self) -> ClusterLines:
+        return ClusterLines(self)
 
     @property
     def field_names(self) -> Collection[str]:
@@ -170,7 +175,7 @@ class ClusterSnapshot(ClusterSearcher):
         return np.array(counts, np.int64), total
 
     def _outermost(self, query: Json, order: str) -> list[int]:
-        pages = self.pit.pages(query, [self._by_time(order)], SortedHit, OUTERMOST, scored=False)
+        pages = self.pit.pages(query, [self.by_time(order)], SortedHit, OUTERMOST, scored=False)
         return [hit.sort[0] for hit in chain(*pages)]
 
     def _window(self, query: Query, window: Span) -> Hits:

@@ -10,6 +10,7 @@ from burstline.domain.spans import Span
 from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare, best_first
 from burstline.engines.embedded.groups import EmbeddedGroups
 from burstline.engines.embedded.labels import EmbeddedLabels
+from burstline.engines.embedded.lines import EmbeddedLines
 from burstline.engines.embedded.lookup import EmbeddedLookup
 from burstline.engines.embedded.searcher import EmbeddedSearcher, Matches
 from burstline.engines.embedded.terms import EmbeddedTerms
@@ -48,6 +49,10 @@ class EmbeddedSnapshot(EmbeddedSearcher):
     @property
     def values(self) -> EmbeddedValues:
         return EmbeddedValues(self)
+
+    @property
+    def lines(self) -> EmbeddedLines:
+        return EmbeddedLines(self)
 
     @property
     def field_names(self) -> Collection[str]:

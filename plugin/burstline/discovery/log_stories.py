@@ -1,0 +1,134 @@
+"""The stories of a log: each is a burst of one message pattern."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from burstline.detection.fetching import read_hits
+from burstline.detection.pipeline import result_of
+from burstline.detection.stream import Stream
+from burstline.discovery.records import Findings, Story
+from burstline.discovery.suspects import suspected_patterns
+from burstline.discovery.words import is_content_word
+from burstline.domain.commands import DiscoverOptions
+from burstline.domain.options import Copies, ModelOptions, Syntax
+from burstline.domain.results import Burst, Pattern, Result
+from burstline.model.measures import rounded
+from burstline.model.significance import FEWEST_HITS, adjusted
+from burstline.patterns.catalogue import Catalogue
+from burstline.patterns.census import Census
+from burstline.patterns.novelty import Novelty, lead_in
+from burstline.query.parse import EVERYTHING, Query
+from burstline_indexer.core.progress import progress
+from burstline_indexer.core.times import from_ms
+
+_TESTS_PER_STORY, _SPARE_TESTS = 2, 30  # A limit on work.
+_LINES_CHECKED, _BURSTS_CHECKED = 50, 3
+_MOST_TERMS = 8
+
+
+class _Tested(NamedTuple):
+    form: str  # One of its lines, masked.
+    result: Result
+    bursts: list[Burst]
+
+
+def log_stories(stream: Stream, options: DiscoverOptions, after_ms: int) -> Findings:
+    census = Census(stream.snapshot, EVERYTHING, stream.with_history)
+    tallies = [it for it in census.tallies.values() if it.lines >= FEWEST_HITS]
+    waiting = deque(it.form for it in suspected_patterns(stream, tallies, options.alpha, after_ms))
+    tests = _tested(stream, census, waiting, options.alpha, after_ms)
+    tested = list(islice(tests, _SPARE_TESTS + _TESTS_PER_STORY * options.top))
+    found = [(each, burst) for each in tested for burst in each.bursts]
+    # Each further burst of a pattern is one more test.
+    tried = max(len(tallies), len(tested))
+    tests_made = tried + sum(len(each.bursts[1:]) for each in tested)
+    p_values = np.array([burst.p_value for _, burst in found])
+    q_values = adjusted(p_values, tests_made)
+    passed = [
+        (each, structs.replace(burst, p_value=rounded(q_value)))
+        for (each, burst), q_value in zip(found, q_values.tolist(), strict=True)
+        if q_value <= options.alpha
+    ]
+    listed = sorted(passed, key=lambda pair: (-pair[1].score, pair[1].start))[: options.top]
+    novelty = Novelty(stream)
+    stories = [
+        (_story(stream, each, burst, census.catalogue, novelty), each.result)
+        for each, burst in sorted(listed, key=lambda pair: pair[1].start)
+    ]
+    return Findings(
+        sorted(stories, key=lambda pair: -pair[0].score),
+        tried=tried,
+        p_factor=max(tests_made, 1) / max(len(passed), 1),
+        more=bool(waiting) or len(passed) > len(listed),
+        notes=_notes(stream, census),
+    )
+
+
+def _tested(
+    stream: Stream, census: Census, waiting: deque[str], alpha: float, after_ms: int
+) -> Iterator[_Tested]:
+    """Takes from `waiting`, and adds any pattern that turns up in the burst of another."""
+    catalogue, model = census.catalogue, ModelOptions(alpha=alpha, copies=Copies.ALL)
+    sieved = {tally.form for tally in census.tallies.values() if tally.sieved}
+    done = set()
+    with progress("Testing patterns", len(waiting)) as advance:
+        while waiting:
+            form = waiting.popleft()
+            if (text := catalogue.query(catalogue.key_of(form))) in done:
+                continue
+            done.add(text)
+            hit_set = read_hits(stream, Query(text, syntax=Syntax.SEARCH), model)
+            if not hit_set.count:  # As in a keyword that is longer than its `ignore_above`.
+                continue
+            result = result_of(replace(hit_set, takes_sample=False), model)
+            bursts = [it for it in result.bursts if not it.parent and it.span.end_ms > after_ms]
+            if form in sieved:
+                waiting.extendleft(_hidden(stream, catalogue, form, bursts))
+            if catalogue.query(catalogue.key_of(form)) == text:
+                advance(1)
+                yield _Tested(form, result, bursts)
+            else:
+                waiting.appendleft(form)
+
+
+def _hidden(stream: Stream, catalogue: Catalogue, form: str, bursts: list[Burst]) -> list[str]:
+    """The other patterns in a common one's bursts. Not every field's scores give them away."""
+    sieve, source = catalogue.sieve(catalogue.key_of(form)), stream.snapshot.lines
+    forms = catalogue.learn(
+        line.text
+        for burst in bursts[:_BURSTS_CHECKED]
+        for line in source.latest(EVERYTHING, burst.span, _LINES_CHECKED, within=sieve)
+    )
+    others = {catalogue.key_of(each): each for each in forms}
+    return [each for key, each in others.items() if key != catalogue.key_of(form) and key]
+
+
+def _story(
+    stream: Stream, tested: _Tested, burst: Burst, catalogue: Catalogue, novelty: Novelty
+) -> Story:
+    key, query = catalogue.key_of(tested.form), Query.of(tested.result)
+    pattern = Pattern(
+        template=catalogue.template(key),
+        hits=stream.snapshot.count(query, burst.span) if burst.min_relevance else burst.hits,
+        new=novelty.is_new(key, catalogue, lead_in(burst.span, stream).start_ms),
+        expected=burst.expected,
+    )
+    terms = tuple(filter(is_content_word, dict.fromkeys(key)))[:_MOST_TERMS]
+    named = structs.replace(burst, terms=terms, patterns=(pattern,))
+    return Story(**structs.asdict(named), query=query.text)
+
+
+def _notes(stream: Stream, census: Census) -> tuple[str, ...]:
+    if not census.unread or not census.unread.overlaps(stream.span):
+        return ()
+    until = from_ms(census.unread.end_ms).astimezone(stream.zone)
+    return (
+        f"The log has too many kinds of lines to read them all, so rare patterns from before "
+        f"{until:%Y-%m-%d %H:%M} may be missing. Narrow the span or the filters to see them.",
+    )

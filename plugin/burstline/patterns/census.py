@@ -1,0 +1,153 @@
+"""Sorts every line of a span into templates, while reading only a few of them.
+
+Lines are read newest first. Once a template proves common, the engine counts its older lines and
+leaves them out of what is read next. What remains to be read is the rare lines, so none is missed.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from burstline.domain.spans import Span
+from burstline.engines.base import Snapshot
+from burstline.engines.lines import Sieve
+from burstline.patterns.catalogue import Catalogue
+from burstline.patterns.joining import Words
+from burstline.query.parse import Query
+
+_SEEN_OFTEN = 5  # So many lines of a template are read before the engine is asked how common it is.
+_LARGEST_PAGE = 16  # Times the first.
+_EXTREMES, _PROBES = 20, 5
+_SPARED_SHARE = 0.2  # Of the clauses, kept for templates that would use up the lines to be read.
+
+
+@dataclass
+class Tally:
+    """The lines of one template. No line is in both parts."""
+
+    form: str  # One of them, masked. Unlike a key, it stays the same if more lines are learnt.
+    times_ms: list[int] = field(default_factory=list)  # Of those that were read.
+    sieved: list[tuple[Sieve, Span]] = field(default_factory=list)  # The engine counts these.
+    lines: int = 0
+
+
+class Census:
+    def __init__(
+        self, snapshot: Snapshot, query: Query, span: Span, most_lines: int | None = None
+    ) -> None:
+        self.catalogue = Catalogue(snapshot.layout)
+        self.unread: Span | None = span  # Left if a limit is reached. Only sieves hold its lines.
+        self._source, self._query = snapshot.lines, query
+        self._times_ms: defaultdict[str, list[int]] = defaultdict(list)  # By masked form.
+        self._sieved: list[tuple[str, Sieve, Span, int]] = []  # With a form, and the count.
+        self._judged: set[Words] = set()
+        limits = self._source.limits
+        # Each word is a clause in each field, and the query's own words are two.
+        self._most_words = limits.most_clauses // len(snapshot.layout.text_fields)
+        self._spare_words = self._most_words - 2 * len(query.conditions)
+        self._read(most_lines or limits.most_lines)
+        self.tallies = self._tallied()
+
+    def counts(self, keys: Sequence[Words], span: Span) -> list[int]:
+        """The exact number of each template's lines in a part of the span."""
+        asked = []
+        counts = [sum(map(span.holds, self.tallies[key].times_ms)) for key in keys]
+        for place, key in enumerate(keys):
+            parts = self.tallies[key].sieved
+            if self.unread and not parts:
+                parts = [(self.catalogue.sieve(key), self.unread)]
+            asked += [(place, it, part.cut_to(*span)) for it, part in parts if part.overlaps(span)]
+        found = self._source.counts(self._query, [each[1:] for each in asked])
+        for (place, *_), count in zip(asked, found, strict=True):
+            counts[place] += count
+        return counts
+
+    def _read(self, most_lines: int) -> None:
+        limits = self._source.limits
+        size = limits.first_lines
+        while self.unread and most_lines > 0 and len(self.catalogue) < limits.most_forms:
+            span, size, sieves = self.unread, min(size, most_lines), len(self._sieved)
+            without = [sieve for _, sieve, _, _ in self._sieved]
+            page = self._source.latest(self._query, span, size, without=without)
+            forms = self.catalogue.learn(line.text for line in page)
+            most_lines -= len(page)
+            # The page may end among the lines of one time, so the next one has all of those.
+            is_last = len(page) < size
+            self.unread = None if is_last else span.cut_to(span.start_ms, page[-1].time_ms + 1)
+            for line, form in zip(page, forms, strict=True):
+                if not self.unread or line.time_ms >= self.unread.end_ms:
+                    self._times_ms[form].append(line.time_ms)
+            if self.unread and most_lines > 0:
+                self._sieve_common(forms, self.unread)
+            is_stuck = self.unread == span
+            if len(self._sieved) == sieves and (
+                is_stuck or size < _LARGEST_PAGE * limits.first_lines
+            ):
+                size *= 2
+
+    def _sieve_common(self, forms: Sequence[str], span: Span) -> None:
+        """Hand to the engine those of a page's templates that have too many lines to read."""
+        catalogue, limits = self.catalogue, self._source.limits
+        examples = {catalogue.key_of(form): form for form in forms}
+        seen = Counter(map(catalogue.key_of, forms))
+        often = (key for key, lines in seen.items() if lines >= _SEEN_OFTEN)
+        keys = [key for key in often if key not in self._judged and catalogue.is_searchable(key)]
+        self._judged.update(keys)
+        counts = self._source.counts(self._query, [(catalogue.sieve(key), span) for key in keys])
+        for count, key in sorted(zip(counts, keys, strict=True), reverse=True):
+            is_scarce = self._spare_words < _SPARED_SHARE * self._most_words
+            if count >= (limits.most_lines // 10 if is_scarce else limits.first_lines):
+                self._sieve(examples[key], span, count)
+
+    def _sieve(self, form: str, span: Span, count: int) -> None:
+        catalogue = self.catalogue
+        counted = catalogue.sieve(catalogue.key_of(form))
+        if not (sieve := self._pure_sieve(form, span)):
+            return
+        if sieve != counted:
+            [count] = self._source.counts(self._query, [(sieve, span)])
+        self._judged.add(catalogue.key_of(form))
+        self._spare_words -= _size(sieve)
+        self._sieved.append((form, sieve, span, count))
+
+    def _pure_sieve(self, form: str, span: Span) -> Sieve | None:
+        """A sieve for the form's template in which no other is found.
+
+        A rare line may have all the words of a common one, and more. Its length gives it away.
+        """
+        catalogue, source = self.catalogue, self._source
+        intruders: set[str] = set()
+        for _ in range(_PROBES):
+            key = catalogue.key_of(form)
+            sieve = catalogue.sieve(key, map(catalogue.key_of, intruders))
+            # A template that was sieved before it was joined to this one is counted already.
+            own = [it for other, it, _, _ in self._sieved if catalogue.key_of(other) == key]
+            names = [next((word for word in it.words if word not in key), "") for it in own]
+            sieve = sieve._replace(absent=(*sieve.absent, *names))
+            is_affordable = all(names) and _size(sieve) <= self._spare_words
+            if not is_affordable or not catalogue.can_sieve(key, by_stems=source.by_stems):
+                return None
+            lines = source.extremes(self._query, span, sieve, _EXTREMES)
+            found = {form, *catalogue.learn(line.text for line in lines)}
+            if all(catalogue.key_of(each) == key for each in found):
+                return sieve
+            intruders |= found
+        return None
+
+    def _tallied(self) -> dict[Words, Tally]:
+        tallies: dict[Words, Tally] = {}
+        for form, times_ms in self._times_ms.items():
+            tally = tallies.setdefault(self.catalogue.key_of(form), Tally(form))
+            tally.times_ms += times_ms
+            tally.lines += len(times_ms)
+        for form, sieve, span, count in self._sieved:
+            tally = tallies.setdefault(self.catalogue.key_of(form), Tally(form))
+            tally.sieved.append((sieve, span))
+            tally.lines += count
+        return {key: it for key, it in tallies.items() if self.catalogue.is_searchable(key)}
+
+
+def _size(sieve: Sieve) -> int:
+    """In clauses. A server splits a word at its punctuation, and some scripts at each character."""
+    words = (*sieve.words, *sieve.absent)
+    return sum(1 + sum(not (it.isascii() and it.isalpha()) for it in word) for word in words)
