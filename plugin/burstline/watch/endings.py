@@ -11,7 +11,8 @@ from burstline.watch.ledger import Alert, AlertEvent, Episode, Reason
 from burstline.watch.lulls import lull_after
 from burstline.watch.notices import alert_of
 
-_LEAST_LULL = timedelta(minutes=10)  # For which an episode stays open though no run judges it.
+# One host or message has few hits, so a short gap between them easily looks like an end.
+_LEAST_QUIET = timedelta(minutes=10)
 
 
 def ending_of(gate: Gate, episode: Episode, parts: Sequence[Burst]) -> tuple[Episode, Alert | None]:
@@ -19,57 +20,59 @@ def ending_of(gate: Gate, episode: Episode, parts: Sequence[Burst]) -> tuple[Epi
     result, last_seen = gate.survey.result, episode.ongoing
     if last_seen is None or last_seen.start > result.end:
         return episode, None
-    going = next((part for part in parts if part.status is Status.ONGOING), None)
-    if not parts and _awaits_judgement(gate, episode):
-        going = last_seen
-    event = AlertEvent.ENDED
-    if not parts and not going:
-        # A run cannot disprove a burst that began before its span, or one that it did not judge.
-        if last_seen.start >= result.start and not _is_unjudged(gate, episode):
-            event = AlertEvent.WITHDRAWN
-        if last_seen.kind is BurstKind.DROP:
-            # A long silence drops out of sight, as what went before it leaves the window.
-            count = gate.survey.count_hits(last_seen, (last_seen.start, result.end))
-            if count is not None and count <= last_seen.hits:
-                going = replace(last_seen, end=result.end)
-                episode = replace(episode, end=result.end)
-            elif not last_seen.hits and _count_inside(gate, last_seen) == 0:
-                event = AlertEvent.ENDED
     is_drop = episode.kind is BurstKind.DROP
+    going = next((part for part in parts if part.status is Status.ONGOING), None)
+    if not going and _is_too_soon(gate, episode, is_listed=bool(parts)):
+        going = last_seen
+    # A long silence drops out of sight, as what went before it leaves the window.
+    if is_drop and not parts and not going and _gained(gate, last_seen, until_now=True) <= 0:
+        going, episode = replace(last_seen, end=result.end), replace(episode, end=result.end)
     if going and not (is_drop and gate.has_lasted(episode.level.until, result.end)):
         return replace(episode, ongoing=going), None
-    shown = going or max(parts, key=lambda part: part.score, default=None)
-    alert = alert_of(
-        gate,
-        episode,
-        AlertEvent.ENDED if going else event,
-        shown or replace(last_seen, status=Status.ENDED),
-        Reason.LASTING if going else None,
-    )
+    if going:
+        alert = alert_of(gate, episode, AlertEvent.ENDED, going, Reason.LASTING)
+    elif parts:
+        alert = alert_of(gate, episode, AlertEvent.ENDED, max(parts, key=lambda part: part.score))
+    else:
+        event = (
+            AlertEvent.WITHDRAWN if _is_disproved(gate, episode, last_seen) else AlertEvent.ENDED
+        )
+        alert = alert_of(gate, episode, event, replace(last_seen, status=Status.ENDED))
     level = replace(episode.level, until=max(episode.level.until, episode.end))
     return replace(episode, ongoing=None, open_alerts=(), level=level, lasting=bool(going)), alert
 
 
-def _is_unjudged(gate: Gate, episode: Episode) -> bool:
-    """A group may be past the limit. A story may be too, or have become part of another."""
-    by, group = gate.survey.result.by, episode.group
-    return episode.story is not None or bool(by and group and group.value in by.left_out)
-
-
-def _awaits_judgement(gate: Gate, episode: Episode) -> bool:
-    """It stays open for a lull and, if it is a group, while those that took its place go on."""
+def _is_too_soon(gate: Gate, episode: Episode, *, is_listed: bool) -> bool:
+    """Whether an episode stays open, though nothing of it is ongoing in the result."""
     result = gate.survey.result
-    if not _is_unjudged(gate, episode):
+    quiet = result.end - episode.end
+    if not is_listed and _is_left_out(gate, episode):
+        # All that is known is how those fare that took its place.
+        going = (burst.kind for burst in result.bursts if burst.status is Status.ONGOING)
+        return episode.kind in going or quiet < _LEAST_QUIET
+    if not is_listed and episode.story:
+        return quiet < max(lull_after((episode.start, episode.end), result), _LEAST_QUIET)
+    is_part = episode.group is not None or episode.story is not None
+    return is_part and episode.kind is BurstKind.BURST and quiet < _LEAST_QUIET
+
+
+def _is_disproved(gate: Gate, episode: Episode, last_seen: Burst) -> bool:
+    """A run cannot disprove what began before its span, or what it did not judge.
+
+    A story that is no longer listed may have become part of another.
+    """
+    if episode.story or _is_left_out(gate, episode) or last_seen.start < gate.survey.result.start:
         return False
-    lull = max(lull_after((episode.start, episode.end), result), _LEAST_LULL)
-    going = (burst for burst in result.bursts if burst.status is Status.ONGOING)
-    if episode.group:
-        lull = _LEAST_LULL
-        if any(burst.kind is episode.kind for burst in going):
-            return True
-    return result.end <= episode.end + lull
+    is_silence = last_seen.kind is BurstKind.DROP and not last_seen.hits
+    return not is_silence or _gained(gate, last_seen, until_now=False) > 0
 
 
-def _count_inside(gate: Gate, drop: Burst) -> int | None:
-    """Hits that came late, and fill what was taken for a silence."""
-    return gate.survey.count_hits(drop, (drop.start, drop.end))
+def _is_left_out(gate: Gate, episode: Episode) -> bool:
+    by, group = gate.survey.result.by, episode.group
+    return by is not None and group is not None and group.value in by.left_out
+
+
+def _gained(gate: Gate, drop: Burst, *, until_now: bool) -> int:
+    """How many more hits a drop has than when it was last seen."""
+    end = gate.survey.result.end if until_now else drop.end
+    return gate.survey.count_hits(drop, (drop.start, end)) - drop.hits

@@ -111,7 +111,7 @@ class SeriesPass:
         """An announced episode, after a burst that continues it has alerted if it should."""
         level, peaks = episode.level, self._peaks(burst)
         for peak in peaks:
-            if is_stronger(peak, level):
+            if is_stronger(peak, episode):
                 return self._raised(episode, peak, Reason.STRONGER)
             if peak.end > level.until and self._has_relapsed(episode, peak):
                 return self._raised(episode, peak, Reason.RELAPSE)
@@ -187,7 +187,7 @@ class SeriesPass:
 def _is_old_news(episode: Episode, burst: Burst) -> bool:
     """Whether a burst adds nothing to an episode that was never announced."""
     is_over = burst.status is not Status.ONGOING and burst.end <= episode.level.until
-    return (is_over or episode.lasting) and not is_stronger(burst, episode.level)
+    return (is_over or episode.lasting) and not is_stronger(burst, episode)
 
 
 def _values(burst: Burst) -> list[FieldValue]:

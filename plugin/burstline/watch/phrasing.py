@@ -97,7 +97,7 @@ class Phrasing:
     def _subject(self) -> str:
         alert, burst = self.alert, self.alert.burst
         if alert.folding and self._is_several:
-            more = " more" if alert.folding.earlier else ""
+            more = " more" if alert.folding.earlier and not alert.reason else ""
             things = f"values of {burst.group.field}" if burst.group else "stories"
             return f"{len(alert.folding.parts):,}{more} {things}"
         if alert.is_story:
@@ -112,7 +112,7 @@ class Phrasing:
         elif self._is_several:
             yield f"{self._names([part.value for part in folding.parts])}."
         if folding.earlier:
-            yield f"Announced earlier, with much the same start: {folding.earlier:,}."
+            yield f"Announced earlier in the same storm: {folding.earlier:,}."
         if folding.left_out:
             yield f"Others that stood out, past the limit on analyses: {len(folding.left_out):,}."
         if folding.remaining:

@@ -1,11 +1,11 @@
 """Folds the alerts of many groups that rise or end together into a few.
 
-The first few rises are sent as they come. The rest are held, and sent as one after a pause that
-grows each time. Ends are held until the last of them, or until such a pause is over.
+The first two rises are sent as they come. The rest are held, and sent as one after a pause that
+grows each time. Ends are held until the last of them, or until they stop coming.
 """
 
-from collections.abc import Sequence
-from datetime import datetime, timedelta
+from collections.abc import Callable, Sequence
+from datetime import timedelta
 
 from msgspec.structs import replace
 
@@ -13,17 +13,18 @@ from burstline.watch.folding import folded
 from burstline.watch.gate import Gate
 from burstline.watch.ledger import Alert, AlertEvent, Episode, Ledger, Wave
 from burstline.watch.notices import Notice
-from burstline.watch.waves import is_storm, set_apart, sorted_into
+from burstline.watch.waves import MOST_ALONE, is_storm, set_apart, sorted_into
 
-_RISE_PAUSE, _END_PAUSE = timedelta(minutes=5), timedelta(minutes=10)
-_PAUSE_GROWTH, _MOST_GROWTHS = 3, 3
+_RISE_PAUSES = [timedelta(minutes=minutes) for minutes in (5, 5, 15, 45, 120)]
+# Since the latest end: if most of a storm is over for the first time, and otherwise.
+_END_PAUSE, _LONG_END_PAUSE = timedelta(minutes=20), timedelta(hours=1)
 
 
 class StormPass:
     """One run over a topic's waves. `episodes` are as the run has left them."""
 
     def __init__(self, gate: Gate, ledger: Ledger, episodes: Sequence[Episode]) -> None:
-        self._gate, self._waves = gate, list(ledger.waves)
+        self._gate, self._before, self._waves = gate, ledger.waves, list(ledger.waves)
         self._open = {episode.id: episode for episode in episodes if episode.ongoing}
         self.folded = dict(ledger.folded)
         self._sent: list[Alert] = []
@@ -35,32 +36,27 @@ class StormPass:
             for notice in notices
             if not notice.alert.event.closes and (notice.episode.group or notice.alert.is_story)
         ]
-        alone = {notice.alert.id for notice in notices} - {rise.alert.id for rise in rises}
-        for episode_id in {rise.episode.id for rise in rises}:
-            for position in self._holding(episode_id, ends=True):
-                self._send_ends(position)  # Or its end would follow its next beginning.
-        for position, batch in sorted_into(self._waves, rises).items():
-            alone |= self._join(position, batch)
+        for rise in rises:  # A held end that the episode has outlived is no longer worth waiting.
+            for position in self._holding(rise.episode.id, ends=True):
+                self._send_ends(position)
+        batches = sorted_into(self._waves, rises)
+        held = {alert_id for each in batches.items() for alert_id in self._join(*each)}
         for episode, alert, _ in notices:
-            storm = self.storm_of(episode.id) if alert.event.closes else None
-            if storm is not None:
+            if alert.event.closes and (storm := self.storm_of(episode.id)) is not None:
                 self._hold(storm, episode.id, alert)
-            elif alert.id in alone:
+            elif alert.id not in held:
                 self._sent.append(alert)
-        for position, wave in enumerate(self._waves):
-            if self._is_over(wave.sent_at, _RISE_PAUSE, wave.folded_rises - 1):
+        for position in range(len(self._waves)):
+            if self._rises_are_due(self._waves[position]):
                 self._send_rises(position)
-            since = min((alert.raised_at for alert in _held(wave, ends=True)), default=None)
-            if not self._going(wave) or self._is_over(since, _END_PAUSE, wave.folded_ends):
+            if self._ends_are_due(self._waves[position]):
                 self._send_ends(position)
         return self._sent
 
     def storm_of(self, episode_id: str) -> int | None:
         """The position of the latest storm that an episode is part of."""
-        storms = (
-            at for at, it in enumerate(self._waves) if is_storm(it) and episode_id in it.members
-        )
-        return max(storms, default=None)
+        storms = (at for at, wave in enumerate(self._waves) if is_storm(wave))
+        return max((at for at in storms if episode_id in self._waves[at].members), default=None)
 
     def incident_of(self, rise_id: str) -> str:
         """The id of the alert in which a rise was sent."""
@@ -71,34 +67,43 @@ class StormPass:
 
     def kept(self) -> tuple[Wave, ...]:
         start = self._gate.survey.result.start
-        return tuple(
-            wave
-            for wave in self._waves
-            if wave.held
-            or self._going(wave)
-            or ((wave.members or wave.apart) and wave.latest_onset >= start)
-        )
+        used = (wave for wave in self._waves if wave.members or wave.apart)
+        return tuple(it for it in used if it.held or self._going(it) or it.latest_onset >= start)
 
-    def _join(self, position: int, batch: Sequence[Notice]) -> set[str]:
-        """Take rises into a wave, and give the ids of those that are sent as they are."""
+    def _join(self, position: int, batch: Sequence[Notice]) -> list[str]:
+        """Take rises into a wave, and give the ids of those that it holds back."""
         wave = self._waves[position]
-        if wave.folded_ends and not self._going(wave):
-            # One that comes to light only when the storm is over is no news.
-            batch = [rise for rise in batch if rise.alert.event is not AlertEvent.BEGAN_AND_ENDED]
-        wave, apart = set_apart(wave, batch)
-        alone = {rise.alert.id for rise in apart}
-        batch = [rise for rise in batch if rise.alert.id not in alone]
+        seen = self._before[position].templates if position < len(self._before) else ()
+        apart = set_apart(wave, batch, seen)
+        batch = [rise for rise in batch if rise not in apart]
         members = tuple(dict.fromkeys([*wave.members, *(rise.episode.id for rise in batch)]))
-        wave = self._waves[position] = replace(wave, members=members)
+        wave = self._waves[position] = replace(wave, members=members, apart=wave.apart + len(apart))
         if not is_storm(wave):
-            self._waves[position] = replace(wave, announced=len(members))
-            return alone | {rise.alert.id for rise in batch}
+            sent_at = self._gate.now if batch else wave.sent_at
+            self._waves[position] = replace(wave, announced=len(members), sent_at=sent_at)
+            return []
         for rise in batch:
-            self._hold(position, rise.episode.id, rise.alert)
-        return alone
+            # One that comes to light when both it and the storm are over is no news.
+            if not (wave.folded_ends and rise.alert.event is AlertEvent.BEGAN_AND_ENDED):
+                self._hold(position, rise.episode.id, rise.alert)
+        return [rise.alert.id for rise in batch]
+
+    def _rises_are_due(self, wave: Wave) -> bool:
+        if wave.sent_at is None or (not wave.folded_rises and len(wave.held) > MOST_ALONE):
+            return True
+        pause = _RISE_PAUSES[min(wave.folded_rises, len(_RISE_PAUSES) - 1)]
+        return self._gate.now - wave.sent_at >= pause
+
+    def _ends_are_due(self, wave: Wave) -> bool:
+        held = (alert for alerts in wave.held.values() for alert in alerts)
+        times, going = [it.raised_at for it in held if it.event.closes], len(self._going(wave))
+        if not times or not going:
+            return bool(times)
+        pause = _END_PAUSE if len(times) >= going and not wave.folded_ends else _LONG_END_PAUSE
+        return self._gate.now - max(times) >= pause
 
     def _send_rises(self, position: int) -> None:
-        if rises := self._take(position, ends=False):
+        if rises := self._take(position, lambda alert: not alert.event.closes):
             wave = self._waves[position]
             alert = folded(self._gate, rises, earlier=wave.announced)
             self._sent.append(alert)
@@ -112,31 +117,24 @@ class StormPass:
             )
 
     def _send_ends(self, position: int) -> None:
-        for episode_id, alerts in self._waves[position].held.items():
-            if any(alert.event.closes for alert in alerts):
-                for other in self._holding(episode_id, ends=False):
-                    self._send_rises(other)  # Or its beginning would follow its end.
-        if not (ends := self._take(position, ends=True)):
-            return
-        ended = dict.fromkeys(rise_id for end in ends for rise_id in end.closes)
-        incidents = dict.fromkeys(map(self.incident_of, ended))
-        left = {
-            sent: [it for it in rises if it not in ended] for sent, rises in self.folded.items()
-        }
+        held = self._waves[position].held
+        over = [key for key, alerts in held.items() if any(it.event.closes for it in alerts)]
+        ends = self._take(position, lambda alert: alert.event.closes)
+        ended = [rise_id for end in ends for rise_id in end.closes]
+        # A rise that is over before its turn is named with the ends, and opens no incident.
+        unsent = {rise.id for rise in self._take(position, lambda alert: alert.id in ended)}
+        for other in {at for episode_id in over for at in self._holding(episode_id, ends=False)}:
+            self._send_rises(other)  # Or an episode's rise would follow its end.
+        incidents = dict.fromkeys(self.incident_of(it) for it in ended if it not in unsent)
+        left = {sent: sorted({*rises} - {*ended}) for sent, rises in self.folded.items()}
         self.folded = {sent: tuple(rises) for sent, rises in left.items() if rises}
         wave = self._waves[position]
-        remaining = tuple(
-            episode.group.value if episode.group else episode.ongoing.title
-            for episode in self._going(wave)
-            if episode.ongoing
-        )
-        closes = tuple(incident for incident in incidents if incident not in self.folded)
-        self._sent.append(replace(folded(self._gate, ends, remaining=remaining), closes=closes))
         self._waves[position] = replace(wave, folded_ends=wave.folded_ends + 1)
-
-    def _is_over(self, since: datetime | None, pause: timedelta, growths: int) -> bool:
-        pause *= _PAUSE_GROWTH ** min(max(growths, 0), _MOST_GROWTHS)
-        return since is None or self._gate.now - since >= pause
+        if incidents or not wave.folded_ends:
+            going = (episode.ongoing for episode in self._going(wave))
+            remaining = tuple(it.group.value if it.group else it.title for it in going if it)
+            closes = tuple(incident for incident in incidents if incident not in self.folded)
+            self._sent.append(replace(folded(self._gate, ends, remaining=remaining), closes=closes))
 
     def _going(self, wave: Wave) -> list[Episode]:
         return [self._open[member] for member in wave.members if member in self._open]
@@ -153,17 +151,8 @@ class StormPass:
             if any(alert.event.closes == ends for alert in wave.held.get(episode_id, ()))
         ]
 
-    def _take(self, position: int, *, ends: bool) -> list[Alert]:
+    def _take(self, position: int, is_taken: Callable[[Alert], bool]) -> list[Alert]:
         wave = self._waves[position]
-        rest = {
-            episode_id: tuple(alert for alert in alerts if alert.event.closes != ends)
-            for episode_id, alerts in wave.held.items()
-        }
-        self._waves[position] = replace(wave, held={key: it for key, it in rest.items() if it})
-        return _held(wave, ends=ends)
-
-
-def _held(wave: Wave, *, ends: bool) -> list[Alert]:
-    return [
-        alert for alerts in wave.held.values() for alert in alerts if alert.event.closes == ends
-    ]
+        rest = {key: [it for it in held if not is_taken(it)] for key, held in wave.held.items()}
+        self._waves[position] = replace(wave, held={key: (*it,) for key, it in rest.items() if it})
+        return [alert for held in wave.held.values() for alert in held if is_taken(alert)]

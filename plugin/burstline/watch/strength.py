@@ -5,7 +5,7 @@ from datetime import datetime
 
 from burstline.domain.results import Burst, BurstKind
 from burstline.domain.spans import Span
-from burstline.watch.ledger import AlertLevel
+from burstline.watch.ledger import AlertLevel, Episode
 
 STRONGER = 3.0  # Times the lift of the last alert.
 # A lift among only the best hits is inflated by selection. Beside a lift among all hits, it counts
@@ -39,11 +39,16 @@ def level_of(burst: Burst, until: datetime) -> AlertLevel:
     )
 
 
-def is_stronger(burst: Burst, level: AlertLevel) -> bool:
+def is_stronger(burst: Burst, episode: Episode) -> bool:
     """A lift can also rise as the same hits are cut to a shorter period, which is no news."""
+    level = episode.level
     is_same_period = not level.period or burst.span.overlaps(Span.between(*level.period))
     has_late_hits = is_same_period and burst.hits >= STRONGER * level.hits > 0
     lift, before = _comparable_lifts(burst, level)
+    if (episode.group or episode.story) and burst.kind is BurstKind.BURST:
+        # These alert on a handful of hits, so each count is given its two standard deviations.
+        lift *= (1 - 1 / math.sqrt(max(burst.hits, 1))) ** 2
+        before *= (1 + 1 / math.sqrt(max(level.hits, 1))) ** 2
     return (burst.end > level.until or has_late_hits) and lift >= STRONGER * before
 
 

@@ -18,7 +18,7 @@ class NewWords(NamedTuple):
 # Whether a burst's latest hits in one period have words that those in the known ones lack.
 FindWords = Callable[[Burst, Period, Sequence[Period]], NewWords | None]
 # How many hits a burst's group has in a period.
-CountHits = Callable[[Burst, Period], int | None]
+CountHits = Callable[[Burst, Period], int]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Survey:
 
     result: Result
     find_words: FindWords = lambda *_: None
-    count_hits: CountHits = lambda *_: None
+    count_hits: CountHits = lambda *_: 0
     stories: Mapping[str, StoryMark] = field(default_factory=dict)  # By the id of their burst.
     warm_at: datetime | None = None  # When the warm-up ends or ended, unless that is long past.
 

@@ -12,7 +12,11 @@ from burstline.watch.notices import Notice
 
 MOST_ALONE = 2  # A wave with more members is a storm.
 _MOST_APART = 3  # Of a wave's rises, how many are sent alone for having a message of their own.
+_TEMPLATES_KEPT = 20
 _NEAR = timedelta(minutes=10)
+# Hosts that log little show an outage late. So the same message joins a wave from further off: up
+# to this many times as far as its onsets have spread, and at most so far.
+_SPREADS, _FURTHEST = 2, timedelta(hours=1)
 
 
 def is_storm(wave: Wave) -> bool:
@@ -28,7 +32,7 @@ def sorted_into(waves: list[Wave], rises: Sequence[Notice]) -> dict[int, list[No
         if position == len(waves):
             waves.append(Wave(kind=rise.episode.kind, onset=rise.onset, latest_onset=rise.onset))
         wave = waves[position]
-        templates = wave.templates or _templates([rise])
+        templates = tuple(dict.fromkeys([*wave.templates, *_templates([rise])]))[:_TEMPLATES_KEPT]
         latest = max(wave.latest_onset, rise.onset)
         waves[position] = replace(wave, latest_onset=latest, templates=templates)
         batches[position].append(rise)
@@ -41,21 +45,20 @@ def sorted_into(waves: list[Wave], rises: Sequence[Notice]) -> dict[int, list[No
     return batches
 
 
-def set_apart(wave: Wave, batch: Sequence[Notice]) -> tuple[Wave, list[Notice]]:
-    """The rises that tell what no other does, such as the database's among its clients'."""
-    counts = Counter(_templates(batch))
-    seen = wave.templates if wave.members or wave.apart else ()
+def set_apart(wave: Wave, batch: Sequence[Notice], seen: Sequence[str]) -> list[Notice]:
+    """The rises that tell what no other does, such as the database's among its clients'.
+
+    `seen` are the wave's templates before this batch.
+    """
+    counts = Counter([*seen, *_templates(batch)])
 
     def differs(rise: Notice) -> bool:
         first = rise.alert.burst.patterns[:1]
-        is_unique = any(it.new and counts[it.template] == 1 for it in first)
-        return rise.alert.is_story or (is_unique and first[0].template not in seen)
+        is_unique = any(pattern.new and counts[pattern.template] == 1 for pattern in first)
+        return rise.alert.is_story or (is_unique and len(counts) > 1)
 
     apart = sorted(filter(differs, batch), key=lambda rise: -rise.alert.burst.score)
-    apart = apart[: _MOST_APART - wave.apart]
-    shared = [template for template, count in counts.items() if count > 1]
-    templates = tuple(dict.fromkeys([*wave.templates, *_templates(apart), *shared]))
-    return replace(wave, apart=wave.apart + len(apart), templates=templates), apart
+    return apart[: _MOST_APART - wave.apart]
 
 
 def _belongs(rise: Notice, wave: Wave) -> bool:
@@ -64,11 +67,14 @@ def _belongs(rise: Notice, wave: Wave) -> bool:
     if abs(rise.onset - wave.onset) <= _NEAR:
         return True
     if wave.kind is BurstKind.DROP:  # A silence starts at the last hit, which may be long before.
-        is_going = rise.onset < wave.onset <= rise.alert.burst.end
-        return is_going and is_storm(wave)
-    is_spreading = wave.onset < rise.onset <= wave.latest_onset + _NEAR
-    return is_spreading and any(template in wave.templates for template in _templates([rise]))
+        has_begun = rise.onset <= wave.latest_onset + _NEAR
+        return has_begun and wave.onset <= rise.alert.burst.end and is_storm(wave)
+    reach = min(max(_SPREADS * (wave.latest_onset - wave.onset), _NEAR), _FURTHEST)
+    is_near = wave.onset - _FURTHEST <= rise.onset <= wave.latest_onset + reach
+    return is_near and any(template in wave.templates for template in _templates([rise]))
 
 
-def _templates(rises: Sequence[Notice]) -> tuple[str, ...]:
-    return tuple(it.template for rise in rises for it in rise.alert.burst.patterns[:1])
+def _templates(rises: Sequence[Notice]) -> list[str]:
+    """A burst with no pattern, as in news, has the empty one."""
+    bursts = (rise.alert.burst for rise in rises)
+    return [burst.patterns[0].template if burst.patterns else "" for burst in bursts]
