@@ -36,7 +36,7 @@ class StormPass:
             for notice in notices
             if not notice.alert.event.closes and (notice.episode.group or notice.alert.is_story)
         ]
-        for rise in rises:  # A held end that the episode has outlived is no longer worth waiting.
+        for rise in rises:  # Or an episode's last end would follow its new rise.
             for position in self._holding(rise.episode.id, ends=True):
                 self._send_ends(position)
         batches = sorted_into(self._waves, rises)
@@ -47,10 +47,10 @@ class StormPass:
             elif alert.id not in held:
                 self._sent.append(alert)
         for position in range(len(self._waves)):
-            if self._rises_are_due(self._waves[position]):
-                self._send_rises(position)
             if self._ends_are_due(self._waves[position]):
                 self._send_ends(position)
+            if self._rises_are_due(self._waves[position]):
+                self._send_rises(position)
         return self._sent
 
     def storm_of(self, episode_id: str) -> int | None:
@@ -91,12 +91,13 @@ class StormPass:
     def _rises_are_due(self, wave: Wave) -> bool:
         if wave.sent_at is None or (not wave.folded_rises and len(wave.held) > MOST_ALONE):
             return True
+        if len(_held_ends(wave)) >= len(self._going(wave)) > 0:
+            return False  # The storm is dying down, so these may be over soon too.
         pause = _RISE_PAUSES[min(wave.folded_rises, len(_RISE_PAUSES) - 1)]
         return self._gate.now - wave.sent_at >= pause
 
     def _ends_are_due(self, wave: Wave) -> bool:
-        held = (alert for alerts in wave.held.values() for alert in alerts)
-        times, going = [it.raised_at for it in held if it.event.closes], len(self._going(wave))
+        times, going = [end.raised_at for end in _held_ends(wave)], len(self._going(wave))
         if not times or not going:
             return bool(times)
         pause = _END_PAUSE if len(times) >= going and not wave.folded_ends else _LONG_END_PAUSE
@@ -117,6 +118,8 @@ class StormPass:
             )
 
     def _send_ends(self, position: int) -> None:
+        if self._waves[position].sent_at is None:
+            self._send_rises(position)  # Nothing has told of this storm yet.
         held = self._waves[position].held
         over = [key for key, alerts in held.items() if any(it.event.closes for it in alerts)]
         ends = self._take(position, lambda alert: alert.event.closes)
@@ -156,3 +159,7 @@ class StormPass:
         rest = {key: [it for it in held if not is_taken(it)] for key, held in wave.held.items()}
         self._waves[position] = replace(wave, held={key: (*it,) for key, it in rest.items() if it})
         return [alert for held in wave.held.values() for alert in held if is_taken(alert)]
+
+
+def _held_ends(wave: Wave) -> list[Alert]:
+    return [alert for alerts in wave.held.values() for alert in alerts if alert.event.closes]

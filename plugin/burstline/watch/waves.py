@@ -70,6 +70,7 @@ def _belongs(rise: Notice, wave: Wave) -> bool:
         has_begun = rise.onset <= wave.latest_onset + _NEAR
         return has_begun and wave.onset <= rise.alert.burst.end and is_storm(wave)
     reach = min(max(_SPREADS * (wave.latest_onset - wave.onset), _NEAR), _FURTHEST)
+    reach = _FURTHEST if rise.episode.id in wave.members else reach
     is_near = wave.onset - _FURTHEST <= rise.onset <= wave.latest_onset + reach
     return is_near and any(template in wave.templates for template in _templates([rise]))
 
