@@ -62,7 +62,7 @@ def _saved(
         for story, burst in zip(own, saved.bursts, strict=True):
             stories[stories.index(story)] = structs.replace(story, id=burst.id, topic=topic)
     kept = {story.topic for story in stories}
-    kept |= {old.topic for old in stored if not _is_disproved(old, discovery)}
+    kept |= {old.topic for old in stored if not is_disproved(old, discovery)}
     for topic in sorted({old.topic for old in stored} - kept):
         store.delete(topic)
         notes.append(f"The topic {topic!r} was deleted, as its story is no longer found.")
@@ -88,12 +88,14 @@ def _topic_prefix(store: Store, discovery: Discovery) -> str:
 
 
 def _is_same_story(story: Story, old: SavedBurst) -> bool:
-    """Half their terms in common is enough, since new documents change a story's best words."""
     if story.patterns and old.patterns:
         return story.patterns[0].template == old.patterns[0].template
-    shared = len(set(story.terms) & set(old.terms))
-    in_time = story.span.overlaps(old.span)
-    return in_time and 2 * shared >= min(len(story.terms), len(old.terms))
+    return story.span.overlaps(old.span) and share_terms(story.terms, old.terms)
+
+
+def share_terms(terms: Sequence[str], others: Sequence[str]) -> bool:
+    """Half of them in common is enough, since new documents change a story's best words."""
+    return 2 * len({*terms} & {*others}) >= min(len(terms), len(others))
 
 
 def _was_covered(old: SavedBurst, discovery: Discovery) -> bool:
@@ -103,7 +105,7 @@ def _was_covered(old: SavedBurst, discovery: Discovery) -> bool:
     return lies_inside and not old.outranks(discovery.start, discovery.end)
 
 
-def _is_disproved(old: SavedBurst, discovery: Discovery) -> bool:
+def is_disproved(old: SavedBurst, discovery: Discovery) -> bool:
     """Whether this run would have listed it. One that stopped at `top` judged nothing weaker."""
     is_reached = not discovery.more or any(story.score < old.score for story in discovery.bursts)
     is_as_lenient = old.p_value <= discovery.alpha

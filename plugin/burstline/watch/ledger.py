@@ -93,6 +93,7 @@ class AlertLevel(msgspec.Struct, frozen=True, kw_only=True):
     until: datetime  # Hits up to this time are no news.
     hits: int = 0
     lift: float = 1.0  # For a drop, its depth.
+    pace: float = 0.0  # Hits a second.
     strong_hits_only: bool = False
     period: Period | None = None  # In which the episode was about as strong.
 

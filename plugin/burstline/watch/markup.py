@@ -3,6 +3,8 @@
 import re
 from enum import Enum, auto
 
+from burstline.patterns.masking import MASK
+
 
 class Markup(Enum):
     """What a service would make of signs in the text."""
@@ -17,7 +19,7 @@ def as_text(text: str, markup: Markup) -> str:
     if markup is Markup.NONE:
         return text
     # Two of a template's stars would make the words between them bold, and Slack has no escape.
-    text = text.replace("<*>", "<\N{ASTERISK OPERATOR}>")
+    text = text.replace(MASK, "<\N{ASTERISK OPERATOR}>")
     # In chat services `<!channel>`, `@everyone` and `[a](b)` act even in plain text.
     text = text.replace("<", "‹").replace(">", "›")
     text = re.sub(r"@|\](?=\()", "\\g<0>\N{ZERO WIDTH SPACE}", text)

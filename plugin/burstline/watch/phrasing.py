@@ -55,7 +55,7 @@ class Phrasing:
             what = _SILENCE_TITLES.get(alert.event, what)
         if alert.reason is Reason.LASTING:
             what = "No longer reported"
-        rank = f"{alert.severity.upper()} " if alert.severity else ""
+        rank = f"[{alert.severity.upper()}] " if alert.severity else ""
         topic, subject = self._outside(burst.topic), self._subject()
         if not subject:
             return f"{rank}{what}: {topic}"
@@ -79,7 +79,8 @@ class Phrasing:
             yield _NEW_WORDS if has_new_words else _REASONS[alert.reason][self._is_drop]
         for pattern in burst.patterns[: self.headlines]:
             mark = " (new)" if pattern.new else ""
-            yield f"• {pattern.hits:,} × {self._outside(pattern.template)}{mark}"
+            count = f"{pattern.hits:,} ×" if pattern.hits else "Missing:"
+            yield f"• {count} {self._outside(pattern.template)}{mark}"
         yield from self._search()
         if burst.terms and (has_new_words or not burst.patterns):
             yield f"Terms: {self._outside(', '.join(burst.terms))}"

@@ -4,21 +4,25 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import asdict, replace
 
-from burstline.app.discover import _is_disproved
+from burstline.app.discover import is_disproved, share_terms
 from burstline.discovery.records import Discovery
 from burstline.domain.commands import DiscoverOptions
-from burstline.domain.options import Baseline, Copies, Method, Parameters, Relevance
+from burstline.domain.options import ModelOptions
 from burstline.domain.results import Burst, Result, Status
 from burstline.domain.spans import Span
+from burstline.model.grid import granularity_of
+from burstline.model.hits import Hits, ScoredHits
+from burstline.model.parameters import parameters_of
+from burstline.patterns.masking import MASK
 from burstline.store.reconcile import merged_bursts
 from burstline.store.records import SavedBurst, key_of, stream_of
 from burstline.watch.ledger import Episode, StoryMark
 from burstline.watch.survey import Survey
 
 _ALWAYS_SEARCHED = timedelta(hours=1)  # Before the end of the last run.
-_WILDCARD = "<*>"
 
 
 class FoundStories(NamedTuple):
@@ -59,7 +63,7 @@ def followed(
         marks[id_] = replace(_mark(burst), query=merged.query, discover_url=merged.discover_url)
     for old in unmatched.values():
         was_searched = ending_after is None or old.end > ending_after
-        if not (was_searched and _is_disproved(old, discovery)):
+        if not (was_searched and is_disproved(old, discovery)):
             is_past = old.analysed_to <= discovery.end
             saved.append(
                 replace(old, status=Status.ENDED, ended_at=old.ended_at or now) if is_past else old
@@ -93,31 +97,29 @@ def _mark(burst: Burst) -> StoryMark:
 
 def _is_same(one: StoryMark, other: StoryMark, *, is_near: bool) -> bool:
     if one.template is None or other.template is None:
-        shared = len(set(one.terms) & set(other.terms))
-        return 2 * shared >= min(len(one.terms), len(other.terms)) > 0
+        return share_terms(one.terms, other.terms)
     if one.template == other.template:
         return True
     # With more lines, a word of a template may turn out to vary.
     words, others = one.template.split(), other.template.split()
     pairs = list(zip(words, others, strict=False))
-    fit = all(a == b or _WILDCARD in a or _WILDCARD in b for a, b in pairs)
-    shared = sum(a == b != _WILDCARD for a, b in pairs)
+    fit = all(a == b or MASK in a or MASK in b for a, b in pairs)
+    shared = sum(a == b != MASK for a, b in pairs)
     return is_near and len(words) == len(others) and fit and shared > 0
 
 
 def _as_result(discovery: Discovery, bursts: Sequence[Burst]) -> Result:
-    """Each story had a model of its own, so the parameters say no more than `alpha`."""
+    """Each story had a model of its own, so the parameters are the defaults."""
     fields = asdict(discovery)
     shared = {name: fields[name] for name in Result.__struct_fields__ if name in fields}
-    parameters = Parameters(
-        method=Method.CORRECTED,
-        relevance=Relevance.BM25,
-        baseline=Baseline.AUTO,
-        beta=1.1,
-        gamma=0.01,
-        delta=float("inf"),
-        copies=Copies.AUTO,
-        alpha=discovery.alpha,
+    none = np.zeros(0, np.int64)
+    hits = ScoredHits(
+        exact=Hits(none, np.zeros(0)),
+        count=0,
+        top_score=0,
+        granularity=granularity_of(none),
+        span=Span.between(discovery.start, discovery.end),
     )
+    parameters = parameters_of(ModelOptions(alpha=discovery.alpha), hits)
     shared |= {"bursts": tuple(bursts)}
     return Result(**shared, query="", hits=discovery.documents, parameters=parameters)

@@ -13,6 +13,8 @@ STRONGER = 3.0  # Times the lift of the last alert.
 _MOST_LIFT_OF_STRONG_HITS = 10.0
 # A drop this deep, or with so few hits, is a silence. It gets no deeper by going on.
 _DEPTH_OF_SILENCE, _STRAY_HITS = 50.0, 2
+# Past this a lift rests on next to no usual hits, and jumps from run to run.
+_MOST_TELLING_LIFT = 1000.0
 
 
 def size_of(burst: Burst) -> tuple[float, float]:
@@ -34,6 +36,7 @@ def level_of(burst: Burst, until: datetime) -> AlertLevel:
         until=until,
         hits=burst.hits,
         lift=strength_of(burst),
+        pace=_pace_of(burst),
         strong_hits_only=burst.min_relevance > 0,
         period=(burst.start, burst.end),
     )
@@ -46,6 +49,8 @@ def is_stronger(burst: Burst, episode: Episode) -> bool:
     has_late_hits = is_same_period and burst.hits >= STRONGER * level.hits > 0
     lift, before = _comparable_lifts(burst, level)
     if (episode.group or episode.story) and burst.kind is BurstKind.BURST:
+        if before > _MOST_TELLING_LIFT:
+            lift, before = _pace_of(burst), level.pace
         # These alert on a handful of hits, so each count is given its two standard deviations.
         lift *= (1 - 1 / math.sqrt(max(burst.hits, 1))) ** 2
         before *= (1 + 1 / math.sqrt(max(level.hits, 1))) ** 2
@@ -55,6 +60,10 @@ def is_stronger(burst: Burst, episode: Episode) -> bool:
 def is_as_strong(burst: Burst, level: AlertLevel) -> bool:
     lift, before = _comparable_lifts(burst, level)
     return STRONGER * lift > before
+
+
+def _pace_of(burst: Burst) -> float:
+    return 1000 * burst.hits / burst.span.length_ms
 
 
 def _comparable_lifts(burst: Burst, level: AlertLevel) -> tuple[float, float]:
