@@ -1,7 +1,7 @@
 """Results that draw themselves in a notebook, become frames, and save their figure or page."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import tzinfo
 from typing import TYPE_CHECKING, Any, Self
@@ -14,7 +14,7 @@ from burstline.api.tables import RecordTable, pandas_frame, polars_frame
 from burstline.comparison.records import Comparison, Lead
 from burstline.discovery.records import Discovery, Story
 from burstline.domain.charting import USUAL_FIGURE, FigureOptions
-from burstline.domain.results import ActivationPoint, Burst, Document, Result
+from burstline.domain.results import ActivationPoint, Burst, Cause, Document, Pattern, Result
 from burstline.report.document import Report
 from burstline.report.views.compare import compare_report
 from burstline.report.views.detect import detect_report
@@ -103,13 +103,15 @@ class _Rich:
 show_options(_Rich.save, declared(FigureOptions))
 
 
-def _documents(bursts: Iterable[Burst]) -> RecordTable:
-    records = [(document, burst.id) for burst in bursts for document in burst.documents]
-    return RecordTable(Document, records, ("burst",))
+def _evidence(bursts: Sequence[Burst]) -> dict[str, RecordTable]:
+    return {
+        name: RecordTable(kind, [(it, b.id) for b in bursts for it in getattr(b, name)], ("burst",))
+        for name, kind in (("documents", Document), ("causes", Cause), ("patterns", Pattern))
+    }
 
 
 class RichResult(_Rich, Result, frozen=True, kw_only=True, dict=True):
-    """The bursts of one topic. Its tables are bursts, documents and activation."""
+    """One topic. Its tables are bursts, documents, causes, patterns and activation."""
 
     def _report(self) -> Report:
         return detect_report(self)
@@ -117,7 +119,7 @@ class RichResult(_Rich, Result, frozen=True, kw_only=True, dict=True):
     def _tables(self) -> dict[str, RecordTable]:
         return {
             "bursts": RecordTable(Burst, zip(self.bursts)),
-            "documents": _documents(self.bursts),
+            **_evidence(self.bursts),
             "activation": RecordTable(ActivationPoint, zip(self.activation)),
         }
 
@@ -126,7 +128,7 @@ class RichResult(_Rich, Result, frozen=True, kw_only=True, dict=True):
 
 
 class RichComparison(_Rich, Comparison, frozen=True, kw_only=True, dict=True):
-    """Several topics. Its tables are bursts, documents and activation, by topic, and leads."""
+    """Several topics. Its tables are those of one, by topic, and leads."""
 
     def _report(self) -> Report:
         return compare_report(self)
@@ -148,7 +150,7 @@ class RichComparison(_Rich, Comparison, frozen=True, kw_only=True, dict=True):
 
 
 class RichDiscovery(_Rich, Discovery, frozen=True, kw_only=True, dict=True):
-    """The stories of a stream. Its tables are bursts and documents."""
+    """The stories of a stream. Its tables are bursts, documents, causes and patterns."""
 
     def to_dict(self) -> dict[str, Any]:
         """As `burstline discover --format json` prints it."""
@@ -159,7 +161,7 @@ class RichDiscovery(_Rich, Discovery, frozen=True, kw_only=True, dict=True):
 
     def _tables(self) -> dict[str, RecordTable]:
         stories = RecordTable(Story, zip(self.bursts))
-        return {"bursts": stories, "documents": _documents(self.bursts)}
+        return {"bursts": stories, **_evidence(self.bursts)}
 
     def _zone(self) -> tzinfo:
         return self.resolution.display_zone(ZoneInfo(self.timezone))

@@ -14,7 +14,7 @@ from burstline_indexer.core.text import printable
 
 _ROWS_ALONE, _ROWS_AMONG_OTHERS = 6, 4
 _WIDEST = 120
-_BURST_STYLE = "dark_orange"
+_BURST_STYLE, _DROP_STYLE = "dark_orange", "medium_purple"
 
 
 class _Glyphs(NamedTuple):
@@ -25,9 +25,10 @@ class _Glyphs(NamedTuple):
     burst: str = "━"
     missing: str = "░"
     sparse: str = "o"
+    drop: str = "▼"
 
 
-_ASCII = _Glyphs(" ...::::#", "|", "+", "-", "=", "/")
+_ASCII = _Glyphs(" ...::::#", "|", "+", "-", "=", "/", drop="v")
 
 
 def chart_lines(chart: Chart, console: Console) -> list[Text]:
@@ -51,7 +52,7 @@ def chart_lines(chart: Chart, console: Console) -> list[Text]:
     dates = [
         (chart.times.stamp(it, seconds=seconds), int(chart.share(it) * width)) for it in moments
     ]
-    names = {glyphs.missing: chart.missing_name, glyphs.sparse: SPARSE_NAME}
+    names = {glyphs.missing: chart.missing_name, glyphs.sparse: SPARSE_NAME, glyphs.drop: "Drop"}
     key = "   ".join(f"{glyph} {name.lower()}" for glyph, name in names.items() if glyph in drawn)
     footer = filter(None, (_placed(dates, width), key))
     return [*lines, *(Text(" " * (margin + 2) + text, "dim") for text in footer)]
@@ -68,13 +69,16 @@ def _top_text(panel: Panel) -> str:
 def _panel_lines(
     chart: Chart, panel: Panel, glyphs: _Glyphs, rows: int, width: int, margin: int
 ) -> list[Text]:
-    solid = _highest(panel.solid(panel.series[0]), width)
-    every, top = _highest(panel.series[0].values, width), _top(panel)
     marked = [(it, _columns(chart, it, width)) for it in panel.bands if it.kind != "flare"]
     bursting = {column for it, columns in marked if it.kind == "burst" for column in columns}
+    dropping = {column for it, columns in marked if it.kind == "drop" for column in columns}
+    solid = _extremes(panel.solid(panel.series[0]), width, dropping - bursting)
+    every, top = _extremes(panel.series[0].values, width, dropping - bursting), _top(panel)
+    marks = dict.fromkeys(bursting, (glyphs.burst, _BURST_STYLE))
+    marks |= dict.fromkeys(dropping, (glyphs.drop, _DROP_STYLE))
 
     def cell(column: int, row: int) -> tuple[str, str]:
-        value, style = every[column], _BURST_STYLE if column in bursting else "blue"
+        value, style = every[column], marks[column][1] if column in marks else "blue"
         if value is None:
             return " " if row else glyphs.missing, "dim"
         if (firm := solid[column]) is None:
@@ -87,21 +91,22 @@ def _panel_lines(
         scale = f"{_top_text(panel) if row == rows - 1 else '':>{margin}} {glyphs.wall}"
         lines.append(Text.assemble((scale, "dim"), *(cell(column, row) for column in range(width))))
         lines[-1].rstrip()
-    floor = (
-        (glyphs.burst, _BURST_STYLE) if column in bursting else (glyphs.floor, "dim")
-        for column in range(width)
-    )
+    floor = (marks.get(column, (glyphs.floor, "dim")) for column in range(width))
     lines.append(Text.assemble((f"{0:>{margin}} {glyphs.corner}", "dim"), *floor))
     if labels := [(it.label, (columns[0] + columns[-1]) // 2) for it, columns in marked]:
-        lines.append(Text(" " * (margin + 2) + _placed(labels, width), f"bold {_BURST_STYLE}"))
+        style = _DROP_STYLE if dropping and not bursting else _BURST_STYLE
+        lines.append(Text(" " * (margin + 2) + _placed(labels, width), f"bold {style}"))
     return lines
 
 
-def _highest(values: Sequence[float | None], width: int) -> list[float | None]:
-    """A column shows the highest of its buckets: a mean would flatten a short spike."""
+def _extremes(values: Sequence[float | None], width: int, lows: set[int]) -> list[float | None]:
+    """A column shows its highest bucket, or in a drop its lowest: a mean would flatten both."""
     edges = [column * len(values) // width for column in range(width + 1)]
     columns = (values[low : max(high, low + 1)] for low, high in pairwise(edges))
-    return [max((value for value in own if value is not None), default=None) for own in columns]
+    return [
+        (min if column in lows else max)((it for it in own if it is not None), default=None)
+        for column, own in enumerate(columns)
+    ]
 
 
 def _columns(chart: Chart, band: Band, width: int) -> range:

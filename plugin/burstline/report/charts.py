@@ -9,7 +9,8 @@ from burstline.report.wording import TimeFormat
 
 # Each of these also has a dash and a marker of its own, for print in grey.
 TopicColour = Literal["navy", "amber", "teal", "plum", "sky", "rust", "slate", "olive"]
-Colour = Literal["blue", "orange", "green", "grey", "ink"] | TopicColour
+Colour = Literal["blue", "orange", "green", "grey", "ink", "violet"] | TopicColour
+BandKind = Literal["burst", "flare", "ongoing", "candidate", "drop"]
 TOPIC_COLOURS: tuple[TopicColour, ...] = get_args(TopicColour)
 
 
@@ -32,7 +33,7 @@ class Band:
     end: datetime
     description: str
     label: str = ""
-    kind: Literal["burst", "flare", "ongoing", "candidate"] = "burst"
+    kind: BandKind = "burst"
     key: str = ""  # A card with the same key gets a button that zooms to this band.
     captions: Sequence[str] = ()  # Longest first. A figure shows the first that it has room for.
 

@@ -31,12 +31,18 @@ class Table:
         """With the evidence of its rows as columns, for formats that can wrap a cell."""
         if not cards:
             return self
-        table = self.with_column("Terms", (", ".join(card.terms) for card in cards))
-        table = table.with_column("Best headline", (card.headline for card in cards))
-        quotes = [card.documents[0].quote if card.documents else Passage() for card in cards]
-        table = table.with_column("Quote", quotes) if any(quotes) else table
-        queries = [card.query for card in cards]
-        return table.with_column("Query", queries) if any(queries) else table
+        columns: dict[str, Sequence[Cell]] = {
+            "Causes": ["; ".join(cause.text for cause in card.causes) for card in cards],
+            "Patterns": ["; ".join(map(str, card.patterns)) for card in cards],
+            "Terms": [", ".join(card.terms) for card in cards],
+            "Best headline": [card.headline for card in cards],
+            "Quote": [card.documents[0].quote if card.documents else "" for card in cards],
+            "Query": [card.query for card in cards],
+        }
+        table = self
+        for header, cells in columns.items():
+            table = table.with_column(header, cells) if any(cells) else table
+        return table
 
 
 class Citation(NamedTuple):
@@ -45,6 +51,25 @@ class Citation(NamedTuple):
     time: str
     title: Passage  # It has the article's link.
     quote: Passage = Passage()  # Empty where it would repeat the title.
+
+
+class CauseLine(NamedTuple):
+    text: str  # All of it as one line. A page shows the parts below.
+    value: str  # Such as host.name=web-2.
+    together: Sequence[str]
+    size: str  # Such as 60 of 62 hits.
+    share: float
+    usual: str
+    usual_share: float
+
+
+class PatternLine(NamedTuple):
+    hits: str
+    template: str
+    is_new: bool
+
+    def __str__(self) -> str:
+        return f"{self.hits}× {'(new) ' * self.is_new}{self.template}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,21 +82,25 @@ class Card:
     lead: str  # Shown under the heading while the card is closed.
     lift: str
     subject: str = ""  # A topic or story, shown before the heading.
-    caveat: str = ""  # It also opens the lead.
+    group: str = ""  # Such as service.name=auth.
+    caveat: str = ""  # The lead has it too.
     tags: Sequence[str] = ()
     measures: Pairs = ()
     documents: Sequence[Citation] = ()
-    terms: Sequence[str] = ()
+    causes: Sequence[CauseLine] = ()
+    patterns: Sequence[PatternLine] = ()
+    terms: Sequence[str] = ()  # None where there are patterns.
     query: str = ""
     link: str = ""  # An http(s) address in Kibana.
     is_flare: bool = False
+    is_drop: bool = False
     significant: bool = True
 
     @property
     def headline(self) -> Cell:
-        """The lead, with the marks and the link of its document."""
+        """Its best document's, with the marks and the link."""
         if not self.documents:
-            return self.lead
+            return self.caveat
         title, caveat = self.documents[0].title, [Piece(f"{self.caveat}: ")] * bool(self.caveat)
         return replace(title, pieces=(*caveat, *title.pieces))
 

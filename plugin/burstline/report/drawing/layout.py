@@ -123,16 +123,16 @@ def _panel(
     height = int(panel.height_px * frame.stretch) if frame else panel.height_px
     top = _top(panel)
     shares = (0, 0.5, 1) if height >= 60 and (panel.in_percent or top % 2 == 0) else (0, 1)
-    bursts = [band for band in panel.bands if band.kind != "candidate"]
-    bursting = [
-        any(band.start < end and band.end >= start for band in bursts)
-        for start, end in pairwise((*chart.buckets, chart.end))
-    ]
+    marked = {
+        colour: _touched(chart, [band for band in panel.bands if band.kind in kinds])
+        for colour, kinds in (("violet", ("drop",)), ("orange", ("burst", "flare", "ongoing")))
+    }
     plotting = Plotting(edges, frame.width_px if frame else PATH_UNITS, height, top)
     bands = _bands(chart, panel.bands)
     title, flags, flags_px = _heading(panel.title, bands if labelled else [], y, frame)
     has_marks = labelled and not frame and any(band.label for band in panel.bands)
-    gaps = (list(run) for on, run in groupby(range(len(bursting)), panel.missing.__getitem__) if on)
+    runs = groupby(range(len(chart.buckets)), panel.missing.__getitem__)
+    gaps = (list(run) for is_missing, run in runs if is_missing)
     return {
         "title": title,
         "axis_title": halved(panel.axis_title or panel.series[0].name, height + 14, 11),
@@ -141,12 +141,17 @@ def _panel(
         "height": height,
         "grid": [((1 - it) * height, _axis_text(it * top, panel)) for it in shares],
         "gaps": [(edges[run[0]], edges[run[-1] + 1]) for run in gaps],
-        "curves": curves_of(panel, bursting, plotting),
+        "curves": curves_of(panel, marked, plotting),
         "points": list(points_of(panel, plotting)),
         "bands": bands,
         "has_marks": has_marks,
         "flags": flags,
     }
+
+
+def _touched(chart: Chart, bands: Sequence[Band]) -> list[bool]:
+    buckets = pairwise((*chart.buckets, chart.end))
+    return [any(it.start < end and it.end >= start for it in bands) for start, end in buckets]
 
 
 def _top(panel: Panel) -> float:

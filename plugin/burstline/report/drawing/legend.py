@@ -6,7 +6,12 @@ from typing import NamedTuple
 from burstline.report.charts import SPARSE_NAME, Chart
 from burstline.report.drawing.paths import Point
 
-_BAND_NAMES = {"burst": "Burst", "flare": "Flare inside a burst", "candidate": "Not significant"}
+_BAND_KEYS = {
+    "burst": ("Burst", "orange"),
+    "flare": ("Flare inside a burst", "orange"),
+    "drop": ("Drop", "violet"),
+    "candidate": ("Not significant", "grey"),
+}
 
 
 class LegendKey(NamedTuple):
@@ -25,12 +30,15 @@ def legend_of(chart: Chart, points: Sequence[Point]) -> list[LegendKey]:
     ]
     kinds = {band.kind for panel in chart.panels for band in panel.bands}
     keys += [
-        LegendKey(name, kind, "grey" if kind == "candidate" else "orange")
-        for kind, name in _BAND_NAMES.items()
+        LegendKey(name, kind, colour)
+        for kind, (name, colour) in _BAND_KEYS.items()
         if kind in kinds
     ]
-    if any(band.kind == "ongoing" for lane in chart.lanes for band in lane.bands):
+    in_lanes = {band.kind for lane in chart.lanes for band in lane.bands}
+    if "ongoing" in in_lanes:
         keys += [LegendKey("Burst", "solid", "blue"), LegendKey("Still going", "solid", "orange")]
+    if "drop" in in_lanes - kinds:
+        keys.append(LegendKey("Drop", "solid", "violet"))
     if any(any(panel.missing) for panel in chart.panels):
         keys.append(LegendKey(chart.missing_name, "gap"))
     if any(point.is_hollow for point in points):

@@ -11,7 +11,7 @@ from burstline.report.document import Report, Table
 from burstline.report.drawing import svg
 from burstline.report.drawing.templating import fill
 
-_NAMING_COLUMNS = ("#", "Topic")
+_NAMING_COLUMNS = ("#", "Topic", "Group")
 # Jupyter aligns every cell to the right, and would break a date at its hyphens.
 _STYLES = {
     '<th scope="col">': "text-align:left",
@@ -39,4 +39,6 @@ def _tables(report: Report) -> Iterator[Table]:
         if section.cards:
             places = [at for at, header in enumerate(table.headers) if header in _NAMING_COLUMNS]
             rows = [[row[at] for at in places] for row in table.rows]
-            yield Table([table.headers[at] for at in places], rows).with_evidence(section.cards)
+            names = Table([table.headers[at] for at in places], rows)
+            if (evidence := names.with_evidence(section.cards)) != names:
+                yield evidence

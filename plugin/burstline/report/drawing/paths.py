@@ -1,6 +1,6 @@
 """A panel's series as SVG paths and points. A missing value breaks its path."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -45,14 +45,15 @@ class Plotting(NamedTuple):
 Run = dict[int, float]  # Neighbouring buckets, each with its value.
 
 
-def curves_of(panel: Panel, bursting: Sequence[bool], plotting: Plotting) -> list[Curve]:
+def curves_of(panel: Panel, marked: Mapping[str, list[bool]], plotting: Plotting) -> list[Curve]:
+    """`marked` has, for the colour of bursts and that of drops, the buckets that they touch."""
     curves = []
     for series in panel.series:
         values = panel.solid(series)
         curves.append(Curve(series.shape, series.colour, _path(series, values, plotting)))
-        if series.shape in ("area", "bars"):  # The buckets that a burst touches take its colour.
-            inside = [value if on else None for value, on in zip(values, bursting, strict=True)]
-            curves.append(Curve(series.shape, "orange", _path(series, inside, plotting)))
+        for colour, touched in marked.items() if series.shape in ("area", "bars") else ():
+            inside = [value if on else None for value, on in zip(values, touched, strict=True)]
+            curves.append(Curve(series.shape, colour, _path(series, inside, plotting)))
     return [curve for curve in curves if curve.path]
 
 

@@ -17,6 +17,7 @@ PENS = {
     "green": Pen("#1a8a5a", "#b1d7c7"),
     "grey": Pen("#a9b2bf", "#dde0e5"),
     "ink": Pen("#1c2430", "#b2b5b9"),
+    "violet": Pen("#6f42c1", "#cfc0ea"),
     "navy": Pen("#0b3c78"),
     "amber": Pen("#e69f00", marker="M-2.4-2.4h4.8v4.8h-4.8z"),
     "teal": Pen("#00866a", dash="5 2", marker="M0-3.4l3.2 5.6h-6.4z"),

@@ -15,6 +15,7 @@ from burstline_indexer.core.text import printable, shortened
 _TOPIC_CHARS = 32
 _PIPE_WIDTH = 100
 _FIRST_TO_GO = ("Score", "Expected", "p")  # On a screen too narrow for the whole table.
+_MOST_PATTERNS = 3
 _MARK_STYLE = "bold underline"
 
 
@@ -68,11 +69,11 @@ def _print_table(console: Console, table: Table, details: Sequence[Sequence[Text
     indent = Text(" " * min(widths[table.headers[0]] + 2, 6))
     for number, below in enumerate([(), *(details or [()] * len(table.rows))]):
         line = "  ".join(aligned(header, columns[header][number]) for header in widths).rstrip()
-        style = "bold underline" if number == 0 else "bold" if below else ""
+        style = "bold underline" if number == 0 else "bold" if details else ""
         console.print(Text(line, style), soft_wrap=True)
         for detail in below:
             _print_detail(console, detail, indent)
-        if below and number < len(table.rows):
+        if details and 0 < number < len(table.rows):
             console.print()
 
 
@@ -80,13 +81,15 @@ def _details(card: Card, headlines: int) -> list[Text]:
     """A line is cut to the screen's width unless it is there to be quoted."""
     parent = card.label.rstrip(string.ascii_lowercase)
     lines = [
-        (card.is_flare, f"A flare inside burst {parent}", "dim"),
-        (card.caveat, card.caveat, "yellow"),
-        (card.query, f"Query: {card.query}", "green"),
-        (card.terms, "Terms: " + ", ".join(card.terms), "cyan"),
+        (card.is_flare, f"A flare inside burst {parent}", "dim", True),
+        (card.caveat, card.caveat, "yellow", True),
+        *((True, f"Cause: {cause.text}", "magenta", False) for cause in card.causes),
+        (card.query, f"Query: {card.query}", "green", True),
+        *((True, f"Pattern: {it}", "cyan", True) for it in card.patterns[:_MOST_PATTERNS]),
+        (card.terms, "Terms: " + ", ".join(card.terms), "cyan", True),
     ]
-    details = [Text(printable(text), style, no_wrap=True) for on, text, style in lines if on]
-    for _, title, quote in card.documents[: 1 if card.is_flare else headlines]:
+    details = [Text(printable(text), style, no_wrap=cut) for on, text, style, cut in lines if on]
+    for _, title, quote in card.documents[: 1 if card.is_flare or card.patterns else headlines]:
         details.append(Text.assemble("- ", _marked(title), no_wrap=not title.has_marks))
         if quote:
             details.append(Text.assemble('  "', _marked(quote), '"', no_wrap=False))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from burstline.comparison.leads import STRONGEST_BURSTS
 from burstline.comparison.records import ComparedTopic, Comparison, Lead, LeadVerdict
-from burstline.domain.results import Burst
+from burstline.domain.results import Burst, BurstKind
 from burstline.domain.times import UNIT_S, duration_text
 from burstline.report.document import Pairs, Picture, Report, Section, Table
 from burstline.report.views import summary
@@ -39,7 +39,8 @@ def compare_report(comparison: Comparison) -> Report:
         apart = separate_chart(topics)
         chart = overlaid_chart(topics) if comparison.overlay else apart
         scales = [] if comparison.overlay else ["Each topic has its own scale."]
-        caption = " ".join([*scales, "Bursts are numbered within each topic, strongest first."])
+        numbered = f"{summary.heading(first)} are numbered within each topic, strongest first."
+        caption = " ".join([*scales, numbered])
         sections += [Section(chart=chart, caption=caption, only="page")]
         sections += [Section(chart=apart, only="text")]
     sections.append(Section(page_title="Topics", table=_topic_table(topics, documents)))
@@ -48,7 +49,7 @@ def compare_report(comparison: Comparison) -> Report:
         sections.append(Section("Who led whom", table=table))
     if any(topic.result.bursts for topic in topics):
         sections.append(_bursts(topics))
-    guides = [summary.READING_GUIDE, _LEAD_GUIDE]
+    guides = [summary.READING_GUIDE, *summary.evidence_guides(_all_bursts(topics)), _LEAD_GUIDE]
     subtitle = " ".join([scope, *scales, *summary.cautions(comparison.complete, ())])
     return Report(
         title=", ".join(shortened(topic.label, 40) for topic in topics),
@@ -68,6 +69,10 @@ def compare_report(comparison: Comparison) -> Report:
     )
 
 
+def _all_bursts(topics: Sequence[ComparedTopic]) -> list[Burst]:
+    return [burst for topic in topics for burst in topic.result.bursts]
+
+
 def _quoted(label: str) -> str:
     return f"“{shortened(label, 40)}”"
 
@@ -75,13 +80,15 @@ def _quoted(label: str) -> str:
 def _answer(comparison: Comparison) -> str:
     topics = comparison.topics
     bursting = sum(bool(topic.result.bursts) for topic in topics)
+    sought = summary.sought(topics[0].result)
     if not bursting:
-        return f"None of the {len(topics)} topics has a significant burst."
+        return f"None of the {len(topics)} topics has a significant {sought}."
     has = "has" if bursting == 1 else "have"
     if not summary.is_tested(topics[0].result):
         return f"{bursting} of {len(topics)} topics {has} untested candidates."
-    sentences = [f"{bursting} of {len(topics)} topics {has} a burst."]
-    scores = {burst.id: burst.score for topic in topics for burst in topic.result.bursts}
+    found = " or ".join(summary.kinds_of(_all_bursts(topics)))
+    sentences = [f"{bursting} of {len(topics)} topics {has} a {found}."]
+    scores = {burst.id: burst.score for burst in _all_bursts(topics)}
     led = [lead for lead in comparison.leads if lead.verdict is LeadVerdict.LED]
     led.sort(key=lambda lead: -min(scores[lead.first_burst], scores[lead.second_burst]))
     times = summary.time_format(topics[0].result)
@@ -91,7 +98,8 @@ def _answer(comparison: Comparison) -> str:
         sentences.append(f"From {when}, {names} by {_lead_text(lead)}.")
     if len(led) > _LEADS_TOLD:
         sentences.append(f"There are {len(led)} leads in all.")
-    if bursting > 1 and not led:
+    rising = sum(BurstKind.BURST in summary.kinds_of(it.result.bursts) for it in topics)
+    if rising > 1 and not led:
         sentences.append("Nothing shows that one led another.")
     return " ".join(sentences)
 
@@ -105,7 +113,7 @@ def _topic_table(topics: Sequence[ComparedTopic], documents: int) -> Table:
         share = percent_text(100 * result.hits / documents) if documents else ""
         cells = f"{result.hits:,}", share, f"{len(stories):,}", "".join(best)
         rows.append([shortened(topic.label, 40), *cells])
-    numeric = ("Hits", "Share", "Bursts")
+    numeric = ("Hits", "Share", summary.heading(topics[0].result))
     return Table(("Topic", *numeric, "Strongest"), rows, frozenset(numeric))
 
 
@@ -149,7 +157,7 @@ def _bursts(topics: Sequence[ComparedTopic]) -> Section:
     named = [(shortened(topic.label, 120), row) for topic in topics for row in _listed(topic)]
     table = burst_table([row for _, row in named])
     return Section(
-        "Bursts",
+        summary.heading(topics[0].result),
         table=table.with_column("Topic", (name for name, _ in named), at=1),
         cards=[replace(burst_card(row), subject=name) for name, row in named],
     )

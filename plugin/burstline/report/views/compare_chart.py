@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from burstline.comparison.records import ComparedTopic
 from burstline.report.charts import TOPIC_COLOURS, Band, Chart, Lane, Panel, Series
+from burstline.report.views import summary
 from burstline.report.views.curves import over_buckets, per_bucket, result_bands, shown_panel
 from burstline_indexer.core.text import shortened
 
@@ -41,8 +42,8 @@ def separate_chart(topics: Sequence[ComparedTopic]) -> Chart:
 
 def _title(topic: ComparedTopic) -> str:
     result = topic.result
-    remark = "" if result.bursts else " (no burst)" if result.hits else " (no hits)"
-    return shortened(topic.label, _NAME_CHARS) + remark
+    lacks = summary.sought(result) if result.hits else "hits"
+    return shortened(topic.label, _NAME_CHARS) + ("" if result.bursts else f" (no {lacks})")
 
 
 def _bands(topic: ComparedTopic) -> list[Band]:

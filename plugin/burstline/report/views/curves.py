@@ -1,30 +1,53 @@
 """Bursts and activation as the parts of a chart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from statistics import median
 
-from burstline.domain.results import CHANCE_CEILING, ActivationPoint, Burst, Result, Status
+from burstline.domain.results import (
+    CHANCE_CEILING,
+    ActivationPoint,
+    Burst,
+    BurstKind,
+    Result,
+    Status,
+)
 from burstline.domain.times import bucket_end, interval_text
-from burstline.report.charts import Band, Chart, Colour, Panel, Series
+from burstline.report.charts import Band, BandKind, Chart, Colour, Panel, Series
 from burstline.report.views import summary
 from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import Axis, lift_text
-from burstline_indexer.core.text import counted
+from burstline_indexer.core.text import counted, shortened
 
 _ACTIVATION = "Activation is how far the topic runs above normal"
 ACTIVATION_GUIDE = f"{_ACTIVATION}. Only a burst takes it over {CHANCE_CEILING}."
 _PAPER_GUIDE = f"{_ACTIVATION}, with its highest point at 100."
+_HITS_GUIDE = "The bars are the hits, and the line is how many were expected."
 _CLOSE = 0.9
 _FIRM_DOCUMENTS, _SPARSE_BELOW_USUAL = 50, 5
-_TERMS_IN_CAPTION = 3
+_TERMS_IN_CAPTION, _CAPTION_CHARS = 3, 40
 
 Points = Sequence[ActivationPoint | None]
 
 
 def activation_guide(result: Result) -> str:
+    if not shows_activation(result):
+        return _HITS_GUIDE
     return _PAPER_GUIDE if result.parameters.paper else ACTIVATION_GUIDE
+
+
+def shows_activation(result: Result) -> bool:
+    """It says nothing about drops."""
+    only_drops = set(summary.kinds_of(result.bursts)) == {BurstKind.DROP}
+    return result.parameters.direction.rises and not only_drops
+
+
+def colour_guide(bursts: Iterable[Burst]) -> str:
+    colours = {BurstKind.BURST: "orange", BurstKind.DROP: "violet"}
+    kinds = [f"{kind}s are {colours[kind]}" for kind in summary.kinds_of(bursts)]
+    ending = ". All are numbered." if len(kinds) > 1 else " and numbered."
+    return " and ".join(kinds).capitalize() + ending
 
 
 def burst_band(row: NumberedBurst[Burst], axis: Axis | None = None) -> Band:
@@ -35,12 +58,13 @@ def burst_band(row: NumberedBurst[Burst], axis: Axis | None = None) -> Band:
         f"{hits}, {lift_text(burst.lift)} expected",
         burst.headline if significant else "Not significant",
     )
+    kind: BandKind = "drop" if burst.kind is BurstKind.DROP else "burst"
     return Band(
         burst.start,
         burst.end,
         " · ".join(filter(None, lines)),
         row.label,
-        "candidate" if not significant else "flare" if row.is_flare else "burst",
+        "candidate" if not significant else "flare" if row.is_flare else kind,
         burst.id,
         _captions(row, axis),
     )
@@ -51,13 +75,17 @@ def _captions(row: NumberedBurst[Burst], axis: Axis | None) -> list[str]:
     dates = row.times.dates(burst.start, burst.end, axis)
     if warning := burst.caveat if row.significant else "Not significant":
         return [f"{dates}: {warning[0].lower()}{warning[1:]}"]
+    names = burst.group, burst.causes and burst.causes[0].leading, burst.patterns and burst.title
+    if name := next(filter(None, names), None):
+        return [f"{dates}: {shortened(str(name), _CAPTION_CHARS)}", dates]
     counts = range(min(len(burst.terms), _TERMS_IN_CAPTION), 0, -1)
     return [*(f"{dates}: {', '.join(burst.terms[:count])}" for count in counts), dates]
 
 
 def lane_band(row: NumberedBurst[Burst]) -> Band:
     band = burst_band(row)
-    return replace(band, kind="ongoing") if row.burst.status is Status.ONGOING else band
+    is_going = row.burst.status is Status.ONGOING and row.burst.kind is BurstKind.BURST
+    return replace(band, kind="ongoing") if is_going else band
 
 
 def result_bands(result: Result) -> list[Band]:
@@ -82,9 +110,11 @@ def over_buckets(result: Result, panels: Sequence[Panel]) -> Chart:
 def as_drawn(points: Sequence[ActivationPoint], search: Result | None) -> Points:
     """None for each bucket with no documents.
 
-    Where filters alone make the topic, as with the errors of a log, that is a true zero.
+    That is a true zero where filters alone make the topic, as with the errors of a log, and
+    where drops are looked for.
     """
-    if search and search.filters and not search.query.strip():
+    is_filtered = search and search.filters and not search.query.strip()
+    if is_filtered or (search and search.parameters.direction.falls):
         return points
     return [None if point.documents == 0 else point for point in points]
 
@@ -102,7 +132,8 @@ def per_bucket(bucket_s: float | None) -> str:
 def result_panels(result: Result) -> list[Panel]:
     points, bands = as_drawn(result.activation, result), result_bands(result)
     if not result.shows_share:
-        return activation_panels(points, bands, result.bucket_s)
+        panels = activation_panels if shows_activation(result) else drop_panels
+        return panels(points, bands, result.bucket_s)
     documents = Series("Documents", values_of(points, "documents"), "bars", "grey")
     title = f"All documents {per_bucket(result.bucket_s)}"
     return [shown_panel(result, bands), Panel(title, [documents], height_px=80)]
@@ -141,9 +172,13 @@ def hits_panel(points: Points, bands: Sequence[Band], bucket_s: float | None) ->
     return Panel(f"Hits {per_bucket(bucket_s)}", [hits, expected], bands, 110)
 
 
+def drop_panels(points: Points, bands: Sequence[Band], bucket_s: float | None) -> list[Panel]:
+    return [replace(hits_panel(points, bands, bucket_s), height_px=220)]
+
+
 def activation_panels(points: Points, bands: Sequence[Band], bucket_s: float | None) -> list[Panel]:
     """Activation above, hits against expected below."""
-    colour: Colour = "blue" if any(band.kind != "candidate" for band in bands) else "grey"
+    colour: Colour = "blue" if any(band.kind in ("burst", "flare") for band in bands) else "grey"
     activation = Series("Activation", values_of(points, "activation"), "area", colour)
     panels = [
         Panel("Activation", [activation], bands, 190, top=100, axis_title="Activation, 0–100"),

@@ -1,25 +1,26 @@
 """The report of `detect`."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from burstline.domain.options import Baseline, Copies, Fetch, Match, Relevance, Syntax
-from burstline.domain.results import RECENT, Burst, Result, Status, words_text
+from burstline.domain.results import Groups, Result
 from burstline.query.parse import Query
 from burstline.query.writing import written
 from burstline.report.document import Pairs, Picture, Report, Section
 from burstline.report.views import summary
+from burstline.report.views.answer import detect_answer
 from burstline.report.views.curves import (
     activation_guide,
+    colour_guide,
     over_buckets,
     result_panels,
 )
+from burstline.report.views.group_lanes import with_group_lanes
 from burstline.report.views.rows import RANKED_FIELDS, burst_card, burst_table, ranked_record
 from burstline.report.views.series import series_records
-from burstline.report.views.summary import READING_GUIDE, NumberedBurst
-from burstline.report.wording import figure, p_text
+from burstline.report.views.summary import READING_GUIDE
 from burstline_indexer.core.text import counted
 
 _BASELINES = {
@@ -33,30 +34,32 @@ _RELEVANCES = {
 }
 _COPIES = {Copies.ONCE: "Near copies of a document count once.", Copies.ALL: "Every hit counts."}
 _FETCHES = {Fetch.HITS: "Every hit was read.", Fetch.BUCKETS: "The engine summed hits per bucket."}
+_DROPS = "A drop has far fewer hits than that time of day and week usually has."
 _SHARE_GUIDE = "The share is the hits divided by all documents of the same time."
 _ALL_ARE_HITS = "With no query every document is a hit, so the share says nothing."
-_FEWEST_HITS = 2  # One gap.
 
 
 def detect_report(result: Result, now: datetime | None = None) -> Report:
     rows = summary.shown(result)
-    answer, significant = _answer(result, rows, now or datetime.now(UTC)), bool(result.bursts)
+    answer, significant = detect_answer(result, rows, now or datetime.now(UTC)), bool(result.bursts)
     notes = summary.cautions(result.complete, result.notes)
     notes += [_ALL_ARE_HITS] * (result.shows_share and not result.query.strip())
     chart, sections = None, []
-    if result.activation and result.hits:
+    if result.activation and (result.hits or rows):
         chart = over_buckets(result, result_panels(result))
+        chart = with_group_lanes(chart, summary.significant(result))
         chart = replace(chart, analysed=(result.start, result.end))
         sections.append(Section(chart=chart, caption=_caption(result)))
     if rows:
-        title = "Bursts, strongest first" if len(rows) > 1 else "The burst"
+        several = f"{summary.heading(result)}, strongest first"
+        title = several if len(rows) > 1 else f"The {rows[0].burst.kind}"
         caption = "" if significant else "Strongest period (not significant):"
         title = title if significant else "The strongest period"
         table, cards = burst_table(rows, caption), list(map(burst_card, rows))
         sections.append(Section(page_title=title, table=table, cards=cards, headlines=3))
-    guide = [READING_GUIDE] if rows else []
+    guide = [READING_GUIDE, *summary.evidence_guides(result.bursts)] if rows else []
     return Report(
-        title=f"Bursts of {summary.subject(result)}",
+        title=f"{summary.heading(result)} of {summary.subject(result)}",
         answer=answer,
         scope=summary.hits_scope(result),
         sections=[*sections, Section("How this was computed", guide, facts=method_facts(result))],
@@ -75,6 +78,8 @@ def method_facts(result: Result) -> Pairs:
     delta = "infinite" if used.delta == math.inf else f"{used.delta:.3g} per day"
     return [
         ("Query", _query_fact(result)),
+        *[(f"Direction: {used.direction}", _DROPS)] * used.direction.falls,
+        *([_groups_fact(result.by)] if result.by else []),
         (f"Method: {used.method}", summary.METHODS[used.method]),
         (f"Baseline: {used.baseline}", _BASELINES[used.baseline]),
         (f"Relevance: {used.relevance}", _RELEVANCES[used.relevance]),
@@ -83,6 +88,11 @@ def method_facts(result: Result) -> Pairs:
         ("Parameters", f"beta {used.beta:g}, gamma {used.gamma:g}, delta {delta}"),
         summary.significance_fact(used.alpha),
     ]
+
+
+def _groups_fact(by: Groups) -> tuple[str, str]:
+    values = counted(by.values, "value")
+    return f"By: {by.field}", f"{values}, each tested alone. The p-values allow for all of them."
 
 
 def _query_fact(result: Result) -> str:
@@ -102,50 +112,11 @@ def _query_fact(result: Result) -> str:
 
 def _caption(result: Result) -> str:
     guide = _SHARE_GUIDE if result.shows_share else activation_guide(result)
+    if result.by:
+        guide += f" The bars are of all values of {result.by.field} together."
     if not result.shows_share and any(burst.min_relevance for burst in result.bursts):
         return f"{guide} The last bars are the strong hits."
     if result.bursts:
-        return f"{guide} Bursts are orange and numbered."
-    return f"{guide} Chance makes peaks too: none of these passed the test."
-
-
-def _answer(result: Result, rows: Sequence[NumberedBurst[Burst]], now: datetime) -> str:
-    """The answer to the question asked, in a sentence or two."""
-    topic = summary.subject(result)
-    if result.hits < _FEWEST_HITS:
-        return f"Too little data to find a burst of {topic}: {counted(result.hits, 'hit')}."
-    if not rows:
-        return f"No burst of {topic}: no period stands out."
-    best = rows[0].burst
-    when = rows[0].times.during(best.start, best.end)
-    if not result.bursts:
-        return (
-            f"No significant burst of {topic}. The strongest period, {when}, "
-            f"could be chance ({_p_clause(best)})."
-        )
-    hits = counted(best.hits, "strong hit" if best.min_relevance else "hit")
-    size = f"{hits} against {figure(best.expected)} expected"
-    if best.status is Status.ONGOING and now - max(result.end, best.end) > RECENT:
-        size += f", and was still going on {rows[0].times.moment(result.end)}"
-    elif best.status is Status.ONGOING:
-        size += ", and is still going"
-    stories = [row.burst for row in rows if not row.is_flare]
-    whole = sum(not burst.missing_words for burst in stories)
-    kind = "burst" if summary.is_tested(result) else "untested candidate"
-    if best.missing_words:
-        lacks = words_text(best.missing_words)
-        answer = f"No {kind} of {topic} as a whole. One without {lacks} ran {when}, with {size}."
-    elif whole == 1:
-        answer = f"One {kind} of {topic}: it ran {when}, with {size}."
-    else:
-        answer = f"{counted(whole, kind)} of {topic}. The strongest ran {when}, with {size}."
-    if best.everything_rose:
-        answer += " Everything rose at that time."
-    if others := len(stories) - max(whole, 1):
-        answer += f" Part of the query has {counted(others, f'other {kind}')}."
-    return answer
-
-
-def _p_clause(burst: Burst) -> str:
-    text = p_text(burst.p_value)
-    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
+        return f"{guide} {colour_guide(result.bursts)}"
+    swings = "peaks" if result.parameters.direction.rises else "dips"
+    return f"{guide} Chance makes {swings} too: none of these passed the test."

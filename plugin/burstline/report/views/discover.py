@@ -14,8 +14,9 @@ from burstline.report.views.curves import lane_band
 from burstline.report.views.rows import RANKED_FIELDS, burst_card, burst_table, ranked_record
 from burstline.report.views.summary import NumberedBurst, time_format
 from burstline.report.wording import figure
-from burstline_indexer.core.text import counted
+from burstline_indexer.core.text import counted, shortened
 
+_NAME_CHARS = 120
 _TIMELINE_GUIDE = "One lane per story, oldest first, numbered by rank."
 _METHOD = (
     "The search engine counted terms in slices of time. Terms that burst together in the same "
@@ -36,7 +37,8 @@ def discover_report(discovery: Discovery) -> Report:
         is_going = any(story.status is Status.ONGOING for story in discovery.bursts)
         caption = _TIMELINE_GUIDE + " Orange stories are still going." * is_going
         cards = [
-            replace(burst_card(row), subject=row.burst.query, query=row.burst.query) for row in rows
+            replace(burst_card(row), subject=_name(row.burst), query=row.burst.query)
+            for row in rows
         ]
         title = "Stories, strongest first" if len(cards) > 1 else "The story"
         sections.append(Section(chart=chart, caption=caption))
@@ -47,17 +49,23 @@ def discover_report(discovery: Discovery) -> Report:
         ("Allowance for them", allowance),
         summary.significance_fact(discovery.alpha),
     ]
+    guides = [_METHOD, *summary.evidence_guides(discovery.bursts)]
     return Report(
         title=f"Stories in {discovery.index}",
         answer=answer,
         scope=scope,
-        sections=[*sections, Section("How this was computed", [_METHOD], facts=facts)],
+        sections=[*sections, Section("How this was computed", guides, facts=facts)],
         notes=notes,
         picture=Picture(chart, answer, " ".join([scope, *notes])),
         data=lambda: plain(discovery, times.zone),
         records=lambda: [ranked_record(row, row.burst.query) for row in rows],
         fields=RANKED_FIELDS,
     )
+
+
+def _name(story: Story) -> str:
+    """In a log, its first pattern."""
+    return shortened(story.patterns[0].template, _NAME_CHARS) if story.patterns else story.query
 
 
 def _answer(discovery: Discovery) -> str:
@@ -68,27 +76,28 @@ def _answer(discovery: Discovery) -> str:
     best, count = discovery.bursts[0], len(discovery.bursts)
     when = time_format(discovery).during(best.start, best.end)
     if count == 1 and not discovery.more:
-        return f"One story in {discovery.index}: “{best.query}”, {when}."
+        return f"One story in {discovery.index}: “{_name(best)}”, {when}."
     if count == 1:
-        return f"The top story in {discovery.index} is “{best.query}”, {when}."
+        return f"The top story in {discovery.index} is “{_name(best)}”, {when}."
     kind = "stories" if discovery.alpha < 1 else "untested candidates"
     return (
         f"{'The top ' if discovery.more else ''}{count:,} {kind} in {discovery.index}. "
-        f"The strongest is “{best.query}”, {when}."
+        f"The strongest is “{_name(best)}”, {when}."
     )
 
 
 def _dated_band(row: NumberedBurst[Story], discovery: Discovery) -> Band:
     """The lane's title has its number and its words already."""
     dates = row.times.dates(row.burst.start, row.burst.end, (discovery.start, discovery.end))
-    return replace(lane_band(row), label="", captions=[dates])
+    places = [f"{dates}: {shortened(str(it.leading), 60)}" for it in row.burst.causes[:1]]
+    return replace(lane_band(row), label="", captions=[*places, dates])
 
 
 def _timeline(discovery: Discovery, rows: Sequence[NumberedBurst[Story]]) -> Chart | None:
     if not rows:
         return None
     lanes = [
-        Lane(f"{row.label}. {row.burst.query}", [_dated_band(row, discovery)])
+        Lane(f"{row.label}. {_name(row.burst)}", [_dated_band(row, discovery)])
         for row in sorted(rows, key=lambda row: row.burst.start)
     ]
     start = min(story.start for story in discovery.bursts)

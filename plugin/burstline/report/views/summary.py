@@ -1,5 +1,6 @@
 """What a result says, in sentences and rows that every output shares."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -7,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from burstline.discovery.records import Discovery
 from burstline.domain.filters import filters_text
-from burstline.domain.options import Method
-from burstline.domain.results import Burst, Result
+from burstline.domain.options import Direction, Method
+from burstline.domain.results import Burst, BurstKind, Result
 from burstline.report.wording import TimeFormat
 from burstline.term_bursts.records import TermBursts
 from burstline_indexer.core.text import counted, shortened
@@ -21,6 +22,13 @@ READING_GUIDE = (
     "only hits of the stated relevance, from 0 to 1. The score ranks bursts, and the "
     "p-value estimates how often a topic with no burst would score as high."
 )
+_CAUSE_GUIDE = (
+    "A cause is a field's value that explains much of what a burst adds, or of what a drop lacks. "
+    "Its usual share is that among the hits at other times. The values named with it mark much "
+    "the same hits."
+)
+_PATTERN_GUIDE = "In a pattern, <*> stands for what varies. A new one fits no earlier line."
+_SOUGHT = {Direction.UP: "burst", Direction.DOWN: "drop", Direction.BOTH: "burst or drop"}
 METHODS: dict[str, str] = {
     Method.CORRECTED: "Kleinberg's burst model, in which a weak match counts as an older one.",
     Method.KLEINBERG: "Kleinberg's burst model, in which every match counts the same.",
@@ -87,6 +95,26 @@ def subject(result: Result) -> str:
     return f"all documents in {result.index}" if result.index else "the counts"
 
 
+def sought(*results: Result) -> str:
+    """What was looked for: a burst, a drop or either."""
+    directions = {result.parameters.direction for result in results}
+    return _SOUGHT[directions.pop() if len(directions) == 1 else Direction.BOTH]
+
+
+def heading(*results: Result) -> str:
+    return " and ".join(f"{kind}s" for kind in sought(*results).split(" or ")).capitalize()
+
+
+def kinds_of(bursts: Iterable[Burst]) -> dict[BurstKind, int]:
+    """How many there are of each kind that occurs, bursts first."""
+    return dict(sorted(Counter(burst.kind for burst in bursts).items()))
+
+
+def evidence_guides(bursts: Sequence[Burst]) -> list[str]:
+    guides = [_CAUSE_GUIDE] * any(burst.causes for burst in bursts)
+    return guides + [_PATTERN_GUIDE] * any(burst.patterns for burst in bursts)
+
+
 def is_tested(result: Result) -> bool:
     return result.parameters.alpha < 1
 
@@ -101,7 +129,9 @@ def scope(result: Result | Discovery | TermBursts, what: str, closing: str = "")
 
 
 def hits_scope(result: Result) -> str:
-    return scope(result, " in ".join(filter(None, [counted(result.hits, "hit"), result.index])))
+    hits = " in ".join(filter(None, [counted(result.hits, "hit"), result.index]))
+    by = f", by {counted(result.by.values, 'value')} of {result.by.field}" if result.by else ""
+    return scope(result, hits, by)
 
 
 def subtitle(result: Result) -> str:

@@ -1,24 +1,28 @@
 """The report of `sweep`: one query under several settings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC
 from typing import Any
 
 from burstline.domain.json import plain
-from burstline.domain.results import Result
+from burstline.domain.results import Burst, BurstKind, Result
 from burstline.report.charts import Chart, Panel, Series
 from burstline.report.document import Picture, Report, Section, Table
 from burstline.report.views import summary
 from burstline.report.views.curves import (
     activation_guide,
     as_drawn,
+    colour_guide,
     hits_panel,
     over_buckets,
     result_bands,
+    shows_activation,
     values_of,
 )
 from burstline.report.views.rows import (
     BURST_FIELDS,
+    EXPLAINING_FIELDS,
     MEASURES,
     burst_record,
     counting_note,
@@ -36,7 +40,9 @@ def sweep_report(results: Sequence[Result]) -> Report:
     counting = counting_note(best for result in results for best in result.bursts[:1])
     sections = [Section("Settings", [_TABLE_GUIDE, *counting], table=_table(results))]
     if chart := _chart(results):
-        caption = f"{activation_guide(results[0])} Each setting's bursts are orange and numbered."
+        guides = dict.fromkeys(map(activation_guide, results))
+        found = [burst for result in results for burst in result.bursts]
+        caption = " ".join([*guides, colour_guide(found)] if found else guides)
         sections.insert(0, Section(chart=chart, caption=caption))
     notes = dict.fromkeys(note for result in results for note in result.notes)
     about = {name: getattr(first, name) for name in ("query", "index", "hits", "complete")}
@@ -66,11 +72,15 @@ def _answer(results: Sequence[Result]) -> str:
     first, bests = results[0], [result.bursts[0] for result in results if result.bursts]
     topic, settings = summary.subject(first), counted(len(results), "setting")
     if not bests:
-        return f"No burst of {topic} under {settings}."
-    leader = max(bests, key=lambda best: sum(best.span.overlaps(other.span) for other in bests))
-    agreeing = sum(leader.span.overlaps(other.span) for other in bests)
+        return f"No {summary.sought(*results)} of {topic} under {settings}."
+
+    def alike(best: Burst) -> int:
+        return sum(best.kind is other.kind and best.span.overlaps(other.span) for other in bests)
+
+    leader = max(bests, key=alike)
+    agreeing = alike(leader)
     when = summary.time_format(first).during(leader.start, leader.end)
-    kind = "burst" if all(map(summary.is_tested, results)) else "untested candidate"
+    kind = leader.kind if all(map(summary.is_tested, results)) else "untested candidate"
     return f"Under {agreeing} of {settings}, the best {kind} of {topic} overlaps the period {when}."
 
 
@@ -94,8 +104,14 @@ def _table(results: Sequence[Result]) -> Table:
             hits, _, lift, _, p = measures(best)
             cells = [*ends(best, summary.time_format(result)), hits, lift, p]
         rows.append([*setting.values(), str(_stories(result)), *cells])
-    headers = (*map(str.capitalize, settings[0]), "Bursts", "Start", "End", "Hits", "Lift", "p")
-    return Table(headers, rows, frozenset({"Beta", "Gamma", "Delta", "Alpha", "Bursts", *MEASURES}))
+    found = summary.heading(*results)
+    headers = (*map(str.capitalize, settings[0]), found, "Start", "End", "Hits", "Lift", "p")
+    numeric = frozenset({"Beta", "Gamma", "Delta", "Alpha", found, *MEASURES})
+    table = Table(headers, rows, numeric)
+    kinds = [str(result.bursts[0].kind) if result.bursts else "" for result in results]
+    is_mixed = any(result.parameters.direction.rises for result in results)
+    is_mixed &= BurstKind.DROP in kinds
+    return table.with_column("Kind", kinds, at=len(settings[0]) + 1) if is_mixed else table
 
 
 def _stories(result: Result) -> int:
@@ -103,11 +119,12 @@ def _stories(result: Result) -> int:
 
 
 def _record(result: Result) -> dict[str, Any]:
-    best: dict[str, object] = dict.fromkeys(BURST_FIELDS, "")
+    best: dict[str, object] = dict.fromkeys((*BURST_FIELDS, *EXPLAINING_FIELDS), "")
     if result.bursts:
         best = burst_record(result.bursts[0], summary.time_format(result))
     used = plain(result.parameters, UTC)
-    return {"query": result.query, **used, "bursts": _stories(result), **best}
+    last = {"direction": used.pop("direction")}
+    return {"query": result.query, **used, "bursts": _stories(result), **best, **last}
 
 
 def _chart(results: Sequence[Result]) -> Chart | None:
@@ -116,9 +133,13 @@ def _chart(results: Sequence[Result]) -> Chart | None:
         return None
     panels = []
     for name, result in zip(setting_names(results), results, strict=True):
-        curve = values_of(as_drawn(result.activation, result), "activation")
-        series = Series("Activation", curve, "area", "blue" if result.bursts else "grey")
-        bands = [band for band in result_bands(result) if band.kind == "burst"]
-        panels.append(Panel(name, [series], bands, 64, top=100))
+        points = as_drawn(result.activation, result)
+        bands = [band for band in result_bands(result) if band.kind in ("burst", "drop")]
+        if shows_activation(result):
+            curve = values_of(points, "activation")
+            series = Series("Activation", curve, "area", "blue" if result.bursts else "grey")
+            panels.append(Panel(name, [series], bands, 64, top=100))
+        else:
+            panels.append(replace(hits_panel(points, bands, None), title=name, height_px=64))
     hits = hits_panel(as_drawn(first.activation, first), (), first.bucket_s)
-    return over_buckets(first, [*panels, hits])
+    return over_buckets(first, [*panels, hits] if any(map(shows_activation, results)) else panels)
