@@ -66,10 +66,10 @@ class CauseLine(NamedTuple):
 class PatternLine(NamedTuple):
     hits: str
     template: str
-    is_new: bool
+    remark: str  # Such as "new".
 
     def __str__(self) -> str:
-        return f"{self.hits}× {'(new) ' * self.is_new}{self.template}"
+        return f"{self.hits}× {f'({self.remark}) ' * bool(self.remark)}{self.template}"
 
 
 @dataclass(frozen=True, kw_only=True)

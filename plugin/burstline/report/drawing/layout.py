@@ -55,7 +55,8 @@ class Drawing:
 def draw(chart: Chart, frame: FigureRoom | None = None) -> Drawing:
     edges = [round(chart.share(time), 6) for time in (*chart.buckets, chart.end)]
     columns = _columns(chart, frame)
-    left_px = max([-columns[0]["left"] if columns else 0, *map(_value_axis_px, chart.panels)])
+    values_px = max(map(_value_axis_px, chart.panels), default=0)
+    left_px = max(-columns[0]["left"] if columns else 0, values_px)
     if frame:
         frame = frame._replace(width_px=frame.width_px - left_px)
         if frame.width_px < _NARROWEST_PLOT_PX:
@@ -93,6 +94,7 @@ def draw(chart: Chart, frame: FigureRoom | None = None) -> Drawing:
         axis_title=axis_title(*(chart.analysed or (chart.start, chart.end)), chart.times),
         floor=floor,
         left=left_px,
+        values_px=values_px,
         width=frame.width_px if frame else PATH_UNITS,
         flag_px=FLAG_PX,
         pens=PENS,

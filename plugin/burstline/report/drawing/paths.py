@@ -63,6 +63,9 @@ def points_of(panel: Panel, plotting: Plotting) -> Iterator[Point]:
         if series.shape == "trend":
             for bucket, value in _marked(solid, plotting):
                 yield Point(plotting.middle(bucket), plotting.y(value), series.colour)
+        for bucket, high in enumerate(solid) if series.shape == "bars" else ():
+            if high and high > plotting.top:
+                yield Point(plotting.middle(bucket), _ARROW_PX, "ink", is_above=True)
         for bucket in sorted(panel.sparse) if series.shape != "line" else ():
             if (sparse := series.values[bucket]) is not None and solid[bucket] is None:
                 colour = series.colour if series.shape == "trend" else "ink"

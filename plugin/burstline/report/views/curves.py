@@ -15,6 +15,7 @@ from burstline.domain.results import (
 )
 from burstline.domain.times import bucket_end, interval_text
 from burstline.report.charts import Band, BandKind, Chart, Colour, Panel, Series
+from burstline.report.drawing.ticks import round_top
 from burstline.report.views import summary
 from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import Axis, lift_text
@@ -25,6 +26,7 @@ ACTIVATION_GUIDE = f"{_ACTIVATION}. Only a burst takes it over {CHANCE_CEILING}.
 _PAPER_GUIDE = f"{_ACTIVATION}, with its highest point at 100."
 _HITS_GUIDE = "The bars are the hits, and the line is how many were expected."
 _CLOSE = 0.9
+_DWARFING, _HEADROOM = 3, 1.25  # Times the most hits that are expected.
 _FIRM_DOCUMENTS, _SPARSE_BELOW_USUAL = 50, 5
 _TERMS_IN_CAPTION, _CAPTION_CHARS = 3, 40
 
@@ -46,7 +48,7 @@ def shows_activation(result: Result) -> bool:
 def colour_guide(bursts: Iterable[Burst]) -> str:
     colours = {BurstKind.BURST: "orange", BurstKind.DROP: "violet"}
     kinds = [f"{kind}s are {colours[kind]}" for kind in summary.kinds_of(bursts)]
-    ending = ". All are numbered." if len(kinds) > 1 else " and numbered."
+    ending = ", and all are numbered." if len(kinds) > 1 else " and numbered."
     return " and ".join(kinds).capitalize() + ending
 
 
@@ -173,7 +175,11 @@ def hits_panel(points: Points, bands: Sequence[Band], bucket_s: float | None) ->
 
 
 def drop_panels(points: Points, bands: Sequence[Band], bucket_s: float | None) -> list[Panel]:
-    return [replace(hits_panel(points, bands, bucket_s), height_px=220)]
+    """Hits against expected, on a scale that no burst may flatten."""
+    usual = max((point.expected for point in points if point), default=0)
+    is_dwarfed = any(point and point.hits > _DWARFING * max(usual, 1) for point in points)
+    top = round_top(max(_HEADROOM * usual, 2)) if is_dwarfed else None
+    return [replace(hits_panel(points, bands, bucket_s), height_px=220, top=top)]
 
 
 def activation_panels(points: Points, bands: Sequence[Band], bucket_s: float | None) -> list[Panel]:

@@ -113,8 +113,8 @@ def _query_fact(result: Result) -> str:
 def _caption(result: Result) -> str:
     guide = _SHARE_GUIDE if result.shows_share else activation_guide(result)
     if result.by:
-        guide += f" The bars are of all values of {result.by.field} together."
-    if not result.shows_share and any(burst.min_relevance for burst in result.bursts):
+        guide += f" Hits are those of all values of {result.by.field} together."
+    elif not result.shows_share and any(burst.min_relevance for burst in result.bursts):
         return f"{guide} The last bars are the strong hits."
     if result.bursts:
         return f"{guide} {colour_guide(result.bursts)}"

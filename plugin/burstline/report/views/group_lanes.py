@@ -31,7 +31,8 @@ def with_group_lanes(chart: Chart, rows: Sequence[NumberedBurst[Burst]]) -> Char
         others = lanes[_MOST_LANES - 1 :]
         rest = counted(len(others), "other"), [row for _, own in others for row in own]
         lanes[_MOST_LANES - 1 :] = [rest]
-    panels = [replace(panel, bands=_merged(panel.bands)) for panel in chart.panels]
+    # The lanes take the place of a third panel, that of the bursts' own hits.
+    panels = [replace(panel, bands=_apart(panel.bands)) for panel in chart.panels[:2]]
     columns = LaneColumn(next(iter(groups)).field), LaneColumn("#")
     return replace(chart, panels=panels, lanes=[_lane(*it) for it in lanes], columns=columns)
 
@@ -42,30 +43,25 @@ def _lane(name: str, rows: _Rows) -> Lane:
     return Lane(name, list(map(burst_band, rows)), [cell], "orange")
 
 
-def _merged(bands: Sequence[Band]) -> list[Band]:
-    """One band for those of a kind that overlap, named after the best. Many would hide the curve."""
-    ranks = {band.key: rank for rank, band in enumerate(bands)}
-    piles: list[list[Band]] = []
-    for band in sorted(
-        (it for it in bands if it.kind != "flare"), key=lambda it: (it.kind, it.start)
-    ):
-        last = piles[-1] if piles else []
-        if any(it.kind == band.kind and it.end >= band.start for it in last):
-            last.append(band)
-        else:
-            piles.append([band])
-    joined = (_joined(sorted(pile, key=lambda it: ranks[it.key])) for pile in piles)
-    return sorted(joined, key=lambda it: ranks[it.key])
+def _apart(bands: Sequence[Band]) -> list[Band]:
+    """Of those that overlap, the best stands for all. Many on each other would hide the curve."""
+    hidden: dict[int, int] = {}
+    for number, band in enumerate(bands):
+        best = next((it for it in hidden if _overlap(bands[it], band)), number)
+        hidden[best] = hidden.get(best, -1) + 1
+    return [_with_more(bands[number], more) for number, more in hidden.items()]
 
 
-def _joined(pile: Sequence[Band]) -> Band:
-    best, more = pile[0], f" and {len(pile) - 1:,} more"
-    if len(pile) == 1:
-        return best
+def _overlap(one: Band, other: Band) -> bool:
+    is_alike = (one.kind == "drop") == (other.kind == "drop")
+    return is_alike and one.start <= other.end and other.start <= one.end
+
+
+def _with_more(band: Band, more: int) -> Band:
+    if not more:
+        return band
     return replace(
-        best,
-        start=min(it.start for it in pile),
-        end=max(it.end for it in pile),
-        description=f"{best.description} ·{more}",
-        captions=[*(caption + more for caption in best.captions[:1]), *best.captions[-1:]],
+        band,
+        description=f"{band.description} · {more:,} more at that time",
+        captions=[*(f"{it} and {more:,} more" for it in band.captions[:1]), *band.captions[-1:]],
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from burstline.domain.results import Burst, BurstKind, Cause, Status, share_text
+from burstline.domain.results import Burst, BurstKind, Cause, Pattern, Status, share_text
 from burstline.domain.times import duration_text
 from burstline.report.document import Card, CauseLine, PatternLine, Table
 from burstline.report.views.evidence import citation
@@ -121,8 +121,12 @@ def _cause_line(burst: Burst, cause: Cause) -> CauseLine:
 
 
 def _pattern_lines(burst: Burst) -> list[PatternLine]:
+    def remark(pattern: Pattern) -> str:
+        is_drop = burst.kind is BurstKind.DROP
+        return f"usually {figure(pattern.expected)}" if is_drop else "new" * pattern.new
+
     return [
-        PatternLine(f"{it.hits:,}", shortened(it.template, _TEMPLATE_CHARS), it.new)
+        PatternLine(f"{it.hits:,}", shortened(it.template, _TEMPLATE_CHARS), remark(it))
         for it in burst.patterns
     ]
 
