@@ -58,14 +58,14 @@ class Background:
         hits, shares = self.counts(periods.start, periods.end)
         return evidence(hits, self.total, shares, settings, dispersion)
 
-    def overdispersion(self, period: Period, settings: Settings) -> float:
+    def overdispersion(self, period: Period, settings: Settings, doubt: float = 0.0) -> float:
         """The allowance for how the other hits clump, in windows about as long as the period."""
         share = max(self.counts(*np.array(period)[:, None])[1][0], _NOTHING_LEFT)
         guard = settings.lull * (period[1] - period[0])  # Its own shoulders are no clumping.
         rest = self.without((period[0] - guard, period[1] + guard))
         most = min(rest.total, len(self.threshold.cells), _MOST_WINDOWS)
         counts = rest.window_counts(int(min(max(1 / share, FEWEST_WINDOWS), most)))
-        return settings.tail_weight * overdispersion(counts, settings)
+        return settings.tail_weight * overdispersion(counts, settings, doubt)
 
     def window_counts(self, windows: int) -> Floats:
         """The remaining hits, in windows of equal shares."""

@@ -1,5 +1,6 @@
 """The detector: from arrays and settings to scored intervals. It fetches nothing."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
@@ -20,7 +21,7 @@ from burstline.model.settings import DEFAULTS, Settings
 from burstline.model.spacings import comes_singly
 from burstline.model.thresholds import Threshold
 from burstline.model.volume import Volume
-from burstline_indexer.core.times import DAY_MS, SECOND_MS
+from burstline_indexer.core.times import DAY_MS
 
 _STEPS_PER_CELL = 12
 
@@ -89,12 +90,12 @@ def detect_bursts(
     decoder = Decoder(parameters.beta, parameters.gamma, delta_per_ms, not parameters.paper)
     thresholds = hits.thresholds(parameters.method, left_out, settings)
     scans, clock_for = scans_of(thresholds, baseline, decoder, settings)
-    if parameters.copies is Copies.ALL and comes_singly(scans[-1].threshold.cells, scans[-1].clock):
-        share = settings.singly_s * SECOND_MS / (hits.span[1] - hits.span[0])
-        settings = replace(settings, padding_share=min(settings.padding_share, share))
     is_weighted = parameters.method is Method.CORRECTED and hits.relevance.min(initial=1) < 1
     weighted = hits.weighted(left_out) if is_weighted else thresholds[-1]
-    test = ScanTest(scans, weighted, clock_for(weighted.cells), settings)
+    every = scans[-1]
+    is_log = parameters.copies is Copies.ALL and settings.singly_s < math.inf
+    singly = is_log and comes_singly(every.threshold.cells, every.clock)
+    test = ScanTest(scans, weighted, clock_for(weighted.cells), settings, singly=singly)
     selection = select(test, parameters.alpha, hits.asked_from)
     used = replace(parameters, baseline=kind)
     return Detection(hits, used, settings, left_out, scans, thresholds, selection)

@@ -22,6 +22,7 @@ from burstline.model.significance import (
     threshold_penalties,
 )
 from burstline.model.thresholds import Threshold
+from burstline_indexer.core.times import SECOND_MS
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,19 @@ class ScanTest:
     """The thresholds tell whether there is a burst. The weighted hits place it and rank it."""
 
     def __init__(
-        self, scans: Sequence[Scan], weighted: Threshold, clock: Clock, settings: Settings
+        self,
+        scans: Sequence[Scan],
+        weighted: Threshold,
+        clock: Clock,
+        settings: Settings,
+        *,
+        singly: bool = False,
     ) -> None:
+        """Hits that are known to come `singly` need smaller allowances for clumping."""
         self.scans, self.clock, self.settings, self._weighted = scans, clock, settings, weighted
-        self._without_drift = replace(settings, drift=0)
+        share = settings.singly_s * SECOND_MS / (clock.span[1] - clock.span[0]) if singly else 1
+        self._testing = replace(settings, padding_share=min(settings.padding_share, share))
+        self._doubt = float(singly)  # Standard errors by which a dispersion must exceed chance.
         self._penalties = threshold_penalties([scan.threshold for scan in scans], settings)
         self._discounts: dict[int, float] = {}
 
@@ -93,20 +103,21 @@ class ScanTest:
         self, number: int, own: Candidates, backgrounds: list[Background], alpha: float, most: int
     ) -> Iterator[_Peak]:
         """Both allowances for clumping only lower the evidence, so they come after a screen."""
-        background, every, settings = backgrounds[number], backgrounds[-1], self.settings
+        background, every, settings = backgrounds[number], backgrounds[-1], self._testing
         least = bar(alpha) + self._penalties[number]
         values = background.evidence(own, settings)
         own, values = own.where(values > least), values[values > least]
         if not len(values):
             return
         # Drift favours a burst's brief core, beside which its other hits look like clumping.
-        plain = background.evidence(own, self._without_drift)
+        plain = background.evidence(own, replace(settings, drift=0))
         chosen = np.union1d(*(own.peaks(each, -np.inf)[:most] for each in (values, plain)))
         in_crowd = np.minimum(plain, plain * self._discount(number))
         for i in chosen[in_crowd[chosen] >= least].tolist():
             period = float(own.start[i]), float(own.end[i])
             # A threshold keeps only some hits of each clump. Its own clumps are other stories.
-            excess = every.overdispersion(period, settings) * background.total / every.total
+            excess = every.overdispersion(period, settings, self._doubt)
+            excess *= background.total / every.total
             clumped = background.evidence(own.where(np.array([i])), settings, 1 + excess)[0]
             if (value := min(in_crowd[i], clumped)) >= least:
                 yield _Peak(period, number, value - self._penalties[number])
@@ -114,7 +125,7 @@ class ScanTest:
     def _discount(self, number: int) -> float:
         if number not in self._discounts:
             scan, settings = self.scans[number], self.settings
-            values = scan.background().evidence(scan.candidates, self._without_drift)
+            values = scan.background().evidence(scan.candidates, replace(settings, drift=0))
             peaks = values[scan.candidates.peaks(values, above=-np.log(settings.crowd))]
             self._discounts[number] = crowd_discount(peaks, self._penalties[number], settings)
         return self._discounts[number]
@@ -136,7 +147,7 @@ class ScanTest:
         """Of the candidates that overlap a peak and stand out as well, that of highest score."""
         near = np.flatnonzero((places.start < peak.period[1]) & (peak.period[0] < places.end))
         own, scores = places.where(near), scores[near]
-        values = background.evidence(own, self.settings)
+        values = background.evidence(own, self._testing)
         able = np.flatnonzero(values >= min(values.max(), USUAL_BAR))
         best = able[np.lexsort((values[able], scores[able]))[-1]]
         start, end = float(own.start[best]), float(own.end[best])

@@ -122,12 +122,16 @@ def without_outliers(counts: Floats, settings: Settings) -> Floats:
     return np.asarray(counts[counts <= middle + settings.outlier_spreads * spread])
 
 
-def overdispersion(counts: Floats, settings: Settings) -> float:
-    """By how much the variance-to-mean ratio of counts in equal windows exceeds 1."""
+def overdispersion(counts: Floats, settings: Settings, doubt: float = 0.0) -> float:
+    """By how much the variance-to-mean ratio of counts in equal windows exceeds 1.
+
+    `doubt` is how many of its standard errors to take off.
+    """
     usual = without_outliers(counts, settings)
     if 2 * len(usual) < FEWEST_WINDOWS or not usual.any():
         return 0.0
-    return max(float(usual.var(ddof=1) / usual.mean()) - 1, 0.0)
+    by_chance = 1 + doubt * math.sqrt(2 / (len(usual) - 1))
+    return max(float(usual.var(ddof=1) / usual.mean()) - by_chance, 0.0)
 
 
 def crowd_discount(peaks: Floats, penalty: float, settings: Settings) -> float:

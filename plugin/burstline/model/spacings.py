@@ -13,7 +13,7 @@ from burstline.model.significance import FEWEST_HITS
 
 _GROWTH = 1.4  # From one width to the next.
 _OVERLAPS = 4  # Windows of one width start this many times in each width.
-_SHORT_GAP = 0.05  # As a share of the mean gap.
+_TIGHT = 20  # The gap before a clump is this many times as long as its first two.
 _INCIDENTS = 3  # So many clumps may be the very bursts that are sought.
 
 
@@ -52,12 +52,12 @@ def clump_size(gaps: Floats, hits: float, settings: Settings) -> float:
 
 
 def comes_singly(cells: Cells, clock: Clock) -> bool:
-    """Whether its hits make hardly more tight clumps of three than chance would."""
-    if (cells.hits >= FEWEST_HITS).sum() > _INCIDENTS:
-        return False
+    """Whether hardly more tight clumps of three follow a long gap than chance would make.
+
+    A gap is compared with its neighbours, so that a whole burst counts as one clump at most.
+    """
     gaps = np.diff(clock.share(cells.start))
-    is_short = gaps * cells.hits.sum() < _SHORT_GAP
-    is_three = is_short[1:] & is_short[:-1]
-    clumps = np.count_nonzero(np.diff(is_three, prepend=False) & is_three)
-    by_chance = np.count_nonzero(~is_short) * _SHORT_GAP**2
-    return bool(clumps <= by_chance + 2 * math.sqrt(by_chance) + _INCIDENTS)
+    clumps = np.count_nonzero(gaps[:-2] > _TIGHT * (gaps[1:-1] + gaps[2:]))
+    clumps += np.count_nonzero(cells.hits >= FEWEST_HITS)
+    by_chance = len(gaps) / (1 + _TIGHT) ** 2
+    return bool(clumps <= by_chance + 3 * math.sqrt(by_chance) + _INCIDENTS)
