@@ -5,6 +5,9 @@ import numpy as np
 from burstline.model.arrays import Flags, Floats, Ints
 from burstline.model.clock import Period
 from burstline.model.thresholds import Threshold
+from burstline_indexer.core.times import HOUR_MS
+
+CLOCK_CHANGES_MS = (HOUR_MS, -HOUR_MS)
 
 
 def nearest_shifts(cycles: Floats, most: int) -> Floats:

@@ -5,14 +5,15 @@ from datetime import tzinfo
 
 import numpy as np
 
-from burstline.model.arrays import Flags, Floats
+from burstline.model.arrays import Flags, Floats, Ints
 from burstline.model.clock import Clock, wall_clock
-from burstline.model.comparables import usual_hits
+from burstline.model.comparables import CLOCK_CHANGES_MS, usual_hits
 from burstline.model.grid import WEEK_MS, local_times
 from burstline.model.settings import Settings
 from burstline.model.usual import Usual
 from burstline_indexer.core.times import DAY_MS, HOUR_MS
 
+_CYCLES_MS = (DAY_MS, WEEK_MS)
 _SHORTEST_NIGHT_MS = 4 * HOUR_MS
 _FIRST_SATURDAY_MS = 2 * DAY_MS  # Of 1970.
 
@@ -29,16 +30,29 @@ class LeastUsual:
         expected = np.minimum(expected, self._beside(self.usual.clock, starts, ends, expected))
         if self.zone is None:
             return expected
-        cells, most = self.usual.hits.cells, self.settings.cycles
-        life = float(cells.start[0]), float(cells.end[-1])
-        daily, days = usual_hits(self.usual.hits, starts, ends, DAY_MS, life, most)
-        weekly, weeks = usual_hits(self.usual.hits, starts, ends, WEEK_MS, life, most)
+        (daily, days), (weekly, weeks) = (self._on_others(starts, ends, it) for it in _CYCLES_MS)
         expected = np.where(weeks > 0, np.minimum(expected, _at_most(weekly)), expected)
         is_unknown = (weeks == 0) & ((days == 0) | self._meets_a_weekend(starts, ends, self.zone))
         by_days = (weeks < 2) & (days > 0)
         expected = np.where(by_days, np.minimum(expected, _at_most(daily)), expected)
         unknown = self._first_of_its_kind(starts, ends, expected) if is_unknown.any() else expected
         return np.where(is_unknown, unknown, expected)
+
+    def _on_others(self, starts: Floats, ends: Floats, cycle_ms: float) -> tuple[Floats, Ints]:
+        """The usual hits at the same time of other days or weeks, and how many those are.
+
+        In UTC, a working day moves by an hour when the clocks change.
+        """
+        hits, most = self.usual.hits, self.settings.cycles
+        life = float(hits.cells.start[0]), float(hits.cells.end[-1])
+        usual, count = usual_hits(hits, starts, ends, cycle_ms, life, most)
+        is_timed = np.median(hits.cells.end - hits.cells.start) < HOUR_MS
+        for change_ms in CLOCK_CHANGES_MS if str(self.zone) == "UTC" and is_timed else ():
+            moved, known = usual_hits(
+                hits, starts + change_ms, ends + change_ms, cycle_ms, life, most
+            )
+            usual = np.where(known > 0, np.minimum(usual, moved), usual)
+        return usual, count
 
     def _first_of_its_kind(self, starts: Floats, ends: Floats, expected: Floats) -> Floats:
         """A first night or weekend may be as quiet as the time beside it, or the quietest hour."""

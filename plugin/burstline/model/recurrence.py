@@ -8,7 +8,7 @@ from burstline.model.arrays import Flags, Floats
 from burstline.model.background import robust_rate
 from burstline.model.candidates import Candidates
 from burstline.model.clock import Clock, Period
-from burstline.model.comparables import nearest_shifts, ranked
+from burstline.model.comparables import CLOCK_CHANGES_MS, nearest_shifts, ranked
 from burstline.model.grid import WEEK_MS
 from burstline.model.job_runs import NO_RUNS, JobRuns
 from burstline.model.settings import Settings
@@ -17,7 +17,6 @@ from burstline.model.thresholds import Threshold
 from burstline_indexer.core.times import DAY_MS, HOUR_MS
 
 _CYCLES_MS = np.array([HOUR_MS, DAY_MS, WEEK_MS], np.float64)
-_CLOCK_CHANGES_MS = (HOUR_MS, -HOUR_MS)
 _LONGEST_RUNS_MS = _CYCLES_MS / 4
 
 
@@ -104,7 +103,7 @@ def _explained(
     """For each window and its cycle, the share of its excess that a job explains."""
     shifts, used = _nearest(windows, cycles, baseline.clock.span, settings.cycles)
     own, (sizes, floors) = windows.excess(np.zeros(1))[0][:, 0], windows.excess(shifts)
-    for change_ms in _CLOCK_CHANGES_MS:
+    for change_ms in CLOCK_CHANGES_MS:
         # A job that moved with the clocks did not also run at its old time.
         stayed = windows.excess(np.full(1, change_ms))[0].clip(0)
         moved = windows.excess(shifts + change_ms)[0] - stayed
