@@ -51,7 +51,7 @@ _HOUR = timedelta(hours=1)
 _STEPS = (timedelta(minutes=5), _HOUR, timedelta(hours=6), timedelta(days=1))
 
 
-class _AlertLog(logging.Handler):
+class AlertLog(logging.Handler):
     """Collects the service's alerts, and prints its failures."""
 
     def __init__(self) -> None:
@@ -108,7 +108,7 @@ def replay_events(
     rows: Rows, events: Sequence[Event], times: Sequence[datetime], url: str | None = None
 ) -> dict[str, Any]:
     """Run the whole service, with its defaults, on one topic per event."""
-    log = _AlertLog()
+    log = AlertLog()
     with _feed(rows, url) as feed, log.listening():
         topics = tuple(feed.topic(event.query) for event in events)
         config = Config(topics=topics, location=feed.location, prefix=feed.name)

@@ -1,0 +1,1 @@
+"""Planted incidents in logs, replayed through one watch file and through ElastAlert."""
