@@ -135,7 +135,8 @@ class SeriesPass:
             if peak.status is Status.ONGOING and lasted >= patience:
                 return True
         is_apart = level.period is not None and not follows(level.period, peak, self.result)
-        return is_apart and not episode.lasting and is_as_strong(peak, level)
+        is_cut = peak.kind is BurstKind.DROP and peak.start <= self.result.start
+        return is_apart and not (is_cut or episode.lasting) and is_as_strong(peak, level)
 
     def _after_new_words(self, episode: Episode, burst: Burst) -> Episode:
         gate, until = self.gate, episode.level.until

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from burstline.domain.results import Burst, Result
+from burstline.domain.results import Burst, BurstKind, Result
 from burstline.domain.spans import Span
 from burstline.watch.ledger import Episode, Period
 
@@ -22,6 +22,7 @@ def follows(period: Period, burst: Burst, result: Result) -> bool:
 def continues(episode: Episode, burst: Burst, result: Result) -> bool:
     period = episode.start, episode.end
     overlaps = burst.span.overlaps(Span.between(*period))
-    if episode.lasting:  # A short window cuts off its start.
-        return overlaps or burst.start <= result.start
-    return overlaps or (episode.announced and follows(period, burst, result))
+    is_low = episode.kind is BurstKind.DROP and (episode.ongoing or episode.lasting)
+    if overlaps or (is_low and burst.start <= result.start):  # A short window cuts off its start.
+        return True
+    return episode.announced and not episode.lasting and follows(period, burst, result)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from burstline.watch.folding import folded
 from burstline.watch.gate import Gate
-from burstline.watch.ledger import Alert, AlertEvent, Episode, Ledger, Wave
+from burstline.watch.ledger import Alert, AlertEvent, Episode, Ledger, Reason, Wave
 from burstline.watch.notices import Notice
 from burstline.watch.waves import MOST_ALONE, is_storm, set_apart, sorted_into
 
@@ -137,7 +137,10 @@ class StormPass:
             going = (episode.ongoing for episode in self._going(wave))
             remaining = tuple(it.group.value if it.group else it.title for it in going if it)
             closes = tuple(incident for incident in incidents if incident not in self.folded)
-            self._sent.append(replace(folded(self._gate, ends, remaining=remaining), closes=closes))
+            # Drops that only count as usual by now must not be said to be back.
+            by_reason = ([end for end in ends if end.reason is it] for it in (Reason.LASTING, None))
+            *others, last = (folded(self._gate, it, remaining=remaining) for it in by_reason if it)
+            self._sent += [*(replace(it, closes=()) for it in others), replace(last, closes=closes)]
 
     def _going(self, wave: Wave) -> list[Episode]:
         return [self._open[member] for member in wave.members if member in self._open]

@@ -67,8 +67,7 @@ def _belongs(rise: Notice, wave: Wave) -> bool:
     if abs(rise.onset - wave.onset) <= _NEAR:
         return True
     if wave.kind is BurstKind.DROP:  # A silence starts at the last hit, which may be long before.
-        has_begun = rise.onset <= wave.latest_onset + _NEAR
-        return has_begun and wave.onset <= rise.alert.burst.end and is_storm(wave)
+        return rise.onset <= wave.latest_onset + _NEAR and wave.onset <= rise.alert.burst.end
     reach = min(max(_SPREADS * (wave.latest_onset - wave.onset), _NEAR), _FURTHEST)
     reach = _FURTHEST if rise.episode.id in wave.members else reach
     is_near = wave.onset - _FURTHEST <= rise.onset <= wave.latest_onset + reach
