@@ -1,12 +1,13 @@
 """Near-duplicates: a re-sent article counts once, but in a log every repeated line counts."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
 
 from burstline.detection.hit_set import HitSet
-from burstline.detection.stream import Stream
+from burstline.detection.stream import SAMPLE_SIZE, Stream
 from burstline.detection.terms import Vocabulary, are_copies
 from burstline.engines.base import Hit
 from burstline.model.arrays import Flags, Ints
@@ -19,6 +20,8 @@ _MISLEADING_SHARE = 0.2  # Of a burst's hits.
 
 # A sample is of a log if this share has a near-duplicate at all, or this share has one far away.
 _LOG_DUPLICATED_SHARE, _LOG_RECURRING_SHARE = 0.9, 0.5
+# As ECS, OpenTelemetry and common logging libraries name them.
+_LOG_FIELDS = {"log.level", "log.file.path", "severity_text", "log_level", "loglevel", "levelname"}
 
 
 def is_log(hit_set: HitSet) -> bool:
@@ -31,10 +34,26 @@ def is_log(hit_set: HitSet) -> bool:
 
 
 def is_log_stream(stream: Stream) -> bool:
-    if not (sample := stream.sample):
+    """By its fields or its lines. The history speaks for a span that has only a few."""
+    sample = stream.sample
+    if not any(hit.line for hit in sample):
         return False
+    if not _LOG_FIELDS.isdisjoint(stream.snapshot.field_names):
+        return True
+    if stream.history and stream.size < min(SAMPLE_SIZE, stream.history.size):
+        return is_log_stream(stream.history)
+    if _differ_in_figures(stream, sample) >= _LOG_RECURRING_SHARE:
+        return True
     alike = stream.vocabulary.near_duplicates(sample)
     return bool(alike.any(axis=1).mean() >= _LOG_DUPLICATED_SHARE) or _recurs(stream, sample, alike)
+
+
+def _differ_in_figures(stream: Stream, sample: Sequence[Hit]) -> float:
+    """The share that have another's words, with other numbers or ids. Copies have the same."""
+    texts: defaultdict[frozenset[str], set[str]] = defaultdict(set)
+    for hit in sample:
+        texts[frozenset(stream.vocabulary.of(hit))].add(hit.line)
+    return sum(len(own) for words, own in texts.items() if words and len(own) > 1) / len(sample)
 
 
 def _recurs(stream: Stream, sample: Sequence[Hit], alike: Flags) -> bool:

@@ -1,6 +1,6 @@
 """The stories of a log: each is a burst of one message pattern."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -23,6 +23,7 @@ from burstline.model.significance import FEWEST_HITS, adjusted
 from burstline.patterns.catalogue import Catalogue
 from burstline.patterns.census import Census
 from burstline.patterns.novelty import Novelty, lead_in
+from burstline.patterns.queries import query_text
 from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.progress import progress
 from burstline_indexer.core.times import from_ms
@@ -41,7 +42,8 @@ class _Tested(NamedTuple):
 def log_stories(stream: Stream, options: DiscoverOptions, after_ms: int) -> Findings:
     census = Census(stream.snapshot, EVERYTHING, stream.with_history)
     tallies = [it for it in census.tallies.values() if it.lines >= FEWEST_HITS]
-    waiting = deque(it.form for it in suspected_patterns(stream, tallies, options.alpha, after_ms))
+    suspects = suspected_patterns(stream, tallies, census.unread, options.alpha, after_ms)
+    waiting = deque(it.form for it in suspects)
     tests = _tested(stream, census, waiting, options.alpha, after_ms)
     tested = list(islice(tests, _SPARE_TESTS + _TESTS_PER_STORY * options.top))
     found = [(each, burst) for each in tested for burst in each.bursts]
@@ -55,7 +57,7 @@ def log_stories(stream: Stream, options: DiscoverOptions, after_ms: int) -> Find
         for (each, burst), q_value in zip(found, q_values.tolist(), strict=True)
         if q_value <= options.alpha
     ]
-    listed = sorted(passed, key=lambda pair: (-pair[1].score, pair[1].start))[: options.top]
+    listed = _ranked(passed)[: options.top]
     novelty = Novelty(stream)
     stories = [
         (_story(stream, each, burst, census.catalogue, novelty), each.result)
@@ -70,6 +72,17 @@ def log_stories(stream: Stream, options: DiscoverOptions, after_ms: int) -> Find
     )
 
 
+def _ranked(found: list[tuple[_Tested, Burst]]) -> list[tuple[_Tested, Burst]]:
+    """A pattern's k-th burst scores 1 / k², or a chatty one would take every place."""
+    seen: Counter[str] = Counter()
+    ranked = []
+    for tested, burst in sorted(found, key=lambda pair: -pair[1].score):
+        seen[tested.form] += 1
+        score = rounded(burst.score / seen[tested.form] ** 2)
+        ranked.append((tested, structs.replace(burst, score=score)))
+    return sorted(ranked, key=lambda pair: (-pair[1].score, pair[1].start))
+
+
 def _tested(
     stream: Stream, census: Census, waiting: deque[str], alpha: float, after_ms: int
 ) -> Iterator[_Tested]:
@@ -80,7 +93,7 @@ def _tested(
     with progress("Testing patterns", len(waiting)) as advance:
         while waiting:
             form = waiting.popleft()
-            if (text := catalogue.query(catalogue.key_of(form))) in done:
+            if (text := query_text(catalogue, catalogue.key_of(form))) in done:
                 continue
             done.add(text)
             hit_set = read_hits(stream, Query(text, syntax=Syntax.SEARCH), model)
@@ -90,7 +103,7 @@ def _tested(
             bursts = [it for it in result.bursts if not it.parent and it.span.end_ms > after_ms]
             if form in sieved:
                 waiting.extendleft(_hidden(stream, catalogue, form, bursts))
-            if catalogue.query(catalogue.key_of(form)) == text:
+            if query_text(catalogue, catalogue.key_of(form)) == text:
                 advance(1)
                 yield _Tested(form, result, bursts)
             else:
@@ -106,7 +119,11 @@ def _hidden(stream: Stream, catalogue: Catalogue, form: str, bursts: list[Burst]
         for line in source.latest(EVERYTHING, burst.span, _LINES_CHECKED, within=sieve)
     )
     others = {catalogue.key_of(each): each for each in forms}
-    return [each for key, each in others.items() if key != catalogue.key_of(form) and key]
+    return [
+        each
+        for key, each in others.items()
+        if key != catalogue.key_of(form) and catalogue.is_searchable(key)
+    ]
 
 
 def _story(

@@ -8,6 +8,7 @@ from burstline.detection.splitting import GroupHits, cells_of
 from burstline.detection.stream import MOST_BUCKETS, Stream
 from burstline.detection.suspects import Screen
 from burstline.domain.results import FieldValue
+from burstline.domain.spans import Span
 from burstline.model.cells import Cells
 from burstline.model.grid import Granularity, granularity_of, round_width
 from burstline.model.hits import Hits
@@ -17,7 +18,7 @@ from burstline_indexer.core.threads import Pool
 
 
 def suspected_patterns(
-    stream: Stream, tallies: Sequence[Tally], alpha: float, after_ms: int
+    stream: Stream, tallies: Sequence[Tally], unread: Span | None, alpha: float, after_ms: int
 ) -> list[Tally]:
     """Those that may burst after this time, in the order in which to test them."""
     granularity = granularity_of(np.concatenate([part.outermost_ms for part in stream.parts]))
@@ -33,7 +34,9 @@ def suspected_patterns(
         for it, own in zip(tallies, cells, strict=True)
     ]
     screen = Screen(clock, granularity, after_ms, stream.settings, alpha, len(tallies))
-    return [tallies[number] for number in screen.risen(series, [span] * len(series))]
+    read = (float(unread.end_ms), span[1]) if unread else span
+    lives = [span if tally.sieved else read for tally in tallies]
+    return [tallies[number] for number in screen.risen(series, lives)]
 
 
 def _cells(stream: Stream, tally: Tally, granularity: Granularity) -> Cells:

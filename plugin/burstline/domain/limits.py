@@ -14,7 +14,8 @@ class Limits:
     first_lines: int = 500  # Log lines in the first page that is read for patterns,
     most_lines: int = 50_000  # in all pages,
     most_forms: int = 5000  # and that still differ once they are masked.
-    most_clauses: int = 900  # In the search that leaves common patterns out. Servers take 1,024.
+    usual_clauses: int = 1000  # In the search that leaves common patterns out, on any server,
+    most_clauses: int = 8000  # and on one that takes more.
     most_labels: int = 10_000
     lease_renewal_s: float = 5.0
     lease_expiry_s: float = 30.0

@@ -9,23 +9,30 @@ from burstline.model.hits import Histogram
 from burstline.query.parse import Query
 from burstline.query.patterns import exactly
 
+MASK = "<*>"
+CUT = "…"  # Ends a masked line that goes on.
+
 
 class Sieve(NamedTuple):
-    """Selects the lines of one template: by `words` in text, and by `pieces` in a keyword.
+    """Selects the lines of one template: by `words` in text, and by `forms` in a keyword.
 
     It has no phrases, since on `match_only_text` a server checks those in each document's source.
     """
 
     words: tuple[str, ...]  # A line holds all of these,
     absent: tuple[str, ...]  # and none of these.
-    pieces: tuple[str, ...]  # The whole first line, cut where something varies.
-    is_cut_short: bool = False  # Whether the line goes on after the last piece.
+    forms: tuple[str, ...]  # How its lines are spelt, once they are masked.
 
     @property
-    def regexp(self) -> str:
-        """It starts with the line's own start, so the engine visits few of the values."""
-        spelt = ("[ \t]+".join(map(exactly, piece.split(" "))) for piece in self.pieces)
-        return "[^ ]*".join(spelt) + (".*" if self.is_cut_short else "[ \t\r]*(\n.*)?")
+    def regexps(self) -> list[str]:
+        """Each starts as the line does, so that the engine visits few of a field's values."""
+        return list(map(_regexp, self.forms))
+
+
+def _regexp(form: str) -> str:
+    pieces = form.removesuffix(CUT).split(MASK)
+    spelt = ("[ \t]+".join(map(exactly, piece.split(" "))) for piece in pieces)
+    return "[^ ]*".join(spelt) + (".*" if form.endswith(CUT) else "[ \t\r]*(\n.*)?")
 
 
 class LogLine(NamedTuple):
@@ -54,8 +61,13 @@ class LineSource(Protocol):
     ) -> list[LogLine]:
         """The newest matches, newest first."""
 
-    def extremes(self, query: Query, span: Span, sieve: Sieve, limit: int) -> list[LogLine]:
-        """The matches that score lowest and highest for the words: the longest and shortest."""
+    def extremes(
+        self, query: Query, span: Span, sieve: Sieve, limit: int, marks: Sequence[str]
+    ) -> list[LogLine]:
+        """The longest matches, by their scores, and the shortest or those with the `marks`."""
+
+    def takes(self, clauses: int) -> bool:
+        """Whether one search may have so many."""
 
     def counts(self, query: Query, asked: Sequence[tuple[Sieve, Span]]) -> list[int]: ...
 

@@ -4,6 +4,7 @@ Lines are read newest first. Once a template proves common, the engine counts it
 leaves them out of what is read next. What remains to be read is the rare lines, so none is missed.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,14 +12,18 @@ from dataclasses import dataclass, field
 from burstline.domain.spans import Span
 from burstline.engines.base import Snapshot
 from burstline.engines.lines import Sieve
+from burstline.patterns.budget import ClauseBudget
 from burstline.patterns.catalogue import Catalogue
 from burstline.patterns.joining import Words
+from burstline.patterns.outcomes import OUTCOMES
 from burstline.query.parse import Query
 
 _SEEN_OFTEN = 5  # So many lines of a template are read before the engine is asked how common it is.
 _LARGEST_PAGE = 16  # Times the first.
+# Each line in a page's span is tested against all sieves. With many, a page reaches back only a
+# few times as far as the one before.
+_MANY_SIEVES, _REACH = 30, 3
 _EXTREMES, _PROBES = 20, 5
-_SPARED_SHARE = 0.2  # Of the clauses, kept for templates that would use up the lines to be read.
 
 
 @dataclass
@@ -41,11 +46,8 @@ class Census:
         self._times_ms: defaultdict[str, list[int]] = defaultdict(list)  # By masked form.
         self._sieved: list[tuple[str, Sieve, Span, int]] = []  # With a form, and the count.
         self._judged: set[Words] = set()
-        limits = self._source.limits
-        # Each word is a clause in each field, and the query's own words are two.
-        self._most_words = limits.most_clauses // len(snapshot.layout.text_fields)
-        self._spare_words = self._most_words - 2 * len(query.conditions)
-        self._read(most_lines or limits.most_lines)
+        self._budget = ClauseBudget(self._source, len(snapshot.layout.text_fields), query)
+        self._read(most_lines or self._source.limits.most_lines)
         self.tallies = self._tallied()
 
     def counts(self, keys: Sequence[Words], span: Span) -> list[int]:
@@ -63,27 +65,33 @@ class Census:
         return counts
 
     def _read(self, most_lines: int) -> None:
-        limits = self._source.limits
+        limits, reach_ms = self._source.limits, math.inf
         size = limits.first_lines
-        while self.unread and most_lines > 0 and len(self.catalogue) < limits.most_forms:
-            span, size, sieves = self.unread, min(size, most_lines), len(self._sieved)
-            without = [sieve for _, sieve, _, _ in self._sieved]
-            page = self._source.latest(self._query, span, size, without=without)
-            forms = self.catalogue.learn(line.text for line in page)
-            most_lines -= len(page)
-            # The page may end among the lines of one time, so the next one has all of those.
-            is_last = len(page) < size
-            self.unread = None if is_last else span.cut_to(span.start_ms, page[-1].time_ms + 1)
-            for line, form in zip(page, forms, strict=True):
-                if not self.unread or line.time_ms >= self.unread.end_ms:
-                    self._times_ms[form].append(line.time_ms)
-            if self.unread and most_lines > 0:
-                self._sieve_common(forms, self.unread)
-            is_stuck = self.unread == span
-            if len(self._sieved) == sieves and (
-                is_stuck or size < _LARGEST_PAGE * limits.first_lines
-            ):
-                size *= 2
+        while (unread := self.unread) and most_lines > 0:
+            window = unread.cut_to(max(unread.end_ms - reach_ms, unread.start_ms), unread.end_ms)
+            forms, read_from_ms = self._read_page(window, min(size, most_lines))
+            most_lines -= len(forms)
+            rest = Span(unread.start_ms, read_from_ms)
+            self.unread, sieves = rest if rest.length_ms else None, len(self._sieved)
+            if not self.unread or most_lines <= 0 or len(self.catalogue) >= limits.most_forms:
+                return
+            self._sieve_common(forms, rest)
+            may_grow = rest == unread or size < _LARGEST_PAGE * limits.first_lines
+            size *= 2 if may_grow and len(self._sieved) == sieves else 1
+            if len(self._sieved) > _MANY_SIEVES and rest != unread:
+                reach_ms = _REACH * (unread.end_ms - read_from_ms)
+
+    def _read_page(self, span: Span, size: int) -> tuple[list[str], int]:
+        """The forms of the latest lines that no sieve holds, and from when on none is left."""
+        without = [sieve for _, sieve, _, _ in self._sieved]
+        page = self._source.latest(self._query, span, size, without=without)
+        forms = self.catalogue.learn(line.text for line in page)
+        # A full page may end among the lines of one time, so those are left to the next.
+        from_ms = span.start_ms if len(page) < size else min(page[-1].time_ms + 1, span.end_ms)
+        for line, form in zip(page, forms, strict=True):
+            if line.time_ms >= from_ms:
+                self._times_ms[form].append(line.time_ms)
+        return forms, from_ms
 
     def _sieve_common(self, forms: Sequence[str], span: Span) -> None:
         """Hand to the engine those of a page's templates that have too many lines to read."""
@@ -95,7 +103,7 @@ class Census:
         self._judged.update(keys)
         counts = self._source.counts(self._query, [(catalogue.sieve(key), span) for key in keys])
         for count, key in sorted(zip(counts, keys, strict=True), reverse=True):
-            is_scarce = self._spare_words < _SPARED_SHARE * self._most_words
+            is_scarce = self._budget.is_scarce()
             if count >= (limits.most_lines // 10 if is_scarce else limits.first_lines):
                 self._sieve(examples[key], span, count)
 
@@ -107,13 +115,14 @@ class Census:
         if sieve != counted:
             [count] = self._source.counts(self._query, [(sieve, span)])
         self._judged.add(catalogue.key_of(form))
-        self._spare_words -= _size(sieve)
+        self._budget.spend(sieve)
         self._sieved.append((form, sieve, span, count))
 
     def _pure_sieve(self, form: str, span: Span) -> Sieve | None:
         """A sieve for the form's template in which no other is found.
 
-        A rare line may have all the words of a common one, and more. Its length gives it away.
+        A rare line may have all the words of a common one, and more. Its length gives it away,
+        or a word such as "failed".
         """
         catalogue, source = self.catalogue, self._source
         intruders: set[str] = set()
@@ -124,10 +133,12 @@ class Census:
             own = [it for other, it, _, _ in self._sieved if catalogue.key_of(other) == key]
             names = [next((word for word in it.words if word not in key), "") for it in own]
             sieve = sieve._replace(absent=(*sieve.absent, *names))
-            is_affordable = all(names) and _size(sieve) <= self._spare_words
+            is_affordable = all(names) and self._budget.affords(sieve)
             if not is_affordable or not catalogue.can_sieve(key, by_stems=source.by_stems):
                 return None
-            lines = source.extremes(self._query, span, sieve, _EXTREMES)
+            lines = source.extremes(
+                self._query, span, sieve, _EXTREMES, sorted(OUTCOMES.difference(key))
+            )
             found = {form, *catalogue.learn(line.text for line in lines)}
             if all(catalogue.key_of(each) == key for each in found):
                 return sieve
@@ -145,9 +156,3 @@ class Census:
             tally.sieved.append((sieve, span))
             tally.lines += count
         return {key: it for key, it in tallies.items() if self.catalogue.is_searchable(key)}
-
-
-def _size(sieve: Sieve) -> int:
-    """In clauses. A server splits a word at its punctuation, and some scripts at each character."""
-    words = (*sieve.words, *sieve.absent)
-    return sum(1 + sum(not (it.isascii() and it.isalpha()) for it in word) for word in words)

@@ -3,34 +3,20 @@
 import re
 from functools import lru_cache
 
-from burstline.patterns.outcomes import is_outcome
+from burstline.engines.lines import CUT, MASK
+from burstline.patterns.secrets import without_secrets
 from burstline_indexer.core.text import printable
 from burstline_indexer.text.scripts import UNSPACED
-
-MASK = "<*>"
-CUT = "…"  # Ends a template whose line goes on.
 
 _CHARS_READ = 1000
 _MOST_CHARS = 200
 # Every analyzer splits at what ends a token, so a token that is kept can be searched for.
-_INNER = rf"""[^\s\x00-\x1f=,;()\[\]{{}}<>"|*…{UNSPACED}\u3000-\u3004\uff01-\uff0f\uff1a-\uff1f]"""
-TOKEN = re.compile(rf"[{UNSPACED}]+|[\w/\\~$%+@](?:(?:(?!\.\.){_INNER})*[\w/\\%+\u0300-\u0dff])?")
+_INNER = rf"""[^\s=,;()\[\]{{}}<>"|*…{UNSPACED}\u3000-\u3004\uff01-\uff0f\uff1a-\uff1f]"""
+TOKEN = re.compile(
+    rf"[{UNSPACED}]{{1,100}}|[\w/\\~$%+@](?:(?:(?!\.\.){_INNER})*[\w/\\%+\u0300-\u0dff])?"
+)
 
-_SECRET_KEY = (
-    r"pass(?:word|wd|phrase|code)?|pwd|secret|token|key|credentials?|auth|signature|sig|otp|pin"
-    r"|session(?:_?id)?|user(?:_?name|_?id)?|login|e?mail"
-)
-_QUOTED = r"""\\?"[^"]*"?|'[^']*'?"""
-# The first group of each is kept, and the rest is masked.
-_SECRETS = re.compile(
-    r"""((?:authorization|cookie)\\?["']?\s*[=:]\s*).+"""
-    rf"""|((?:{_SECRET_KEY})\\?["']?\s*(?:=>?|:(?!:))\s*)(?:bearer\s+)?(?:{_QUOTED}|\S+)"""
-    rf"|(\bbearer\s+|--[\w-]*(?:{_SECRET_KEY})\s+)(?:{_QUOTED}|\S+)"
-    rf"|(\b(?:{_SECRET_KEY})\s+)(?:{_QUOTED})",
-    re.IGNORECASE,
-)
-_MAY_HOLD_A_SECRET = re.compile(f"{_SECRET_KEY}|bearer|cookie")
-_TOLD_SECRET = re.compile(r"\b((?:password|passphrase|secret|token|key) (?:is|was) )(\S+)", re.I)
+_LAST_TOKEN = re.compile(r"[\w@.+-]{1,100}$")
 # A URL, a path with a query, and an e-mail address may hold what would end a token.
 _ADDRESS = re.compile(r"""(?<![^\s"'(<\[=])(?:[\w+.-]+://|/[^\s"'?]*\?)[^\s"'<>]+""")
 _EMAIL = re.compile(r"""(?<![^\s"(<\[=,;])[^\s"(<\[=,;@]+@[^\s")>\],;]*\w""")
@@ -53,10 +39,8 @@ def masked(text: str) -> str:
     """One line with a mask for each token that varies. Of a stack trace, the line that names it."""
     line = _headline(text)
     is_long = len(line) > _CHARS_READ
-    line = " ".join(line[:_CHARS_READ].replace("\x1b[", " ").split()[: -1 if is_long else None])
-    if _MAY_HOLD_A_SECRET.search(line.lower()):
-        line = _SECRETS.sub(lambda found: found[found.lastindex or 0] + MASK, line)
-        line = _TOLD_SECRET.sub(lambda it: it[0] if is_outcome(it[2]) else it[1] + MASK, line)
+    line = _LAST_TOKEN.sub("", line[:_CHARS_READ]) if is_long else line
+    line = without_secrets(printable(" ".join(line.replace("\x1b[", " ").split())))
     if "/" in line:
         line = _ADDRESS.sub(MASK, line)
     if "@" in line:
@@ -100,4 +84,4 @@ def words_of(form: str) -> tuple[str, ...]:
 
 def shown(form: str) -> str:
     """A masked line as a template, in which a list of values is one mask however long it is."""
-    return printable(_RUN_OF_MASKS.sub(MASK, form))
+    return _RUN_OF_MASKS.sub(MASK, form)

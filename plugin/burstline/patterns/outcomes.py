@@ -1,6 +1,6 @@
 """Words that tell how something went. Two lines that differ in one are two messages."""
 
-_OUTCOMES = """
+_LISTED = """
 abort aborted accept accepted active alert alive allow allowed available bad blocked broken busy
 cancelled canceled closed complete completed connected corrupt corrupted crash crashed created
 critical dead deadlock debug degraded deleted denied deny disabled disconnected done down drop
@@ -11,9 +11,9 @@ offline ok on online open overflow panic ready refused reject rejected required 
 running severe slow stale start started stop stopped stuck succeeded success successful timeout too
 true unable unauthorized unavailable unhealthy unknown unreachable up valid warn warning wrong
 """
-_WORDS = frozenset(_OUTCOMES.split())
+OUTCOMES = frozenset(_LISTED.split())
 
 
 def is_outcome(word: str) -> bool:
     word = word.lower().strip(".,;:!")
-    return word in _WORDS or word.endswith(("exception", "error"))
+    return word in OUTCOMES or word.endswith(("exception", "error"))

@@ -9,8 +9,10 @@ from burstline.engines.cluster.searcher import ClusterSearcher
 from burstline.engines.lines import LogLine, Sieve
 from burstline.model.hits import Histogram
 from burstline.query import patterns
-from burstline.query.dsl import any_of
+from burstline.query.dsl import any_of, in_indices
 from burstline.query.parse import EVERYTHING, Query
+from burstline_indexer.connection import ServerError
+from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
 
 _COUNTS_PER_REQUEST = 100
@@ -39,11 +41,26 @@ class ClusterLines:
         selection = {"bool": {"filter": wanted, "must_not": list(map(self._clause, without))}}
         return sorted(self._read(selection, limit, "desc"), reverse=True)
 
-    def extremes(self, query: Query, span: Span, sieve: Sieve, limit: int) -> list[LogLine]:
+    def extremes(
+        self, query: Query, span: Span, sieve: Sieve, limit: int, marks: Sequence[str]
+    ) -> list[LogLine]:
         if not self._split_fields:
             return []
-        selection = {"bool": {"must": self._clause(sieve), "filter": self._selecting(query, span)}}
-        return self._read(selection, limit, "asc") + self._read(selection, limit, "desc")
+        held = {"must": self._clause(sieve), "filter": self._selecting(query, span)}
+        marked = held | {"should": self._holding(" ".join(marks), "or")}
+        return self._read({"bool": held}, limit, "asc") + self._read(
+            {"bool": marked}, limit, "desc"
+        )
+
+    def takes(self, clauses: int) -> bool:
+        """The limit is a setting, or follows from the heap, and `read` may see neither."""
+        field = self.searcher.layout.text_fields[0]
+        terms = [{"term": {field: f"\0{number}"}} for number in range(clauses)]
+        try:
+            self.searcher.counted({"bool": {"should": terms}})
+        except (ServerError, UsageError):
+            return False
+        return True
 
     def counts(self, query: Query, asked: Sequence[tuple[Sieve, Span]]) -> list[int]:
         counts: list[int] = []
@@ -78,15 +95,15 @@ class ClusterLines:
     def _clause(self, sieve: Sieve) -> Json:
         choices = [self._in_text(sieve)] if self._split_fields else []
         for field, indices in self.searcher.layout.unsplit:
-            spelt = [{"terms": {"_index": indices}}, {"regexp": {field: sieve.regexp}}]
+            spelt = any_of([{"regexp": {field: each}} for each in sieve.regexps])
             absent = [{"regexp": {field: patterns.holding(word)}} for word in sieve.absent]
-            choices.append({"bool": {"filter": spelt, "must_not": absent}})
+            choices.append({"bool": {"filter": [in_indices(indices), spelt], "must_not": absent}})
         return any_of(choices)
 
     def _in_text(self, sieve: Sieve) -> Json:
-        def holding(text: str) -> Json:
-            options = {"type": "cross_fields", "operator": "and", "lenient": True}
-            return {"multi_match": {"query": text, "fields": self._split_fields, **options}}
+        absent = list(map(self._holding, sieve.absent))
+        return {"bool": {"must": self._holding(" ".join(sieve.words)), "must_not": absent}}
 
-        absent = list(map(holding, sieve.absent))
-        return {"bool": {"must": holding(" ".join(sieve.words)), "must_not": absent}}
+    def _holding(self, words: str, operator: str = "and") -> Json:
+        options = {"type": "cross_fields", "operator": operator, "lenient": True}
+        return {"multi_match": {"query": words, "fields": self._split_fields, **options}}

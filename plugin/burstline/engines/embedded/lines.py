@@ -49,12 +49,23 @@ class EmbeddedLines:
         hits = self.index.searcher.search(selection, limit, False, TIME_MS).hits
         return sorted(self._read([address for _, address in hits]), reverse=True)
 
-    def extremes(self, query: Query, span: Span, sieve: Sieve, limit: int) -> list[LogLine]:
+    def extremes(
+        self, query: Query, span: Span, sieve: Sieve, limit: int, marks: Sequence[str]
+    ) -> list[LogLine]:
+        if self.index.layout.unsplit:
+            return []
         unscored = tantivy.Query.const_score_query(self.index.selecting(query, [span]), 0.0)
-        selection = all_of([self._query(sieve), unscored])
-        both_ways = (tantivy.Query.boost_query(selection, sign) for sign in (-1.0, 1.0))
+        held = all_of([self._query(sieve), unscored])
+        marked = [(Occur.Should, it) for word in marks for it in self._holding(word)]
+        both_ways = (
+            tantivy.Query.boost_query(held, -1.0),
+            tantivy.Query.boolean_query([(Occur.Must, held), *marked]),
+        )
         search = self.index.searcher.search
         return self._read([at for it in both_ways for _, at in search(it, limit, False).hits])
+
+    def takes(self, clauses: int) -> bool:
+        return True
 
     def counts(self, query: Query, asked: Sequence[tuple[Sieve, Span]]) -> list[int]:
         return [self.index.count_of(self._selecting(query, *each)) for each in asked]
@@ -71,7 +82,7 @@ class EmbeddedLines:
 
     def _query(self, sieve: Sieve) -> tantivy.Query:
         if columns := self.index.layout.unsplit:
-            holding = any_of([self._spelt(sieve, column) for column, _ in columns])
+            holding = any_of([self._spelt(it, name) for name, _ in columns for it in sieve.regexps])
         else:
             holding = all_of([it for word in sieve.words for it in self._holding(word)])
         absent = filter(None, map(self._holding, sieve.absent))
@@ -84,8 +95,8 @@ class EmbeddedLines:
         terms = self.index.layout.analyzer.query_terms(word)
         return [self.index.compiled(Stems(stems, word)) for stems in terms]
 
-    def _spelt(self, sieve: Sieve, column: str) -> tantivy.Query:
-        whole = f"(?s){patterns.exactly(column_term(column, ''))}{sieve.regexp}"
+    def _spelt(self, regexp: str, column: str) -> tantivy.Query:
+        whole = f"(?s){patterns.exactly(column_term(column, ''))}{regexp}"
         try:
             return tantivy.Query.regex_query(self.index.schema, COLUMNS, whole)
         except ValueError:  # Too large an automaton. Lines that no sieve holds are read.
