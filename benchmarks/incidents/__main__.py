@@ -58,8 +58,10 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--details", action="store_true", help="print every alert")
+    parser.add_argument("--to-the-end", action="store_true", help="to count an incident's alerts")
     given = parser.parse_args()
-    one = partial(replayed, given.generator, watched.pages_of, given.details)
+    pages_of = partial(watched.pages_of, to_the_end=given.to_the_end)
+    one = partial(replayed, given.generator, pages_of, given.details)
     with ProcessPoolExecutor(given.processes) as pool:
         runs = list(pool.map(one, range(given.first_seed, given.first_seed + given.seeds)))
     print(*table(runs), sep="\n")

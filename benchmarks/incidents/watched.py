@@ -22,8 +22,8 @@ from burstline_indexer.load import load_rows
 _WAKING = ("began", "escalated", "began-and-ended")
 
 
-def pages_of(logs: Scenario) -> list[Page]:
-    """Minute by minute from before each incident until it is named, and then now and again."""
+def pages_of(logs: Scenario, *, to_the_end: bool = False) -> list[Page]:
+    """Minute by minute from before each incident until it is named, or `to_the_end` of it."""
     pages: list[Page] = []
     with _watching(logs, pages) as run:
         for now in () if logs.incidents else risky_moments(logs):
@@ -31,10 +31,11 @@ def pages_of(logs: Scenario) -> list[Page]:
         for incident in sorted(logs.incidents.values(), key=lambda each: each.start):
             step = 180 * MINUTE if incident.name == "slow rise" else MINUTE
             now = incident.start - step
-            while now <= last_chance(incident):
+            while now < last_chance(incident) and (
+                to_the_end or delay_min(incident, pages) is None
+            ):
                 run(now)
-                is_named = delay_min(incident, pages) is not None
-                now += max(step, (incident.end - incident.start) / 4) if is_named else step
+                now += step
             run(last_chance(incident))
     return pages
 

@@ -18,6 +18,7 @@ from burstline.model.rhythm import has_rhythm, usual_clock
 from burstline.model.scans import ClockMaker, Scan, scans_of
 from burstline.model.selection import Selection, select
 from burstline.model.settings import DEFAULTS, Settings
+from burstline.model.significance import padded_less
 from burstline.model.spacings import comes_singly
 from burstline.model.thresholds import Threshold
 from burstline.model.volume import Volume
@@ -89,11 +90,13 @@ def detect_bursts(
     delta_per_ms = parameters.delta / DAY_MS
     decoder = Decoder(parameters.beta, parameters.gamma, delta_per_ms, not parameters.paper)
     thresholds = hits.thresholds(parameters.method, left_out, settings)
-    scans, clock_for = scans_of(thresholds, baseline, decoder, settings)
+    is_log = parameters.copies is Copies.ALL and settings.singly_s < math.inf
+    # Whatever is small enough to pass the test must be able to be a job's run too.
+    for_jobs = padded_less(settings, hits.span) if is_log else settings
+    scans, clock_for = scans_of(thresholds, baseline, decoder, for_jobs)
     is_weighted = parameters.method is Method.CORRECTED and hits.relevance.min(initial=1) < 1
     weighted = hits.weighted(left_out) if is_weighted else thresholds[-1]
     every = scans[-1]
-    is_log = parameters.copies is Copies.ALL and settings.singly_s < math.inf
     singly = is_log and comes_singly(every.threshold.cells, every.clock)
     test = ScanTest(scans, weighted, clock_for(weighted.cells), settings, singly=singly)
     selection = select(test, parameters.alpha, hits.asked_from)

@@ -19,10 +19,10 @@ from burstline.model.significance import (
     log_likelihood_ratio,
     p_value,
     padded,
+    padded_less,
     threshold_penalties,
 )
 from burstline.model.thresholds import Threshold
-from burstline_indexer.core.times import SECOND_MS
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,7 @@ class ScanTest:
     ) -> None:
         """Hits that are known to come `singly` need smaller allowances for clumping."""
         self.scans, self.clock, self.settings, self._weighted = scans, clock, settings, weighted
-        share = settings.singly_s * SECOND_MS / (clock.span[1] - clock.span[0]) if singly else 1
-        self._testing = replace(settings, padding_share=min(settings.padding_share, share))
+        self._testing = padded_less(settings, clock.span) if singly else settings
         self._doubt = float(singly)  # Standard errors by which a dispersion must exceed chance.
         self._penalties = threshold_penalties([scan.threshold for scan in scans], settings)
         self._discounts: dict[int, float] = {}

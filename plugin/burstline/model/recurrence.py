@@ -94,7 +94,9 @@ def _steep_peaks(
     kept = (ends - starts < _LONGEST_RUNS_MS[-1]) & (hits >= 2 * expected)
     values = evidence(hits[kept], threshold.total, expected[kept] / threshold.total, settings)
     steep = candidates.where(kept)
-    return steep.where(steep.peaks(values, above=0))
+    # For each cycle apart, or a peak that spans two daily runs would hide both.
+    fitting = (np.where(steep.end - steep.start < it, values, 0) for it in _LONGEST_RUNS_MS[1:])
+    return steep.where(np.union1d(*(steep.peaks(each, above=0) for each in fitting)))
 
 
 def _explained(

@@ -8,6 +8,7 @@ run time. The scoreboard checks the outcome on streams with no burst.
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from burstline.domain.options import DEFAULT_ALPHA
 from burstline.model.arrays import Floats
 from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold
+from burstline_indexer.core.times import SECOND_MS
 
 FEWEST_HITS = 3  # In a burst.
 FEWEST_WINDOWS = 16  # To measure a variance in.
@@ -33,6 +35,12 @@ def log_likelihood_ratio(hits: Floats, total: Floats | float, share: Floats) -> 
 def padded(share: Floats, total: Floats | float, settings: Settings) -> Floats:
     padding = np.minimum(settings.padding_share, settings.padding_hits / total)
     return np.asarray(np.minimum(share + padding, 1))
+
+
+def padded_less(settings: Settings, span: tuple[float, float]) -> Settings:
+    """The settings for hits that come singly."""
+    share = settings.singly_s * SECOND_MS / (span[1] - span[0])
+    return replace(settings, padding_share=min(settings.padding_share, share))
 
 
 def evidence(
