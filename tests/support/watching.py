@@ -3,14 +3,22 @@
 import json
 import random
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
 import pytest
+from msgspec.structs import replace as evolve
 
 from burstline.domain.limits import Limits
+from burstline.domain.options import Search
+from burstline.domain.results import BurstKind, FieldValue, Status
+from burstline.watch.alerting import advance
+from burstline.watch.ledger import Ledger
+from burstline.watch.settings import Topic
+from burstline.watch.survey import Survey
 from burstline_indexer.core.retry import Backoff
-from tests.support.made_up import at
+from tests.support.made_up import at, burst, result
 from tests.support.proxy import Proxy, reply
 from tests.support.sites import COMMAND
 
@@ -19,6 +27,50 @@ PAST_FLOOD = (50, 54)
 FLOOD = (200, 206)
 NO_PAUSES = Limits(backoff=Backoff((0, 0, 0), (0, 0, 0)))
 _WORDS = ["".join(random.Random(seed).choices("bcdfghklmnprtvz", k=6)) for seed in range(400)]
+
+
+TOPIC = Topic(name="floods", search=Search(index="news", query="flood"))
+
+
+def run(hour, *bursts, **changes):
+    """A result over the hundred hours up to `hour`."""
+    return result(hour - 100, hour, *bursts, width=50, **changes)
+
+
+def going(start, end, **changes):
+    return burst(start, end, status=Status.ONGOING, **changes)
+
+
+def on(host):
+    """The fields of a burst in one host's group."""
+    return {"group": FieldValue("host", host), "id": host}
+
+
+def drop(hits=0, expected=100.0):
+    """The fields of a drop."""
+    sizes = {"hits": hits, "expected": expected, "lift": hits / expected, "level": 0}
+    return {"kind": BurstKind.DROP, "documents": (), "terms": (), **sizes}
+
+
+def alerts_of(runs, **settings):
+    """For each result or survey, the alerts that it raises. The ledger is stored in between."""
+    ledger, raised, topic = None, [], replace(TOPIC, **settings)
+    for each in runs:
+        survey = each if isinstance(each, Survey) else Survey(each)
+        ledger, alerts = advance(ledger, topic, survey, survey.result.end)
+        ledger = msgspec.json.decode(msgspec.json.encode(evolve(ledger, outbox=())), type=Ledger)
+        raised.append(alerts)
+    return raised
+
+
+def told(runs, **settings):
+    """The same in words, such as "began:web-1 ended"."""
+    return [
+        " ".join(
+            f"{it.event}:{it.burst.group.value}" if it.burst.group else it.event for it in each
+        )
+        for each in alerts_of(runs, **settings)
+    ]
 
 
 def articles(start, end, per_hour, words=""):

@@ -7,29 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burstline.domain.options import ModelOptions, Search
-from burstline.domain.results import Status
+from burstline.domain.options import ModelOptions
 from burstline.watch import alerting
 from burstline.watch.ledger import Ledger
-from burstline.watch.settings import Topic
 from burstline.watch.survey import NewWords, Survey
-from tests.support import made_up
 from tests.support.made_up import at, burst, hour_of
-
-TOPIC = Topic(name="floods", search=Search(index="news", query="flood"))
+from tests.support.watching import TOPIC, going, run
 
 
 def advance(ledger, topic, result, now, *searches):
     return alerting.advance(ledger, topic, Survey(result, *searches), now)
-
-
-def run(hour, *bursts, **changes):
-    """A result over the hundred hours up to `hour`."""
-    return made_up.result(hour - 100, hour, *bursts, width=50, **changes)
-
-
-def going(start, end, **changes):
-    return burst(start, end, status=Status.ONGOING, **changes)
 
 
 def events(*results):

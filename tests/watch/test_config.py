@@ -7,7 +7,7 @@ import typer
 
 from burstline import cli
 from burstline.backends.location import Location
-from burstline.domain.options import Baseline, ModelOptions
+from burstline.domain.options import NO_CAUSES, Baseline, ExplainOptions, ModelOptions, Search
 from burstline.watch.config import load_config
 from burstline.watch.keys import TOP_KEYS, TOPIC_KEYS
 from burstline.watch.targets import targets_by_topic
@@ -65,6 +65,15 @@ def test_topics_lie_over_the_defaults(load, tmp_path):
     assert disks.model == ModelOptions(baseline=Baseline.VOLUME, beta=2, delta=float("inf"))
 
 
+def test_a_topic_takes_from_the_defaults_only_what_suits_it(load):
+    defaults = '[defaults]\nindex = "a"\nquery = "b"\nby = "c"\ndirection = "down"\nalpha = 0.01\n'
+    own = 'no-explain = true\n[topics]\na = {discover = true}\nb = {explain-field = "host"}'
+    stories, plain = load(defaults + own).topics
+    assert (stories.search, stories.model) == (Search(index="a"), ModelOptions(alpha=0.01))
+    assert (plain.search.by, plain.model.direction) == ("c", "down")
+    assert (stories.explain, plain.explain) == (NO_CAUSES, ExplainOptions(explain_fields=("host",)))
+
+
 def test_a_file_from_windows_reads_the_same(load):
     assert load(FULL.replace("\n", "\r\n").encode("utf-8-sig")) == load(FULL)
 
@@ -106,6 +115,20 @@ def test_options_win_and_take_no_credentials_to_another_cluster(load):
         (TOPIC + 'from = "2024"\nwindow = "1d"', "topics.floods: It has both", ""),
         (TOPIC + 'syntax = "dsl"\nquery = "{"', "topics.floods.query: The query is not JSON", ""),
         (TOPIC + 'time-field = "a"\ntime_field = "b"', "time_field: It is given twice", ""),
+        (TOPIC + 'discover = true\nquery = "a"', "floods.query: A topic that discovers", "filter"),
+        (TOPIC + 'discover = true\nby = "host"', "floods.by: A topic that discovers", ""),
+        (TOPIC + 'discover = true\ndirection = "both"', "floods.direction: A topic that", ""),
+        (
+            "[defaults]\ndiscover = true\n" + TOPIC + "beta = 2",
+            "floods.beta: A topic that discovers",
+            "discover = false",
+        ),
+        (TOPIC + 'explain-field = "a"\nno-explain = true', "topics.floods: It has both", ""),
+        (TOPIC + "min-lift = 0.5", "topics.floods.min-lift: It cannot be 0.5", "from 1 up"),
+        (TOPIC + "min-hits = 1.5", "topics.floods.min-hits: It must be a whole number", ""),
+        (TOPIC + 'severity = "high"', "topics.floods.severity: It must be one of info", ""),
+        (TOPIC + 'mute = "nights"', "topics.floods.mute: 'nights' is not a mute", "Sat,Sun"),
+        ("metrics-port = 70000\n" + TOPIC, "metrics-port: It cannot be 70000", "65535"),
         (TOPIC + 'url = "http://a"', "topics.floods.url: There is no such key", "top of the file"),
         ('[topics."a b"]\nquery = "x"', 'topics."a b": It has no index', "[defaults]"),
         ('[topics.""]\nindex = "x"', "topic's name", ""),
@@ -169,7 +192,7 @@ def test_a_missing_file_is_a_usage_error():
 
 def test_every_option_of_what_and_where_to_search_is_a_documented_key():
     options = typer.main.get_command(cli.app).commands["detect"].params
-    panels = ("Where", "Documents", "Model")
+    panels = ("Where", "Documents", "Model", "Causes")
     flags = {item.opts[0][2:] for item in options if getattr(item, "rich_help_panel", "") in panels}
     assert flags - {*TOP_KEYS, *TOPIC_KEYS} == {"to"}
     manual = (ROOT / "docs" / "service.md").read_text()

@@ -13,17 +13,22 @@ import requests
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from burstline.domain.results import Document, Status
+from burstline.domain.results import Cause, Document, FieldValue, Pattern, Status
 from burstline.domain.times import Resolution
 from burstline.store.reconcile import as_saved
-from burstline.watch.ledger import Alert, AlertEvent
+from burstline.watch.ledger import Alert, AlertEvent, AlertPart, Folding, Severity
 from burstline.watch.message import compose
 from burstline.watch.targets import AlertTarget, DeliveryError
+from tests.support import watching
 from tests.support.made_up import at, burst, result
 from tests.support.proxy import Answer, Proxy, drop, refuse, reply
 
 HOSTILE = "<!channel> <b>@everyone</b> [prize](http://a.example) \x1b[2J\r\nBcc: x@a.example"
 KIBANA = "https://me:hunter2@kibana.example/s/ops"
+SLACK = "slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ"
+PAGERDUTY = "pagerduty://routingkey@apikey"
+DISCORD = f"discord://{'1' * 18}/{'t' * 64}"
+TEAMS = "workflows://teams.example/0123456789abcdef/signature"
 
 
 def alert(text="River floods", **changes):
@@ -70,7 +75,7 @@ def test_a_date_is_not_moved_into_the_readers_zone():
 
 @pytest.mark.parametrize(
     "url",
-    ["slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ", f"discord://{'1' * 18}/{'t' * 64}"],
+    [SLACK, DISCORD],
 )
 def test_a_headline_pings_nobody_in_a_chat(url):
     answer = mock.Mock(status_code=200, content=b"ok", text="ok", headers={})
@@ -94,14 +99,10 @@ def test_a_headline_stays_text_in_an_email():
     assert body.get_content_type() == "text/plain" or "<b>" not in body.get_content()
 
 
-PAGERDUTY = "pagerduty://routingkey@apikey"
-DISCORD = f"discord://{'1' * 18}/{'t' * 64}"
-TEAMS = "workflows://teams.example/0123456789abcdef/signature"
-
-
 def sent_to(url, *alerts):
     """The address and JSON of each request that leaves for the service."""
-    answer = mock.Mock(status_code=200, content=b'{"requestId": "r"}', text="ok", headers={})
+    content = b"ok" if url == SLACK else b'{"requestId": "r"}'
+    answer = mock.Mock(status_code=200, content=content, text="ok", headers={})
     with mock.patch.object(requests.Session, "send", return_value=answer) as send:
         for each in alerts:
             AlertTarget("service", url).send_alert(each, KIBANA)
@@ -232,3 +233,81 @@ def test_a_filter_is_named():
     message = compose(alert("", filters=(("log.level", "ERROR"),)), None)
     assert "Filter: log.level=ERROR in news" in message.body
     assert "all documents" not in message.body
+
+
+def in_a_log(value="web-1", template="Took <*> ms for <*>", **changes):
+    cause = Cause(field="pod", value=value, hits=28, share=0.93, usual_share=0.08)
+    fields = {
+        "group": FieldValue("host", value),
+        "causes": (cause,),
+        "patterns": (Pattern(template=template, hits=25, new=True),),
+    }
+    plain = alert()
+    return replace(plain, burst=replace(plain.burst, **fields | changes))
+
+
+def test_an_alert_leads_with_the_cause_and_shows_patterns_in_place_of_lines():
+    message = compose(in_a_log(), None)
+    assert message.title == "Burst began: host=web-1 (River floods)"
+    assert message.body.startswith("pod=web-1 in host=web-1: 28 of 30 hits, usually 8%\n30 hits")
+    assert "• 25 × Took <*> ms for <*> (new)" in message.body
+    assert not any(text in message.body for text in ("levee", "• River"))
+    assert [(it["field"], it["value"]) for it in message.fields["groups"]] == [("host", "web-1")]
+
+
+@pytest.mark.parametrize("url", [SLACK, DISCORD, TEAMS])
+def test_groups_causes_and_patterns_stay_text_in_a_chat(url):
+    hostile = in_a_log(HOSTILE, f"Took <*> ms for <*> {HOSTILE}")
+    parts = (AlertPart.of(hostile.burst),) * 2
+    storm = replace(hostile, folding=Folding(parts=parts, remaining=(HOSTILE,)))
+    for _, each in sent_to(url, hostile, storm):
+        sent = json.dumps(each, ensure_ascii=False)
+        assert "Took ‹∗› ms for ‹∗›" in sent
+        assert not any(live in sent for live in ("<!channel", "@everyone", "](http://a", "\\u001b"))
+
+
+@pytest.mark.parametrize(
+    ("hits", "event", "title", "figures"),
+    [
+        (0, "began", "Went quiet", "No hits since 2024-03-11 00:00:00+00:00, where 100.0 were"),
+        (20, "began", "Fell", "were expected: 20% of usual, p-value"),
+        (0, "ended", "Is back", "No hits"),
+        (20, "withdrawn", "Drop withdrawn", "this was no drop"),
+    ],
+)
+def test_a_drop_has_words_of_its_own(hits, event, title, figures):
+    fallen = in_a_log(**watching.drop(hits), causes=(), patterns=())
+    message = compose(replace(fallen, event=AlertEvent(event)), None)
+    assert message.title == f"{title}: host=web-1 (River floods)"
+    assert figures in message.body
+    assert "lift" not in message.body
+
+
+@pytest.mark.parametrize(
+    ("severity", "kind", "priority"),
+    [
+        ("info", "info", "P5"),
+        ("warning", "warning", "P3"),
+        ("error", "failure", "P2"),
+        ("critical", "failure", "P1"),
+    ],
+)
+def test_a_severity_reaches_each_service_in_its_own_terms(severity, kind, priority):
+    began, _, ended = (replace(it, severity=Severity(severity)) for it in whole_story())
+    (_, hooked), (_, over) = sent_to("json://hook.example", began, ended)
+    assert (hooked["severity"], hooked["type"], over["type"]) == (severity, kind, "success")
+    assert hooked["title"] == f"[{severity.upper()}] Burst began: River floods"
+    [(_, paged)] = sent_to(PAGERDUTY, began)
+    assert (paged["event_action"], paged["payload"]["severity"]) == ("trigger", severity)
+    for url in ("opsgenie://apikey", "jira://apikey"):
+        assert [each["priority"] for _, each in sent_to(url, began)] == [priority]
+    assert sent_to(f"{PAGERDUTY}?severity=error", began)[0][1]["payload"]["severity"] == "error"
+
+
+def test_a_reminder_opens_no_second_incident_and_a_partial_end_resolves_none():
+    began, _, ended = whole_story()
+    reminder = replace(began, id="a1-reminder", event=AlertEvent.REMINDER, repeats=began.id)
+    sent = sent_to(PAGERDUTY, began, reminder, replace(ended, closes=()))
+    assert [(each["event_action"], each["dedup_key"]) for _, each in sent] == [
+        ("trigger", "burstline-a1-began")
+    ] * 2

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from burstline.backends.base import Backend
@@ -10,11 +12,13 @@ from burstline.detection.no_hits import why_no_hits
 from burstline.detection.opening import open_stream
 from burstline.doctor.cluster import check_access, check_privileges, check_version
 from burstline.doctor.findings import Finding, Verdict, failed, ok
+from burstline.doctor.topics import check_topic_keys
 from burstline.domain.options import Search
 from burstline.domain.spans import ALL_TIME
 from burstline.query.parse import Query
 from burstline.store.records import Outcome
 from burstline.store.store import Store
+from burstline.watch.keys import as_keys
 from burstline.watch.settings import Config, Topic
 from burstline.watch.targets import targets_by_topic
 from burstline_indexer.connection import ServerError
@@ -23,19 +27,20 @@ from burstline_indexer.core.errors import BurstlineError
 
 def diagnose(config: Config, search: Search | None, *, test_alerts: bool) -> Iterator[Finding]:
     """Check the file's topics, if there are any, and `search`."""
-    searches = [(f"Topic {topic.name}", topic.search) for topic in config.topics]
-    searches += [(f"Index {search.index}", search)] if search else []
+    searches = [*(topic.search for topic in config.topics), *filter(None, [search])]
     try:
         with config.location.open() as backend:
             if isinstance(backend, ClusterBackend):
                 yield from check_access(backend.connection, config.location.access, config.prefix)
                 yield check_version(backend.connection)
-                indices = sorted({search.index for _, search in searches})
+                indices = sorted({each.index for each in searches})
                 yield from check_privileges(backend.connection, indices, config)
             else:
                 yield _check_folder(Path(backend.address))
-            for name, one in searches:
-                yield from _check_search(backend, name, one)
+            for topic in config.topics:
+                yield from _check_topic(backend, topic)
+            if search:
+                yield from _check_search(backend, f"Index {search.index}", search)
             yield _check_results(backend.store(config.prefix))
     except BurstlineError as error:
         yield failed("Connection", error)
@@ -48,6 +53,15 @@ def _check_folder(folder: Path) -> Finding:
         return ok("Engine", f"No cluster is named, so the embedded engine works in {folder}.")
     message = f"{nearest} is not a folder that can be written to."
     return Finding(Verdict.FAILED, "Engine", message, "Give another `data_dir`.")
+
+
+def _check_topic(backend: Backend, topic: Topic) -> Iterator[Finding]:
+    check = f"Topic {topic.name}"
+    findings = list(_check_search(backend, check, topic.search))
+    if all(finding.verdict is not Verdict.FAILED for finding in findings):
+        findings += check_topic_keys(backend, check, topic, datetime.now(UTC))
+    for finding in findings:
+        yield replace(finding, message=as_keys(finding.message), hint=as_keys(finding.hint))
 
 
 def _check_search(backend: Backend, check: str, search: Search) -> Iterator[Finding]:

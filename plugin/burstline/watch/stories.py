@@ -13,6 +13,7 @@ from burstline.domain.commands import DiscoverOptions
 from burstline.domain.options import ModelOptions
 from burstline.domain.results import Burst, Result, Status
 from burstline.domain.spans import Span
+from burstline.model.answer import unanswered
 from burstline.model.grid import granularity_of
 from burstline.model.hits import Hits, ScoredHits
 from burstline.model.parameters import parameters_of
@@ -122,4 +123,4 @@ def _as_result(discovery: Discovery, bursts: Sequence[Burst]) -> Result:
     )
     parameters = parameters_of(ModelOptions(alpha=discovery.alpha), hits)
     shared |= {"bursts": tuple(bursts)}
-    return Result(**shared, query="", hits=discovery.documents, parameters=parameters)
+    return unanswered(Result(**shared, query="", hits=discovery.documents, parameters=parameters))
