@@ -8,6 +8,7 @@ pytest_plugins = [
         "corpora",
         "browser",
         "labelled",
+        "lines",
         "loading",
         "planted",
         "watching",

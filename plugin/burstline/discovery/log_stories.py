@@ -30,6 +30,7 @@ from burstline_indexer.core.times import from_ms
 
 _TESTS_PER_STORY, _SPARE_TESTS = 2, 30  # A limit on work.
 _LINES_CHECKED, _BURSTS_CHECKED = 50, 3
+_NEARLY_ALL = 0.99  # Of a span.
 _MOST_TERMS = 8
 
 
@@ -40,6 +41,7 @@ class _Tested(NamedTuple):
 
 
 def log_stories(stream: Stream, options: DiscoverOptions, after_ms: int) -> Findings:
+    stream = _from_first_line(stream)
     census = Census(stream.snapshot, EVERYTHING, stream.with_history)
     tallies = [it for it in census.tallies.values() if it.lines >= FEWEST_HITS]
     suspects = suspected_patterns(stream, tallies, census.unread, options.alpha, after_ms)
@@ -70,6 +72,13 @@ def log_stories(stream: Stream, options: DiscoverOptions, after_ms: int) -> Find
         more=bool(waiting) or len(passed) > len(listed),
         notes=_notes(stream, census),
     )
+
+
+def _from_first_line(stream: Stream) -> Stream:
+    """The time before a young index began was not quiet: beside it, every pattern would burst."""
+    recorded = stream.span.cut_to(stream.outermost_ms[0], stream.span.end_ms)
+    is_young = not stream.history and recorded.length_ms < _NEARLY_ALL * stream.span.length_ms
+    return replace(stream, span=recorded) if is_young else stream
 
 
 def _ranked(found: list[tuple[_Tested, Burst]]) -> list[tuple[_Tested, Burst]]:

@@ -16,6 +16,7 @@ from burstline_indexer.core.text import counted
 
 # For how long a result speaks of the present. It leaves a daily cron job room to be late.
 RECENT = timedelta(days=2)
+MASK = "<*>"  # What varies in a template.
 CHANCE_CEILING = 10  # Activation stays below this outside the bursts that passed the test.
 
 
@@ -63,8 +64,8 @@ def share_text(share: float) -> str:
 class Pattern(msgspec.Struct, frozen=True, kw_only=True):
     """Log lines that differ only in their numbers, ids and names."""
 
-    template: str  # With <*> for what varies.
-    hits: int  # Those of the burst that fit it.
+    template: str  # With a `MASK` for what varies.
+    hits: int  # Those of the burst that fit it. If they set it off, also those just before.
     new: bool = False  # Whether no earlier line of the time analysed fits it.
     expected: float = 0.0  # How many would usually fit it in that time.
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from burstline.domain.limits import Limits
+from burstline.domain.results import MASK
 from burstline.domain.spans import Span
 from burstline.model.hits import Histogram
 from burstline.query.parse import Query
 from burstline.query.patterns import exactly
 
-MASK = "<*>"
 CUT = "…"  # Ends a masked line that goes on.
 
 

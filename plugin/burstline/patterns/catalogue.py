@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 
+from burstline.domain.results import MASK
 from burstline.engines.base import IndexLayout
-from burstline.engines.lines import MASK, Sieve
+from burstline.engines.lines import Sieve
 from burstline.patterns.joining import Joiner, Words
 from burstline.patterns.masking import masked, shown, words_of
 

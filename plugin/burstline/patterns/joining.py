@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations, count
 
-from burstline.engines.lines import MASK
+from burstline.domain.results import MASK
 from burstline.patterns.masking import TOKEN, is_word, words_of
 from burstline.patterns.outcomes import is_outcome
 

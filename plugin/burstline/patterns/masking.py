@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from burstline.engines.lines import CUT, MASK
+from burstline.domain.results import MASK
+from burstline.engines.lines import CUT
 from burstline.patterns.secrets import without_secrets
 from burstline_indexer.core.text import printable
 from burstline_indexer.text.scripts import UNSPACED
@@ -13,13 +14,13 @@ _MOST_CHARS = 200
 # Every analyzer splits at what ends a token, so a token that is kept can be searched for.
 _INNER = rf"""[^\s=,;()\[\]{{}}<>"|*…{UNSPACED}\u3000-\u3004\uff01-\uff0f\uff1a-\uff1f]"""
 TOKEN = re.compile(
-    rf"[{UNSPACED}]{{1,100}}|[\w/\\~$%+@](?:(?:(?!\.\.){_INNER})*[\w/\\%+\u0300-\u0dff])?"
+    rf"[{UNSPACED}]{{1,100}}|[\w/\\~$%+@](?:(?:(?!\.\.){_INNER})*(?![{UNSPACED}])[\w/\\%+\u0300-\u0dff])?"
 )
 
 _LAST_TOKEN = re.compile(r"[\w@.+-]{1,100}$")
 # A URL, a path with a query, and an e-mail address may hold what would end a token.
 _ADDRESS = re.compile(r"""(?<![^\s"'(<\[=])(?:[\w+.-]+://|/[^\s"'?]*\?)[^\s"'<>]+""")
-_EMAIL = re.compile(r"""(?<![^\s"(<\[=,;])[^\s"(<\[=,;@]+@[^\s")>\],;]*\w""")
+_EMAIL = re.compile(r"""(?<![^\s"(<\[=,;])[^\s"(<\[=,;@]+(?:\+[^\s"(<\[,;@]+)?@[^\s")>\],;]*\w""")
 _DATE_NAMES = re.compile(
     r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? +(?=\d|[A-Z][a-z]{2,8} +\d)"
     r"|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t?ember|ober)?"

@@ -21,11 +21,11 @@ def lead_in(burst: Span, stream: Stream) -> Span:
 class Novelty:
     """Looks at all of a stream and its history, whatever the query and the group.
 
-    Ask in order of time. At the stream's very start nothing is new, as nothing came before.
+    Ask in order of time. At the index's very start nothing is new, as nothing came before.
     """
 
     def __init__(self, stream: Stream) -> None:
-        self._source, self._start_ms = stream.snapshot.lines, stream.with_history.start_ms
+        self._source, self._start_ms = stream.snapshot.lines, int(stream.parts[0].outermost_ms[0])
         self._matched: set[Words] = set()  # Their sieves hold earlier lines,
         self._seen: set[Words] = set()  # and some of those were read and do fit.
 

@@ -2,7 +2,7 @@
 
 from itertools import accumulate, pairwise
 
-from burstline.engines.lines import MASK
+from burstline.domain.results import MASK
 from burstline.patterns.catalogue import MOST_ABSENT, Catalogue
 from burstline.patterns.joining import Words
 from burstline.patterns.masking import words_of

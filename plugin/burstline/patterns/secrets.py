@@ -2,7 +2,7 @@
 
 import re
 
-from burstline.engines.lines import MASK
+from burstline.domain.results import MASK
 from burstline.patterns.outcomes import is_outcome
 
 _SECRET = "pass(?:word|wd|phrase|code)?|pwd|secret|token|key|credentials?"

@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from burstline.patterns.masking import MASK
+from burstline.domain.results import MASK
 
 
 class Markup(Enum):

@@ -11,13 +11,12 @@ from burstline.app.discover import is_disproved, share_terms
 from burstline.discovery.records import Discovery
 from burstline.domain.commands import DiscoverOptions
 from burstline.domain.options import ModelOptions
-from burstline.domain.results import Burst, Result, Status
+from burstline.domain.results import MASK, Burst, Result, Status
 from burstline.domain.spans import Span
 from burstline.model.answer import unanswered
 from burstline.model.grid import granularity_of
 from burstline.model.hits import Hits, ScoredHits
 from burstline.model.parameters import parameters_of
-from burstline.patterns.masking import MASK
 from burstline.store.reconcile import merged_bursts
 from burstline.store.records import SavedBurst, key_of, stream_of
 from burstline.watch.ledger import Episode, StoryMark
