@@ -38,9 +38,14 @@ class Tally:
 
 class Census:
     def __init__(
-        self, snapshot: Snapshot, query: Query, span: Span, most_lines: int | None = None
+        self,
+        snapshot: Snapshot,
+        query: Query,
+        span: Span,
+        most_lines: int | None = None,
+        catalogue: Catalogue | None = None,
     ) -> None:
-        self.catalogue = Catalogue(snapshot.layout)
+        self.catalogue = Catalogue(snapshot.layout) if catalogue is None else catalogue
         self.unread: Span | None = span  # Left if a limit is reached. Only sieves hold its lines.
         self._source, self._query = snapshot.lines, query
         self._times_ms: defaultdict[str, list[int]] = defaultdict(list)  # By masked form.
@@ -66,14 +71,14 @@ class Census:
 
     def _read(self, most_lines: int) -> None:
         limits, reach_ms = self._source.limits, math.inf
-        size = limits.first_lines
+        size, most_forms = limits.first_lines, len(self.catalogue) + limits.most_forms
         while (unread := self.unread) and most_lines > 0:
             window = unread.cut_to(max(unread.end_ms - reach_ms, unread.start_ms), unread.end_ms)
             forms, read_from_ms = self._read_page(window, min(size, most_lines))
             most_lines -= len(forms)
             rest = Span(unread.start_ms, read_from_ms)
             self.unread, sieves = rest if rest.length_ms else None, len(self._sieved)
-            if not self.unread or most_lines <= 0 or len(self.catalogue) >= limits.most_forms:
+            if not self.unread or most_lines <= 0 or len(self.catalogue) >= most_forms:
                 return
             self._sieve_common(forms, rest)
             may_grow = rest == unread or size < _LARGEST_PAGE * limits.first_lines

@@ -39,6 +39,9 @@ class _PatternReader:
     def __init__(self, stream: Stream, query: Query, most_lines: int) -> None:
         self._stream, self._query, self._most_lines = stream, query, most_lines
         self._novelty = Novelty(stream)
+        # A burst alone may have too few lines to show which words vary.
+        self._catalogue = Catalogue(stream.snapshot.layout)
+        self._catalogue.learn(hit.line for hit in stream.sample)
         self._totals: dict[tuple[FieldValue | None, Words], int] = {}
         self._all: dict[FieldValue | None, int] = {}
 
@@ -48,8 +51,8 @@ class _PatternReader:
     def _raised(self, burst: Burst) -> tuple[Pattern, ...]:
         snapshot = self._stream.of_group(burst.group).snapshot
         wide = lead_in(burst.span, self._stream).hull(burst.span)
-        census = Census(snapshot, self._query, wide, self._most_lines)
-        catalogue, tallies = census.catalogue, census.tallies
+        census = Census(snapshot, self._query, wide, self._most_lines, self._catalogue)
+        catalogue, tallies = self._catalogue, census.tallies
         keys = sorted(tallies, key=lambda key: (-tallies[key].lines, key))
         if len(keys) > _MOST_WEIGHED:  # What set the burst off is among the first to appear.
             by_onset = sorted(
@@ -58,7 +61,7 @@ class _PatternReader:
             keys = [*keys[:_COMMONEST], *by_onset][:_MOST_WEIGHED]
         inside = census.counts(keys, burst.span)
         widely = census.counts(keys, wide) if census.unread else [tallies[it].lines for it in keys]
-        totals = self._totals_of(burst.group, keys, catalogue)
+        totals = self._totals_of(burst.group, keys)
         # A template that the engine cannot find would seem to have no earlier lines.
         findable = [key for key, total in zip(keys, totals, strict=True) if total]
         new = self._novelty.unseen(findable, catalogue, wide.start_ms)
@@ -87,13 +90,13 @@ class _PatternReader:
     def _missing(self, drop: Burst) -> tuple[Pattern, ...]:
         """Of the templates of the last lines before a drop, those that it lacks most."""
         snapshot = self._stream.of_group(drop.group).snapshot
-        source, catalogue = snapshot.lines, Catalogue(snapshot.layout)
+        source, catalogue = snapshot.lines, self._catalogue
         before = Span(self._stream.with_history.start_ms, drop.span.start_ms)
         lines = source.latest(self._query, before, source.limits.first_lines)
         seen = map(catalogue.key_of, catalogue.learn(line.text for line in lines))
         keys = list(filter(catalogue.is_searchable, dict.fromkeys(seen)))[:_MOST_WEIGHED]
         inside = source.counts(self._query, [(catalogue.sieve(key), drop.span) for key in keys])
-        totals = self._totals_of(drop.group, keys, catalogue)
+        totals = self._totals_of(drop.group, keys)
         rate = drop.expected / max(self._all_of(drop.group) - drop.hits, 1)
         patterns = [
             Pattern(
@@ -115,12 +118,10 @@ class _PatternReader:
             self._all[group] = stream.snapshot.count(self._query, stream.with_history)
         return self._all[group]
 
-    def _totals_of(
-        self, group: FieldValue | None, keys: Sequence[Words], catalogue: Catalogue
-    ) -> list[int]:
+    def _totals_of(self, group: FieldValue | None, keys: Sequence[Words]) -> list[int]:
         stream = self._stream.of_group(group)
         unknown = [(group, key) for key in keys if (group, key) not in self._totals]
-        asked = [(catalogue.sieve(key), stream.with_history) for _, key in unknown]
+        asked = [(self._catalogue.sieve(key), stream.with_history) for _, key in unknown]
         counts = stream.snapshot.lines.counts(self._query, asked)
         self._totals.update(zip(unknown, counts, strict=True))
         return [self._totals[group, key] for key in keys]
