@@ -20,8 +20,8 @@ def found_by_link(server, index, result):
     """The ids that Discover would list, apart from its time picker."""
     state = decoded(result)[1]
     text = state["query"]["query"]
-    clauses = [pill["query"] for pill in state["filters"]]
+    clauses = [pill["query"] for pill in state["filters"] if not pill["meta"]["disabled"]]
     clauses += [{"query_string": {"query": text}}] if text else []
-    request = {"query": {"bool": {"filter": clauses}}, "size": 1000, "_source": False}
+    request = {"query": {"bool": {"filter": clauses}}, "size": 10_000, "_source": False}
     answer = server.connection.request("POST", f"/{index}/_search", request)
     return {hit["_id"] for hit in answer["hits"]["hits"]}

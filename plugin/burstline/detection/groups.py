@@ -18,7 +18,7 @@ from burstline.detection.pipeline import (
     settled_copies,
     without_bursts,
 )
-from burstline.detection.splitting import MOST_VALUES, GroupHits, SplitHits, split_hits
+from burstline.detection.splitting import GroupHits, SplitHits, split_hits
 from burstline.detection.stream import Stream
 from burstline.detection.suspects import Screen, fairly_ranked
 from burstline.domain.options import Fetch, ModelOptions, Parameters
@@ -180,11 +180,11 @@ def _as_used(
 def _with_limits(
     result: Result, field: str, split: SplitHits, count: int, left_out: list[str]
 ) -> Result:
-    left_out, others = list(dict.fromkeys(left_out)), max(count - split.hits, 0)
+    left_out, others = list(dict.fromkeys(left_out)), count - split.hits
     notes = []
     if not split.is_whole:
         notes.append(
-            f"Only the {MOST_VALUES:,} commonest values of {field} were tested, which leaves out "
+            f"Only the {split.values:,} commonest values of {field} were tested, which leaves out "
             f"{others:,} hits."
         )
     elif others:

@@ -54,7 +54,8 @@ def split_hits(
     else:
         groups = _in_buckets(stream, query, field, values, granularity)
     groups = [each for each in groups if len(each.cells)]
-    return SplitHits(groups, len(sizes), sum(size for _, size in sizes), is_whole)
+    held = source.count(field, [value for value, _ in sizes], query, span)
+    return SplitHits(groups, len(sizes), held, is_whole)
 
 
 def cells_of(hits: Hits, granularity: Granularity) -> Cells:

@@ -49,7 +49,7 @@ class Screen(NamedTuple):
 
     @property
     def _least(self) -> float:
-        return max(bar(min(self.alpha * _LENIENCE, 1)), 0)
+        return max(bar(self.alpha), 0)
 
     def _chosen(self, suspects: list[list[Suspect]]) -> list[int]:
         """The numbers of the groups that may pass once all are allowed for."""

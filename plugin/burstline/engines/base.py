@@ -156,6 +156,9 @@ class GroupSource(Protocol):
     def values(self, field: str, query: Query, span: Span, most: int) -> dict[str, int]:
         """The commonest values, as a filter spells them, and their hits."""
 
+    def count(self, field: str, values: Sequence[str], query: Query, span: Span) -> int:
+        """The hits that hold any of the values."""
+
     def hits(
         self, field: str, values: Sequence[str], query: Query, span: Span, count: int
     ) -> list[Hits]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import tzinfo
+from functools import cached_property
 
 import numpy as np
 
@@ -31,10 +32,10 @@ class LeastUsual:
         if self.zone is None:
             return expected
         (daily, days), (weekly, weeks) = (self._on_others(starts, ends, it) for it in _CYCLES_MS)
-        expected = np.where(weeks > 0, np.minimum(expected, _at_most(weekly)), expected)
+        expected = np.where(weeks > 0, _lowered(expected, weekly), expected)
         is_unknown = (weeks == 0) & ((days == 0) | self._meets_a_weekend(starts, ends, self.zone))
         by_days = (weeks < 2) & (days > 0)
-        expected = np.where(by_days, np.minimum(expected, _at_most(daily)), expected)
+        expected = np.where(by_days, _lowered(expected, daily), expected)
         unknown = self._first_of_its_kind(starts, ends, expected) if is_unknown.any() else expected
         return np.where(is_unknown, unknown, expected)
 
@@ -48,20 +49,29 @@ class LeastUsual:
         usual, count = usual_hits(hits, starts, ends, cycle_ms, life, most)
         is_timed = np.median(hits.cells.end - hits.cells.start) < HOUR_MS
         for change_ms in CLOCK_CHANGES_MS if str(self.zone) == "UTC" and is_timed else ():
-            moved, known = usual_hits(
-                hits, starts + change_ms, ends + change_ms, cycle_ms, life, most
-            )
+            # The change may fall inside a long period, and move only one of its ends.
+            is_long = ends - starts > _SHORTEST_NIGHT_MS
+            first = starts + np.where(is_long, max(change_ms, 0), change_ms)
+            last = ends + np.where(is_long, min(change_ms, 0), change_ms)
+            moved, known = usual_hits(hits, first, last, cycle_ms, life, most)
             usual = np.where(known > 0, np.minimum(usual, moved), usual)
         return usual, count
 
     def _first_of_its_kind(self, starts: Floats, ends: Floats, expected: Floats) -> Floats:
         """A first night or weekend may be as quiet as the time beside it, or the quietest hour."""
         beside = self._beside(wall_clock(self.usual.clock.span), starts, ends, expected)
-        hours = np.arange(self.usual.clock.span[0], self.usual.clock.span[1], HOUR_MS)[: 7 * 24]
-        quietest = np.diff(self.usual.clock.share(hours)).min(initial=1) * self.usual.rate / HOUR_MS
-        at_rest = quietest * (ends - starts) / self.settings.steep
+        at_rest = self._quietest_hour * (ends - starts) / HOUR_MS / self.settings.steep
         at_rest[ends - starts < _SHORTEST_NIGHT_MS] = np.inf
         return np.asarray(np.min([expected, beside, at_rest], axis=0))
+
+    @cached_property
+    def _quietest_hour(self) -> float:
+        """The hits of the quietest hour of the day, on its busiest day."""
+        hits = self.usual.hits
+        counts = np.diff(
+            hits.spread_before(np.arange(hits.cells.start[0], hits.cells.end[-1], HOUR_MS))
+        )
+        return min((counts[hour::24].max() for hour in range(min(len(counts), 24))), default=0.0)
 
     def _beside(self, clock: Clock, starts: Floats, ends: Floats, expected: Floats) -> Floats:
         """At the rate just before or just after, whichever is lower."""
@@ -85,6 +95,11 @@ class LeastUsual:
         return np.asarray(
             (since_saturday < 2 * DAY_MS) | (since_saturday + ends - starts > WEEK_MS)
         )
+
+
+def _lowered(expected: Floats, usual: Floats) -> Floats:
+    """Close to the usual count, where that is too low to be chance."""
+    return np.where(_at_most(usual) < expected, (usual + _at_most(usual)) / 2, expected)
 
 
 def _at_most(counts: Floats) -> Floats:

@@ -131,13 +131,15 @@ class ScanTest:
 
     def _scores(self, places: Candidates, cut_out: Sequence[Period]) -> Floats:
         """The likelihood ratio of the weighted hits, less for a long period than a brief one."""
-        background, settings = Background(self._weighted, self.clock, cut_out), self.settings
+        background, settings = Background(self._weighted, self.clock, cut_out), self._testing
         mass, shares = background.counts(places.start, places.end)
         wide = replace(settings, padding_hits=settings.placing_hits)
         ratio = log_likelihood_ratio(mass, background.total, padded(shares, background.total, wide))
         # By wall time: where the clock stands still, as at night, a period would grow for free.
         first, last = self.clock.span
-        length = padded((places.end - places.start) / (last - first), background.total, settings)
+        length = padded(
+            (places.end - places.start) / (last - first), background.total, self.settings
+        )
         return np.asarray(ratio / length**settings.brevity)
 
     def _placed(

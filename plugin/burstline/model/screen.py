@@ -8,7 +8,7 @@ import numpy as np
 from burstline.model.arrays import Floats, running_total
 from burstline.model.candidates import Candidates
 from burstline.model.cells import Cells
-from burstline.model.clock import Clock, Period
+from burstline.model.clock import Clock, Period, overlap
 from burstline.model.comparables import usual_hits
 from burstline.model.grid import WEEK_MS
 from burstline.model.settings import Settings
@@ -19,12 +19,13 @@ from burstline.model.significance import (
     evidence,
     without_outliers,
 )
-from burstline.model.spacings import clump_size, index_pairs
+from burstline.model.spacings import index_pairs
 from burstline.model.thresholds import Threshold
 from burstline_indexer.core.times import DAY_MS
 
 _LEAST_SHARE = 1e-12
-_MOST_SUSPECTS = 10  # Of one series.
+_MOST_WINDOWS = 2000
+_MOST_SUSPECTS = 40  # Of one series.
 
 
 class Suspect(NamedTuple):
@@ -42,25 +43,32 @@ def suspected_rises(
     totals = running_total(cells.hits)
     if totals[-1] < FEWEST_HITS:
         return []
-    lower, upper, rate = _due(cells, totals, clock, life, settings)
+    lower, upper = _shares(cells, clock, life)
+    # A job's runs are outliers among narrow windows, but each wide one holds its share of them.
+    narrow = max(min(len(cells) // 4, _MOST_WINDOWS), FEWEST_WINDOWS)
+    rate, with_jobs = (_rate(lower, totals, it, settings) for it in (narrow, FEWEST_WINDOWS))
     first, last = index_pairs(len(cells))
     hits = totals[last + 1] - totals[first]
-    expected = (upper[last] - lower[first]).clip(_LEAST_SHARE)
+    rates = np.where(cells.end[last] - cells.start[first] > DAY_MS / 2, max(rate, with_jobs), rate)
+    expected = (rates * (upper[last] - lower[first])).clip(_LEAST_SHARE)
     # The likelihood ratio is under half of chi-squared, which is far quicker to compute.
     kept = ((hits - expected).clip(0) ** 2 > 2 * (least + 1) * expected) & (hits >= FEWEST_HITS)
     first, last, hits, expected = first[kept], last[kept], hits[kept], expected[kept]
-    clumps = clump_size(lower[1:] - upper[:-1], rate, settings)
     generous = replace(settings, padding_hits=0, drift=settings.drift * settings.log_caution / 2)
 
     def evidence_of(hits: Floats, expected: Floats) -> Floats:
-        return evidence(hits, rate + hits, expected / (rate + hits), generous, clumps)
+        return evidence(hits, rate + hits, expected / (rate + hits), generous)
 
     high = np.flatnonzero(evidence_of(hits, expected) > least)
     if not len(high):
         return []
     found = Candidates(cells.start[first[high]], cells.end[last[high]], high)
     jobs = _job_hits(cells, found, rate / clock.between(*life), clock, life, settings)
-    return _suspects(found, evidence_of(hits[high], expected[high] + jobs), least)
+    suspects = _suspects(found, evidence_of(hits[high], expected[high] + jobs), least)
+    # Where such peaks are common, as with stack traces, one must stand well clear of them.
+    usual = suspects[settings.crowd - 1].evidence if len(suspects) >= settings.crowd else 0
+    lowered = (it._replace(evidence=it.evidence - 2 * usual) for it in suspects)
+    return [suspect for suspect in lowered if suspect.evidence > least]
 
 
 def suspected_falls(
@@ -71,12 +79,13 @@ def suspected_falls(
     if totals[-1] < FEWEST_HITS:
         return []
     life = float(cells.start[0]), float(cells.end[-1])
-    lower, upper, rate = _due(cells, totals, clock, life, settings)
+    lower, upper = _shares(cells, clock, life)
+    rate = _rate(lower, totals, FEWEST_WINDOWS, settings)
     ends = np.append(cells.start[1:], clock.span[1])
-    after = upper[-1] + rate * clock.between(life[1], ends[-1]) / _length(clock, life)
+    after = upper[-1] + clock.between(life[1], ends[-1]) / _length(clock, life)
     first, last = index_pairs(len(cells))
     hits = totals[last + 1] - totals[first + 1]
-    expected = np.append(lower[1:], after)[last] - upper[first]
+    expected = rate * (np.append(lower[1:], after)[last] - upper[first])
     kept = np.flatnonzero(expected > settings.usual_excess * hits + FEWEST_HITS)
     values = deficit_evidence(hits[kept], expected[kept], rate, 0.0, settings)
     return _suspects(Candidates(cells.end[first[kept]], ends[last[kept]], kept), values, least)
@@ -86,16 +95,16 @@ def _length(clock: Clock, life: Period) -> float:
     return max(clock.between(*life), _LEAST_SHARE)
 
 
-def _due(
-    cells: Cells, totals: Floats, clock: Clock, life: Period, settings: Settings
-) -> tuple[Floats, Floats, float]:
-    """The hits expected before the start and the end of each cell, and in all, with no burst."""
+def _shares(cells: Cells, clock: Clock, life: Period) -> tuple[Floats, Floats]:
+    """How much of the life has passed at the start and at the end of each cell."""
     born, length = clock.share(np.array(life[0])), _length(clock, life)
-    lower, upper = ((clock.share(times) - born) / length for times in (cells.start, cells.end))
-    edges = np.searchsorted(lower, np.arange(FEWEST_WINDOWS + 1) / FEWEST_WINDOWS)
-    usual = without_outliers(np.diff(totals[edges]), settings)
-    rate = max(float(usual.mean()) * FEWEST_WINDOWS, 1.0)
-    return lower * rate, upper * rate, rate
+    return (clock.share(cells.start) - born) / length, (clock.share(cells.end) - born) / length
+
+
+def _rate(shares: Floats, totals: Floats, windows: int, settings: Settings) -> float:
+    """The hits of a whole life with no burst."""
+    edges = np.searchsorted(shares, np.arange(windows + 1) / windows)
+    return max(float(without_outliers(np.diff(totals[edges]), settings).mean()) * windows, 1.0)
 
 
 def _job_hits(
@@ -113,5 +122,10 @@ def _job_hits(
 
 
 def _suspects(found: Candidates, values: Floats, least: float) -> list[Suspect]:
-    best = found.peaks(values, least)[:_MOST_SUSPECTS].tolist()
-    return [Suspect(float(values[i]), (float(found.start[i]), float(found.end[i]))) for i in best]
+    """The highest peaks. What lies within its own length of a higher one is part of that."""
+    suspects: list[Suspect] = []
+    for i in found.peaks(values, least)[:_MOST_SUSPECTS].tolist():
+        start, end = float(found.start[i]), float(found.end[i])
+        if not any(overlap((start, end), (2 * a - b, 2 * b - a)) for _, (a, b) in suspects):
+            suspects.append(Suspect(float(values[i]), (start, end)))
+    return suspects

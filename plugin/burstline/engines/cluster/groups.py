@@ -21,6 +21,7 @@ from burstline.query.filters import as_spelt
 from burstline.query.parse import Query
 from burstline_indexer.connection import ServerError
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.json import Json
 from burstline_indexer.core.text import listed
 from burstline_indexer.core.threads import Pool
 from burstline_indexer.core.values import value_text
@@ -80,6 +81,9 @@ class ClusterGroups:
         found = largest_buckets(self.searcher, selection, "terms", terms, most).buckets
         return {self._text(field, it.key): it.doc_count for it in found}
 
+    def count(self, field: str, values: Sequence[str], query: Query, span: Span) -> int:
+        return self.searcher.counted(self._holding(field, values, query, span)).total
+
     def hits(
         self, field: str, values: Sequence[str], query: Query, span: Span, count: int
     ) -> list[Hits]:
@@ -123,13 +127,12 @@ class ClusterGroups:
         self, field: str, values: Sequence[str], query: Query, span: Span, width_ms: int
     ) -> list[Histogram]:
         searcher, exact = self.searcher, self._exact(field)
-        inside = searcher.selecting(query, [span], scored=False)
         terms = {"field": exact, "size": len(values), "include": list(values)}
         if searcher.fields.types(exact) == {"boolean"}:
             terms = {"field": exact}
         body = {
             "size": 0,
-            "query": {"bool": {"filter": [inside, {"terms": {exact: values}}]}},
+            "query": self._holding(field, values, query, span),
             "aggs": {
                 "values": {"terms": terms, "aggs": {"times": searcher.date_histogram(width_ms)}}
             },
@@ -155,6 +158,10 @@ class ClusterGroups:
             )
             for value in values
         ]
+
+    def _holding(self, field: str, values: Sequence[str], query: Query, span: Span) -> Json:
+        inside = self.searcher.selecting(query, [span], scored=False)
+        return {"bool": {"filter": [inside, {"terms": {self._exact(field): values}}]}}
 
     def _exact(self, field: str) -> str:
         return self.searcher.fields.exact_form(field) or field

@@ -36,6 +36,11 @@ class EmbeddedGroups:
         found = index.searcher.terms_with_prefix(COLUMNS, prefix, inside, most)
         return {term[len(prefix) :]: count for term, count in found if count}
 
+    def count(self, field: str, values: Sequence[str], query: Query, span: Span) -> int:
+        index, terms = self.index, [column_term(field, value) for value in values]
+        holds = tantivy.Query.term_set_query(index.schema, COLUMNS, terms)
+        return index.count_of(all_of([index.selecting(query, [span]), holds]))
+
     def hits(
         self, field: str, values: Sequence[str], query: Query, span: Span, count: int
     ) -> list[Hits]:
