@@ -13,7 +13,7 @@ from burstline.backends.base import Backend
 from burstline.detection.fetching import read_hits
 from burstline.detection.groups import analyse_groups
 from burstline.detection.opening import open_stream
-from burstline.detection.pipeline import TakeHits, analyse
+from burstline.detection.pipeline import Analysis, TakeHits, analyse
 from burstline.detection.series import on_buckets, stream_buckets, with_documents
 from burstline.detection.sweep import Choices, combinations, compare, one_at_a_time
 from burstline.domain.charting import USUAL_CURVE, CurveOptions
@@ -112,7 +112,13 @@ def detect_and_save(
     return structs.replace(shown, bursts=saved.bursts, notes=saved.notes)
 
 
-def sweep(backend: Backend, search: Search, base: ModelOptions, choices: Choices) -> list[Result]:
+def sweep(
+    backend: Backend,
+    search: Search,
+    base: ModelOptions,
+    choices: Choices,
+    explain: ExplainOptions = USUAL_CAUSES,
+) -> list[Result]:
     """Every combination of the choices or, if that is only one, one change at a time."""
     settings = combinations(base, choices)
     falls = any(each.direction.falls for each in settings)
@@ -120,4 +126,5 @@ def sweep(backend: Backend, search: Search, base: ModelOptions, choices: Choices
         hit_set = read_hits(stream, Query.of(search), base)
         if len(settings) == 1:
             settings = one_at_a_time(hit_set, settings[0], fixed=list(choices))
-        return [with_documents(result, hit_set) for result in compare(hit_set, settings)]
+        analyses = (Analysis(result, hit_set, None) for result in compare(hit_set, settings))
+        return [with_documents(*explained(analysis, explain)) for analysis in analyses]

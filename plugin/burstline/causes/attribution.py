@@ -100,10 +100,14 @@ class _Inquiry:
             yield from ((portion, pair) for portion in (inside, usual))
 
     def causes(self, fields: int) -> tuple[Cause, ...]:
+        large = [it for it in self.suspects if self._of(it).is_large and self._is_new(it)]
+        clear = [it for it in large if self._of(it).is_significant(fields)]
+        # Among all lines a host may be lost in the noise, and yet hold every one of the errors.
         proven = [
             it
-            for it in self.suspects
-            if self._of(it).is_large and self._of(it).is_significant(fields) and self._is_new(it)
+            for it in large
+            if it in clear
+            or any(self._of(it, by).within(self._of(by)).is_significant(fields) for by in clear)
         ]
         return tuple(
             Cause(

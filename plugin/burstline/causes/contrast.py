@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.domain.options import DEFAULT_ALPHA
 from burstline.model.significance import log_likelihood_ratio
 
-LEAST_EXPLAINED = 0.3
+ERROR_RATE = 0.01  # Of giving a cause to a burst that is spread evenly.
+LEAST_EXPLAINED = 0.25
 # A version that is on 90% of the lines, and on all of the burst's, would explain everything.
 LEAST_RATIO = 1.2
 
@@ -69,7 +69,9 @@ class Contrast(NamedTuple):
 
     def is_significant(self, fields: int) -> bool:
         """A field has room for 1 / s values of share s, so that many count as tried."""
-        return self.has_moved and self.evidence >= math.log(fields / self._pooled / DEFAULT_ALPHA)
+        if not (self.total and self.usual_total and self.has_moved):
+            return False
+        return self.evidence >= math.log(fields / self._pooled / ERROR_RATE)
 
     def without(self, part: "Contrast") -> "Contrast":
         return self._replace(

@@ -28,7 +28,11 @@ def explanations(values: Sequence[FieldValue], of: Contrasts, fields: int) -> li
         same = [it for it in left if _lies_in(it, best, of) and _lies_in(best, it, of)]
         same.sort(key=lambda it: preference(it, of(it)))
         found.append(Explanation(same[0], tuple(same[1:])))
-        left = [it for it in left if it not in same and not _only_shares(it, best, of, fields)]
+        left = [it for it in left if it not in same]
+        parts = [it for it in left if _lies_in(it, best, of)]
+        # When all hosts of a service fail, none is worth naming. When some stand out, all are.
+        uneven = {it.field for it in parts if _stands_out(it, best, of, fields)}
+        left = [it for it in left if it not in parts or it.field in uneven]
 
     def is_main_place(it: Explanation) -> bool:
         return role_in(it.leading) <= Role.PART and of(it.leading).explained >= _MAIN_PART
@@ -51,9 +55,6 @@ def _lies_in(part: FieldValue, whole: FieldValue, of: Contrasts) -> bool:
     )
 
 
-def _only_shares(part: FieldValue, whole: FieldValue, of: Contrasts, fields: int) -> bool:
-    """As one host does when all hosts of its service fail."""
+def _stands_out(part: FieldValue, whole: FieldValue, of: Contrasts, fields: int) -> bool:
     within = of(part, whole).within(of(whole))
-    if within.usual_total < FEWEST_USUAL or not _lies_in(part, whole, of):
-        return False
-    return not (within.total and within.is_significant(fields))
+    return within.usual_total < FEWEST_USUAL or within.is_significant(fields)

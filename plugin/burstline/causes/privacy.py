@@ -13,7 +13,7 @@ _SENSITIVE_PARTS = re.compile(
     "firstname|lastname|fullname|surname|nickname|givenname|familyname|displayname|realname|"
     "screenname|byline|birth|passport|creditcard|cardn|cardholder|clientip|remoteaddr|forwarded|"
     "referer|referrer|querystring|commandline|cmdline|postcode|postalcode|zipcode|latitude|"
-    "longitude|benutzer|usuario|utilisateur|contrasena|kennwort|motdepasse|telefon|adresse"
+    "deviceid|longitude|benutzer|usuario|utilisateur|contrasena|kennwort|motdepasse|telefon|adresse"
 )
 _SENSITIVE_WORDS = word_set(
     "pass pwd pw pin otp totp key auth jwt csrf xsrf nonce salt hash sig sid sess cert license "

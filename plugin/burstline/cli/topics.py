@@ -103,6 +103,7 @@ def sweep(
     searched: Annotated[Json, _search_without("by")],
     choices: Annotated[Json, _VARIED],
     fixed: Annotated[Json, _FIXED],
+    explain: ExplainOptions,
     output: Output,
     location: Location,
 ) -> None:
@@ -114,7 +115,7 @@ def sweep(
     from burstline.report.views.sweep import sweep_report
 
     with location.open() as backend:
-        results = app.sweep(backend, Search(**searched), ModelOptions(**fixed), choices)
+        results = app.sweep(backend, Search(**searched), ModelOptions(**fixed), choices, explain)
     emit(sweep_report(results), output)
     finish(results[0].complete)
 

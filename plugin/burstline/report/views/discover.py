@@ -24,13 +24,19 @@ _METHOD = (
     "story's hits divided by those expected with no burst. The score ranks stories: it favours "
     "strong, brief bursts of prose over tables and routine reports."
 )
+_LOG_METHOD = (
+    "The lines were sorted into message patterns. Each pattern that stood out became a query, and "
+    "that query's hits were searched for a burst. Lift is a story's hits divided by those expected "
+    "with no burst."
+)
 
 
 def discover_report(discovery: Discovery) -> Report:
     times = time_format(discovery)
     rows = summary.ranked(discovery.bursts, lambda _: times)
     answer, notes = _answer(discovery), summary.cautions(discovery.complete, discovery.notes)
-    tried = f"; {counted(discovery.terms_tried, 'term')} tried"
+    unit = "pattern" if discovery.is_log else "term"
+    tried = f"; {counted(discovery.terms_tried, unit)} tried"
     scope = summary.scope(discovery, counted(discovery.documents, "document"), tried)
     sections = []
     if chart := _timeline(discovery, rows):
@@ -45,11 +51,14 @@ def discover_report(discovery: Discovery) -> Report:
         sections.append(Section(page_title=title, table=burst_table(rows), cards=cards))
     allowance = f"Each p-value was multiplied by at least {figure(discovery.p_factor)}."
     facts = [
-        ("Terms tried", f"{discovery.terms_tried:,}"),
+        (f"{unit.capitalize()}s tried", f"{discovery.terms_tried:,}"),
         ("Allowance for them", allowance),
         summary.significance_fact(discovery.alpha),
     ]
-    guides = [_METHOD, *summary.evidence_guides(discovery.bursts)]
+    guides = [
+        _LOG_METHOD if discovery.is_log else _METHOD,
+        *summary.evidence_guides(discovery.bursts),
+    ]
     return Report(
         title=f"Stories in {discovery.index}",
         answer=answer,
@@ -72,7 +81,8 @@ def _answer(discovery: Discovery) -> str:
     if not discovery.documents:
         return f"No story in {discovery.index}: there are no documents to look at."
     if not discovery.bursts:
-        return f"No story in {discovery.index}: no words burst more than chance explains."
+        what = "no pattern bursts" if discovery.is_log else "no words burst"
+        return f"No story in {discovery.index}: {what} more than chance explains."
     best, count = discovery.bursts[0], len(discovery.bursts)
     when = time_format(discovery).during(best.start, best.end)
     if count == 1 and not discovery.more:
