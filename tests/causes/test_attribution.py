@@ -8,6 +8,7 @@ import pytest
 
 import burstline
 from burstline.backends.embedded import EmbeddedBackend
+from burstline.causes import portions
 from burstline.domain.options import Scope
 from burstline.domain.results import BurstKind, FieldValue
 from burstline.domain.spans import ALL_TIME
@@ -73,12 +74,22 @@ def test_a_groups_shares_are_within_the_group(site, loaded_once):
     assert burst_on(result, WHOLE_SERVICE).causes == ()
 
 
-def test_a_narrow_span_takes_what_is_usual_from_its_history(site, loaded_once):
-    span = {"start": at(ONE_HOST * DAY), "end": at(ONE_HOST * DAY + 4 * MINUTE)}
-    [burst] = detect(site, loaded_once(site, fleet), "", **span).bursts
-    assert burst.hits <= 12
+def test_an_incidents_first_hits_are_compared_with_the_history(site, loaded_once):
+    span = {"start": at(ONE_HOST * DAY), "end": at(ONE_HOST * DAY + 3 * MINUTE)}
+    burst = detect(site, loaded_once(site, fleet), "", alpha=1, **span).bursts[0]
+    assert burst.hits <= 8
     assert named(burst)[0][0] == "host=shop-2"
     assert burst.causes[0].usual_share == pytest.approx(1 / 12, abs=0.03)
+
+
+def test_very_many_usual_hits_are_sampled(site, loaded_once, found, monkeypatch):
+    monkeypatch.setattr(portions, "_MOST_USUAL", 1000)
+    monkeypatch.setattr(portions, "_MOST_SEARCHED", 40)
+    result = detect(site, loaded_once(site, fleet), "")
+    assert list(map(named, result.bursts[:3])) == list(map(named, found.bursts[:3]))
+    sampled, exact = (burst_on(it, ONE_HOST).causes[0] for it in (result, found))
+    assert sampled.hits == exact.hits
+    assert 0 < abs(sampled.usual_share - exact.usual_share) < 0.03
 
 
 def test_the_fields_can_be_chosen_or_none(site, loaded_once):

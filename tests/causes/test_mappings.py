@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from burstline_indexer.core.errors import UsageError
 from tests.support.fleet import burst_on, incident, named, usual_lines
 from tests.support.indices import DYNAMIC, LOG_FIELDS, foreign
 from tests.support.proxy import Proxy, refuse
@@ -41,7 +42,7 @@ def test_measurements_are_no_cause_whatever_their_type(server):
     index = foreign(server, rows, PLAIN | {"wait": {"type": "long"}, "load": {"type": "double"}})
     assert causes_in(server, index) == [["host=shop-2", "service=shop", "status=502"]]
     assert causes_in(server, index, explain_fields=["wait"]) == [["wait=30000"]]
-    with pytest.raises(Exception, match="'load' cannot be counted: it is mapped as double"):
+    with pytest.raises(UsageError, match="'load' cannot be counted: it is mapped as double"):
         causes_in(server, index, explain_fields=["load"])
 
 

@@ -42,7 +42,7 @@ SENSITIVE_VALUES = (
 SAFE_VALUES = (
     *("gateway-02", "ERROR", "503", "2.4.0", "eu-west-1a", "/api/v1/cart", "NullPointerException"),
     *("places:ecuador", "Hurricane Dorian (2019)", "system.auth", "dfs.DataNode$DataXceiver"),
-    *("R02-M1-N0-C:J12-U11", "2013_Russia_meteor", "auth", "user-service", "session_expired"),
+    *("R02-M1-N0-C:J12-U11", "2013_Russia_meteor", "auth:8080", "user-service", "session_expired"),
 )
 
 
@@ -76,7 +76,7 @@ def private_lines():
         return {
             "userName": tree,
             "contacted": f"{tree}@example.org",
-            "who": f"{tree.title()} {other.title()}",
+            "seen": f"{tree.title()} {other.title()}",
             "origin": f"198.51.100.{random.randrange(20)}",
             "ref": f"Q-{random.randrange(10**6)}",
             "remark": f"the {tree} was felled beside the {other} last night",
@@ -90,7 +90,7 @@ def private_lines():
 def test_only_the_place_is_named_unless_a_field_is_chosen(site):
     index = index_rows(site, private_lines(), text_fields=("message",))
     assert named(burst_on(detect(site, index, ""), 3)) == [["host=shop-2", "service=shop"]]
-    fields = ["userName", "contacted", "who", "origin", "ref", "remark"]
+    fields = ["userName", "contacted", "seen", "origin", "ref", "remark"]
     for field in fields if site.engine == "embedded" else fields[:1]:
         [cause] = burst_on(detect(site, index, "", explain_fields=[field]), 3).causes
         assert cause.field == field

@@ -37,18 +37,19 @@ def named_fields(stream: Stream, options: ExplainOptions) -> list[str]:
     """The fields that the user chose, checked."""
     source = stream.snapshot.values
     fields = list(dict.fromkeys(source.countable(it, _OPTION) for it in options.explain_fields))
-    if TITLE in fields and stream.size and not _titles_are_labels(stream):
+    is_searched = TITLE in stream.snapshot.layout.text_fields
+    if TITLE in fields and is_searched and stream.size and not _titles_are_labels(stream):
         raise uncountable_field(TITLE, _OPTION, "it is free text")
     return fields
 
 
 def safe_fields(stream: Stream, questions: Sequence[Question[Burst]]) -> list[str]:
     """The fields of these hits whose values name a kind of thing, and may be shown to anybody."""
-    source, texts = stream.snapshot.values, set(stream.snapshot.layout.text_fields)
+    source = stream.snapshot.values
     fields = [
         field
         for field in source.fields_in(where_to_look(stream, questions))
-        if (_titles_are_labels(stream) if field == TITLE else field not in texts)
+        if not _is_the_text(stream, field)
         and not privacy.has_sensitive_name(field)
         and not _has_useless_name(field)
     ]
@@ -83,6 +84,13 @@ def by_field(sample: ValueSample) -> dict[str, dict[str, int]]:
     for held, count in sample.counts.items():
         fields.setdefault(held.field, {})[held.value] = count
     return fields
+
+
+def _is_the_text(stream: Stream, field: str) -> bool:
+    """An index with no message may have its host searched as the text."""
+    if field not in stream.snapshot.layout.text_fields:
+        return False
+    return not _titles_are_labels(stream) if field == TITLE else role_of(field) > Role.PART
 
 
 def _titles_are_labels(stream: Stream) -> bool:

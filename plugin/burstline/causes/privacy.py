@@ -21,7 +21,7 @@ _SENSITIVE_WORDS = word_set(
     "street zip postal geo lat lon lng mac card cc pan cvv cvc iban client remote peer caller "
     "author autor auteur creator owner assignee reporter sender recipient receiver from to by "
     "person people employee patient member subscriber visitor player actor operator contact buyer "
-    "handle gender sex age religion ethnicity salary diagnosis header query qs param arg argv"
+    "who handle gender sex age religion ethnicity salary diagnosis header query qs param arg argv"
 )
 _ADDRESS_WORDS = word_set("ip ipv4 ipv6")
 _ID_WORDS = word_set("id uuid guid ulid oid trace span transaction txn correlation")
@@ -32,7 +32,8 @@ _SENSITIVE_VALUE = re.compile(
     r"[^\s@]@[^\s@]+\.[a-z]{2}"  # An e-mail address, or a password in a URL.
     r"|^@\w+$|^\w+\\\w+$"  # A handle, or DOMAIN\name.
     r"|\?[^\s=]*=|://[^/\s]*@"
-    r"|(?:pass|pwd|secret|token|key|auth|session|sid|user)\w*\s*[=:]\s*\S"
+    r"|(?:pass|pwd|secret|token|key|auth|session|sid|user)\w*\s*(?:=|:(?!\d{1,5}$))\s*\S"
+    r"|^(?:user|usr|customer|cust|member)[-_]?\d+$"
     r"|^(?:bearer|basic|digest) \S+$|\beyJ[\w-]{8}|-----BEGIN|^\$\w{1,8}\$"
     r"|\b(?:[spr]k|gh[pousr]|glpat|xox[a-z])[-_][\w-]{8}|\b(?-i:A[KS]IA[A-Z0-9]{12})"
     r"|/(?:home|users?)/[^/]"
@@ -50,6 +51,7 @@ _FULL_NAME = re.compile(
     r"[^\W\d_]+(?:[-'’][^\W\d_]+)*\.?(?:,? [^\W\d_]+(?:[-'’][^\W\d_]+)*\.?){1,2}"
 )
 _LOGIN = re.compile(r"[a-z]+\.[a-z]+")
+_LONGEST_CHECKED = 300  # Anything may hide in a longer value.
 _SOME, _MOST = 0.1, 0.8
 
 
@@ -74,6 +76,8 @@ def has_sensitive_values(field: str, values: Collection[str]) -> bool:
 
 
 def is_sensitive(field: str, value: str) -> bool:
+    if len(value) > _LONGEST_CHECKED:
+        return True
     is_machine = role_of(field) is Role.MACHINE
     if addresses := _addresses_in(value):
         return not is_machine or any(each.is_global for each in addresses)

@@ -26,7 +26,7 @@ _NAMES = {
     "logger source dataset namespace cluster zone az region datacenter dc rack site deployment "
     "shard partition queue database db upstream backend unit system subsystem tenant env "
     f"environment agent publisher publication outlet {TITLE}",
-    Role.SUBJECT: "label tag topic keyword subject section category desk country city place",
+    Role.SUBJECT: "label tag topic keyword section category desk country city place",
     Role.STATE: "level loglevel levelname severity priority status statuscode code state outcome "
     "result error errno exception reason type kind action method verb event operation version "
     "response path route endpoint url uri os port",

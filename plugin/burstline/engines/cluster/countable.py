@@ -9,7 +9,7 @@ from burstline_indexer.storage.schema import TITLE
 _WHOLE_NUMBERS = {"long", "integer", "short", "byte"}
 # Indices that differ within one of these can be aggregated together.
 _FAMILIES = (KEYWORD_TYPES, _WHOLE_NUMBERS, {"ip"}, {"boolean"}, {"version"})
-_NAMING_TYPES = set[str]().union(*_FAMILIES)
+NAMING_TYPES = set[str]().union(*_FAMILIES)
 
 
 def aggregated(fields: FieldCaps, field: str) -> str | None:
@@ -38,6 +38,6 @@ def _objection(fields: FieldCaps, field: str) -> str | None:
     if not all(kinds[it]["searchable"] for it in types):
         return "it is stored but not indexed"
     # A key of a flattened field has no type. The title of a log's line may be its host.
-    if not types or field == TITLE or (types | fields.types(f"{field}.keyword")) & _NAMING_TYPES:
+    if not types or field == TITLE or (types | fields.types(f"{field}.keyword")) & NAMING_TYPES:
         return None
     return f"it is mapped as {listed(types)}"

@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 
 from burstline.domain.spans import Span
-from burstline.engines.base import check_count
-from burstline.engines.cluster.mapping import KEYWORD_TYPES
+from burstline.engines.base import check_count, uncountable_field
+from burstline.engines.cluster.countable import NAMING_TYPES
 from burstline.engines.cluster.pit import is_over_a_limit
 from burstline.engines.cluster.responses import Bucket, SearchResponse, TimedHit, hits_of
 from burstline.engines.cluster.searcher import ClusterSearcher
@@ -20,13 +20,11 @@ from burstline.model.hits import Histogram, Hits
 from burstline.query.filters import as_spelt
 from burstline.query.parse import Query
 from burstline_indexer.connection import ServerError
-from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
 from burstline_indexer.core.text import listed
 from burstline_indexer.core.threads import Pool
 from burstline_indexer.core.values import value_text
 
-_NAMING_TYPES = {*KEYWORD_TYPES, "ip", "boolean", "long", "integer", "short", "byte"}
 _BUCKETS_PER_REQUEST = 50_000
 _READERS = 4
 _PARTS = ",".join(
@@ -67,12 +65,9 @@ class ClusterGroups:
         fields.check(name, "by")
         exact = fields.exact_form(name) or name
         types, kinds = fields.types(exact), fields.capabilities.get(exact, {})
-        if not types <= _NAMING_TYPES or not all(kinds[it]["aggregatable"] for it in types):
-            raise UsageError(
-                f"The values of {name!r} cannot be counted: it is mapped as {listed(types)}"
-                f"{', without doc values' * (types <= _NAMING_TYPES)}.",
-                hint="Give `by` a keyword, a whole number, an IP address or a boolean.",
-            )
+        if not types <= NAMING_TYPES or not all(kinds[it]["aggregatable"] for it in types):
+            lack = ", without doc values" * (types <= NAMING_TYPES)
+            raise uncountable_field(name, "by", f"it is mapped as {listed(types)}{lack}")
         return name
 
     def values(self, field: str, query: Query, span: Span, most: int) -> dict[str, int]:

@@ -8,7 +8,7 @@ import msgspec
 
 from burstline.domain.spans import Span
 from burstline.engines.base import MOST_TERMS, IndexLayout, Labelled, Slice, SliceTerms, label_set
-from burstline.engines.cluster.mapping import KEYWORD_TYPES
+from burstline.engines.cluster.countable import aggregated
 from burstline.engines.cluster.pit import SOURCE_IS_OFF, TIEBREAK
 from burstline.engines.cluster.responses import SortedHit
 from burstline.engines.cluster.searcher import ClusterSearcher
@@ -20,9 +20,6 @@ from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
 from burstline_indexer.core.values import value_text
 from burstline_indexer.storage.schema import STEMS
-
-# A bucket's key is then the value as it was written, which for a boolean or a date it is not.
-_COUNTED_TYPES = {*KEYWORD_TYPES, "ip", "long", "integer", "short", "byte"}
 
 
 class _FieldsHit(SortedHit):
@@ -61,12 +58,8 @@ class ClusterLabels:
 
     def count_cells(self, field: str, slices: Sequence[Slice]) -> Iterator[SliceTerms] | None:
         searcher, span = self.searcher, slices[0].span.hull(slices[-1].span)
-        exact = searcher.fields.exact_form(field) or field
-        kinds = searcher.fields.capabilities.get(exact, {})
-        is_countable = searcher.fields.types(exact) <= _COUNTED_TYPES and all(
-            kinds[kind]["aggregatable"] for kind in searcher.fields.types(exact)
-        )
-        if not kinds or not is_countable:
+        exact = aggregated(searcher.fields, field)
+        if not exact or searcher.fields.types(exact) == {"boolean"}:  # Its keys are 0 and 1.
             return None
         # The keyword twin of a text lacks the values that are longer than its ignore_above.
         sizes = {searcher.counted(self._holding(it, None, span)).total for it in {field, exact}}
