@@ -16,7 +16,7 @@ from burstline.model.significance import adjusted, bar, p_value
 
 _T = TypeVar("_T")
 
-_LENIENCE = 10  # Times alpha. The detector's clock and edges may suit a burst better.
+_ALWAYS_TRIED = 3  # The best suspects. A series' own rhythm may make more of one.
 _FEW_SERIES = 30  # So few are all searched for drops, each on its own rhythm.
 _OF_ONE_TIME = 10  # So many findings of the same time come before the others of that time.
 _RECENT_SHARE = 0.02  # Of the span.
@@ -61,7 +61,7 @@ class Screen(NamedTuple):
         ]
         found.sort(key=lambda pair: -pair[0].evidence)
         q_values = adjusted(np.array([p_value(it.evidence) for it, _ in found]), self.values)
-        passed = found[: max(int((q_values <= self.alpha * _LENIENCE).sum()), 1)]
+        passed = found[: max(int((q_values <= self.alpha).sum()), _ALWAYS_TRIED)]
         ranked = fairly_ranked([(it.period, number) for it, number in passed], self.clock.span)
         return list(dict.fromkeys(ranked))
 

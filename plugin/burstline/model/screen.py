@@ -1,11 +1,12 @@
 """A quick and generous first test of many series, so that few need the whole detector."""
 
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from burstline.model.arrays import Floats, running_total
+from burstline.model.arrays import Floats, Ints, running_total
 from burstline.model.candidates import Candidates
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period, overlap
@@ -44,27 +45,31 @@ def suspected_rises(
     if totals[-1] < FEWEST_HITS:
         return []
     lower, upper = _shares(cells, clock, life)
+    first, last = index_pairs(len(cells))
+    hits, shares = totals[last + 1] - totals[first], (upper[last] - lower[first]).clip(_LEAST_SHARE)
+    generous = _generous(settings)
+
+    def evidence_of(hits: Floats, expected: Floats, rate: float) -> Floats:
+        return evidence(hits, rate + hits, expected / (rate + hits), generous)
+
+    def standing_out(expected: Floats, rate: float) -> Ints:
+        # The likelihood ratio is under half of chi-squared, which is far quicker to compute.
+        is_high = (hits - expected).clip(0) ** 2 > 2 * (least + 1) * expected
+        high = np.flatnonzero(is_high & (hits >= FEWEST_HITS))
+        return high[evidence_of(hits[high], expected[high], rate) > least]
+
+    # Most series end here, with nothing that stands out from their mean rate.
+    if not len(standing_out(shares * totals[-1], totals[-1])):
+        return []
     # A job's runs are outliers among narrow windows, but each wide one holds its share of them.
     narrow = max(min(len(cells) // 4, _MOST_WINDOWS), FEWEST_WINDOWS)
     rate, with_jobs = (_rate(lower, totals, it, settings) for it in (narrow, FEWEST_WINDOWS))
-    first, last = index_pairs(len(cells))
-    hits = totals[last + 1] - totals[first]
-    rates = np.where(cells.end[last] - cells.start[first] > DAY_MS / 2, max(rate, with_jobs), rate)
-    expected = (rates * (upper[last] - lower[first])).clip(_LEAST_SHARE)
-    # The likelihood ratio is under half of chi-squared, which is far quicker to compute.
-    kept = ((hits - expected).clip(0) ** 2 > 2 * (least + 1) * expected) & (hits >= FEWEST_HITS)
-    first, last, hits, expected = first[kept], last[kept], hits[kept], expected[kept]
-    generous = replace(settings, padding_hits=0, drift=settings.drift * settings.log_caution / 2)
-
-    def evidence_of(hits: Floats, expected: Floats) -> Floats:
-        return evidence(hits, rate + hits, expected / (rate + hits), generous)
-
-    high = np.flatnonzero(evidence_of(hits, expected) > least)
-    if not len(high):
-        return []
+    is_wide = cells.end[last] - cells.start[first] > DAY_MS / 2
+    expected = shares * np.where(is_wide, max(rate, with_jobs), rate)
+    high = standing_out(expected, rate)
     found = Candidates(cells.start[first[high]], cells.end[last[high]], high)
-    jobs = _job_hits(cells, found, rate / clock.between(*life), clock, life, settings)
-    suspects = _suspects(found, evidence_of(hits[high], expected[high] + jobs), least)
+    jobs = _job_hits(cells, found, rate / _length(clock, life), clock, life, settings)
+    suspects = _suspects(found, evidence_of(hits[high], expected[high] + jobs, rate), least)
     # Where such peaks are common, as with stack traces, one must stand well clear of them.
     usual = suspects[settings.crowd - 1].evidence if len(suspects) >= settings.crowd else 0
     lowered = (it._replace(evidence=it.evidence - 2 * usual) for it in suspects)
@@ -89,6 +94,11 @@ def suspected_falls(
     kept = np.flatnonzero(expected > settings.usual_excess * hits + FEWEST_HITS)
     values = deficit_evidence(hits[kept], expected[kept], rate, 0.0, settings)
     return _suspects(Candidates(cells.end[first[kept]], ends[last[kept]], kept), values, least)
+
+
+@cache
+def _generous(settings: Settings) -> Settings:
+    return replace(settings, padding_hits=0, drift=settings.drift * settings.log_caution / 2)
 
 
 def _length(clock: Clock, life: Period) -> float:
