@@ -64,9 +64,7 @@ def titles(watch):
 
 
 @pytest.mark.parametrize("engine", ["embedded", "elasticsearch"])
-def test_a_file_that_names_nothing_tells_what_broke_and_what_went_quiet(
-    watch_logs, engine, request
-):
+def test_one_short_file_tells_what_broke_and_what_went_quiet(watch_logs, engine, request):
     watch = watch_logs(request.getfixturevalue(engine))
     log = watch.once(EARLY + 0.2)
     assert [line["topic"] for line in log if line["event"] == "warming-up"] == [

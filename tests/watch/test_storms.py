@@ -119,6 +119,12 @@ def test_what_comes_due_at_once_after_downtime_is_one_alert():
     assert (len(alerts), len(named(alerts))) == (4, 20)
 
 
+def test_hosts_that_come_to_light_as_a_storm_ends_start_no_other():
+    late = [Trouble(f"late-{found}", 1, found, 20) for found in (40, 90)]
+    alerts = replay([*outage(24), *late], range(0, 200, 2))
+    assert (alerts[-1].event, len(named(alerts[-1:]))) == ("ended", 25)
+
+
 def test_a_storm_has_one_reminder():
     troubles = [it._replace(end=999) for it in outage(24)]
     alerts = replay(troubles, range(0, 150, 2), remind=timedelta(hours=1))
@@ -147,4 +153,8 @@ def test_any_troubles_leave_no_incident_open_and_no_host_unnamed(drawn, are_drop
     minutes = range(0, max(ends.values()) + 150, 4)
     alerts = replay(troubles, minutes, drop() if are_drops else {}, remind=timedelta(minutes=30))
     assert left_open(alerts) == set()
-    assert set(named(alerts)) == set(ends)
+    # Only what began in a storm, and came to light after its end, may go unnamed.
+    storm_ends = [hour_of(it.raised_at) * 60 for it in alerts if it.folding and it.event.closes]
+    for host in set(ends) - set(named(alerts)):
+        for it in (it for it in troubles if it.host == host):
+            assert any(it.start <= end + 1e-6 < it.found + 4 for end in storm_ends)

@@ -12,8 +12,8 @@ from burstline.watch.ledger import Alert, AlertEvent, AlertPart, Folding
 
 # A folded alert takes the first of these that any of its parts has.
 _EVENTS = (
-    *(AlertEvent.BEGAN, AlertEvent.ESCALATED, AlertEvent.BEGAN_AND_ENDED),
-    *(AlertEvent.ENDED, AlertEvent.WITHDRAWN, AlertEvent.REMINDER),
+    *(AlertEvent.BEGAN, AlertEvent.ESCALATED, AlertEvent.ENDED, AlertEvent.WITHDRAWN),
+    *(AlertEvent.BEGAN_AND_ENDED, AlertEvent.REMINDER),
 )
 
 

@@ -143,8 +143,8 @@ class Wave(msgspec.Struct, frozen=True, kw_only=True):
     apart: int = 0  # How many rises differed from the others, and were sent alone.
     announced: int = 0  # How many members have been named in an alert.
     folded_rises: int = 0
-    folded_ends: int = 0
-    sent_at: datetime | None = None  # When the last folded rise was.
+    sent_at: datetime | None = None  # When a rise of its members was last sent.
+    ended_at: datetime | None = None  # When an end was first.
     held: dict[str, tuple[Alert, ...]] = {}  # By episode, the alerts that wait to be folded.
 
 

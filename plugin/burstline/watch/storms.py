@@ -84,7 +84,7 @@ class StormPass:
             return []
         for rise in batch:
             # One that comes to light when both it and the storm are over is no news.
-            if not (wave.folded_ends and rise.alert.event is AlertEvent.BEGAN_AND_ENDED):
+            if not (wave.ended_at and rise.alert.event is AlertEvent.BEGAN_AND_ENDED):
                 self._hold(position, rise.episode.id, rise.alert)
         return [rise.alert.id for rise in batch]
 
@@ -100,7 +100,7 @@ class StormPass:
         times, going = [end.raised_at for end in _held_ends(wave)], len(self._going(wave))
         if not times or not going:
             return bool(times)
-        pause = _END_PAUSE if len(times) >= going and not wave.folded_ends else _LONG_END_PAUSE
+        pause = _END_PAUSE if len(times) >= going and not wave.ended_at else _LONG_END_PAUSE
         return self._gate.now - max(times) >= pause
 
     def _send_rises(self, position: int) -> None:
@@ -126,20 +126,24 @@ class StormPass:
         ended = [rise_id for end in ends for rise_id in end.closes]
         # A rise that is over before its turn is named with the ends, and opens no incident.
         unsent = {rise.id for rise in self._take(position, lambda alert: alert.id in ended)}
+        ends += self._take(position, lambda alert: alert.event is AlertEvent.BEGAN_AND_ENDED)
         for other in {at for episode_id in over for at in self._holding(episode_id, ends=False)}:
             self._send_rises(other)  # Or an episode's rise would follow its end.
         incidents = dict.fromkeys(self.incident_of(it) for it in ended if it not in unsent)
         left = {sent: sorted({*rises} - {*ended}) for sent, rises in self.folded.items()}
         self.folded = {sent: tuple(rises) for sent, rises in left.items() if rises}
         wave = self._waves[position]
-        self._waves[position] = replace(wave, folded_ends=wave.folded_ends + 1)
-        if incidents or not wave.folded_ends:
+        self._waves[position] = replace(wave, ended_at=wave.ended_at or self._gate.now)
+        if incidents or not wave.ended_at:
             going = (episode.ongoing for episode in self._going(wave))
             remaining = tuple(it.group.value if it.group else it.title for it in going if it)
             closes = tuple(incident for incident in incidents if incident not in self.folded)
             # Drops that only count as usual by now must not be said to be back.
-            by_reason = ([end for end in ends if end.reason is it] for it in (Reason.LASTING, None))
-            *others, last = (folded(self._gate, it, remaining=remaining) for it in by_reason if it)
+            lasting = [end for end in ends if end.reason is Reason.LASTING]
+            back = [end for end in ends if end.reason is not Reason.LASTING]
+            *others, last = (
+                folded(self._gate, it, remaining=remaining) for it in (lasting, back) if it
+            )
             self._sent += [*(replace(it, closes=()) for it in others), replace(last, closes=closes)]
 
     def _going(self, wave: Wave) -> list[Episode]:

@@ -62,7 +62,7 @@ def set_apart(wave: Wave, batch: Sequence[Notice], seen: Sequence[str]) -> list[
 
 
 def _belongs(rise: Notice, wave: Wave) -> bool:
-    if rise.episode.kind is not wave.kind:
+    if rise.episode.kind is not wave.kind or (wave.ended_at and rise.onset > wave.ended_at):
         return False
     if abs(rise.onset - wave.onset) <= _NEAR:
         return True
@@ -70,7 +70,7 @@ def _belongs(rise: Notice, wave: Wave) -> bool:
         return rise.onset <= wave.latest_onset + _NEAR and wave.onset <= rise.alert.burst.end
     reach = min(max(_SPREADS * (wave.latest_onset - wave.onset), _NEAR), _FURTHEST)
     reach = _FURTHEST if rise.episode.id in wave.members else reach
-    is_near = wave.onset - _FURTHEST <= rise.onset <= wave.latest_onset + reach
+    is_near = wave.onset - _NEAR <= rise.alert.burst.end and rise.onset <= wave.latest_onset + reach
     return is_near and any(template in wave.templates for template in _templates([rise]))
 
 
