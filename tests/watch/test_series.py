@@ -23,6 +23,7 @@ def test_a_drop_right_after_a_burst_is_another_story():
 def test_a_gap_between_a_hosts_few_hits_is_no_end():
     runs = [run(2, going(1, 2, **on("a"))), run(2.1, burst(1, 2, **on("a")))]
     assert told([*runs, run(2.2, burst(1, 2, **on("a")))]) == ["began:a", "", "ended:a"]
+    assert told([run(0), runs[1], run(3, going(1, 3, **on("a")))]) == ["", "began:a", ""]
 
 
 @pytest.mark.parametrize(

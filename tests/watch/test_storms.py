@@ -120,7 +120,7 @@ def test_what_comes_due_at_once_after_downtime_is_one_alert():
 
 
 def test_hosts_that_come_to_light_as_a_storm_ends_start_no_other():
-    late = [Trouble(f"late-{found}", 1, found, 20) for found in (40, 90)]
+    late = [Trouble(f"late-{found}", 1, found, 20) for found in (60, 90)]
     alerts = replay([*outage(24), *late], range(0, 200, 2))
     assert (alerts[-1].event, len(named(alerts[-1:]))) == ("ended", 25)
 

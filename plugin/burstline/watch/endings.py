@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from burstline.domain.results import Burst, BurstKind, Status
+from burstline.domain.results import Burst, BurstKind, Result, Status
 from burstline.watch.gate import Gate
 from burstline.watch.ledger import Alert, AlertEvent, Episode, Reason
 from burstline.watch.lulls import lull_after
@@ -42,6 +42,12 @@ def ending_of(gate: Gate, episode: Episode, parts: Sequence[Burst]) -> tuple[Epi
     return replace(episode, ongoing=None, open_alerts=(), level=level, lasting=bool(going)), alert
 
 
+def may_go_on(episode: Episode, result: Result) -> bool:
+    """Whether a group's or a story's last hit is too recent to say that it has ended."""
+    is_part = episode.group is not None or episode.story is not None
+    return is_part and episode.kind is BurstKind.BURST and result.end - episode.end < _LEAST_QUIET
+
+
 def _is_too_soon(gate: Gate, episode: Episode, *, is_listed: bool) -> bool:
     """Whether an episode stays open, though nothing of it is ongoing in the result."""
     result = gate.survey.result
@@ -52,8 +58,7 @@ def _is_too_soon(gate: Gate, episode: Episode, *, is_listed: bool) -> bool:
         return episode.kind in going or quiet < _LEAST_QUIET
     if not is_listed and episode.story:
         return quiet < max(lull_after((episode.start, episode.end), result), _LEAST_QUIET)
-    is_part = episode.group is not None or episode.story is not None
-    return is_part and episode.kind is BurstKind.BURST and quiet < _LEAST_QUIET
+    return may_go_on(episode, result)
 
 
 def _is_disproved(gate: Gate, episode: Episode, last_seen: Burst) -> bool:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from burstline.domain.results import Burst, BurstKind, FieldValue, Result, Status
 from burstline.domain.spans import Span
 from burstline.store.records import key_of
-from burstline.watch.endings import ending_of
+from burstline.watch.endings import ending_of, may_go_on
 from burstline.watch.gate import Gate
 from burstline.watch.ledger import AlertEvent, Episode, Period, Reason
 from burstline.watch.lulls import continues, follows, lull_after
@@ -176,7 +176,9 @@ class SeriesPass:
             return episode
         episode = replace(episode, rises=episode.rises + 1, told_at=self.gate.now)
         event = AlertEvent.ESCALATED if episode.ongoing else AlertEvent.BEGAN
-        if not episode.ongoing and burst.status is not Status.ONGOING:
+        if not (
+            episode.ongoing or burst.status is Status.ONGOING or may_go_on(episode, self.result)
+        ):
             event = AlertEvent.BEGAN_AND_ENDED
         alert = alert_of(self.gate, episode, event, burst, reason)
         self.notices.append(Notice(episode, alert, period[0]))

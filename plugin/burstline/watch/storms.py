@@ -82,9 +82,10 @@ class StormPass:
             sent_at = self._gate.now if batch else wave.sent_at
             self._waves[position] = replace(wave, announced=len(members), sent_at=sent_at)
             return []
+        is_over = wave.ended_at and not wave.held and not self._going(wave)
         for rise in batch:
             # One that comes to light when both it and the storm are over is no news.
-            if not (wave.ended_at and rise.alert.event is AlertEvent.BEGAN_AND_ENDED):
+            if not (is_over and rise.alert.event is AlertEvent.BEGAN_AND_ENDED):
                 self._hold(position, rise.episode.id, rise.alert)
         return [rise.alert.id for rise in batch]
 
@@ -125,7 +126,7 @@ class StormPass:
         ends = self._take(position, lambda alert: alert.event.closes)
         ended = [rise_id for end in ends for rise_id in end.closes]
         # A rise that is over before its turn is named with the ends, and opens no incident.
-        unsent = {rise.id for rise in self._take(position, lambda alert: alert.id in ended)}
+        unsent = {it.id: it for it in self._take(position, lambda alert: alert.id in ended)}
         ends += self._take(position, lambda alert: alert.event is AlertEvent.BEGAN_AND_ENDED)
         for other in {at for episode_id in over for at in self._holding(episode_id, ends=False)}:
             self._send_rises(other)  # Or an episode's rise would follow its end.
@@ -134,8 +135,9 @@ class StormPass:
         self.folded = {sent: tuple(rises) for sent, rises in left.items() if rises}
         wave = self._waves[position]
         self._waves[position] = replace(wave, ended_at=wave.ended_at or self._gate.now)
-        if incidents or not wave.ended_at:
-            going = (episode.ongoing for episode in self._going(wave))
+        told_at = wave.ended_at
+        if incidents or not told_at or any(it.raised_at <= told_at for it in unsent.values()):
+            going = (episode.ongoing for episode in self._going(wave) if episode.id not in over)
             remaining = tuple(it.group.value if it.group else it.title for it in going if it)
             closes = tuple(incident for incident in incidents if incident not in self.folded)
             # Drops that only count as usual by now must not be said to be back.
