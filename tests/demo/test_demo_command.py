@@ -1,12 +1,15 @@
+import re
 import shlex
 
 import pytest
 
 from burstline.backends.location import Location
+from burstline.demo.logs import generate_logs
 from burstline.demo.news import PLANTED, generate_rows
 from burstline.demo.tour import next_steps
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.load import load_rows
+from tests.support.sites import ROOT
 
 OWN = [{"id": str(n), "time": f"2024-01-0{n}", "body": "my own notes"} for n in range(1, 4)]
 
@@ -73,3 +76,19 @@ def test_its_advice_holds_no_password_and_starts_as_the_user_did(monkeypatch, tm
     where = "--index news --url https://search.example:9200 --user reader"
     assert f"./run burstline detect residents {where}" in lines
     assert "hunter2" not in "".join(lines)
+
+
+def test_on_logs_it_names_each_incident_and_its_advice_runs(burstline_cli, tmp_path):
+    outcome, planted = burstline_cli("demo", "--logs"), generate_logs().incidents
+    assert outcome.code == 0, outcome.err
+    reports, _, advice = outcome.out.partition("# Next")
+    for name in ("full disk", "usual errors", "deadlock", "outage"):
+        assert f"Cause: host.name={planted[name].host}: " in reports
+    assert f"in service.name={planted['silence'].service}, with 0 hits" in reports
+    lines = [line for line in advice.splitlines()[1:] if line[0] != "#"]
+    by_service, watch = (burstline_cli(*shlex.split(line)[1:]) for line in lines)
+    assert re.search(rf"{planted['slow rise'].service} +2025-03-1[789]", by_service.out)
+    assert f"Would alert. Burst began: host.name={planted['full disk'].host}" in watch.err
+    guide = (ROOT / "docs" / "logs.md").read_text(encoding="utf-8")
+    written = (tmp_path / "burstline-demo-logs.toml").read_text(encoding="utf-8")
+    assert written.partition("[topics]")[2] in guide

@@ -1,6 +1,8 @@
 """`by` and `direction` on every engine."""
 
-from datetime import timedelta
+import csv
+import io
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
@@ -8,6 +10,9 @@ import pytest
 from burstline.detection import groups, splitting
 from burstline.domain.results import BurstKind, FieldValue, Status
 from burstline.query.discover_link import discover_link
+from burstline.store.documents import FIELDS
+from burstline.store.indices import index_definition
+from burstline.store.tables import Kind
 from burstline_indexer.core.errors import UsageError
 from tests.support.indices import LOG_FIELDS, foreign, index_rows
 from tests.support.links import decoded, found_by_link
@@ -233,3 +238,32 @@ def test_saved_groups_and_drops_keep_apart_and_keep_their_ids(site, index, burst
         drop["id"]: ("drop", "host=db-1"),
         burst["id"]: ("burst", "host=web *3"),
     }
+
+
+def test_the_report_says_which_group_is_quiet_now(embedded, burstline_cli):
+    now = seconds(datetime.now(UTC))
+    random = np.random.default_rng(7)
+    rows = steady(random, "web", 2000, now - 3 * DAY, now) + steady(
+        random, "db", 2000, now - 3 * DAY, now - 3 * HOUR
+    )
+    where = (*embedded.args, "--prefix", embedded.new_name())
+    options = "--by=host", "--direction=down", "--save", "--topic=hosts"
+    assert not burstline_cli("detect", "--index", index_rows(embedded, rows), *options, *where).code
+    assert burstline_cli("report", *where).out.startswith("Quiet now: “hosts” (host=db).\n")
+    [record] = csv.DictReader(io.StringIO(burstline_cli("report", "--format=csv", *where).out))
+    assert (record["kind"], record["group"], record["hits"]) == ("drop", "host=db", "0")
+
+
+def test_an_older_result_index_learns_to_search_the_new_fields(server, burstline_cli):
+    prefix, definition = server.new_name(), index_definition(Kind.BURSTS)
+    known = {
+        name: it for name, it in FIELDS[Kind.BURSTS].items() if name in ("format", "topic", "key")
+    }
+    definition["mappings"]["properties"] = known
+    server.connection.request("PUT", f"/{prefix}-bursts", definition)
+    index = index_rows(server, service_lines())
+    assert not burstline_cli(
+        "detect", "--index", index, "--by=host", "--save", "--prefix", prefix, *server.args
+    ).code
+    query = {"query": {"term": {"group.value": "web *3"}}}
+    assert server.connection.request("POST", f"/{prefix}-bursts/_count", query)["count"] == 1

@@ -8,7 +8,9 @@ import pytest
 import vl_convert
 from msgspec.structs import replace
 
+from burstline.domain.results import Cause, FieldValue
 from burstline.kibana.objects import Dashboard, saved_objects
+from burstline.kibana.panels import MOST_PLACES
 from burstline.kibana.queries import MOST_CURVES
 from tests.support import samples
 from tests.support.kibana import Panel, answered, host_html, ms, specs
@@ -192,3 +194,29 @@ def test_curves_that_a_filter_on_bursts_hides_say_why(server, prefix, open_page,
     panel = Panel(open_page(host_html()), spec)
     assert panel.items("bands")
     assert panel.items("notice")[0]["text"].startswith("A filter hides the curves.")
+
+
+def test_groups_and_causes_get_lanes_and_drops_a_colour(server, draw):
+    name = server.new_name()
+    cause = Cause(field="host", value=samples.HOSTILE, hits=9, share=0.9, usual_share=0.1)
+    crowd = [
+        samples.burst(at(1), at(2), id=f"c{n}", score=n + 1.0, group=FieldValue("pod", str(n)))
+        for n in range(MOST_PLACES)
+    ]
+    quiet = samples.burst(at(4), at(5), score=90.0, group=FieldValue("app", "auth"), kind="drop")
+    others = [
+        samples.burst(at(7), at(8), score=80.0, causes=(cause,)),
+        samples.burst(at(9), at(10)),
+    ]
+    server.backend.store(name).save("logs", samples.result([quiet, *others, *crowd]))
+    panel = draw(server, name, "places", at(0), at(12))
+    lanes = [
+        item["tooltip"]["Where"] for item in sorted(panel.items("names"), key=lambda it: it["y"])
+    ]
+    pods = [f"pod={n}" for n in range(MOST_PLACES - 1, 1, -1)]
+    assert lanes == ["app=auth", f"host={samples.HOSTILE}", *pods]
+    assert panel.items("notice")[0]["text"] == f"The {MOST_PLACES} strongest."
+    for chart in ("places", *CHARTS):
+        bands = draw(server, name, chart, at(3), at(12)).items("bands")
+        [drop] = [band for band in bands if band["tooltip"]["Kind"] == "drop"]
+        assert [band["fill"] for band in bands].count(drop["fill"]) == 1 < len(bands)

@@ -1,9 +1,9 @@
-"""Puts the demo's articles into an index, but never among somebody's own."""
+"""Puts the demo's documents into an index, but never among somebody's own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from burstline.backends.base import Backend
-from burstline.demo.news import DemoRow
 from burstline.domain.options import Search
 from burstline.domain.spans import ALL_TIME
 from burstline.query.parse import EVERYTHING
@@ -14,7 +14,7 @@ from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.storage.schema import check_index_name
 
 
-def load_demo(backend: Backend, index: str, rows: Sequence[DemoRow]) -> None:
+def load_demo(backend: Backend, index: str, rows: Sequence[Mapping[str, Any]]) -> None:
     check_index_name(index)
     if _holds_others(backend, index, {row["id"] for row in rows}):
         raise UsageError(

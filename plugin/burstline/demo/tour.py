@@ -39,8 +39,8 @@ def comparison(result: Result) -> str:
 
 def next_steps(index: str, location: Location, page: Path) -> list[str]:
     """Lines that a shell can run as they are."""
-    program = _program()
-    here = shlex.join(["--index", index, *_location_flags(location)])
+    program = program_name()
+    here = shlex.join(["--index", index, *location_flags(location)])
     return [
         f"# Next, open {page} in a browser.",
         "# Ask about another story, then about a word that never bursts:",
@@ -53,13 +53,13 @@ def next_steps(index: str, location: Location, page: Path) -> list[str]:
     ]
 
 
-def _program() -> str:
+def program_name() -> str:
     """A wrapper that puts burstline on the PATH for one command says how it was called."""
     direct = "burstline" if shutil.which("burstline") else shlex.quote(sys.argv[0])
     return os.environ.get("BURSTLINE_COMMAND", direct)
 
 
-def _location_flags(location: Location) -> list[str]:
+def location_flags(location: Location) -> list[str]:
     """What the environment does not already say. A password in the URL is not repeated."""
     given = {**asdict(location.access), "data_dir": location.data_dir}
     given = {

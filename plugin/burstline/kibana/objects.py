@@ -21,7 +21,10 @@ _MIGRATION_VERSIONS = {
     "visualization": ("8.5.0", "7.10.0"),
     "dashboard": ("8.9.0", "7.9.3"),
 }
-_COLUMNS = "topic start_text end_text status hits lift terms headline discover_url date_range"
+_COLUMNS = (
+    "topic kind group_text cause_text start_text end_text status hits lift terms headline "
+    "discover_url date_range"
+)
 _VIEW_REFERENCE = "kibanaSavedObjectMeta.searchSourceJSON.index"
 _NO_SEARCH = {"query": {"language": "kuery", "query": ""}, "filter": []}
 _GRID_WIDTH = 48
@@ -71,13 +74,14 @@ def saved_objects(dashboard: Dashboard) -> list[Json]:
     charts = {
         "activation": ("Activation and bursts (click a band to zoom)", panels.activation_spec),
         "hits": ("Hits (grey) against expected (green)", panels.hits_spec),
-        "timeline": ("Bursts of all topics (orange: ongoing)", panels.timeline_spec),
+        "timeline": ("Bursts of all topics (orange: ongoing, violet: drop)", panels.timeline_spec),
+        "places": ("Where: by group, or else by first cause", panels.places_spec),
     }
-    curve, hits, timeline = (
+    curve, hits, timeline, places = (
         _vega_chart(f"{prefix}-{name}-chart", title, spec(prefix, set_time))
         for name, (title, spec) in charts.items()
     )
-    rows = [(timeline, 11), (curve, 17), (hits, 15), (_table(prefix), 18)]
+    rows = [(timeline, 11), (places, 13), (curve, 17), (hits, 15), (_table(prefix), 18)]
     if opensearch:
         rows.insert(0, (_selector(prefix), 5))
     objects = [*views, *(item for item, _ in rows), _dashboard_object(dashboard, rows)]

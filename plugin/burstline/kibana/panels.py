@@ -1,4 +1,4 @@
-"""The dashboard's three Vega charts. Each gives a topic a lane on the time picker's axis."""
+"""The dashboard's four Vega charts. Each has lanes on the time picker's axis."""
 
 from burstline.domain.times import UNIT_S
 from burstline.kibana import queries
@@ -7,17 +7,26 @@ from burstline_indexer.core.json import Json
 
 # Mid tones, which read on Kibana's light and dark themes alike.
 _BLUE, _ORANGE, _GREY, _GREEN, _TEXT = "#3f7fdb", "#e8710a", "#98a2b3", "#12a36f", "#7a8494"
+_VIOLET = "#8f6bd9"
+MOST_PLACES = 15
 _TITLE_PX = 16
 _LEFT = "scale('x', max(datum.start, from))"
 _RIGHT = "scale('x', min(datum.end, to))"
-# Control characters would break an SVG, and the bidirectional ones reorder the label.
-_NAME = r"replace(datum.topic, regexp('[\\x00-\\x1f\\x7f-\\x9f\\u2028-\\u202e]', 'g'), '?')"
 _UNLESS_EMPTY = "length(domain('lane')) ? '' : 'No saved results in this time range.'"
 _FILTERED_OUT = "A filter hides the curves. They have a topic, but no status, lift or terms."
 _LANE = "scale('lane', datum.topic)"
 _FLOOR = f"{_LANE} + bandwidth('lane')"
 _ROOM = f"max(1, bandwidth('lane') - {_TITLE_PX})"
 _GROUP_BY_TOPIC = {"type": "aggregate", "groupby": ["topic"]}
+
+
+def _printable(field: str) -> str:
+    """Control characters would break an SVG, and the bidirectional ones reorder the label."""
+    return rf"replace(datum.{field}, regexp('[\\x00-\\x1f\\x7f-\\x9f\\u2028-\\u202e]', 'g'), '?')"
+
+
+def _unless_drop(colour: str) -> str:
+    return f"datum.is_drop ? '{_VIOLET}' : {colour}"
 
 
 def _when(field: str) -> str:
@@ -27,8 +36,10 @@ def _when(field: str) -> str:
     )
 
 
+_NAME = _printable("topic")
 _BURST_TIP = (
     f"{{Topic: datum.topic, From: {_when('start')}, To: {_when('end')}, "
+    "Kind: datum.is_drop ? 'drop' : 'burst', "
     "Status: datum._source.status, Hits: format(datum._source.hits, ','), "
     "Lift: format(datum._source.lift, ',.1f') + '×', Headline: datum._source.headline}"
 )
@@ -112,31 +123,57 @@ def _bands(data: str, fixed: Json, **computed: str) -> Json:
 
 
 def timeline_spec(prefix: str, set_time: str) -> Json:
-    index = f"{prefix}-bursts"
-    topics = derived("lanes", "bursts", _GROUP_BY_TOPIC)
-    data = [queries.picker_data(index), queries.burst_data(index), topics]
+    notice = (
+        f"length(data('bursts')) >= {MOST_BURSTS} ? 'The {MOST_BURSTS} strongest bursts.' : "
+        f"{_UNLESS_EMPTY}"
+    )
+    return _lanes_spec(prefix, set_time, "topic", "Topic", [], notice)
+
+
+def places_spec(prefix: str, set_time: str) -> Json:
+    """A lane for each host, service or other value, as far as they fit, the strongest first."""
+    chosen: list[Json] = [
+        {"type": "filter", "expr": "datum.place"},
+        {"type": "window", "ops": ["distinct"], "fields": ["place"], "as": ["seen"]},
+        {"type": "joinaggregate", "groupby": ["place"], "ops": ["min"], "fields": ["seen"]},
+        {"type": "filter", "expr": f"datum.min_seen <= {MOST_PLACES}"},
+    ]
+    notice = (
+        f"length(domain('lane')) >= {MOST_PLACES} ? 'The {MOST_PLACES} strongest.' : "
+        "length(domain('lane')) ? '' : 'No burst in this time range has a group or a cause.'"
+    )
+    return _lanes_spec(prefix, set_time, "place", "Where", chosen, notice)
+
+
+def _lanes_spec(
+    prefix: str, set_time: str, field: str, label: str, chosen: list[Json], notice: str
+) -> Json:
+    """A lane for each value of a field, with the bursts that the `chosen` transforms leave."""
+    index, middle = f"{prefix}-bursts", f"scale('lane', datum.{field}) + bandwidth('lane') / 2"
+    data = [
+        queries.picker_data(index),
+        queries.burst_data(index),
+        derived("shown", "bursts", *chosen),
+        derived("lanes", "shown", {"type": "aggregate", "groupby": [field]}),
+    ]
     names = _mark(
         "text",
         "names",
         "lanes",
         {"x": -8, "align": "right", "baseline": "middle", "limit": 200, "fill": _TEXT},
-        y=f"{_LANE} + bandwidth('lane') / 2",
-        text=_NAME,
+        y=middle,
+        text=_printable(field),
         fontSize="clamp(bandwidth('lane'), 1, 12)",
-        tooltip="{Topic: datum.topic}",
+        tooltip=f"{{{label}: datum.{field}}}",
     )
     bands = _bands(
-        "bursts",
+        "shown",
         {"cornerRadius": 2, "fillOpacity": 0.75},
-        yc=f"{_LANE} + bandwidth('lane') / 2",
+        yc=middle,
         height="clamp(bandwidth('lane') * 0.8, 1, 18)",
-        fill=f"datum._source.status == 'ongoing' ? '{_ORANGE}' : '{_BLUE}'",
+        fill=_unless_drop(f"datum._source.status == 'ongoing' ? '{_ORANGE}' : '{_BLUE}'"),
     )
-    lanes = {"domain": {"data": "bursts", "field": "topic"}, "range": "height"}
-    notice = (
-        f"length(data('bursts')) >= {MOST_BURSTS} ? 'The {MOST_BURSTS} strongest bursts.' : "
-        f"{_UNLESS_EMPTY}"
-    )
+    lanes = {"domain": {"data": "shown", "field": field}, "range": "height"}
     return _spec(data, [names, bands], lanes, notice, set_time)
 
 
@@ -189,7 +226,7 @@ def _curve_spec(prefix: str, set_time: str, top: str, title: str, shapes: list[J
     box = {"y": f"{_FLOOR} - {_ROOM}", "y2": _FLOOR}
     label = {"baseline": "top", "fontSize": 12, "fontWeight": "bold", "fill": _TEXT}
     hairline, clear = {"stroke": _GREY, "strokeWidth": 0.5}, {"fill": "transparent"}
-    highlight = {"fill": _ORANGE, "fillOpacity": 0.25, "stroke": _ORANGE, "strokeWidth": 1.25}
+    highlight, colour = {"fillOpacity": 0.25, "strokeWidth": 1.25}, _unless_drop(f"'{_ORANGE}'")
     marks = [
         _mark("rule", "floors", "lanes", hairline, x2="width", x="0", y=_FLOOR),
         _mark("rect", "hover", "buckets", clear, x=_LEFT, x2=_RIGHT, tooltip=_BUCKET_TIP, **box),
@@ -199,7 +236,7 @@ def _curve_spec(prefix: str, set_time: str, top: str, title: str, shapes: list[J
             "from": {"facet": {"name": "curve", "data": "corners", "groupby": "topic"}},
             "marks": shapes,
         },
-        _bands("shown", highlight, **box),
+        _bands("shown", highlight, fill=colour, stroke=colour, **box),
         _mark("text", "names", "lanes", label, y=f"{_LANE} + 1", text=title, limit="width"),
     ]
     lanes = {"domain": {"data": "lanes", "field": "topic", "sort": True}, "range": "height"}

@@ -12,7 +12,10 @@ MOST_CURVES = 10
 _BUCKETS_PER_CURVE = 300
 _MIN, _MAX = {"%timefilter%": "min"}, {"%timefilter%": "max"}
 _CALENDAR = [str(resolution) for resolution in Resolution if resolution.is_calendar]
-_BURST_FIELDS = "topic start end start_text end_text status parent resolution hits lift headline"
+_BURST_FIELDS = (
+    "topic start end start_text end_text status parent resolution hits lift headline kind "
+    "group_text cause_text"
+)
 
 
 def formulas(**expressions: str) -> list[Json]:
@@ -61,6 +64,8 @@ def burst_data(index: str) -> Json:
     }
     transform = formulas(
         topic="datum._source.topic",
+        place="datum._source.group_text || datum._source.cause_text",
+        is_drop="datum._source.kind == 'drop'",
         start="time(toDate(datum._source.start))",
         end="time(toDate(datum._source.end))",
         dated=f"indexof({_CALENDAR}, datum._source.resolution) >= 0",

@@ -1,5 +1,7 @@
 """The attributes of the data views: two on results, and one per article index for the links."""
 
+from collections.abc import Iterator
+
 from burstline.query.discover_link import DataView
 from burstline.store.documents import FIELDS
 from burstline.store.tables import Kind
@@ -18,6 +20,9 @@ _LABELS = {
     "status": "Status",
     "hits": "Hits",
     "lift": "Lift",
+    "kind": "Kind",
+    "group_text": "Group",
+    "cause_text": "Cause",
     "terms": "Terms",
     "headline": "Best headline",
     "discover_url": "Documents",
@@ -66,10 +71,17 @@ def _field_list(mapping: Json) -> str:
             "aggregatable": field.get("doc_values", True),
             "readFromDocValues": field.get("doc_values", True),
         }
-        for name, field in mapping.items()
-        if field["type"] != "object"
+        for name, field in _leaves(mapping)
     ]
     return json_text(fields)
+
+
+def _leaves(mapping: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
+    for name, field in mapping.items():
+        if "properties" in field:
+            yield from _leaves(field["properties"], f"{prefix}{name}.")
+        elif field["type"] != "object":
+            yield prefix + name, field
 
 
 def topics_view(prefix: str) -> Json:

@@ -35,6 +35,9 @@ class IndexTables:
         self._connection = connection
         self._prefix = prefix
         self._trusted_until: dict[Kind, float] = {}
+        self._lacks_new_fields: bool | None = (
+            None  # Whether the bursts' index has an older mapping.
+        )
 
     def name(self, kind: Kind) -> str:
         return f"{self._prefix}-{kind}"
@@ -46,6 +49,12 @@ class IndexTables:
     def prepare(self, kinds: Sequence[Kind]) -> None:
         for kind in [kind for kind in kinds if not self._exists(kind)]:
             self._create(kind)
+        if Kind.BURSTS in kinds and self._lacks_new_fields:
+            self._lacks_new_fields = False
+            # Without the privilege they are still stored, and only cannot be searched.
+            with ignoring(403):
+                fields = {"properties": FIELDS[Kind.BURSTS]}
+                self._connection.request("PUT", f"/{self.name(Kind.BURSTS)}/_mapping", fields)
 
     def read(
         self, kind: Kind, topic: str | None, since: TimeBound = None, until: TimeBound = None
@@ -113,7 +122,7 @@ class IndexTables:
             return True
         name, answer = self.name(kind), None
         with ignoring("index_not_found_exception"):
-            path = f"/{name}/_field_caps?fields=format"
+            path = f"/{name}/_field_caps?fields=format,kind"
             answer = self._connection.request("GET", path, expect="indices fields")
         if answer is None:
             return False
@@ -128,6 +137,8 @@ class IndexTables:
         version = max(map(int, meta["burstline_format"]))
         if version > FORMAT_VERSION:
             raise NewerFormatError(f"The index {name!r}", version)
+        if kind is Kind.BURSTS and self._lacks_new_fields is None:
+            self._lacks_new_fields = "kind" not in answer["fields"]
         self._trusted_until[kind] = time.monotonic() + _TRUST_S
         return True
 

@@ -1,5 +1,6 @@
 """The report of `report`: what is bursting, what changed, and which topics need attention."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -8,7 +9,8 @@ from typing import Any
 from burstline.app.saved import Overview, Viewpoint, change, last_seen
 from burstline.domain.json import plain
 from burstline.domain.links import absolute_link
-from burstline.domain.results import Status
+from burstline.domain.results import BurstKind, Status
+from burstline.report.charts import Chart
 from burstline.report.document import Card, Picture, Report, Section, Table
 from burstline.report.views.curves import ACTIVATION_GUIDE
 from burstline.report.views.detect import method_facts
@@ -21,7 +23,12 @@ from burstline_indexer.core.text import counted, first_of, shortened
 
 MOST_ROWS = 100
 _TOPICS_NAMED = 3
-_TIMELINE_GUIDE = "One lane per topic. Orange bursts are going on now, and blue ones are past."
+_TIMELINE_GUIDE = (
+    "A lane is a topic or a group. Orange bursts are going on now, and blue ones are past."
+)
+_HITS_GUIDE = "The bars are the hits, and the line is what was expected."
+_DROP_GUIDE = " Drops are violet."
+_GOING_ON = {BurstKind.BURST: "Bursting now", BurstKind.DROP: "Quiet now"}
 _LISTED_IN_ORDER = (Status.ONGOING, Status.WAS_ONGOING, Status.ENDED)
 
 _Rows = list[NumberedBurst[SavedBurst]]
@@ -31,8 +38,7 @@ def saved_report(overview: Overview) -> Report:
     view, groups = overview.view, _by_status(overview)
     sections = []
     if chart := saved_chart(overview, chain(*groups.values())):
-        caption = ACTIVATION_GUIDE if chart.panels else _TIMELINE_GUIDE
-        sections.append(Section(chart=chart, caption=caption))
+        sections.append(Section(chart=chart, caption=_caption(overview, chart)))
     listed = [_section(status, rows, view) for status, rows in groups.items() if rows]
     if overview.troubled:  # A page is read from its top, and a terminal from its end.
         attention = _attention(overview)
@@ -53,6 +59,13 @@ def saved_report(overview: Overview) -> Report:
             f"the topic {it.run.topic!r} is {it.health}. {it.problem}" for it in overview.troubled
         ],
     )
+
+
+def _caption(overview: Overview, chart: Chart) -> str:
+    drops = _DROP_GUIDE * any(burst.kind is BurstKind.DROP for burst in overview.bursts)
+    if not chart.panels:
+        return _TIMELINE_GUIDE + drops
+    return (ACTIVATION_GUIDE if len(chart.panels) > 1 else _HITS_GUIDE) + drops
 
 
 def _ranked(bursts: Sequence[SavedBurst], view: Viewpoint) -> _Rows:
@@ -77,8 +90,9 @@ def _by_status(overview: Overview) -> dict[Status, _Rows]:
 
 def _section(status: Status, rows: _Rows, view: Viewpoint) -> Section:
     ended = f"Ended since {TimeFormat(view.zone).moment(view.since)}" if view.since else "Ended"
+    has_drops = any(row.burst.kind is BurstKind.DROP for row in rows)
     titles = {
-        Status.ONGOING: "Bursting now",
+        Status.ONGOING: "Going on now" if has_drops else "Bursting now",
         Status.WAS_ONGOING: "Still going when last analysed",
         Status.ENDED: f"{ended}, {'latest' if view.since else 'strongest'} first",
     }
@@ -107,23 +121,47 @@ def _answer(overview: Overview) -> str:
     if not overview.topics and not overview.bursts:
         return "No results are saved."
     stories = [row.burst for row in _ranked(overview.bursts, overview.view) if not row.is_flare]
-    active = list(dict.fromkeys(b.topic for b in stories if b.status is Status.ONGOING))
-    names = first_of([f"“{shortened(topic, 40)}”" for topic in active], _TOPICS_NAMED)
-    sentences = [f"Bursting now: {names}." if active else "Nothing is bursting now."]
+    going = [burst for burst in stories if burst.status is Status.ONGOING]
+    sentences = [
+        f"{opening}: {_topics_text(own)}."
+        for kind, opening in _GOING_ON.items()
+        if (own := [burst for burst in going if burst.kind is kind])
+    ] or ["Nothing is bursting now."]
     view = overview.view
     unseen = {b.topic: b for b in stories if b.status is Status.WAS_ONGOING}
     for topic, burst in list(unseen.items())[:_TOPICS_NAMED]:
         sentences.append(f"“{shortened(topic, 40)}” {_still_going(burst, view)}.")
     if view.since and not view.ongoing_only:
-        changes = [change(burst, view) for burst in stories]
-        began, ended = (sum(word in text for text in changes) for word in ("began", "ended"))
+        began, ended = (
+            [it for it in stories if word in change(it, view)] for word in ("began", "ended")
+        )
         when = TimeFormat(view.zone).moment(view.since)
-        sentences.append(f"Since {when}, {counted(began, 'burst')} began and {ended:,} ended.")
-    elif ended := sum(burst.status is Status.ENDED for burst in stories):
-        sentences.append(f"{counted(ended, 'burst')} {'has' if ended == 1 else 'have'} ended.")
+        sentences.append(f"Since {when}, {_number_of(began)} began and {len(ended):,} ended.")
+    elif over := [burst for burst in stories if burst.status is Status.ENDED]:
+        sentences.append(f"{_number_of(over)} {'has' if len(over) == 1 else 'have'} ended.")
     if troubled := len(overview.troubled):
         sentences.append(f"{counted(troubled, 'topic')} need{'s' * (troubled == 1)} attention.")
     return " ".join(sentences)
+
+
+def _topics_text(bursts: Sequence[SavedBurst]) -> str:
+    """Each topic, with the groups or else the first causes of its bursts."""
+    places: dict[str, dict[str, None]] = {}
+    for burst in bursts:
+        place = burst.group or (burst.causes[0].leading if burst.causes else None)
+        places.setdefault(burst.topic, {}).update(
+            {shortened(str(place), 60): None} if place else {}
+        )
+    names = [
+        f"“{shortened(topic, 40)}”" + (f" ({first_of(list(own), _TOPICS_NAMED)})" if own else "")
+        for topic, own in places.items()
+    ]
+    return first_of(names, _TOPICS_NAMED)
+
+
+def _number_of(bursts: Sequence[SavedBurst]) -> str:
+    kinds = Counter(burst.kind for burst in bursts)
+    return " and ".join(counted(kinds[it], it) for it in BurstKind if kinds[it]) or "0 bursts"
 
 
 def _scope(overview: Overview) -> str:
@@ -166,7 +204,8 @@ def _method(overview: Overview) -> Section:
     facts = [
         (
             shortened(run.topic, 40),
-            f"{shortened(result.query, 200) or 'All documents'} in {result.index}; "
+            f"{shortened(result.query, 200) or 'All documents'} in {result.index}"
+            f"{f' by {result.by.field}' if result.by else ''}; "
             f"{result.parameters.method} method, {result.parameters.baseline} baseline, "
             f"alpha {result.parameters.alpha:g}; "
             f"last run {TimeFormat(overview.view.zone).moment(run.finished_at)}",

@@ -7,10 +7,18 @@ from datetime import datetime
 from burstline.app.saved import Overview, Viewpoint
 from burstline.domain.results import ActivationPoint, Result
 from burstline.report.charts import Band, Chart, Lane
-from burstline.report.views.curves import activation_panels, as_drawn, burst_band, lane_band
+from burstline.report.views.curves import (
+    activation_panels,
+    as_drawn,
+    burst_band,
+    drop_panels,
+    lane_band,
+)
 from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import TimeFormat
 from burstline.store.records import SavedBurst, SavedPoint
+
+_MOST_GROUP_LANES = 40  # Past this, a topic's groups share its lane.
 
 
 def saved_chart(overview: Overview, listed: Iterable[NumberedBurst[SavedBurst]]) -> Chart | None:
@@ -26,12 +34,14 @@ def saved_chart(overview: Overview, listed: Iterable[NumberedBurst[SavedBurst]])
         search = next((state.run.result for state in overview.topics), None)
         buckets = _with_holes(points, search)
         width_s = widths_s.pop() if len(widths_s) == 1 else None
+        is_of_drops = search and not search.parameters.direction.rises
+        panels = drop_panels if is_of_drops else activation_panels
         return Chart(
             start=points[0].time,
             end=points[-1].end,
             times=times,
             buckets=list(buckets),
-            panels=activation_panels(list(buckets.values()), bands, width_s),
+            panels=panels(list(buckets.values()), bands, width_s),
             missing_name="No documents, or not analysed",
         )
     return _timeline(rows, view) if rows else None
@@ -52,12 +62,14 @@ def _with_holes(
 
 def _timeline(rows: Sequence[NumberedBurst[SavedBurst]], view: Viewpoint) -> Chart:
     lanes: dict[str, list[Band]] = {}
+    by_group = len({(row.burst.topic, row.burst.group) for row in rows}) <= _MOST_GROUP_LANES
     for row in rows:
         burst, band = row.burst, lane_band(row)
         if burst.resolution.is_calendar:  # On the reader's axis, a date spans the reader's day.
             start, end = (time.replace(tzinfo=view.zone) for time in (band.start, band.end))
             band = replace(band, start=start, end=end)
-        lanes.setdefault(burst.topic, []).append(band)
+        name = f"{burst.topic}: {burst.group.value}" if by_group and burst.group else burst.topic
+        lanes.setdefault(name, []).append(band)
     start = min(band.start for bands in lanes.values() for band in bands)
     end = max(band.end for bands in lanes.values() for band in bands)
     margin = (end - start) / 20
