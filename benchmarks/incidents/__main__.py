@@ -1,14 +1,15 @@
-"""python -m benchmarks.incidents demo|ops_logs [--seeds 20] [--tool elastalert] [--details]"""
+"""python -m benchmarks.incidents demo|ops_logs [--seeds 20] [--elastalert PYTHON]"""
 
 import argparse
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.incidents import watched
+from benchmarks.incidents import elastalert, watched
 from benchmarks.incidents.scenarios import NAMES, Page, Scenario, delay_min, during, scenario
 
 _TARGET_MIN = {"silence": 30, "slow rise": None}  # The others are sudden.
@@ -59,8 +60,14 @@ def main() -> None:
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--details", action="store_true", help="print every alert")
     parser.add_argument("--to-the-end", action="store_true", help="to count an incident's alerts")
+    parser.add_argument("--elastalert", type=Path, metavar="PYTHON", help="one that has ElastAlert")
+    parser.add_argument("--name-services", action="store_true", help="in ElastAlert's rules")
     given = parser.parse_args()
     pages_of = partial(watched.pages_of, to_the_end=given.to_the_end)
+    if given.elastalert:
+        rules = elastalert.tuned_rules(given.generator, names_services=given.name_services)
+        print(*rules, sep="\n")
+        pages_of = partial(elastalert.pages_of, given.elastalert, rules)
     one = partial(replayed, given.generator, pages_of, given.details)
     with ProcessPoolExecutor(given.processes) as pool:
         runs = list(pool.map(one, range(given.first_seed, given.first_seed + given.seeds)))

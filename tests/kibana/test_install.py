@@ -138,7 +138,7 @@ FAILURE = {"id": "burstline-table", "type": "search", "error": {"type": "missing
             {"success": False, "successCount": 8, "errors": [FAILURE]},
             "search burstline-table (missing_references)",
         ),
-        (200, {"success": True, "successCount": 2}, "imported 2 of 10"),
+        (200, {"success": True, "successCount": 2}, "imported 2 of 11"),
         (200, "<html>A proxy</html>", "does not answer like Kibana"),
         (401, {"message": "Unauthorized"}, "BURSTLINE_API_KEY"),
         (403, {"message": "Unable to bulk_create"}, "Saved Objects Management"),

@@ -21,8 +21,8 @@ ITEMS = """(name) => {
   const found = [];
   const walk = (mark) => mark.items.forEach((item) => {
     if (mark.name === name) {
-      const {x, x2, y, y2, height, text, tooltip} = item;
-      found.push({x, x2, y, y2: y2 ?? y + height, text, tooltip, topic: item.datum?.topic});
+      const {x, x2, y, y2, height, text, tooltip, fill} = item;
+      found.push({x, x2, y, y2: y2 ?? y + height, text, tooltip, fill, topic: item.datum?.topic});
     }
     item.items?.forEach(walk);
   });

@@ -14,7 +14,13 @@ from burstline.report.charts import Chart
 from burstline.report.document import Card, Picture, Report, Section, Table
 from burstline.report.views.curves import ACTIVATION_GUIDE
 from burstline.report.views.detect import method_facts
-from burstline.report.views.rows import BURST_FIELDS, burst_card, burst_record, burst_table
+from burstline.report.views.rows import (
+    BURST_FIELDS,
+    EXPLAINING_FIELDS,
+    burst_card,
+    burst_record,
+    burst_table,
+)
 from burstline.report.views.saved_chart import saved_chart
 from burstline.report.views.summary import READING_GUIDE, NumberedBurst, ranked
 from burstline.report.wording import TimeFormat
@@ -54,7 +60,7 @@ def saved_report(overview: Overview) -> Report:
         picture=Picture(chart, answer, scope),
         data=lambda: _data(overview),
         records=lambda: [_record(burst, view) for burst in overview.bursts],
-        fields=("topic", *BURST_FIELDS, "change", "link"),
+        fields=("topic", *BURST_FIELDS, "change", "link", *EXPLAINING_FIELDS),
         record_notes=[
             f"the topic {it.run.topic!r} is {it.health}. {it.problem}" for it in overview.troubled
         ],
