@@ -85,7 +85,8 @@ def test_another_cause_alerts_at_the_same_strength(watch_on, site, lull, event):
     ]
     again = next(alert for alert in watch.alerts() if alert["reason"])
     assert sorted(again["burst"]["terms"]) == ["certificate", "expired"]
-    assert "• ERROR certificate has expired" in again["message"]
+    assert "× ERROR certificate has expired" in again["message"]
+    assert "space" not in again["message"]
 
 
 @pytest.mark.parametrize("texts", [DISK, USUAL])
