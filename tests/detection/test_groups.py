@@ -154,6 +154,17 @@ def test_an_outage_of_every_host_crowds_out_no_other_burst(embedded, fleet, monk
     assert result.notes[0].startswith("More values of host stand out than are listed: 375, ")
 
 
+def test_a_host_that_fails_again_soon_after_an_outage_of_all_is_not_left_out(embedded, monkeypatch):
+    monkeypatch.setattr(groups, "MOST_ANALYSED", 20)
+    random, outage, now = np.random.default_rng(8), (7 * DAY, 7 * DAY + 2700), 7 * DAY + 3 * HOUR
+    rows = [it for n in range(100) for it in steady(random, f"h{n}", 50, end=now)]
+    rows += [it for n in range(100) for it in steady(random, f"h{n}", 160 - n, *outage)]
+    rows += steady(random, "h99", 20, now - 240, now)
+    result = detect(embedded, index_rows(embedded, rows), "", by="host")
+    [latest] = [burst for burst in result.bursts if burst.start > at(outage[1] + HOUR)]
+    assert (latest.group.value, latest.hits) == ("h99", pytest.approx(20, abs=1))
+
+
 def test_past_the_limit_on_values_the_rarest_are_left_out(embedded, fleet, monkeypatch):
     monkeypatch.setattr(splitting, "MOST_VALUES", 10)
     result = detect(embedded, fleet, "", by="host")

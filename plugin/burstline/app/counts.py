@@ -6,7 +6,7 @@ from typing import Any
 from burstline.domain.options import Baseline, Copies, ModelOptions
 from burstline.domain.results import Result
 from burstline.domain.spans import Span
-from burstline.model.answer import Curve, Namer, answered, bursts_of, unanswered
+from burstline.model.answer import CurveSource, Namer, answered, bursts_of, unanswered
 from burstline.model.counts import counted_hits
 from burstline.model.detector import detect_bursts
 from burstline.model.drops import find_drops, periods_of
@@ -56,8 +56,10 @@ def detect_counts(
     )
     if model.direction.rises:
         detection = detect_bursts(hits, parameters, zone=zone, settings=settings)
-        found, curve = bursts_of(detection, present_ms, Namer()), Curve(hits, detection)
+        found, curve = bursts_of(detection, present_ms, Namer()), CurveSource(hits, detection)
     else:
-        curve = Curve(hits, usual_of(hits, parameters.baseline, zone, settings, periods_of(drops)))
+        curve = CurveSource(
+            hits, usual_of(hits, parameters.baseline, zone, settings, periods_of(drops))
+        )
     found += [Namer().drop(drop, granularity) for drop in drops]
     return answered(result, found, curve, buckets)

@@ -11,6 +11,7 @@ warm-up = "3d"
 hosts = {{ filter = "log.level=ERROR", by = "host.name" }}
 services = {{ filter = "log.level=ERROR", by = "service.name" }}
 silence = {{ by = "service.name", direction = "down" }}
+ingest = {{ direction = "down" }}
 messages = {{ filter = "log.level!=INFO", discover = true }}
 """
 

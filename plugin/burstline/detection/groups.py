@@ -23,7 +23,7 @@ from burstline.detection.stream import Stream
 from burstline.detection.suspects import Screen, fairly_ranked
 from burstline.domain.options import Fetch, ModelOptions, Parameters
 from burstline.domain.results import FieldValue, Groups, Result
-from burstline.model.answer import Curve, Namer, answered
+from burstline.model.answer import CurveSource, Namer, answered
 from burstline.model.clock import Period
 from burstline.model.detector import Detection
 from burstline.model.drops import Drop
@@ -99,7 +99,7 @@ def analyse_groups(
     falls, unlisted_drops = _controlled_drops(falls, split.values, parameters.alpha, hits.span)
     found += [namer._replace(group=group).drop(drop, hits.granularity) for group, drop in falls]
     parameters, usual = _as_used(parameters, usual, split, rises)
-    curve = Curve(hits, usual, [each.detection for each in rises])
+    curve = CurveSource(hits, usual, [each.detection for each in rises])
     result = answered(without_bursts(every, parameters), found, curve)
     left_out += unlisted + unlisted_drops
     return Analysis(_with_limits(result, field, split, hits.count, left_out), every, curve)

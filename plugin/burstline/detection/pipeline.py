@@ -17,7 +17,7 @@ from burstline.detection.no_hits import why_no_hits
 from burstline.detection.stream import Stream
 from burstline.domain.options import Baseline, Copies, ModelOptions, Parameters
 from burstline.domain.results import Burst, Result
-from burstline.model.answer import Curve, Namer, answered, bursts_of, unanswered
+from burstline.model.answer import CurveSource, Namer, answered, bursts_of, unanswered
 from burstline.model.detector import Detection, detect_bursts, refine_edges
 from burstline.model.drops import periods_of
 from burstline.model.parameters import parameters_of
@@ -37,7 +37,7 @@ class Analysis(NamedTuple):
 
     result: Result
     hit_set: HitSet
-    curve: Curve | None  # None with no hits.
+    curve: CurveSource | None  # None with no hits.
 
     @property
     def detection(self) -> Detection | None:
@@ -75,11 +75,11 @@ def analyse(
     found = [namer.drop(drop, hits.granularity) for drop in drops]
     if detection and model.direction.rises:
         found += evidenced_bursts(hit_set, detection, namer)
-        curve = Curve(hits, detection)
+        curve = CurveSource(hits, detection)
     elif hit_set.count or drops:
         parameters = replace(parameters, copies=Copies.ALL)
         rhythm = parameters.baseline, stream.zone, stream.settings
-        curve = Curve(hits, usual_of(hits, *rhythm, periods_of(drops)))
+        curve = CurveSource(hits, usual_of(hits, *rhythm, periods_of(drops)))
     else:
         result = without_bursts(hit_set, parameters)
         causes = why_no_hits(stream, hit_set.query, suggest=suggest)

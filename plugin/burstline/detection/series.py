@@ -9,7 +9,7 @@ from burstline.detection.stream import Stream
 from burstline.domain.results import ActivationPoint, Result
 from burstline.domain.times import duration_text, interval_text
 from burstline.model.activation import default_buckets
-from burstline.model.answer import Curve
+from burstline.model.answer import CurveSource
 from burstline.model.arrays import Floats, Ints
 from burstline.model.buckets import BucketedHits
 from burstline.model.detector import Detection
@@ -43,7 +43,7 @@ def on_buckets(analysis: Analysis, buckets: TimeBuckets) -> Result:
     return with_documents(result, hit_set, curve)
 
 
-def with_documents(result: Result, hit_set: HitSet, curve: Curve | None = None) -> Result:
+def with_documents(result: Result, hit_set: HitSet, curve: CurveSource | None = None) -> Result:
     """Count all documents in the result's buckets.
 
     With its `curve`, the hits are counted again. The detector may have pooled them across a
@@ -63,7 +63,7 @@ def with_documents(result: Result, hit_set: HitSet, curve: Curve | None = None) 
     return structs.replace(result, activation=tuple(counted))
 
 
-def _hits(hit_set: HitSet, curve: Curve, edges_ms: Ints) -> Ints:
+def _hits(hit_set: HitSet, curve: CurveSource, edges_ms: Ints) -> Ints:
     """Per bucket, without the copies that the detector left out."""
     hits, detection = hit_set.hits, curve.source
     if not isinstance(detection, Detection):

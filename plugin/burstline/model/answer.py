@@ -39,7 +39,7 @@ class Namer(NamedTuple):
         return self.named(drop_of(drop, granularity), -drop.start)
 
 
-class Curve(NamedTuple):
+class CurveSource(NamedTuple):
     """What a result's curve is drawn from, on any buckets."""
 
     hits: ScoredHits
@@ -100,7 +100,7 @@ def bursts_of(
 
 
 def answered(
-    result: Result, found: Sequence[Burst], curve: Curve, buckets: TimeBuckets | None = None
+    result: Result, found: Sequence[Burst], curve: CurveSource, buckets: TimeBuckets | None = None
 ) -> Result:
     """Fill in a result that has no bursts yet. `found` may hold some that did not pass the test."""
     source, asked = curve.source, result.parameters

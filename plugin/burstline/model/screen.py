@@ -69,7 +69,9 @@ def suspected_rises(
     high = standing_out(expected, rate)
     found = Candidates(cells.start[first[high]], cells.end[last[high]], high)
     jobs = _job_hits(cells, found, rate / _length(clock, life), clock, life, settings)
-    suspects = _suspects(found, evidence_of(hits[high], expected[high] + jobs, rate), least)
+    suspects = _suspects(
+        found, evidence_of(hits[high], expected[high] + jobs, rate), least, settings
+    )
     # Where such peaks are common, as with stack traces, one must stand well clear of them.
     usual = suspects[settings.crowd - 1].evidence if len(suspects) >= settings.crowd else 0
     lowered = (it._replace(evidence=it.evidence - 2 * usual) for it in suspects)
@@ -93,7 +95,9 @@ def suspected_falls(
     expected = rate * (np.append(lower[1:], after)[last] - upper[first])
     kept = np.flatnonzero(expected > settings.usual_excess * hits + FEWEST_HITS)
     values = deficit_evidence(hits[kept], expected[kept], rate, 0.0, settings)
-    return _suspects(Candidates(cells.end[first[kept]], ends[last[kept]], kept), values, least)
+    return _suspects(
+        Candidates(cells.end[first[kept]], ends[last[kept]], kept), values, least, settings
+    )
 
 
 @cache
@@ -131,11 +135,15 @@ def _job_hits(
     return jobs
 
 
-def _suspects(found: Candidates, values: Floats, least: float) -> list[Suspect]:
-    """The highest peaks. What lies within its own length of a higher one is part of that."""
+def _suspects(found: Candidates, values: Floats, least: float, settings: Settings) -> list[Suspect]:
+    """The highest peaks. Brief ones go first, or two bursts would pass for a long one."""
+    lengths = (found.end - found.start).clip(1)
+    ranks = np.where(values > least, values / lengths**settings.brevity, 0)
     suspects: list[Suspect] = []
-    for i in found.peaks(values, least)[:_MOST_SUSPECTS].tolist():
-        start, end = float(found.start[i]), float(found.end[i])
-        if not any(overlap((start, end), (2 * a - b, 2 * b - a)) for _, (a, b) in suspects):
+    taken: list[Period] = []
+    for i in found.peaks(ranks, 0)[:_MOST_SUSPECTS].tolist():
+        start, end, lull = float(found.start[i]), float(found.end[i]), settings.lull * lengths[i]
+        if not any(overlap((start, end), other) for other in taken):
             suspects.append(Suspect(float(values[i]), (start, end)))
-    return suspects
+        taken.append((start - lull, end + lull))  # What only adjoins a peak is part of it.
+    return sorted(suspects, reverse=True)
