@@ -1,16 +1,14 @@
 """The stories of a log: each is a burst of one message pattern."""
 
-from collections import Counter, deque
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
 
 from burstline.detection.fetching import read_hits
-from burstline.detection.pipeline import result_of
+from burstline.detection.pipeline import analyse
 from burstline.detection.stream import Stream
 from burstline.discovery.records import Findings, Story
 from burstline.discovery.suspects import suspected_patterns
@@ -26,9 +24,11 @@ from burstline.patterns.novelty import Novelty, lead_in
 from burstline.patterns.queries import query_text
 from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.progress import progress
+from burstline_indexer.core.threads import Pool
 from burstline_indexer.core.times import from_ms
 
 _TESTS_PER_STORY, _SPARE_TESTS = 2, 30  # A limit on work.
+_TESTS_AT_ONCE = 4
 _LINES_CHECKED, _BURSTS_CHECKED = 50, 3
 _NEARLY_ALL = 0.99  # Of a span.
 _MOST_TERMS = 8
@@ -45,9 +45,8 @@ def log_stories(stream: Stream, options: DiscoverOptions, after_ms: int) -> Find
     census = Census(stream.snapshot, EVERYTHING, stream.with_history)
     tallies = [it for it in census.tallies.values() if it.lines >= FEWEST_HITS]
     suspects = suspected_patterns(stream, tallies, census.unread, options.alpha, after_ms)
-    waiting = deque(it.form for it in suspects)
-    tests = _tested(stream, census, waiting, options.alpha, after_ms)
-    tested = list(islice(tests, _SPARE_TESTS + _TESTS_PER_STORY * options.top))
+    waiting = [it.form for it in suspects]
+    tested = _tested(stream, census, waiting, options, after_ms)
     found = [(each, burst) for each in tested for burst in each.bursts]
     # Each further burst of a pattern is one more test.
     tried = max(len(tallies), len(tested))
@@ -93,30 +92,36 @@ def _ranked(found: list[tuple[_Tested, Burst]]) -> list[tuple[_Tested, Burst]]:
 
 
 def _tested(
-    stream: Stream, census: Census, waiting: deque[str], alpha: float, after_ms: int
-) -> Iterator[_Tested]:
+    stream: Stream, census: Census, waiting: list[str], options: DiscoverOptions, after_ms: int
+) -> list[_Tested]:
     """Takes from `waiting`, and adds any pattern that turns up in the burst of another."""
-    catalogue, model = census.catalogue, ModelOptions(alpha=alpha, copies=Copies.ALL)
+    catalogue, model = census.catalogue, ModelOptions(alpha=options.alpha, copies=Copies.ALL)
     sieved = {tally.form for tally in census.tallies.values() if tally.sieved}
-    done = set()
-    with progress("Testing patterns", len(waiting)) as advance:
-        while waiting:
-            form = waiting.popleft()
-            if (text := query_text(catalogue, catalogue.key_of(form))) in done:
-                continue
-            done.add(text)
-            hit_set = read_hits(stream, Query(text, syntax=Syntax.SEARCH), model)
-            if not hit_set.count:  # As in a keyword that is longer than its `ignore_above`.
-                continue
-            result = result_of(replace(hit_set, takes_sample=False), model)
-            bursts = [it for it in result.bursts if not it.parent and it.span.end_ms > after_ms]
-            if form in sieved:
-                waiting.extendleft(_hidden(stream, catalogue, form, bursts))
-            if query_text(catalogue, catalogue.key_of(form)) == text:
-                advance(1)
-                yield _Tested(form, result, bursts)
-            else:
-                waiting.appendleft(form)
+    most, tested, done = _SPARE_TESTS + _TESTS_PER_STORY * options.top, [], set[str]()
+
+    def text_of(form: str) -> str:
+        return query_text(catalogue, catalogue.key_of(form))
+
+    def detected(text: str) -> Result:
+        hit_set = read_hits(stream, Query(text, syntax=Syntax.SEARCH), model)
+        return analyse(replace(hit_set, takes_sample=False), model, suggest=False).result
+
+    # One query may upgrade an index of format 1, which no other may be reading then.
+    at_once = 1 if stream.snapshot.lines.by_stems else _TESTS_AT_ONCE
+    with progress("Testing patterns", len(waiting[:most])) as advance, Pool(at_once) as pool:
+        while batch := waiting[: most - len(done)]:
+            del waiting[: len(batch)]
+            forms = {text: form for form in batch if (text := text_of(form)) not in done}
+            done.update(forms)
+            for (text, form), result in zip(forms.items(), pool.map(detected, forms), strict=True):
+                bursts = [it for it in result.bursts if not it.parent and it.span.end_ms > after_ms]
+                waiting[:0] = _hidden(stream, catalogue, form, bursts) if form in sieved else []
+                if text_of(form) == text:
+                    tested.append(_Tested(form, result, bursts))
+                    advance(1)
+                else:
+                    waiting.insert(0, form)
+    return tested
 
 
 def _hidden(stream: Stream, catalogue: Catalogue, form: str, bursts: list[Burst]) -> list[str]:

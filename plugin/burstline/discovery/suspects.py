@@ -27,7 +27,7 @@ def suspected_patterns(
     span = float(stream.with_history.start_ms), max(float(stream.span.end_ms), volume.end[-1])
     cell_ms = max(granularity.cell_ms, *(each.width_ms for each in histograms))
     clock = usual_clock(cell_ms, span, stream.zone, stream.settings, volume)
-    with Pool(2) as pool:
+    with Pool(4) as pool:
         cells = list(pool.map(lambda tally: _cells(stream, tally, granularity), tallies))
     series = [
         GroupHits(FieldValue("", it.form), own, None)

@@ -11,19 +11,21 @@ from dataclasses import dataclass, field
 
 from burstline.domain.spans import Span
 from burstline.engines.base import Snapshot
-from burstline.engines.lines import Sieve
+from burstline.engines.lines import LogLine, Sieve
 from burstline.patterns.budget import ClauseBudget
 from burstline.patterns.catalogue import Catalogue
 from burstline.patterns.joining import Words
 from burstline.patterns.outcomes import OUTCOMES
 from burstline.query.parse import Query
+from burstline_indexer.core.threads import Pool
 
 _SEEN_OFTEN = 5  # So many lines of a template are read before the engine is asked how common it is.
 _LARGEST_PAGE = 16  # Times the first.
 # Each line in a page's span is tested against all sieves. With many, a page reaches back only a
 # few times as far as the one before.
 _MANY_SIEVES, _REACH = 30, 3
-_EXTREMES, _PROBES = 20, 5
+_EXTREMES, _PROBES = 20, 6
+_SEARCHES_AT_ONCE = 4
 
 
 @dataclass
@@ -100,38 +102,50 @@ class Census:
 
     def _sieve_common(self, forms: Sequence[str], span: Span) -> None:
         """Hand to the engine those of a page's templates that have too many lines to read."""
-        catalogue, limits = self.catalogue, self._source.limits
+        catalogue = self.catalogue
         examples = {catalogue.key_of(form): form for form in forms}
         seen = Counter(map(catalogue.key_of, forms))
         often = (key for key, lines in seen.items() if lines >= _SEEN_OFTEN)
         keys = [key for key in often if key not in self._judged and catalogue.is_searchable(key)]
         self._judged.update(keys)
-        counts = self._source.counts(self._query, [(catalogue.sieve(key), span) for key in keys])
-        for count, key in sorted(zip(counts, keys, strict=True), reverse=True):
-            is_scarce = self._budget.is_scarce()
-            if count >= (limits.most_lines // 10 if is_scarce else limits.first_lines):
-                self._sieve(examples[key], span, count)
+        sieves = list(map(catalogue.sieve, keys))
+        counts = self._source.counts(self._query, [(sieve, span) for sieve in sieves])
+        ranked = sorted(zip(counts, keys, sieves, strict=True), reverse=True)
+        common = [each for each in ranked if each[0] >= self._fewest_lines()]
+        with Pool(_SEARCHES_AT_ONCE) as pool:
+            probes = list(pool.map(lambda each: self._probe(each[2], span), common))
+        for (count, key, sieve), lines in zip(common, probes, strict=True):
+            form = examples[key]
+            if count >= self._fewest_lines() and (
+                pure := self._pure_sieve(form, span, sieve, lines)
+            ):
+                if pure != sieve:
+                    [count] = self._source.counts(self._query, [(pure, span)])
+                self._judged.add(catalogue.key_of(form))
+                self._budget.spend(pure)
+                self._sieved.append((form, pure, span, count))
 
-    def _sieve(self, form: str, span: Span, count: int) -> None:
-        catalogue = self.catalogue
-        counted = catalogue.sieve(catalogue.key_of(form))
-        if not (sieve := self._pure_sieve(form, span)):
-            return
-        if sieve != counted:
-            [count] = self._source.counts(self._query, [(sieve, span)])
-        self._judged.add(catalogue.key_of(form))
-        self._budget.spend(sieve)
-        self._sieved.append((form, sieve, span, count))
+    def _fewest_lines(self) -> int:
+        """Of a template that is worth a sieve."""
+        limits = self._source.limits
+        return limits.most_lines // 10 if self._budget.is_scarce() else limits.first_lines
 
-    def _pure_sieve(self, form: str, span: Span) -> Sieve | None:
-        """A sieve for the form's template in which no other is found.
+    def _probe(self, sieve: Sieve, span: Span) -> list[LogLine]:
+        """A rare line may have all the words of a common one, and more.
 
-        A rare line may have all the words of a common one, and more. Its length gives it away,
-        or a word such as "failed".
+        Its length gives it away, or a word such as "failed".
         """
-        catalogue, source = self.catalogue, self._source
-        intruders: set[str] = set()
+        marks = sorted(OUTCOMES.difference(sieve.words))
+        return self._source.extremes(self._query, span, sieve, _EXTREMES, marks)
+
+    def _pure_sieve(
+        self, form: str, span: Span, probed: Sieve, lines: list[LogLine]
+    ) -> Sieve | None:
+        """A sieve for the form's template in which no other is found, given a first probe."""
+        catalogue, intruders = self.catalogue, set[str]()
         for _ in range(_PROBES):
+            found = {form, *catalogue.learn(line.text for line in lines)}
+            intruders |= found
             key = catalogue.key_of(form)
             sieve = catalogue.sieve(key, map(catalogue.key_of, intruders))
             # A template that was sieved before it was joined to this one is counted already.
@@ -139,15 +153,11 @@ class Census:
             names = [next((word for word in it.words if word not in key), "") for it in own]
             sieve = sieve._replace(absent=(*sieve.absent, *names))
             is_affordable = all(names) and self._budget.affords(sieve)
-            if not is_affordable or not catalogue.can_sieve(key, by_stems=source.by_stems):
+            if not is_affordable or not catalogue.can_sieve(key, by_stems=self._source.by_stems):
                 return None
-            lines = source.extremes(
-                self._query, span, sieve, _EXTREMES, sorted(OUTCOMES.difference(key))
-            )
-            found = {form, *catalogue.learn(line.text for line in lines)}
-            if all(catalogue.key_of(each) == key for each in found):
+            if sieve.words == probed.words and {key} == set(map(catalogue.key_of, found)):
                 return sieve
-            intruders |= found
+            probed, lines = sieve, self._probe(sieve, span)
         return None
 
     def _tallied(self) -> dict[Words, Tally]:

@@ -1,7 +1,7 @@
 """Log lines in the embedded engine, by the words or the spelling of their templates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import tantivy
 from tantivy import Occur
@@ -20,12 +20,14 @@ from burstline_indexer.storage.embedded_index import (
     TIME_MS,
     column_term,
     in_storage_order,
+    source_of,
 )
 
 
 @dataclass(frozen=True)
 class EmbeddedLines:
     index: EmbeddedSearcher
+    _words: dict[str, list[tantivy.Query]] = field(default_factory=dict)
 
     @property
     def limits(self) -> Limits:
@@ -77,8 +79,11 @@ class EmbeddedLines:
         return all_of([self._query(sieve), self.index.selecting(query, [span])])
 
     def _read(self, addresses: list[tantivy.DocAddress]) -> list[LogLine]:
-        hits = self.index.documents_at(in_storage_order(addresses))
-        return [LogLine(hit.time_ms, hit.line) for hit in hits]
+        """Without their ids and links, which would take as long again."""
+        searcher, addresses = self.index.searcher, in_storage_order(addresses)
+        texts = (self.index.texts_of(source_of(searcher.doc(at))) for at in addresses)
+        pairs = zip(searcher.fast_field_values(TIME_MS, addresses), texts, strict=True)
+        return [LogLine(int(time_ms or 0), text or title) for time_ms, (title, text) in pairs]
 
     def _query(self, sieve: Sieve) -> tantivy.Query:
         if columns := self.index.layout.unsplit:
@@ -90,10 +95,12 @@ class EmbeddedLines:
 
     def _holding(self, word: str) -> list[tantivy.Query]:
         """What a line with the word matches. Among stems that is nothing for a stop word."""
-        if not self.by_stems:
-            return [self.index.compiled(Word(word))]
-        terms = self.index.layout.analyzer.query_terms(word)
-        return [self.index.compiled(Stems(stems, word)) for stems in terms]
+        if word not in self._words:
+            stems = [Stems(it, word) for it in self.index.layout.analyzer.query_terms(word)]
+            self._words[word] = list(
+                map(self.index.compiled, stems if self.by_stems else [Word(word)])
+            )
+        return self._words[word]
 
     def _spelt(self, regexp: str, column: str) -> tantivy.Query:
         whole = f"(?s){patterns.exactly(column_term(column, ''))}{regexp}"
