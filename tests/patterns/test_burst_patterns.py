@@ -48,8 +48,9 @@ def test_a_storm_shows_its_excess_and_the_few_lines_that_set_it_off(any_log):
     assert 2 < storm.patterns[0].expected < 5  # 1,000 a week are 3 in half an hour.
 
 
-def test_a_pattern_is_new_only_the_first_time(any_log):
-    bursts = sorted(bursts_of(any_log, query="deadlock"), key=lambda it: it.start)
+@pytest.mark.parametrize("kind", ["embedded:format-1", "elasticsearch:text", "opensearch:keyword"])
+def test_a_pattern_is_new_only_the_first_time(log_of, kind):
+    bursts = sorted(bursts_of(log_of(kind), query="deadlock"), key=lambda it: it.start)
     assert list(map(shown, bursts)) == [[(DEADLOCK, 8, True)], [(DEADLOCK, 9, False)]]
 
 

@@ -97,7 +97,8 @@ def _tested(
     """Takes from `waiting`, and adds any pattern that turns up in the burst of another."""
     catalogue, model = census.catalogue, ModelOptions(alpha=options.alpha, copies=Copies.ALL)
     sieved = {tally.form for tally in census.tallies.values() if tally.sieved}
-    most, tested, done = _SPARE_TESTS + _TESTS_PER_STORY * options.top, [], set[str]()
+    most, done = _SPARE_TESTS + _TESTS_PER_STORY * options.top, set[str]()
+    tested: list[_Tested] = []
 
     def text_of(form: str) -> str:
         return query_text(catalogue, catalogue.key_of(form))
@@ -109,7 +110,7 @@ def _tested(
     # One query may upgrade an index of format 1, which no other may be reading then.
     at_once = 1 if stream.snapshot.lines.by_stems else _TESTS_AT_ONCE
     with progress("Testing patterns", len(waiting[:most])) as advance, Pool(at_once) as pool:
-        while batch := waiting[: most - len(done)]:
+        while batch := waiting[: most - len(tested)]:
             del waiting[: len(batch)]
             forms = {text: form for form in batch if (text := text_of(form)) not in done}
             done.update(forms)
@@ -121,7 +122,7 @@ def _tested(
                     advance(1)
                 else:
                     waiting.insert(0, form)
-    return tested
+    return list({catalogue.key_of(it.form): it for it in tested}.values())
 
 
 def _hidden(stream: Stream, catalogue: Catalogue, form: str, bursts: list[Burst]) -> list[str]:
