@@ -115,7 +115,7 @@ def _tested(
             forms = {text: form for form in batch if (text := text_of(form)) not in done}
             done.update(forms)
             for (text, form), result in zip(forms.items(), pool.map(detected, forms), strict=True):
-                bursts = [it for it in result.bursts if not it.parent and it.span.end_ms > after_ms]
+                bursts = [it for it in result.bursts if _is_story(it, after_ms)]
                 waiting[:0] = _hidden(stream, catalogue, form, bursts) if form in sieved else []
                 if text_of(form) == text:
                     tested.append(_Tested(form, result, bursts))
@@ -123,6 +123,12 @@ def _tested(
                 else:
                     waiting.insert(0, form)
     return list({catalogue.key_of(it.form): it for it in tested}.values())
+
+
+def _is_story(burst: Burst, after_ms: int) -> bool:
+    """No flare, and no mere end of a long rise that lies in a narrow span's history."""
+    is_raised = burst.hits >= FEWEST_HITS and burst.lift > 1
+    return is_raised and not burst.parent and burst.span.end_ms > after_ms
 
 
 def _hidden(stream: Stream, catalogue: Catalogue, form: str, bursts: list[Burst]) -> list[str]:
