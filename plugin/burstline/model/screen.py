@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +76,21 @@ def suspected_rises(
     # Where such peaks are common, as with stack traces, one must stand well clear of them.
     usual = suspects[settings.crowd - 1].evidence if len(suspects) >= settings.crowd else 0
     lowered = (it._replace(evidence=it.evidence - 2 * usual) for it in suspects)
-    return [suspect for suspect in lowered if suspect.evidence > least]
+    parts = (part for suspect in lowered for part in _parts(suspect, cells, least, settings))
+    return sorted(parts, reverse=True)
+
+
+def _parts(suspect: Suspect, cells: Cells, least: float, settings: Settings) -> list[Suspect]:
+    """A run of cells may span two bursts. Of its parts, the largest keeps all of the evidence."""
+    inside, length = cells.within(*suspect.period), suspect.period[1] - suspect.period[0]
+    cuts = np.flatnonzero(inside.start[1:] - inside.end[:-1] > settings.lull * length) + 1
+    parts = [inside[first:beyond] for first, beyond in pairwise([0, *cuts, len(inside)])]
+    parts = [part for part in parts if part.hits.sum() >= FEWEST_HITS]
+    if len(parts) < 2:
+        return [suspect] * (suspect.evidence > least)
+    each = suspect.evidence / max(part.hits.sum() for part in parts)
+    found = (Suspect(each * it.hits.sum(), (it.start[0], it.end[-1])) for it in parts)
+    return [part for part in found if part.evidence > least]
 
 
 def suspected_falls(
@@ -136,14 +151,12 @@ def _job_hits(
 
 
 def _suspects(found: Candidates, values: Floats, least: float, settings: Settings) -> list[Suspect]:
-    """The highest peaks. Brief ones go first, or two bursts would pass for a long one."""
-    lengths = (found.end - found.start).clip(1)
-    ranks = np.where(values > least, values / lengths**settings.brevity, 0)
+    """The highest peaks. What only adjoins a higher one is part of that."""
     suspects: list[Suspect] = []
     taken: list[Period] = []
-    for i in found.peaks(ranks, 0)[:_MOST_SUSPECTS].tolist():
-        start, end, lull = float(found.start[i]), float(found.end[i]), settings.lull * lengths[i]
+    for i in found.peaks(values, least)[:_MOST_SUSPECTS].tolist():
+        start, end = float(found.start[i]), float(found.end[i])
         if not any(overlap((start, end), other) for other in taken):
             suspects.append(Suspect(float(values[i]), (start, end)))
-        taken.append((start - lull, end + lull))  # What only adjoins a peak is part of it.
-    return sorted(suspects, reverse=True)
+        taken.append((start - settings.lull * (end - start), end + settings.lull * (end - start)))
+    return suspects
