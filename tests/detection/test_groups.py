@@ -278,3 +278,10 @@ def test_an_older_result_index_learns_to_search_the_new_fields(server, burstline
     ).code
     query = {"query": {"term": {"group.value": "web *3"}}}
     assert server.connection.request("POST", f"/{prefix}-bursts/_count", query)["count"] == 1
+
+
+def test_a_young_index_is_no_burst_in_a_span_that_counts_back_from_now(site, index):
+    result = detect(
+        site, index, "", now=at(DAYS * DAY), start="now-30d", filters=(("code", "200"),)
+    )
+    assert (result.bursts, seconds(result.start)) == ((), pytest.approx(0, abs=HOUR))

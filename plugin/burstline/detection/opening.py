@@ -70,6 +70,15 @@ def open_stream(
         if scope.start is None and first_ms == ALL_TIME.start_ms:
             notes += ("Documents dated at the very start of the year 1 were left out.",)
             asked = Span(ALL_TIME.start_ms + 1, asked.end_ms)
+        is_relative = str(scope.start).startswith("now")
+        if (
+            is_relative
+            and len(times_ms)
+            and asked.holds(first_ms)
+            and not snapshot.leaves_out_older()
+        ):
+            # What a young index never held is no silence, beside which all the rest would burst.
+            asked = Span(int(first_ms), asked.end_ms)
         if asked != ALL_TIME:
             times_ms = snapshot.outermost_times(asked)
         if scope.start is None and len(times_ms):
@@ -77,7 +86,7 @@ def open_stream(
             notes += (_STRAYS,) * bool(np.ptp(kept_ms) < np.ptp(times_ms))
             times_ms = kept_ms
         span = _closed(asked, scope, times_ms, to_ms(now))
-        is_live = str(scope.start).startswith("now") or to_ms(now - RECENT) < span.end_ms
+        is_live = is_relative or to_ms(now - RECENT) < span.end_ms
         if with_silence and scope.end is None and is_live:
             span = span.hull(Span(span.start_ms, to_ms(now) + 1))
         present_ms = to_ms(now) if scope.end is None else min(span.end_ms, to_ms(now))

@@ -173,7 +173,8 @@ class _DropSearch:
         core = first + int((after - before)[first : last + 1].argmax())
         first, last = int(before[: core + 1].argmin()), core + int(after[core:].argmax())
         hits = self._passed[last] - self._passed[first]
-        expected = max(level * (upper[last] - lower[first]), hits + 1)
+        likely = self.least_usual.of(starts[[first]], ends[[last]], is_wary=False)[0]
+        expected = max(likely, level * (upper[last] - lower[first]), hits + 1)
         since = self._passed[-1] - self._passed[last], level * (upper[-1] - upper[last])
         has_recovered = -since[0] * math.log(lift) - since[1] * (1 - lift) > math.log(_CLEAR_ODDS)
         start, end = float(starts[first]), float(ends[last])

@@ -25,8 +25,11 @@ class LeastUsual:
     zone: tzinfo | None  # None if time has no rhythm.
     settings: Settings
 
-    def of(self, starts: Floats, ends: Floats) -> Floats:
-        """The least of what the rhythm, the time around, and the same time on other days say."""
+    def of(self, starts: Floats, ends: Floats, *, is_wary: bool = True) -> Floats:
+        """The least of what the rhythm, the time around, and the same time on other days say.
+
+        If it `is_wary`, a time that has no like in the series may be a night or a weekend.
+        """
         expected = self.usual.rate * (self.usual.clock.share(ends) - self.usual.clock.share(starts))
         expected = np.minimum(expected, self._beside(self.usual.clock, starts, ends, expected))
         if self.zone is None:
@@ -36,8 +39,9 @@ class LeastUsual:
         is_unknown = (weeks == 0) & ((days == 0) | self._meets_a_weekend(starts, ends, self.zone))
         by_days = (weeks < 2) & (days > 0)
         expected = np.where(by_days, _lowered(expected, daily), expected)
-        unknown = self._first_of_its_kind(starts, ends, expected) if is_unknown.any() else expected
-        return np.where(is_unknown, unknown, expected)
+        if not (is_wary and is_unknown.any()):
+            return expected
+        return np.where(is_unknown, self._first_of_its_kind(starts, ends, expected), expected)
 
     def _on_others(self, starts: Floats, ends: Floats, cycle_ms: float) -> tuple[Floats, Ints]:
         """The usual hits at the same time of other days or weeks, and how many those are.

@@ -27,6 +27,7 @@ from burstline_indexer.core.times import DAY_MS
 
 _LEAST_SHARE = 1e-12
 _MOST_WINDOWS = 2000
+_LULL_GAPS = 20  # A lull is at least this many usual gaps long.
 _MOST_SUSPECTS = 40  # Of one series.
 
 
@@ -83,7 +84,9 @@ def suspected_rises(
 def _parts(suspect: Suspect, cells: Cells, least: float, settings: Settings) -> list[Suspect]:
     """A run of cells may span two bursts. Of its parts, the largest keeps all of the evidence."""
     inside, length = cells.within(*suspect.period), suspect.period[1] - suspect.period[0]
-    cuts = np.flatnonzero(inside.start[1:] - inside.end[:-1] > settings.lull * length) + 1
+    gaps = inside.start[1:] - inside.end[:-1]
+    lull = max(settings.lull * length, _LULL_GAPS * np.median(gaps)) if len(gaps) else 0
+    cuts = np.flatnonzero(gaps > lull) + 1
     parts = [inside[first:beyond] for first, beyond in pairwise([0, *cuts, len(inside)])]
     parts = [part for part in parts if part.hits.sum() >= FEWEST_HITS]
     if len(parts) < 2:
