@@ -94,6 +94,13 @@ def test_the_terminal_and_markdown_show_patterns_in_place_of_terms():
     assert "dockers, pay" not in text + marked
 
 
+def test_the_example_line_fits_the_first_pattern():
+    usual, *_ = burst().documents
+    documents = usual, replace(usual, title="No space left for segment 7")
+    text = table.render(detect_report(result(burst(patterns=(FULL,), documents=documents))))
+    assert ("- No space left for segment 7" in text, usual.title in text) == (True, False)
+
+
 def test_new_columns_go_last_in_csv():
     first, second = csv.DictReader(io.StringIO(csv_format.render(detect_report(both()))))
     assert list(first.items())[-5:] == [

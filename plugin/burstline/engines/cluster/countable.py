@@ -37,6 +37,8 @@ def _objection(fields: FieldCaps, field: str) -> str | None:
     types, kinds = fields.types(field), fields.capabilities.get(field, {})
     if not all(kinds[it]["searchable"] for it in types):
         return "it is stored but not indexed"
+    if fields.parent_of_type(field, {"flat_object"}):
+        return "it lies in a flat_object"
     # A key of a flattened field has no type. The title of a log's line may be its host.
     if not types or field == TITLE or (types | fields.types(f"{field}.keyword")) & NAMING_TYPES:
         return None

@@ -1,11 +1,17 @@
 """A burst's documents as a reader would quote them."""
 
-from burstline.domain.results import Document
+from burstline.domain.results import MASK, Burst, Document
 from burstline.report.document import Citation
 from burstline.report.passages import marked, web_link
 from burstline_indexer.core.text import shortened
 
 _TITLE_CHARS = 300
+
+
+def examples(burst: Burst) -> list[Document]:
+    """In a log, a line of the first pattern goes first. The best is often merely the earliest."""
+    words = {word for it in burst.patterns[:1] for word in it.template.split() if MASK not in word}
+    return sorted(burst.documents, key=lambda it: not words <= set(it.title.split()))
 
 
 def citation(document: Document, time: str) -> Citation:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from burstline.domain.results import Burst, BurstKind, Cause, Pattern, Status, share_text
 from burstline.domain.times import duration_text
 from burstline.report.document import Card, CauseLine, PatternLine, Table
-from burstline.report.views.evidence import citation
+from burstline.report.views.evidence import citation, examples
 from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import TimeFormat, figure, lift_text, p_text
 from burstline_indexer.core.text import counted, shortened
@@ -98,7 +98,7 @@ def burst_card(row: NumberedBurst[Burst]) -> Card:
         lift=lift_text(burst.lift),
         tags=[tag for tag, holds in tags.items() if holds],
         measures=figures,
-        documents=[citation(it, times.moment(it.time, seconds=seconds)) for it in burst.documents],
+        documents=[citation(it, times.moment(it.time, seconds=seconds)) for it in examples(burst)],
         causes=[_cause_line(burst, cause) for cause in burst.causes],
         patterns=_pattern_lines(burst),
         terms=() if burst.patterns else burst.terms,
