@@ -44,7 +44,7 @@ class Panel:
     series: Sequence[Series]
     bands: Sequence[Band] = ()
     height_px: int = 150
-    top: float | None = None  # Default: a round number above the highest value.
+    top: float | None = None  # The scale ends at a round number from here. Default: the highest.
     axis_title: str = ""  # Default: the name of the first series.
     in_percent: bool = False
     # Buckets whose values rest on too little to set the scale. They are drawn as hollow points.

@@ -158,7 +158,7 @@ def _touched(chart: Chart, bands: Sequence[Band]) -> list[bool]:
 
 def _top(panel: Panel) -> float:
     values = (value or 0 for series in panel.series for value in panel.solid(series))
-    return panel.top or round_top(max(values, default=0))
+    return round_top(panel.top or max(values, default=0))
 
 
 def _value_axis_px(panel: Panel) -> int:

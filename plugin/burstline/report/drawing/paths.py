@@ -10,7 +10,7 @@ _MARKERS_APART = 1 / 45  # Of the axis. Closer ones would hide their line.
 _ARROW_PX = 9  # From a point that is off the scale up to the panel's top.
 
 
-class Curve(NamedTuple):
+class DrawnCurve(NamedTuple):
     shape: str
     colour: str
     path: str
@@ -45,15 +45,17 @@ class Plotting(NamedTuple):
 Run = dict[int, float]  # Neighbouring buckets, each with its value.
 
 
-def curves_of(panel: Panel, marked: Mapping[str, list[bool]], plotting: Plotting) -> list[Curve]:
+def curves_of(
+    panel: Panel, marked: Mapping[str, list[bool]], plotting: Plotting
+) -> list[DrawnCurve]:
     """`marked` has, for the colour of bursts and that of drops, the buckets that they touch."""
     curves = []
     for series in panel.series:
         values = panel.solid(series)
-        curves.append(Curve(series.shape, series.colour, _path(series, values, plotting)))
+        curves.append(DrawnCurve(series.shape, series.colour, _path(series, values, plotting)))
         for colour, touched in marked.items() if series.shape in ("area", "bars") else ():
             inside = [value if on else None for value, on in zip(values, touched, strict=True)]
-            curves.append(Curve(series.shape, colour, _path(series, inside, plotting)))
+            curves.append(DrawnCurve(series.shape, colour, _path(series, inside, plotting)))
     return [curve for curve in curves if curve.path]
 
 

@@ -15,7 +15,6 @@ from burstline.domain.results import (
 )
 from burstline.domain.times import bucket_end, interval_text
 from burstline.report.charts import Band, BandKind, Chart, Colour, Panel, Series
-from burstline.report.drawing.ticks import round_top
 from burstline.report.views import summary
 from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import Axis, lift_text
@@ -178,7 +177,7 @@ def drop_panels(points: Points, bands: Sequence[Band], bucket_s: float | None) -
     """Hits against expected, on a scale that no burst may flatten."""
     usual = max((point.expected for point in points if point), default=0)
     is_dwarfed = any(point and point.hits > _DWARFING * max(usual, 1) for point in points)
-    top = round_top(max(_HEADROOM * usual, 2)) if is_dwarfed else None
+    top = max(_HEADROOM * usual, 2) if is_dwarfed else None
     return [replace(hits_panel(points, bands, bucket_s), height_px=220, top=top)]
 
 
