@@ -12,6 +12,7 @@ from burstline.domain.options import Relevance
 from burstline.domain.results import Burst, BurstKind, FieldValue, Result
 from burstline.domain.spans import Span
 from burstline.engines.base import Portion
+from burstline.engines.windows import within
 from burstline.query.parse import EVERYTHING, Query
 
 FEWEST_USUAL = 20  # Hits, to tell a usual share.
@@ -155,7 +156,7 @@ def _thinned(stream: Stream, portion: Portion, share: float) -> Portion:
     starts_ms = np.concatenate([it.starts_ms for it in volumes])
     ends_ms = np.concatenate([it.starts_ms + it.width_ms for it in volumes])
     counts = np.concatenate([it.counts for it in volumes])
-    own = np.searchsorted(np.ravel(portion.spans), starts_ms, side="right") % 2 == 1
+    own = within(portion.spans, starts_ms)
     size = max(int(share * counts[own].sum()), 1)
     slices = spread_slices(starts_ms[own], ends_ms[own], counts[own], size, stream.with_history)
     parts = (

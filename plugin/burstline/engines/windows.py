@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from burstline.domain.spans import Span
 from burstline.engines.base import Snapshot, check_count
@@ -67,3 +68,8 @@ def histogram_of(times_ms: Ints, width_ms: int) -> Histogram:
     buckets_ms = times_ms // width_ms * width_ms
     starts = group_starts(buckets_ms)
     return Histogram(buckets_ms[starts], np.diff(starts, append=len(times_ms)), width_ms)
+
+
+def within(spans: Sequence[Span], times_ms: Ints) -> NDArray[np.bool_]:
+    """Which of the times lie in one of these disjoint spans."""
+    return np.asarray(np.searchsorted(np.ravel(sorted(spans)), times_ms, side="right") % 2 == 1)

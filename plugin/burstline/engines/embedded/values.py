@@ -4,16 +4,19 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 
 import tantivy
 
 from burstline.domain.results import FieldValue
+from burstline.domain.spans import Span
 from burstline.engines.base import Held, Portion, ValueSample, uncountable_field
 from burstline.engines.embedded.compile import all_of
 from burstline.engines.embedded.searcher import EmbeddedSearcher
+from burstline.engines.windows import within
 from burstline.query.filters import as_spelt
 from burstline_indexer.core.values import as_list, value_text
-from burstline_indexer.storage.embedded_index import in_storage_order, source_of
+from burstline_indexer.storage.embedded_index import TIME_MS, in_storage_order, source_of
 from burstline_indexer.storage.schema import BODY, TITLE
 
 # Term counts would walk through a whole column for each portion, however few hits it has.
@@ -43,16 +46,15 @@ class EmbeddedValues:
         holding = cache(self._holding)
 
         def counts(portion: Portion, sets: Sequence[Held]) -> list[int]:
-            inside = self._selecting(portion)
+            # Each span in a query takes a pass through all times, so the counts are cut instead.
+            inside = self._selecting(portion, [min(portion.spans).hull(max(portion.spans))])
             selections = [all_of([inside, *map(holding, values)]) for values in sets]
-            if portion.min_score:
-                return [len(self._scoring(each, portion.min_score)) for each in selections]
-            return list(map(self.index.count_of, selections))
+            return [self._count(each, portion) for each in selections]
 
         return {portion: counts(portion, sets) for portion, sets in asked.items()}
 
     def _commonest(self, portion: Portion, fields: frozenset[str], most: int) -> ValueSample:
-        found = in_storage_order(self._scoring(self._selecting(portion), portion.min_score))
+        found = in_storage_order(self._matches(self._selecting(portion, portion.spans), portion))
         size = min(len(found), _SAMPLE_DOCUMENTS)
         counts: dict[str, Counter[str]] = {field: Counter() for field in sorted(fields)}
         for number in range(size):
@@ -64,15 +66,23 @@ class EmbeddedValues:
         }
         return ValueSample(size, common)
 
-    def _selecting(self, portion: Portion) -> tantivy.Query:
-        inside = self.index.selecting(portion.query, portion.spans)
+    def _selecting(self, portion: Portion, spans: Sequence[Span]) -> tantivy.Query:
+        inside = self.index.selecting(portion.query, spans)
         return all_of([inside, self._holding(portion.group)]) if portion.group else inside
 
     def _holding(self, value: FieldValue) -> tantivy.Query:
         [holds] = self.index.filter_queries(((value.field, value.value),))
         return tantivy.Query.const_score_query(holds, 0.0)
 
-    def _scoring(self, selection: tantivy.Query, min_score: float) -> list[tantivy.DocAddress]:
-        limit = max(self.index.count_of(selection), 1)
-        hits = self.index.searcher.search(selection, limit, count=False).hits
-        return [address for score, address in hits if score >= min_score]
+    def _count(self, selection: tantivy.Query, portion: Portion) -> int:
+        if portion.min_score:
+            return len(self._matches(selection, portion))
+        ranges = [{"from": start, "to": end, "key": "in"} for start, end in sorted(portion.spans)]
+        request = {"spans": {"range": {"field": TIME_MS, "ranges": ranges}}}
+        buckets = self.index.searcher.aggregate(selection, request)["spans"]["buckets"]
+        return sum(it["doc_count"] for it in buckets if it["key"] == "in")
+
+    def _matches(self, selection: tantivy.Query, portion: Portion) -> list[tantivy.DocAddress]:
+        addresses, times_ms, scores = self.index.scored(selection, self.index.count_of(selection))
+        is_kept = within(portion.spans, times_ms) & (scores >= portion.min_score)
+        return list(compress(addresses, is_kept))
