@@ -12,10 +12,14 @@ import typer
 
 from burstline.backends.embedded import EmbeddedBackend
 from burstline.cli import app
+from burstline.demo.logs import generate_logs
 from burstline.demo.news import generate_rows
+from tests.support.indices import add
+from tests.support.proxy import Proxy, reply
 from tests.support.sites import ROOT
 
 README = ROOT / "README.md"
+LOGS = ROOT / "docs" / "logs.md"
 PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 
@@ -159,7 +163,11 @@ def test_the_readme_works_with_its_export_line_and_without(engine, request, foll
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if page != README and {"sh", "python"} & dict(fences(page)).keys()],
+    [
+        page
+        for page in PAGES
+        if page not in (README, LOGS) and {"sh", "python"} & dict(fences(page)).keys()
+    ],
     ids=lambda page: page.name,
 )
 def test_the_examples_give_their_answers(page, elasticsearch, news, follow, monkeypatch, capsys):
@@ -176,6 +184,38 @@ def test_the_examples_give_their_answers(page, elasticsearch, news, follow, monk
         elif language == "sh":
             for line in text.splitlines():
                 follow(line, own)
+
+
+def test_the_guide_for_logs_leads_from_a_data_stream_to_an_alert(
+    opensearch, burstline_cli, tmp_path, monkeypatch
+):
+    name, request = opensearch.new_name(), opensearch.connection.request
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("BURSTLINE_URL", opensearch.url)
+    request("PUT", f"/_index_template/{name}", {"index_patterns": [name], "data_stream": {}})
+    try:
+        rows, printed = generate_logs().rows, ""
+        for first in range(0, len(rows), 20_000):
+            add(opensearch, name, rows[first : first + 20_000])
+        with Proxy() as hook:
+            hook.on("POST", reply(200, {}))
+            monkeypatch.setenv("SLACK_URL", hook.url)
+            for language, text in fences(LOGS):
+                text = text.replace("logs-shop-default", name).replace("trial", f"{name}-trial")
+                if language == "toml":
+                    Path("logs.toml").write_text(text)
+                for line in text.splitlines() if language == "sh" else ():
+                    if line.startswith("burstline "):
+                        outcome = burstline_cli(*shlex.split(line)[1:])
+                        assert outcome.code == 0, f"{line}\n{outcome.out}{outcome.err}"
+                        alerts = [json.loads(it.body) for it in hook.requests]
+                        printed += outcome.out
+                        printed += "".join(f"{it['title']}\n{it['message']}\n" for it in alerts)
+                if language == "text":
+                    lines = {" ".join(line.split()) for line in printed.splitlines()}
+                    assert {" ".join(line.split()) for line in text.splitlines() if line} <= lines
+    finally:
+        request("DELETE", f"/_data_stream/{name}")
 
 
 def test_output_that_the_manual_shows_is_what_is_printed(elasticsearch, news, burstline_cli):
