@@ -19,7 +19,7 @@ from burstline.detection.stream import Stream
 from burstline.discovery.pipeline import discover_stories
 from burstline.discovery.records import Story
 from burstline.domain.commands import DiscoverOptions
-from burstline.domain.options import DEFAULT_ALPHA, ModelOptions, Scope, Search
+from burstline.domain.options import NO_CAUSES, DEFAULT_ALPHA, ModelOptions, Scope, Search
 from burstline.domain.results import Result
 from burstline.engines.base import Engine
 from burstline.model.arrays import Ints
@@ -44,7 +44,8 @@ class Board:
         return parsed(self.changes)[1]
 
     def judge(self, engine: Engine, search: Search, *changes: str) -> Result:
-        return detect(engine, search, self.options(*changes), now=_NOW, settings=self.settings)
+        model = self.options(*changes)
+        return detect(engine, search, model, explain=NO_CAUSES, now=_NOW, settings=self.settings)
 
     def judge_counts(self, times_ms: Ints, counts: Ints) -> Result:
         times = times_ms.astype("datetime64[ms]")

@@ -35,8 +35,8 @@ Values = Mapping[str, int]
 
 def named_fields(stream: Stream, options: ExplainOptions) -> list[str]:
     """The fields that the user chose, checked."""
-    source = stream.snapshot.values
-    fields = list(dict.fromkeys(source.countable(it, _OPTION) for it in options.explain_fields))
+    checked = (stream.snapshot.values.countable(it, _OPTION) for it in options.explain_fields)
+    fields = list(dict.fromkeys(checked))
     is_searched = TITLE in stream.snapshot.layout.text_fields
     if TITLE in fields and is_searched and stream.size and not _titles_are_labels(stream):
         raise uncountable_field(TITLE, _OPTION, "it is free text")
