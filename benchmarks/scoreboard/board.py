@@ -19,7 +19,7 @@ from burstline.detection.stream import Stream
 from burstline.discovery.pipeline import discover_stories
 from burstline.discovery.records import Story
 from burstline.domain.commands import DiscoverOptions
-from burstline.domain.options import NO_CAUSES, DEFAULT_ALPHA, ModelOptions, Scope, Search
+from burstline.domain.options import DEFAULT_ALPHA, NO_CAUSES, ModelOptions, Scope, Search
 from burstline.domain.results import Result
 from burstline.engines.base import Engine
 from burstline.model.arrays import Ints

@@ -62,6 +62,14 @@ def test_nights_and_weekends_are_none_at_any_age_of_the_index(paces, per_hour):
     assert [age for age in ages if drops(times, round(age * DAY), alpha=0.005)] == []
 
 
+def test_a_first_saturday_at_half_the_pace_is_none_in_any_hour_but_a_silence_on_it_is():
+    times = lines(11, 7, (0.25, 0.45), per_hour=400)
+    assert [hour for hour in range(120, 145) if drops(times, hour * HOUR, alpha=0.005)] == []
+    silence = 5 * DAY + 11 * HOUR, 5 * DAY + 12 * HOUR
+    [drop] = drops(thinned(times, silence), 6 * DAY)
+    assert drop.period == near(silence, 5 * MINUTE)
+
+
 def test_at_most_one_stream_in_twenty_has_a_drop_by_chance():
     found = [bool(drops(lines(seed, 14, per_hour=20), 14 * DAY)) for seed in range(100)]
     assert sum(found) <= 5

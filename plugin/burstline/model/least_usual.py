@@ -36,11 +36,14 @@ class LeastUsual:
             return expected
         (daily, days), (weekly, weeks) = (self._on_others(starts, ends, it) for it in _CYCLES_MS)
         expected = np.where(weeks > 0, _lowered(expected, weekly), expected)
-        is_unknown = (weeks == 0) & ((days == 0) | self._meets_a_weekend(starts, ends, self.zone))
-        by_days = (weeks < 2) & (days > 0)
-        expected = np.where(by_days, _lowered(expected, daily), expected)
-        if not (is_wary and is_unknown.any()):
+        expected = np.where((weeks < 2) & (days > 0), _lowered(expected, daily), expected)
+        if not is_wary or (weeks >= 2).all():
             return expected
+        # The rhythm knows no weekend yet. The one before is all there is to go by, if there is one.
+        is_weekend = self._meets_a_weekend(starts, ends, self.zone) & (days > 0)
+        by_last = np.where(weeks > 0, _near(weekly), expected / self.settings.steep)
+        expected = np.where(is_weekend & (weeks < 2), np.minimum(expected, by_last), expected)
+        is_unknown = (weeks == 0) & ((days == 0) | is_weekend)
         return np.where(is_unknown, self._first_of_its_kind(starts, ends, expected), expected)
 
     def _on_others(self, starts: Floats, ends: Floats, cycle_ms: float) -> tuple[Floats, Ints]:
@@ -103,7 +106,11 @@ class LeastUsual:
 
 def _lowered(expected: Floats, usual: Floats) -> Floats:
     """Close to the usual count, where that is too low to be chance."""
-    return np.where(_at_most(usual) < expected, (usual + _at_most(usual)) / 2, expected)
+    return np.where(_at_most(usual) < expected, _near(usual), expected)
+
+
+def _near(counts: Floats) -> Floats:
+    return (counts + _at_most(counts)) / 2
 
 
 def _at_most(counts: Floats) -> Floats:

@@ -14,6 +14,7 @@ from burstline.report.views.curves import (
     drop_panels,
     lane_band,
 )
+from burstline.report.views.group_lanes import with_group_lanes
 from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import TimeFormat
 from burstline.store.records import SavedBurst, SavedPoint
@@ -36,7 +37,7 @@ def saved_chart(overview: Overview, listed: Iterable[NumberedBurst[SavedBurst]])
         width_s = widths_s.pop() if len(widths_s) == 1 else None
         is_of_drops = search and not search.parameters.direction.rises
         panels = drop_panels if is_of_drops else activation_panels
-        return Chart(
+        chart = Chart(
             start=points[0].time,
             end=points[-1].end,
             times=times,
@@ -44,6 +45,7 @@ def saved_chart(overview: Overview, listed: Iterable[NumberedBurst[SavedBurst]])
             panels=panels(list(buckets.values()), bands, width_s),
             missing_name="No documents, or not analysed",
         )
+        return with_group_lanes(chart, rows)
     return _timeline(rows, view) if rows else None
 
 
