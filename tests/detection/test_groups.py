@@ -285,3 +285,29 @@ def test_a_young_index_is_no_burst_in_a_span_that_counts_back_from_now(site, ind
         site, index, "", now=at(DAYS * DAY), start="now-30d", filters=(("code", "200"),)
     )
     assert (result.bursts, seconds(result.start)) == ((), pytest.approx(0, abs=HOUR))
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("seed", range(15))
+def test_any_small_log_gives_findings_that_agree_with_its_lines(embedded, seed):
+    random = np.random.default_rng(seed)
+    tick = random.choice([0.001, 1, 300, DAY, 7 * DAY])
+    length, rows = tick * random.choice([1, 5, 200, 3000]), []
+    for host in range(random.choice([1, 3, 35])):
+        for _ in range(random.integers(1, 4)):
+            times = random.uniform(
+                *np.sort(random.uniform(0, length, 2)), random.choice([1, 4, 60])
+            )
+            rows += [line(time // tick * tick, f"h{host}") for time in times]
+    index = index_rows(embedded, [row | {"id": n} for n, row in enumerate(rows)])
+    model = {"direction": "both", "fetch": str(random.choice(["hits", "buckets"])), "alpha": 1.0}
+    for by in (None, "host"):
+        for each in detect(embedded, index, "", now=at(length + HOUR), by=by, model=model).bursts:
+            own = [it for it in rows if not by or it["host"] == each.group.value]
+            inside = [
+                each.start <= datetime.fromisoformat(it["@timestamp"]) <= each.end for it in own
+            ]
+            assert each.hits == sum(inside)
+            assert 0 < each.p_value <= 1
+            assert each.expected > 0
+            assert each.kind == "burst" or each.lift < 1

@@ -38,7 +38,6 @@ from burstline_indexer.core.text import listed
 
 MOST_ANALYSED = 100  # Values, in each direction.
 
-
 _Fall = tuple[FieldValue, Drop]
 
 
@@ -71,24 +70,22 @@ def analyse_groups(
         parameters.alpha,
         split.values,
     )
-    series = [each.cells for each in split.groups]
+    groups = split.groups
+    series = [each.cells for each in groups]
     lives = lives_of(series, usual.hits, usual.clock, usual.rate, stream.settings)
-    risen = screen.risen(split.groups, lives) if model.direction.rises else []
-    fallen = screen.fallen(split.groups) if model.direction.falls else []
+    risen = screen.risen(groups, lives) if model.direction.rises else []
+    fallen = screen.fallen(groups) if model.direction.falls else []
+    rising, falling = risen[:MOST_ANALYSED], fallen[:MOST_ANALYSED]
+    left_out = [groups[it].group.value for it in risen[MOST_ANALYSED:] + fallen[MOST_ANALYSED:]]
     rises, falls = [], []
-    with progress(
-        "Analysing groups", len(risen[:MOST_ANALYSED] + fallen[:MOST_ANALYSED])
-    ) as advance:
-        for number in risen[:MOST_ANALYSED]:
-            rises += _rises(every, split.groups[number], lives[number], model)
+    with progress("Analysing groups", len(rising + falling)) as advance:
+        for number in rising:
+            rises += _rises(every, groups[number], lives[number], model)
             advance(1)
-        for number in fallen[:MOST_ANALYSED]:
-            own = _hit_set(every, split.groups[number], model)
-            falls += [(split.groups[number].group, it) for it in drops_of(own, parameters)]
+        for number in falling:
+            own = _hit_set(every, groups[number], model)
+            falls += [(groups[number].group, drop) for drop in drops_of(own, parameters)]
             advance(1)
-    left_out = [
-        split.groups[it].group.value for it in risen[MOST_ANALYSED:] + fallen[MOST_ANALYSED:]
-    ]
     rises, unlisted = _controlled(rises, split.values, parameters.alpha, hits.span)
     namer = Namer(query.canonical, stream.scope.index)
     found = [

@@ -1,6 +1,7 @@
 """Which groups are worth the whole detector, and in what order."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -17,7 +18,7 @@ from burstline.model.significance import adjusted, bar, p_value
 _T = TypeVar("_T")
 
 _ALWAYS_TRIED = 3  # The best suspects. A series' own rhythm may make more of one.
-_FEW_SERIES = 30  # So few are all searched for drops, each on its own rhythm.
+_FEW_SERIES = 30  # So few can all be searched for drops, and for each of many bursts.
 _OF_ONE_TIME = 10  # So many findings of the same time come before the others of that time.
 _RECENT_SHARE = 0.02  # Of the span.
 
@@ -31,15 +32,17 @@ class Screen(NamedTuple):
     values: int  # How many were tested.
 
     def risen(self, groups: Sequence[GroupHits], lives: Sequence[Period]) -> list[int]:
-        least = self._least
-        return self._chosen([
-            [
-                suspect
-                for cells in self._at_thresholds(group)
-                for suspect in suspected_rises(cells, self.clock, life, self.settings, least)
+        is_strict = len(groups) > _FEW_SERIES
+        rises = partial(
+            suspected_rises, settings=self.settings, least=self._least, is_strict=is_strict
+        )
+
+        def suspects(group: GroupHits, life: Period) -> list[Suspect]:
+            return [
+                it for cells in self._at_thresholds(group) for it in rises(cells, self.clock, life)
             ]
-            for group, life in zip(groups, lives, strict=True)
-        ])  # fmt: skip
+
+        return self._chosen(list(map(suspects, groups, lives)))
 
     def fallen(self, groups: Sequence[GroupHits]) -> list[int]:
         if len(groups) <= _FEW_SERIES:

@@ -12,7 +12,7 @@ from burstline.model.settings import Settings
 from burstline.model.significance import FEWEST_WINDOWS, evidence, overdispersion, without_outliers
 from burstline.model.thresholds import Threshold
 
-_MOST_WINDOWS = 2000
+MOST_WINDOWS = 2000
 _NOTHING_LEFT = 1e-9
 
 
@@ -63,7 +63,7 @@ class Background:
         share = max(self.counts(*np.array(period)[:, None])[1][0], _NOTHING_LEFT)
         guard = settings.lull * (period[1] - period[0])  # Its own shoulders are no clumping.
         rest = self.without((period[0] - guard, period[1] + guard))
-        most = min(rest.total, len(self.threshold.cells), _MOST_WINDOWS)
+        most = min(rest.total, len(self.threshold.cells), MOST_WINDOWS)
         counts = rest.window_counts(int(min(max(1 / share, FEWEST_WINDOWS), most)))
         return settings.tail_weight * overdispersion(counts, settings, doubt)
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from burstline.domain.options import DEFAULT_ALPHA, Baseline, Parameters
 from burstline.model.arrays import Floats, running_total
-from burstline.model.background import Background
+from burstline.model.background import MOST_WINDOWS, Background
 from burstline.model.candidates import Candidates
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period, overlap
@@ -24,6 +24,7 @@ from burstline.model.least_usual import LeastUsual
 from burstline.model.selection import MOST_BURSTS
 from burstline.model.settings import Settings
 from burstline.model.significance import (
+    CLEAR_ODDS,
     FEWEST_WINDOWS,
     USUAL_BAR,
     deficit_evidence,
@@ -37,8 +38,6 @@ from burstline.model.usual import usual_of
 from burstline_indexer.core.times import DAY_MS, MINUTE_MS
 
 _SHORTEST_MS = 2 * MINUTE_MS  # Less at the end of a live index is only lines on their way.
-_MOST_WINDOWS = 2000
-_CLEAR_ODDS = 100
 
 
 class Drop(NamedTuple):
@@ -176,7 +175,7 @@ class _DropSearch:
         likely = self.least_usual.of(starts[[first]], ends[[last]], is_wary=False)[0]
         expected = max(likely, level * (upper[last] - lower[first]), hits + 1)
         since = self._passed[-1] - self._passed[last], level * (upper[-1] - upper[last])
-        has_recovered = -since[0] * math.log(lift) - since[1] * (1 - lift) > math.log(_CLEAR_ODDS)
+        has_recovered = -since[0] * math.log(lift) - since[1] * (1 - lift) > math.log(CLEAR_ODDS)
         start, end = float(starts[first]), float(ends[last])
         length = (end - start) / (self.end - self._clock.span[0])
         ratio = deficit_ratio(np.array(hits), np.array(expected), 0.0) / self._clump
@@ -186,7 +185,7 @@ class _DropSearch:
     def _drift(self, period: Period) -> float:
         """How much the rate changes between neighbouring windows as long as the period."""
         rest = Background(self._hits, self._clock, [*self.unseen, period])
-        windows = min(rest.share / self._clock.between(*period), len(self.cells), _MOST_WINDOWS)
+        windows = min(rest.share / self._clock.between(*period), len(self.cells), MOST_WINDOWS)
         counts = rest.window_counts(int(max(windows, FEWEST_WINDOWS)))
         counts = without_outliers(counts, self.settings)
         mean = max(float(counts.mean()), 1e-9)

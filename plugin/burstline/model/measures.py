@@ -12,10 +12,9 @@ from burstline.model.detector import Detection
 from burstline.model.drops import Drop
 from burstline.model.grid import Granularity
 from burstline.model.peaks import Interval
-from burstline.model.significance import evidence
+from burstline.model.significance import CLEAR_ODDS, evidence
 from burstline_indexer.core.times import from_ms
 
-_CLEAR_ODDS = 100
 _QUIET_MEAN_GAPS = 10
 _QUIET_LONGEST_GAPS = 2
 _LEAST_EXPECTED = 1e-9
@@ -75,7 +74,7 @@ def counted_by(detection: Detection, interval: Interval) -> Background:
     every = detection.unweighted[-1]
     expected = every.rate * every.clock.between(*interval.period)
     is_steep = every.threshold.between(*interval.period) >= _CLEAR_LIFT * expected
-    if is_steep and evidence_in(every) >= math.log(_CLEAR_ODDS):
+    if is_steep and evidence_in(every) >= math.log(CLEAR_ODDS):
         return every
     return max(reversed(detection.unweighted), key=evidence_in)
 
@@ -111,7 +110,7 @@ def peak_time(cells: Cells) -> float:
 def has_fallen(hits_since: float, share_since: float, burst_rate: float, usual_rate: float) -> bool:
     """Whether the hits since a burst's end are far likelier at the usual rate than the burst's."""
     ratio = (burst_rate - usual_rate) * share_since - hits_since * math.log(burst_rate / usual_rate)
-    return burst_rate <= usual_rate or ratio > math.log(_CLEAR_ODDS)
+    return burst_rate <= usual_rate or ratio > math.log(CLEAR_ODDS)
 
 
 def has_gone_quiet(cells: Cells, present: float) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.model.arrays import Floats, Ints, running_total
+from burstline.model.background import MOST_WINDOWS
 from burstline.model.candidates import Candidates
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period, overlap
@@ -26,7 +27,6 @@ from burstline.model.thresholds import Threshold
 from burstline_indexer.core.times import DAY_MS
 
 _LEAST_SHARE = 1e-12
-_MOST_WINDOWS = 2000
 _LULL_GAPS = 20  # A lull is at least this many usual gaps long.
 _MOST_SUSPECTS = 40  # Of one series.
 
@@ -37,11 +37,18 @@ class Suspect(NamedTuple):
 
 
 def suspected_rises(
-    cells: Cells, clock: Clock, life: Period, settings: Settings, least: float = 0.0
+    cells: Cells,
+    clock: Clock,
+    life: Period,
+    settings: Settings,
+    least: float = 0.0,
+    *,
+    is_strict: bool = True,
 ) -> list[Suspect]:
     """The densest runs of cells with more than the `least` evidence, best first.
 
-    The cells lie in `life`, and the clock may be one that many series share.
+    The cells lie in `life`, and the clock may be one that many series share. If it `is_strict`, a
+    peak must stand well clear of a crowd of others, such as stack traces make.
     """
     totals = running_total(cells.hits)
     if totals[-1] < FEWEST_HITS:
@@ -64,7 +71,7 @@ def suspected_rises(
     if not len(standing_out(shares * totals[-1], totals[-1])):
         return []
     # A job's runs are outliers among narrow windows, but each wide one holds its share of them.
-    narrow = max(min(len(cells) // 4, _MOST_WINDOWS), FEWEST_WINDOWS)
+    narrow = max(min(len(cells) // 4, MOST_WINDOWS), FEWEST_WINDOWS)
     rate, with_jobs = (_rate(lower, totals, it, settings) for it in (narrow, FEWEST_WINDOWS))
     is_wide = cells.end[last] - cells.start[first] > DAY_MS / 2
     expected = shares * np.where(is_wide, max(rate, with_jobs), rate)
@@ -74,8 +81,8 @@ def suspected_rises(
     suspects = _suspects(
         found, evidence_of(hits[high], expected[high] + jobs, rate), least, settings
     )
-    # Where such peaks are common, as with stack traces, one must stand well clear of them.
-    usual = suspects[settings.crowd - 1].evidence if len(suspects) >= settings.crowd else 0
+    is_crowded = is_strict and len(suspects) >= settings.crowd
+    usual = suspects[settings.crowd - 1].evidence if is_crowded else 0
     lowered = (it._replace(evidence=it.evidence - 2 * usual) for it in suspects)
     parts = (part for suspect in lowered for part in _parts(suspect, cells, least, settings))
     return sorted(parts, reverse=True)

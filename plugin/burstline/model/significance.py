@@ -20,6 +20,7 @@ from burstline_indexer.core.times import SECOND_MS
 
 FEWEST_HITS = 3  # In a burst.
 FEWEST_WINDOWS = 16  # To measure a variance in.
+CLEAR_ODDS = 100  # For one rate over another, as when a burst is said to be over.
 _MAD_TO_SD = 1.48
 
 
