@@ -29,13 +29,13 @@ def test_the_json_keeps_its_keys(discover, embedded, news):
     assert answer.keys() == {
         *("index", "documents", "complete", "from", "to", "alpha", "terms_tried", "p_factor"),
         *("more", "bursts", "notes", "resolution", "timezone", "filters", "time_field"),
-        "text_fields",
+        *("text_fields", "is_log"),
     }
     [story] = answer["bursts"]
     assert story.keys() == {
         *("id", "start", "end", "peak", "status", "level", "score", "p_value", "hits", "expected"),
         *("lift", "min_relevance", "parent", "documents", "terms", "query", "topic"),
-        *("headline", "missing_words", "everything_rose"),
+        *("headline", "missing_words", "everything_rose", "kind", "group", "causes", "patterns"),
     }
     assert story["documents"][0].keys() >= {"id", "time", "title", "relevance"}
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from tests.support.streams import DAY, HOUR, at, detect, load, office_hours, periods, prose, seconds
 
@@ -129,7 +130,7 @@ def test_with_no_burst_the_strongest_is_the_rise_that_a_looser_alpha_lists(embed
         for alpha in (0.05, 1)
     )
     assert (strict.bursts, loose.strongest) == ((), None)
-    assert strict.strongest == loose.bursts[0]
+    assert strict.strongest == structs.replace(loose.bursts[0], patterns=(), headline="")
     assert at(10 * DAY - 12 * HOUR) <= strict.strongest.start <= at(rise[0])
     assert at(rise[-1]) <= strict.strongest.end <= at(11 * DAY)
 

@@ -17,6 +17,8 @@ _START_MS = MONDAY_MS + 16 * DAY_MS + 11 * HOUR_MS
 # The usual lines, the further ones, and how long those take.
 _RISES = {
     "16 lines in 4 minutes, among 1,000": (1000, 16, 4 * MINUTE_MS),
+    "5 lines in 4 minutes, among 200": (200, 5, 4 * MINUTE_MS),
+    "2.5 times as many for two days, among 700": (700, 75, 2 * DAY_MS),
     "70% more for two days, among 30,000": (30_000, 1500, 2 * DAY_MS),
 }
 

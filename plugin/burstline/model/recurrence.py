@@ -17,7 +17,8 @@ from burstline.model.thresholds import Threshold
 from burstline_indexer.core.times import DAY_MS, HOUR_MS
 
 _CYCLES_MS = np.array([HOUR_MS, DAY_MS, WEEK_MS], np.float64)
-_LONGEST_RUNS_MS = _CYCLES_MS / 4
+_RUNS_IN_A_CYCLE = 4  # So many of the longest run would fill its cycle.
+_LONGEST_RUNS_MS = _CYCLES_MS / _RUNS_IN_A_CYCLE
 
 
 class Recurring(NamedTuple):
@@ -94,9 +95,14 @@ def _steep_peaks(
     kept = (ends - starts < _LONGEST_RUNS_MS[-1]) & (hits >= 2 * expected)
     values = evidence(hits[kept], threshold.total, expected[kept] / threshold.total, settings)
     steep = candidates.where(kept)
-    # For each cycle apart, or a peak that spans two daily runs would hide both.
-    fitting = (np.where(steep.end - steep.start < it, values, 0) for it in _LONGEST_RUNS_MS[1:])
-    return steep.where(np.union1d(*(steep.peaks(each, above=0) for each in fitting)))
+    peaks = steep.peaks(values, above=0)
+    # A peak that spans two daily runs would hide both, so far denser ones inside it count too.
+    lengths, hits = steep.end - steep.start, hits[kept]
+    brief = steep.peaks(np.where(lengths < _LONGEST_RUNS_MS[1], values, 0), above=0)
+    in_order = peaks[steep.start[peaks].argsort()]
+    around = in_order[(steep.start[in_order].searchsorted(steep.start[brief], "right") - 1).clip(0)]
+    is_run = hits[brief] / lengths[brief] > _RUNS_IN_A_CYCLE * hits[around] / lengths[around]
+    return steep.where(np.union1d(peaks, brief[is_run]))
 
 
 def _explained(

@@ -18,6 +18,7 @@ _SLOTS_MS = (5 * MINUTE_MS, 15 * MINUTE_MS, *(hours * HOUR_MS for hours in (1, 3
 _MOST_SLOTS = 200_000
 _ROUNDS = 4
 _DAYS_FOR_WEEKDAYS, _DAYS_FOR_THEIR_SHAPES = 13, 20  # Nearly two of each, and three.
+_DAYS_THAT_OUTWEIGH_ONE = 42  # Among six Tuesdays, a high one hardly moves their level.
 _PRIOR_HITS = 0.5  # So that a slot that never had a hit still expects a little.
 _PRIOR_HITS_OF_A_SHAPE, _PRIOR_HITS_OF_A_WEEKDAY = 50, 100
 
@@ -78,7 +79,8 @@ def usual_counts(
     daily = usual * factors(slot_of_day, usual)
     if days < _DAYS_FOR_WEEKDAYS:
         return daily
-    counts = counts / _high_days(counts, daily, day, excess, seen)[day]
+    if days < _DAYS_THAT_OUTWEIGH_ONE:
+        counts = counts / _high_days(counts, daily, day, excess, seen)[day]
     # A weekend is not a weekday scaled down, so quiet days get a shape of their own.
     weekday = factors(day % 7, daily)
     is_quiet = weekday * excess < np.median(weekday)
