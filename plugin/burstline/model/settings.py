@@ -31,7 +31,8 @@ class Settings:
     padding_share: float = 0.007  # or by this share of the clock if that is less.
     drift: float = 0.17  # The standard deviation of a normal rate, as a share of its mean.
     log_caution: float = 0.7  # Both are for prose. Where every copy counts, take this share.
-    singly_s: float = 300.0  # In a log whose lines come singly, the padding is at most this long.
+    singly_s: float = 300.0  # In a log whose lines come singly, a brief period's padding.
+    singly_share: float = 1.0  # The same as a share of the span. The detector sets it, for those.
     outlier_spreads: float = 4.0  # Windows further above the median do not count as dispersion.
     tail_weight: float = 2.5  # Clumps make rare highs commoner than their variance alone would.
     crowd: int = 14  # So many peaks under the bar raise it,

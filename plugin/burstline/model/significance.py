@@ -35,13 +35,14 @@ def log_likelihood_ratio(hits: Floats, total: Floats | float, share: Floats) -> 
 
 def padded(share: Floats, total: Floats | float, settings: Settings) -> Floats:
     padding = np.minimum(settings.padding_share, settings.padding_hits / total)
+    if settings.singly_share < 1:
+        padding = np.minimum(padding, np.maximum(settings.singly_share, settings.lull * share))
     return np.asarray(np.minimum(share + padding, 1))
 
 
 def padded_less(settings: Settings, span: tuple[float, float]) -> Settings:
     """The settings for hits that come singly."""
-    share = settings.singly_s * SECOND_MS / (span[1] - span[0])
-    return replace(settings, padding_share=min(settings.padding_share, share))
+    return replace(settings, singly_share=settings.singly_s * SECOND_MS / (span[1] - span[0]))
 
 
 def evidence(
