@@ -9,7 +9,15 @@ import pytest
 
 from benchmarks.simulation import MONDAY_MS, Simulated
 from burstline.app.detect import detect
-from burstline.domain.options import Baseline, Copies, Fetch, Method, ModelOptions, Search
+from burstline.domain.options import (
+    NO_CAUSES,
+    Baseline,
+    Copies,
+    Fetch,
+    Method,
+    ModelOptions,
+    Search,
+)
 from burstline.model.hits import Hits
 from burstline_indexer.core.times import DAY_MS, HOUR_MS, MINUTE_MS, from_ms
 
@@ -53,7 +61,7 @@ def test_a_result_is_whole_and_consistent(seed):
         fetch=one_of(*Fetch),
         alpha=one_of(None, None, 0.001, 0.5, 1),
     )
-    result = detect(stream, search, model)
+    result = detect(stream, search, model, explain=NO_CAUSES)
     assert sum(point.hits for point in result.activation) == result.hits
     assert all(0 <= point.activation <= 100 for point in result.activation)
     assert all(math.isfinite(point.expected) for point in result.activation)

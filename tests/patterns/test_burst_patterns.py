@@ -84,7 +84,7 @@ def test_a_line_with_yet_another_name_is_not_new(request):
 
 
 def test_a_drop_shows_the_usual_patterns_that_went_missing(request):
-    start, end = START + timedelta(hours=130), START + timedelta(hours=136)
+    start, end = START + timedelta(hours=106), START + timedelta(hours=112)  # A Friday.
     gone = (FAILED, LOGIN, RETRY, "Cache <*> refreshed")
     lines = [it for it in entries(()) if it.template not in gone or not start < it.time < end]
     [drop] = bursts_of(loaded(request, "embedded:own", rows_of(lines)), Direction.DOWN)
