@@ -14,7 +14,7 @@ from burstline.query.parse import Query
 from burstline_indexer.core.progress import progress
 from burstline_indexer.core.threads import Pool
 
-_READERS = 4
+READERS = 4
 _PLANNING_BUCKETS_PER_WINDOW = 20
 
 
@@ -47,7 +47,7 @@ def plan_windows(
 def read_windows(windows: Sequence[Span], count: int, read: Callable[[Span], Hits]) -> Hits:
     """Join the windows' hits, and check that there are as many as matched."""
     parts = []
-    with progress("Reading hits", count) as advance, Pool(_READERS) as readers:
+    with progress("Reading hits", count) as advance, Pool(READERS) as readers:
         for part in readers.map(read, windows):
             parts.append(part)
             advance(len(part.times_ms))

@@ -12,9 +12,16 @@ from burstline.domain.spans import Span
 from burstline.engines.base import check_count, uncountable_field
 from burstline.engines.cluster.countable import NAMING_TYPES
 from burstline.engines.cluster.pit import is_over_a_limit
-from burstline.engines.cluster.responses import Bucket, SearchResponse, TimedHit, hits_of
+from burstline.engines.cluster.responses import (
+    Bucket,
+    SearchResponse,
+    TimedHit,
+    histogram_from,
+    hits_of,
+)
 from burstline.engines.cluster.searcher import ClusterSearcher
 from burstline.engines.cluster.terms import largest_buckets
+from burstline.engines.windows import READERS
 from burstline.model.grid import round_width
 from burstline.model.hits import Histogram, Hits
 from burstline.query.filters import as_spelt
@@ -26,7 +33,6 @@ from burstline_indexer.core.threads import Pool
 from burstline_indexer.core.values import value_text
 
 _BUCKETS_PER_REQUEST = 50_000
-_READERS = 4
 _PARTS = ",".join(
     f"aggregations.values.buckets.{part}"
     for part in ("key", "times.buckets.key", "times.buckets.doc_count")
@@ -91,7 +97,7 @@ class ClusterGroups:
             )
             return [hit for page in pages for hit in page if hit.sort.time_ms >= window.start_ms]
 
-        with Pool(_READERS) as readers:
+        with Pool(READERS) as readers:
             found = [
                 hit for part in readers.map(read, self.windows(query, span, count)) for hit in part
             ]
@@ -145,14 +151,7 @@ class ClusterGroups:
             ]
         buckets = answer.aggregations.get("values", _ValueBuckets()).buckets
         times = {self._text(field, it.key): it.times.buckets for it in buckets}
-        return [
-            Histogram(
-                np.array([it.key for it in times.get(value, ())], np.int64),
-                np.array([it.doc_count for it in times.get(value, ())], np.int64),
-                width_ms,
-            )
-            for value in values
-        ]
+        return [histogram_from(times.get(value, ()), width_ms) for value in values]
 
     def _holding(self, field: str, values: Sequence[str], query: Query, span: Span) -> Json:
         inside = self.searcher.selecting(query, [span], scored=False)

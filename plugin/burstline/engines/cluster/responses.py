@@ -9,7 +9,7 @@ import numpy as np
 
 from burstline.engines.base import Hit
 from burstline.engines.links import link_in
-from burstline.model.hits import Hits
+from burstline.model.hits import Histogram, Hits
 from burstline_indexer.text.column_names import TITLE_FIELDS
 
 _T = TypeVar("_T")
@@ -103,6 +103,11 @@ COUNTED_PARTS = (
 def hits_of(times_ms: Sequence[int], scores: Sequence[float]) -> Hits:
     # The engine's scores are 32-bit, and thresholds that go back to it must compare alike.
     return Hits(np.array(times_ms, np.int64), np.array(scores, np.float32).astype(np.float64))
+
+
+def histogram_from(buckets: Sequence[Bucket], width_ms: int) -> Histogram:
+    starts_ms = np.array([bucket.key for bucket in buckets], np.int64)
+    return Histogram(starts_ms, np.array([it.doc_count for it in buckets], np.int64), width_ms)
 
 
 def hit_of(

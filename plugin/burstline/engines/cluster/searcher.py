@@ -7,8 +7,6 @@ from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Self
 
-import numpy as np
-
 from burstline.domain.filters import Filters
 from burstline.domain.spans import ALL_TIME, Span
 from burstline.engines.base import Hit, IndexLayout, best_first
@@ -159,9 +157,7 @@ class ClusterSearcher:
     ) -> tuple[Histogram, int]:
         """The histogram and the number of matches, which is less if some have several times."""
         answer = self.counted(query, self.date_histogram(width_ms), min_score)
-        starts_ms = np.array([bucket.key for bucket in answer.buckets], np.int64)
-        counts = np.array([bucket.doc_count for bucket in answer.buckets], np.int64)
-        return Histogram(starts_ms, counts, width_ms), answer.total
+        return responses.histogram_from(answer.buckets, width_ms), answer.total
 
     def counted(self, query: Json, by: Json | None = None, min_score: float = 0.0) -> CountResponse:
         body: dict[str, Any] = {"query": query, "size": 0, "track_total_hits": True}

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import tantivy
 
 from burstline.domain.spans import Span
@@ -44,12 +43,8 @@ class EmbeddedGroups:
     def hits(
         self, field: str, values: Sequence[str], query: Query, span: Span, count: int
     ) -> list[Hits]:
-        found = []
-        for selection in self._selections(field, values, query, span):
-            _, times_ms, scores = self.index.scored(selection, self.index.count_of(selection))
-            order = np.lexsort((-scores, times_ms))
-            found.append(Hits(times_ms[order], scores[order]))
-        return found
+        selections = self._selections(field, values, query, span)
+        return [Hits(*self.index.in_time_order(each)[1:]) for each in selections]
 
     def histograms(
         self, field: str, values: Sequence[str], query: Query, span: Span, width_ms: int

@@ -180,6 +180,12 @@ class EmbeddedSearcher:
         addresses = [address for _, address in hits]
         return addresses, self._times(addresses), np.array([score for score, _ in hits], float)
 
+    def in_time_order(self, selection: tantivy.Query) -> Matches:
+        """Every match, oldest first and then best first."""
+        addresses, times_ms, scores = self.scored(selection, self.count_of(selection))
+        order = np.lexsort((-scores, times_ms))
+        return [addresses[i] for i in order.tolist()], times_ms[order], scores[order]
+
     def counted_by_time(self, selection: tantivy.Query, width_ms: int) -> Histogram:
         request = {"histogram": {"field": TIME_MS, "interval": width_ms, "min_doc_count": 1}}
         buckets = self.searcher.aggregate(selection, {"counts": request})["counts"]["buckets"]

@@ -121,10 +121,7 @@ class EmbeddedSnapshot(EmbeddedSearcher):
         return np.array(counts, np.int64), self.searcher.num_docs
 
     def _window(self, query: Query, window: Span) -> Matches:
-        selection = self.selecting(query, [window])
-        addresses, times_ms, scores = self.scored(selection, self.count_of(selection))
-        order = np.lexsort((-scores, times_ms))
-        return [addresses[i] for i in order.tolist()], times_ms[order], scores[order]
+        return self.in_time_order(self.selecting(query, [window]))
 
     def words(self, query: Query) -> list[WordShare]:
         documents = max(self.searcher.num_docs, 1)
