@@ -9,6 +9,7 @@ from burstline.domain.options import Copies
 from burstline.model.clock import wall_clock
 from burstline.model.screen import suspected_falls, suspected_rises
 from burstline.model.settings import DEFAULTS
+from burstline.model.spacings import comes_singly
 from tests.support.arrays import DAY, HOUR, MINUTE, SPAN, detected, near, scored, stream
 
 FEW_MINUTES = 20 * DAY, 20 * DAY + 4 * MINUTE
@@ -32,6 +33,14 @@ def test_five_lines_are_a_burst_where_lines_come_singly_but_not_where_they_clump
     threes = np.repeat(stream(seed, 66), 3) + np.tile([0, 500, 900], 66)
     threes = threes[abs(threes - FEW_MINUTES[0]) > DAY / 2]  # Or one might join the five.
     assert in_a_log(np.append(threes, stream(seed, 0, (FEW_MINUTES, 5)))) == []
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_few_dozen_lines_do_not_come_singly_if_half_have_a_twin(seed):
+    singles = stream(seed, 36)
+    twins = np.append(singles, singles[::2] + 20_000)
+    assert comes_singly(scored(singles).cells, wall_clock(SPAN))
+    assert not comes_singly(scored(np.sort(twins)).cells, wall_clock(SPAN))
 
 
 @pytest.mark.parametrize("seed", range(5))

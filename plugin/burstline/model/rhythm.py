@@ -10,7 +10,6 @@ from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period, traffic_clock, union, wall_clock, without_cuts
 from burstline.model.grid import local_times
 from burstline.model.settings import Settings
-from burstline.model.significance import FEWEST_HITS
 from burstline.model.thresholds import Threshold
 from burstline_indexer.core.times import DAY_MS, HOUR_MS, MINUTE_MS
 
@@ -18,7 +17,6 @@ _SLOTS_MS = (5 * MINUTE_MS, 15 * MINUTE_MS, *(hours * HOUR_MS for hours in (1, 3
 _MOST_SLOTS = 200_000
 _ROUNDS = 4
 _DAYS_FOR_WEEKDAYS, _DAYS_FOR_THEIR_SHAPES = 13, 20  # Nearly two of each, and three.
-_DAYS_THAT_OUTWEIGH_ONE = 42  # Among six Tuesdays, a high one hardly moves their level.
 _PRIOR_HITS = 0.5  # So that a slot that never had a hit still expects a little.
 _PRIOR_HITS_OF_A_SHAPE, _PRIOR_HITS_OF_A_WEEKDAY = 50, 100
 
@@ -79,8 +77,6 @@ def usual_counts(
     daily = usual * factors(slot_of_day, usual)
     if days < _DAYS_FOR_WEEKDAYS:
         return daily
-    if days < _DAYS_THAT_OUTWEIGH_ONE:
-        counts = counts / _high_days(counts, daily, day, excess, seen)[day]
     # A weekend is not a weekday scaled down, so quiet days get a shape of their own.
     weekday = factors(day % 7, daily)
     is_quiet = weekday * excess < np.median(weekday)
@@ -91,21 +87,6 @@ def usual_counts(
     # Saturday night is no other night. With so few of each, only a large difference is believed.
     shape = factors(7 * slot_of_day + day % 7, weekly, _PRIOR_HITS_OF_A_SHAPE)
     return weekly * np.where(np.maximum(shape, 1 / shape) > excess, shape, 1)
-
-
-def _high_days(counts: Floats, expected: Floats, day: Ints, excess: float, seen: Flags) -> Floats:
-    """For each day, its lift if it is far above its weekday's usual, or else 1.
-
-    Where a slot holds only a few hits, none looks high, and the rise would pass for the weekday's.
-    """
-    hits, due = (np.bincount(day, values * seen) for values in (counts, expected))
-    ratios = (hits + _PRIOR_HITS) / (due + _PRIOR_HITS)
-    # An ordinary day joins each weekday's, so that one high day of two is no median.
-    typical = np.median(ratios)
-    medians = [np.median([*ratios[weekday::7], typical]) for weekday in range(7)]
-    usual = due * np.resize(medians, len(due))
-    is_high = hits > excess * usual + np.sqrt(usual) + FEWEST_HITS
-    return np.where(is_high, hits / np.maximum(usual, _PRIOR_HITS), 1)
 
 
 def _robust_factors(

@@ -36,7 +36,7 @@ def log_likelihood_ratio(hits: Floats, total: Floats | float, share: Floats) -> 
 def padded(share: Floats, total: Floats | float, settings: Settings) -> Floats:
     padding = np.minimum(settings.padding_share, settings.padding_hits / total)
     if settings.singly_share < 1:
-        padding = np.minimum(padding, np.maximum(settings.singly_share, settings.lull * share))
+        padding = np.minimum(padding, np.maximum(settings.singly_share, share))
     return np.asarray(np.minimum(share + padding, 1))
 
 

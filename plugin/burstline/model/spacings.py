@@ -13,7 +13,7 @@ from burstline.model.significance import FEWEST_HITS
 
 _GROWTH = 1.4  # From one width to the next.
 _OVERLAPS = 4  # Windows of one width start this many times in each width.
-_TIGHT = 20  # The gap before a clump is this many times as long as its first two.
+_TIGHT_PAIR, _TIGHT_TRIPLE = 100, 20  # The gap before a clump is so many times its length.
 _INCIDENTS = 3  # So many clumps may be the very bursts that are sought.
 
 
@@ -52,12 +52,13 @@ def clump_size(gaps: Floats, hits: float, settings: Settings) -> float:
 
 
 def comes_singly(cells: Cells, clock: Clock) -> bool:
-    """Whether hardly more tight clumps of three follow a long gap than chance would make.
+    """Whether hardly more tight pairs and triples follow a long gap than chance would make.
 
     A gap is compared with its neighbours, so that a whole burst counts as one clump at most.
     """
     gaps = np.diff(clock.share(cells.start))
-    clumps = np.count_nonzero(gaps[:-2] > _TIGHT * (gaps[1:-1] + gaps[2:]))
-    clumps += np.count_nonzero(cells.hits >= FEWEST_HITS)
-    by_chance = len(gaps) / (1 + _TIGHT) ** 2
-    return bool(clumps <= by_chance + 3 * math.sqrt(by_chance) + _INCIDENTS)
+    pairs = np.count_nonzero(gaps[:-1] > _TIGHT_PAIR * gaps[1:])
+    triples = np.count_nonzero(gaps[:-2] > _TIGHT_TRIPLE * (gaps[1:-1] + gaps[2:]))
+    triples += np.count_nonzero(cells.hits >= FEWEST_HITS)
+    by_chance = len(gaps) / np.array([1 + _TIGHT_PAIR, (1 + _TIGHT_TRIPLE) ** 2])
+    return bool(np.all([pairs, triples] <= by_chance + 3 * np.sqrt(by_chance) + _INCIDENTS))
