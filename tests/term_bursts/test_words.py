@@ -12,6 +12,7 @@ from burstline.domain.limits import Limits
 from burstline.domain.options import Scope
 from burstline.term_bursts.pipeline import find_terms
 from burstline.term_bursts.settings import TermSettings
+from burstline_indexer.text.analyzer import Analyzer
 from tests.support.indices import foreign, index_rows
 from tests.support.planted import DAY, routine_rows, with_ending
 from tests.support.proxy import Proxy
@@ -159,12 +160,19 @@ def test_shuffled_times_give_nothing(embedded, phrases):
 
 def test_a_clusters_sample_of_words_still_gives_exact_figures(server, news, burstline_cli):
     arguments = ("terms", "--index", news(server), "--format", "json", *server.args)
-    whole = {it["term"]: it["hits"] for it in burstline_cli(*arguments).json()["bursts"]}
     sampled = burstline_cli(*arguments, limits=Limits(sample_documents=40)).json()
     assert "sample" in sampled["notes"][0]
-    shared = [it for it in sampled["bursts"] if it["term"] in whole]
-    assert shared
-    assert all(it["hits"] == whole[it["term"]] for it in shared)
+    assert sampled["bursts"]
+    # The sample differs from index to index, and so may the period that is chosen for a word.
+    analyzer = Analyzer("english")
+    documents = [
+        (time_of(row), {key for key, _ in analyzer.words(f"{row['title']} {row['body']}")})
+        for row in generate_rows()
+    ]
+    for burst in sampled["bursts"]:
+        [(stem, _)] = analyzer.words(burst["term"])
+        start, end = (datetime.fromisoformat(burst[edge]) for edge in ("start", "end"))
+        assert burst["hits"] == sum(start <= at <= end and stem in its for at, its in documents)
 
 
 def test_too_much_text_is_sampled_and_the_result_says_so(site, news):
