@@ -14,6 +14,7 @@ from burstline.model.hits import Hits
 from burstline.model.screen import Suspect, suspected_falls, suspected_rises
 from burstline.model.settings import Settings
 from burstline.model.significance import adjusted, bar, p_value
+from burstline.model.thresholds import cut_offs
 
 _T = TypeVar("_T")
 
@@ -74,11 +75,9 @@ class Screen(NamedTuple):
         if group.exact is None or not np.ptp(group.exact.scores):
             return
         times_ms, scores = group.exact
-        ranked, size = np.sort(scores)[::-1], self.settings.first_threshold
-        while size < len(ranked) and ranked[size - 1] > ranked[-1]:
-            kept = scores >= ranked[size - 1]
+        for least in cut_offs(scores, len(scores), self.settings):
+            kept = scores >= least
             yield cells_of(Hits(times_ms[kept], scores[kept]), self.granularity)
-            size = 2 * int(kept.sum())
 
 
 def fairly_ranked(best_first: Sequence[tuple[Period, _T]], span: Period) -> list[_T]:

@@ -45,10 +45,10 @@ class Threshold:
         return float(np.diff(self.before(np.array([start, end])))[0])
 
 
-def _cut_offs(relevance: Floats, hit_count: float, settings: Settings) -> list[float]:
+def cut_offs(relevance: Floats, hit_count: float, settings: Settings) -> list[float]:
     """Falling relevance cut-offs for the best of `hit_count` hits. None splits a tie."""
     ranked = np.sort(relevance)[::-1]
-    cut_offs: list[float] = []
+    found: list[float] = []
     size = settings.first_threshold
     while size <= len(ranked):
         min_relevance = float(ranked[size - 1])
@@ -56,9 +56,9 @@ def _cut_offs(relevance: Floats, hit_count: float, settings: Settings) -> list[f
         # A threshold that holds nearly all hits would only repeat their test.
         if held > 0.75 * hit_count or held == len(ranked):
             break
-        cut_offs.append(min_relevance)
+        found.append(min_relevance)
         size = 2 * held
-    return cut_offs
+    return found
 
 
 def upper_thresholds(
@@ -66,7 +66,7 @@ def upper_thresholds(
 ) -> list[Threshold]:
     """The thresholds above that of all hits, highest first, from the best hits in time order."""
     thresholds = []
-    for min_relevance in reversed(_cut_offs(relevance, hit_count, settings)):
+    for min_relevance in reversed(cut_offs(relevance, hit_count, settings)):
         kept = relevance >= min_relevance
         times, relevance = times[kept], relevance[kept]
         thresholds.append(Threshold(min_relevance, grouping.cells(times, relevance)))

@@ -40,7 +40,7 @@ _PARTS = ",".join(
 
 
 class _ValuedHit(TimedHit, gc=False):
-    fields: dict[str, list[Any]] = msgspec.field(default_factory=dict)
+    fields: msgspec.Raw = msgspec.Raw(b"{}")  # Decoded once for all the hits that share them.
 
 
 class _Times(msgspec.Struct):
@@ -103,13 +103,13 @@ class ClusterGroups:
             ]
         check_count(count, len(found))
         every = hits_of([it.sort.time_ms for it in found], [it.sort.score for it in found])
-        places: dict[Any, list[int]] = defaultdict(list)
+        places: dict[bytes, list[int]] = defaultdict(list)
         for place, hit in enumerate(found):
-            for value in hit.fields.get(exact, ()):
-                places[value].append(place)
+            places[bytes(hit.fields)].append(place)
         by_text: dict[str, list[int]] = defaultdict(list)
-        for value, held in places.items():  # One index may hold 500, and another "500".
-            by_text[value_text(value)] += held
+        for raw, held in places.items():
+            for value in msgspec.json.decode(raw).get(exact, ()):
+                by_text[value_text(value)] += held  # One index may hold 500, and another "500".
         chosen = (np.unique(np.array(by_text[value], np.int64)) for value in values)
         return [Hits(every.times_ms[each], every.scores[each]) for each in chosen]
 
