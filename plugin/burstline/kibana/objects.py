@@ -75,7 +75,7 @@ def saved_objects(dashboard: Dashboard) -> list[Json]:
         "activation": ("Activation and bursts (click a band to zoom)", panels.activation_spec),
         "hits": ("Hits (grey) against expected (green)", panels.hits_spec),
         "timeline": ("Bursts of all topics (orange: ongoing, violet: drop)", panels.timeline_spec),
-        "places": ("Where: by group, or else by first cause", panels.places_spec),
+        "places": ("Where: by group, or else by first cause (violet: drop)", panels.places_spec),
     }
     curve, hits, timeline, places = (
         _vega_chart(f"{prefix}-{name}-chart", title, spec(prefix, set_time))
