@@ -5,20 +5,20 @@ The log has four weeks of lines from 1,000 hosts of uneven size. Ten of them sur
 
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
+from benchmarks.commands import command
 from benchmarks.simulation import MONDAY_MS, arrivals
 from benchmarks.soak import scratch_name
+from benchmarks.timing import medians
 from burstline.app.detect import detect
 from burstline.backends.base import Backend
 from burstline.backends.location import Location
 from burstline.domain.options import Direction, ModelOptions, Search
-from burstline.domain.results import Result
 from burstline.model.kernels import LOOPS
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.core.json import Json
@@ -27,7 +27,7 @@ from burstline_indexer.ingest.pipeline import run_load
 from burstline_indexer.ingest.plan import plan_rows
 from burstline_indexer.readers.options import LoadOptions
 
-_HOSTS, _SURGING, _DAYS, _TURNS = 1000, 10, 28, 5
+_HOSTS, _SURGING, _DAYS, _ROUNDS = 1000, 10, 28, 5
 _MESSAGES = ("GET /items/{} done", "User {} logged in", "Cache miss for key {}", "Took {} ms")
 
 
@@ -46,20 +46,19 @@ def log_rows(lines: int) -> Iterator[Json]:
         yield {"@timestamp": from_ms(time_ms).isoformat(), "message": message, "host": f"h{host}"}
 
 
-def compare(backend: Backend, index: str, direction: Direction) -> str:
-    def timed(by: str | None) -> tuple[float, Result]:
-        began = time.perf_counter()
-        result = detect(backend, Search(index=index, by=by), ModelOptions(direction=direction))
-        return time.perf_counter() - began, result
-
-    turns = [(timed(None)[0], *timed("host")) for _ in range(1 + _TURNS)][1:]
-    plain_s, by_s = median(turn[0] for turn in turns), median(turn[1] for turn in turns)
-    found = {burst.group.value for burst in turns[0][2].bursts if burst.group}
+def compare(backend: Backend, index: str, direction: Direction, where: list[str]) -> str:
+    model = ModelOptions(direction=direction)
+    calls = [partial(detect, backend, Search(index=index, by=by), model) for by in (None, "host")]
+    plain = partial(command, "detect", "--index", index, "--direction", direction, *where)
+    found = {burst.group.value for burst in calls[1]().bursts if burst.group}
     planted = {f"h{host}" for host in range(_SURGING) if direction.rises}
-    return (
-        f"{direction}: plain {plain_s:.2f} s, by host {by_s:.2f} s, {by_s / plain_s:.1f} times; "
-        f"{len(found & planted)} of {len(planted)} found, {len(found - planted)} false"
-    )
+    lines = [
+        f"{direction}: {len(found & planted)} of {len(planted)} found, {len(found - planted)} false"
+    ]
+    for name, tasks in (("command", [plain, partial(plain, "--by", "host")]), ("warm call", calls)):
+        plain_s, by_s = medians(*tasks, rounds=_ROUNDS)
+        lines.append(f"  {name}: {plain_s:.2f} s, by host {by_s:.2f} s, {by_s / plain_s:.1f} times")
+    return "\n".join(lines)
 
 
 def main(lines: int, url: str | None) -> None:
@@ -69,8 +68,9 @@ def main(lines: int, url: str | None) -> None:
         with location.open() as backend, scratch_name(backend) as index:
             with plan_rows(log_rows(lines), LoadOptions()) as plan:
                 run_load(backend.writer, index, plan, LoadOptions())
-            for direction in Direction:
-                print(compare(backend, index, direction))
+            where = ["--url", url] if url else ["--data-dir", folder]
+            for direction in (Direction.UP, Direction.DOWN):
+                print(compare(backend, index, direction, where))
 
 
 if __name__ == "__main__":
