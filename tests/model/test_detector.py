@@ -89,7 +89,8 @@ def test_finer_hits_move_the_edges_of_shared_cells_to_the_true_ones(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_huge_burst_hides_no_slow_rise(seed):
     slow = (18 * DAY, 21 * DAY)
-    detection = detected(scored(stream(seed, 600, (BURST, 5000), (slow, 130))), copies=Copies.ALL)
+    hits = scored(stream(seed, 600, (BURST, 5000), (slow, 130)))
+    detection = detected(hits, copies=Copies.ALL, alpha=0.001)  # At 0.05, chance may add a third.
     assert significant(detection) == [near(BURST), near(slow, DAY)]
 
 
