@@ -20,6 +20,7 @@ from burstline_indexer.dates.columns import (
     order_evidence,
 )
 from burstline_indexer.dates.values import day_month_year
+from burstline_indexer.readers.archives import unpack
 from burstline_indexer.readers.files import InputFile, find_files
 from burstline_indexer.readers.formats import frame_table, table_of, tables_in
 from burstline_indexer.readers.frames import FrameColumns
@@ -47,13 +48,14 @@ def plan_files(paths: Sequence[str | os.PathLike[str]], options: LoadOptions) ->
     with ExitStack() as cleanup:
         files, skipped = find_files([os.fspath(path) for path in paths], cleanup)
         _check_rejects_path(options.rejects, files)
+        files = unpack(files, skipped, cleanup)
         surveys = [survey for file in files for survey in _survey_file(file, options, skipped)]
         if not surveys:
             raise UsageError(
                 f"There are no articles to load. {' '.join(skipped[:3])}".strip(),
                 hint="Give CSV, TSV, JSON, JSON Lines or xlsx files, or a folder of them.",
             )
-        total_bytes = sum(file.path.stat().st_size for file in files)
+        total_bytes = sum(file.size for file in files)
         yield Plan(_with_shared_dates(surveys), skipped, total_bytes)
 
 
@@ -82,7 +84,7 @@ def _survey_file(file: InputFile, options: LoadOptions, skipped: list[str]) -> l
             errors.append(error)
     # A sheet of notes, or a README or an empty day's export in a folder, is skipped.
     with_rows = [error for error in errors if not isinstance(error, NoRowsError)]
-    may_skip = file.is_from_folder and (file.path.suffix.lower() == ".txt" or not with_rows)
+    may_skip = file.is_from_folder and (file.suffix == ".txt" or not with_rows)
     if errors and not surveys and not may_skip:
         raise (with_rows or errors)[0]
     skipped += map(str, errors)

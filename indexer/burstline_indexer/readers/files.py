@@ -5,11 +5,11 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
-from typing import BinaryIO
+from pathlib import Path, PurePath
+from typing import IO, BinaryIO, NamedTuple
 
 from burstline_indexer.core.addresses import expanded
 from burstline_indexer.core.errors import UsageError
@@ -17,13 +17,38 @@ from burstline_indexer.core.text import printable
 from burstline_indexer.readers import rejects
 
 _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm")
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz")
+_COMPRESSION_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
+
+
+class Member(NamedTuple):
+    """A file inside an archive."""
+
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
 
 
 @dataclass(frozen=True)
 class InputFile:
     name: str  # For messages.
     path: Path  # A regular file, which can be read more than once.
-    is_from_folder: bool = False
+    is_from_folder: bool = False  # Or from an archive of several files.
+    member: Member | None = None  # If there is one, `path` is the archive that holds it.
+
+    @property
+    def size(self) -> int:
+        return self.member.size if self.member else self.path.stat().st_size
+
+    @property
+    def suffix(self) -> str:
+        """In lower case, and under that of any compression: ".csv" for news.CSV.gz."""
+        name = PurePath(self.name.lower())
+        return (PurePath(name.stem) if name.suffix in _COMPRESSION_SUFFIXES else name).suffix
+
+    def open(self) -> IO[bytes]:
+        """The bytes as they are stored. See `compression.open_bytes`."""
+        return self.member.open() if self.member else self.path.open("rb")
 
 
 def find_files(paths: Sequence[str], cleanup: ExitStack) -> tuple[list[InputFile], list[str]]:
@@ -64,24 +89,37 @@ def _files_in(folder: Path, skipped: list[str]) -> list[InputFile]:
 
     files = []
     for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = sorted(filter(_is_shown, folders))
+        folders[:] = sorted(filter(is_shown, folders))
         links = [name for name in folders if Path(parent, name).is_symlink()]
-        for path in (Path(parent, name) for name in sorted(filter(_is_shown, names)) + links):
-            name = printable(str(path))
-            if path.is_file() and path.name.lower().removesuffix(".gz").endswith(_SUFFIXES):
-                files.append(InputFile(name, path, is_from_folder=True))
-            else:
-                skipped.append(f"{name} is not named like a data file.")
-    return files
+        for path in (Path(parent, name) for name in sorted(filter(is_shown, names)) + links):
+            files.append(InputFile(printable(str(path)), path, is_from_folder=True))
+    return data_files(files, skipped)
 
 
-def _is_shown(name: str) -> bool:
+def data_files(files: Iterable[InputFile], skipped: list[str]) -> list[InputFile]:
+    """Those of a folder's or an archive's files that are named like data."""
+    kept = []
+    for file in files:
+        # A dump may be named for its compression alone, as RC_2024-03.zst is.
+        is_dump = not file.suffix and file.name.lower().endswith(_COMPRESSION_SUFFIXES)
+        if file.path.is_file() and (is_dump or file.suffix in (*_SUFFIXES, *_ARCHIVE_SUFFIXES)):
+            kept.append(file)
+        else:
+            skipped.append(f"{file.name} is not named like a data file.")
+    return kept
+
+
+def is_shown(name: str) -> bool:
     """Not hidden, not Excel's lock file, and not the rejects of an earlier load."""
     return not name.startswith((".", "~$", "__MACOSX")) and not name.endswith(rejects.SUFFIX)
 
 
+def temporary_path(cleanup: ExitStack) -> Path:
+    return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="burstline-")), "input")
+
+
 def _copy_of(stream: BinaryIO, name: str, cleanup: ExitStack) -> InputFile:
-    path = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="burstline-")), "input")
+    path = temporary_path(cleanup)
     with path.open("wb") as copy:
         shutil.copyfileobj(stream, copy)
     return InputFile(name, path)

@@ -9,13 +9,14 @@ from typing import Any
 
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.values import plain_value
+from burstline_indexer.readers.compression import first_bytes
 from burstline_indexer.readers.delimited import delimited_table
 from burstline_indexer.readers.files import InputFile
 from burstline_indexer.readers.frames import FRAME_NAME, FrameColumns
 from burstline_indexer.readers.json_tables import json_lines_table, json_rows, json_table
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import Advance, InputTable, Rows
-from burstline_indexer.readers.text import TextFile, check_packed, detect_encoding, first_bytes
+from burstline_indexer.readers.text import TextFile, detect_encoding
 from burstline_indexer.readers.workbook import ZIP_MAGIC, workbook_tables
 
 _ROWS_A_STEP = 1000  # Between two reports of progress.
@@ -23,7 +24,6 @@ _ROWS_A_STEP = 1000  # Between two reports of progress.
 
 def tables_in(file: InputFile, options: LoadOptions) -> list[InputTable]:
     """A file's tables. The format is detected from the content, not from the file name."""
-    check_packed(file)
     if first_bytes(file, len(ZIP_MAGIC)) == ZIP_MAGIC:
         return workbook_tables(file, options.sheet)
     text = TextFile(file, detect_encoding(file, options.encoding))

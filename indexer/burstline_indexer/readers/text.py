@@ -1,79 +1,20 @@
-"""A file's bytes, unpacked, and its text: the only place where bytes become text."""
+"""A file's text: the only place where bytes become text."""
 
-import gzip
 import io
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TextIO
+from typing import TextIO
 
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.readers import limits
+from burstline_indexer.readers.compression import first_bytes, open_bytes
 from burstline_indexer.readers.files import InputFile
 from burstline_indexer.readers.rows import Advance, ignore_progress
 
 HEAD_BYTES = 64 * 2**20
-_BLOCK_BYTES = 2**18
 _OPENING_CHARS = 2**18
 _LEAST_OPENING_LINES = 4
-
-
-class _UnpackingReader(io.RawIOBase):
-    """Reads a file through gzip if need be, reports progress, and enforces the size limits."""
-
-    def __init__(self, name: str, packed: io.BufferedReader, advance: Advance) -> None:
-        self._name = name
-        self._packed = packed
-        self._advance = advance
-        self._source = gzip.GzipFile(fileobj=packed) if _is_gzip(packed) else packed
-        self._packed_bytes = self._unpacked_bytes = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            count = self._source.readinto(memoryview(buffer)[:_BLOCK_BYTES])
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise UsageError(
-                f"{self._name} is a damaged or incomplete gzip file: {error}",
-                hint="Copy or export it again, then run the same command.",
-            ) from error
-        self._advance(self._packed.tell() - self._packed_bytes)
-        self._packed_bytes = self._packed.tell()
-        self._unpacked_bytes += count
-        limits.check_expansion(self._name, self._packed_bytes, self._unpacked_bytes)
-        return count
-
-
-@contextmanager
-def open_bytes(file: InputFile, advance: Advance = ignore_progress) -> Iterator[io.BufferedReader]:
-    with file.path.open("rb") as packed:
-        yield io.BufferedReader(_UnpackingReader(file.name, packed, advance), _BLOCK_BYTES)
-
-
-def _is_gzip(packed: io.BufferedReader) -> bool:
-    return packed.peek()[:2] == b"\x1f\x8b"
-
-
-def check_packed(file: InputFile) -> None:
-    """Unpack a gzip file once, to find a bomb or a truncated file before anything is written."""
-    with file.path.open("rb") as packed:
-        if not _is_gzip(packed):
-            return
-    packed_bytes = file.path.stat().st_size
-    # Records are lines, with either ending, or the objects of a JSON array.
-    counts = dict.fromkeys((b"\n", b"\r", b"{"), 0)
-    with open_bytes(file) as stream:
-        while block := stream.read(_BLOCK_BYTES):
-            counts = {mark: count + block.count(mark) for mark, count in counts.items()}
-            limits.check_records(file.name, packed_bytes, max(counts.values()))
-
-
-def first_bytes(file: InputFile, count: int) -> bytes:
-    with open_bytes(file) as stream:
-        return stream.read(count)
 
 
 def detect_encoding(file: InputFile, given: str | None) -> str:

@@ -12,6 +12,7 @@ from xml.parsers.expat import ExpatError
 
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.readers import limits
+from burstline_indexer.readers.compression import open_bytes
 from burstline_indexer.readers.files import InputFile
 from burstline_indexer.readers.grid import (
     OPENING_RECORDS,
@@ -21,7 +22,6 @@ from burstline_indexer.readers.grid import (
     named_rows,
 )
 from burstline_indexer.readers.rows import Advance, InputTable, Rows
-from burstline_indexer.readers.text import open_bytes
 from burstline_indexer.readers.workbook_sizes import SheetSize, sheet_sizes
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def workbook_tables(file: InputFile, wanted: str | None) -> list[InputTable]:
                 f"{file.name} has no sheet {wanted!r}.",
                 hint=f"Give `sheet` one of {', '.join(map(repr, book.sheet_names))}.",
             )
-        share = file.path.stat().st_size // len(sheets)
+        share = file.size // len(sheets)
         tables = []
         for sheet in sheets:
             header = find_header(list(islice(_records(book, sheet), OPENING_RECORDS)))
@@ -94,7 +94,7 @@ def _check_sizes(file: InputFile) -> None:
     try:
         with zipfile.ZipFile(_content(file)) as archive:
             if "xl/workbook.xml" not in archive.namelist():
-                raise _damaged(file, "it is another kind of zip archive")
+                raise _damaged(file, "it is another kind of document")
             unpacked_bytes = sum(member.file_size for member in archive.infolist())
             _check_unpacked(file, unpacked_bytes)
             for sheet in sheet_sizes(archive):
@@ -109,7 +109,7 @@ def _check_sizes(file: InputFile) -> None:
 
 def _check_unpacked(file: InputFile, unpacked_bytes: int) -> None:
     _check_bytes(file, unpacked_bytes, ", with the text of every cell unpacked")
-    limits.check_expansion(file.name, file.path.stat().st_size, unpacked_bytes)
+    limits.check_expansion(file.name, file.size, unpacked_bytes)
 
 
 def _check_extent(file: InputFile, sheet: SheetSize) -> None:
@@ -134,5 +134,5 @@ def _check_bytes(file: InputFile, size: int, how_counted: str = "") -> None:
 def _damaged(file: InputFile, cause: str) -> UsageError:
     return UsageError(
         f"{file.name} cannot be read as an xlsx workbook: {cause}",
-        hint="Save it again as xlsx or CSV. Unpack a zip archive and give the folder.",
+        hint="Save it again as xlsx or CSV.",
     )
