@@ -30,6 +30,8 @@ from burstline_indexer.readers.files import (
     is_shown,
     temporary_path,
 )
+from burstline_indexer.readers.parquet import PARQUET_MAGIC
+from burstline_indexer.readers.parquet_sizes import check_parquet
 from burstline_indexer.readers.workbook import ZIP_MAGIC
 
 _EMPTY_ZIP_MAGIC = b"PK\x05\x06"
@@ -68,7 +70,10 @@ class _Unpacker:
             members = self._tar_members(self._seekable(file))
         else:
             members = None
-            if file.member or is_compressed(file):
+            if PARQUET_MAGIC.match(head):
+                file = self._seekable(file)
+                check_parquet(file, self._allowance)
+            elif file.member or is_compressed(file):
                 self._read_through(file)
         if members is None:
             yield file

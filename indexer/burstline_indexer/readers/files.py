@@ -17,6 +17,7 @@ from burstline_indexer.core.text import printable
 from burstline_indexer.readers import rejects
 
 _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm")
+_PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz")
 _COMPRESSION_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
 
@@ -102,7 +103,8 @@ def data_files(files: Iterable[InputFile], skipped: list[str]) -> list[InputFile
     for file in files:
         # A dump may be named for its compression alone, as RC_2024-03.zst is.
         is_dump = not file.suffix and file.name.lower().endswith(_COMPRESSION_SUFFIXES)
-        if file.path.is_file() and (is_dump or file.suffix in (*_SUFFIXES, *_ARCHIVE_SUFFIXES)):
+        is_named = file.suffix in (*_SUFFIXES, *_PARQUET_SUFFIXES, *_ARCHIVE_SUFFIXES)
+        if file.path.is_file() and (is_dump or is_named):
             kept.append(file)
         else:
             skipped.append(f"{file.name} is not named like a data file.")

@@ -15,16 +15,21 @@ from burstline_indexer.readers.files import InputFile
 from burstline_indexer.readers.frames import FRAME_NAME, FrameColumns
 from burstline_indexer.readers.json_tables import json_lines_table, json_rows, json_table
 from burstline_indexer.readers.options import LoadOptions
+from burstline_indexer.readers.parquet import PARQUET_MAGIC, parquet_table
 from burstline_indexer.readers.rows import Advance, InputTable, Rows
 from burstline_indexer.readers.text import TextFile, detect_encoding
 from burstline_indexer.readers.workbook import ZIP_MAGIC, workbook_tables
 
+_MAGIC_BYTES = 512
 _ROWS_A_STEP = 1000  # Between two reports of progress.
 
 
 def tables_in(file: InputFile, options: LoadOptions) -> list[InputTable]:
     """A file's tables. The format is detected from the content, not from the file name."""
-    if first_bytes(file, len(ZIP_MAGIC)) == ZIP_MAGIC:
+    head = first_bytes(file, _MAGIC_BYTES)
+    if PARQUET_MAGIC.match(head):
+        return [parquet_table(file)]
+    if head.startswith(ZIP_MAGIC):
         return workbook_tables(file, options.sheet)
     text = TextFile(file, detect_encoding(file, options.encoding))
     table = None if options.separator else json_table(text)

@@ -16,7 +16,7 @@ MAX_CELLS_PER_VALUE = 100  # Likewise counted,
 FREE_SHEET_CELLS = 2_000_000  # once there are this many.
 
 TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep"
-_UNPACK_HINT = "If you trust the file, unpack it and load the result."
+_UNPACK_HINT = "If you trust the file, unpack it, or export it as CSV, and load the result."
 
 
 def record_too_large(name: str, line: int) -> UsageError:

@@ -1,8 +1,6 @@
 """xlsx workbooks. The library holds a whole sheet in memory, so sizes are checked first."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -12,7 +10,7 @@ from xml.parsers.expat import ExpatError
 
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.readers import limits
-from burstline_indexer.readers.compression import open_bytes
+from burstline_indexer.readers.compression import DAMAGE, open_bytes, zipfile
 from burstline_indexer.readers.files import InputFile
 from burstline_indexer.readers.grid import (
     OPENING_RECORDS,
@@ -29,7 +27,7 @@ if TYPE_CHECKING:
 
 ZIP_MAGIC = b"PK\x03\x04"
 _BLOCK_BYTES = 2**22
-_ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, ExpatError, EOFError, RuntimeError, ValueError)
+_ARCHIVE_ERRORS = (*DAMAGE, ExpatError, RuntimeError, ValueError)
 
 
 def workbook_tables(file: InputFile, wanted: str | None) -> list[InputTable]:

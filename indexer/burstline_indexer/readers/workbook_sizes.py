@@ -1,7 +1,6 @@
 """How much memory a workbook would take, found without building any of it."""
 
 import re
-import zipfile
 from array import array
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,6 +8,8 @@ from functools import cache
 from itertools import zip_longest
 from typing import IO, NamedTuple
 from xml.parsers import expat
+
+from burstline_indexer.readers.compression import zipfile
 
 _REFERENCE = re.compile(r"([A-Za-z]{1,8})(\d{1,12})")
 
