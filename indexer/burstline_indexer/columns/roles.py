@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass, replace
+from datetime import UTC
 
+from burstline_indexer.columns.instants import is_named_utc
 from burstline_indexer.columns.sample import Sample
-from burstline_indexer.columns.text import choose_body, choose_title
+from burstline_indexer.columns.text import choose_body, choose_stand_ins, choose_title
 from burstline_indexer.columns.time import choose_time, time_value
 from burstline_indexer.dates.columns import fit_style
 from burstline_indexer.dates.values import DateStyle
+from burstline_indexer.readers import journald
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.text import column_names
 
@@ -27,22 +30,37 @@ class ColumnRoles:
     id_is_guessed: bool
     row_numbers: tuple[str, ...]  # They differ between exports, so row hashes leave them out.
     sampled: frozenset[str] | None  # The sample's columns; None if `text_fields` was given.
+    # Those of `body` that are a row's text only if they hold its full form, or it has no other.
+    stand_ins: frozenset[str] = frozenset()
 
 
-def choose_roles(sample: Sample, given: LoadOptions) -> ColumnRoles:
+def choose_roles(
+    sample: Sample, given: LoadOptions, texts_as: ColumnRoles | None = None
+) -> ColumnRoles:
+    """`texts_as` names the title and text for a table whose rows happen to have none."""
     options = _with_known_export(sample, given)
     style = DateStyle(options.timezone, options.date_format)
     time = choose_time(sample, options.time_field, style)
+    if is_named_utc(time[0]) and not given.time_field:
+        style = replace(style, zone=UTC)
     id_column = _choose_id(sample, options)
-    texts = list(dict.fromkeys(sample.named(name, "text_fields") for name in options.text_fields))
+    texts = [*filter(None, [texts_as.title, *texts_as.body])] if texts_as else []
+    texts = texts or list(
+        dict.fromkeys(sample.named(name, "text_fields") for name in options.text_fields)
+    )
     free = [column for column in sample.columns if column not in (*time, id_column, *_HIT_METADATA)]
-    if options.title_field:
-        title: str | None = sample.named(options.title_field, "title_field")
+    stand_ins: list[str] = []
+    if texts_as:
+        title = texts_as.title
+    elif options.title_field:
+        title = sample.named(options.title_field, "title_field")
     else:
         title = choose_title(sample, texts) or choose_title(sample, free)
     if not texts:
         others = [column for column in free if column.casefold() != (title or "").casefold()]
-        texts = list(filter(None, [title, *choose_body(sample, others, title is not None)]))
+        body = choose_body(sample, others, title)
+        stand_ins = choose_stand_ins(sample, others, body)
+        texts = list(filter(None, [title, *body, *stand_ins]))
     return ColumnRoles(
         time=time,
         dates=fit_style([time_value(fields, time) for fields in sample.rows], style),
@@ -53,11 +71,14 @@ def choose_roles(sample: Sample, given: LoadOptions) -> ColumnRoles:
         id_is_guessed=not given.id_field,
         row_numbers=tuple(name for name in _row_numbers(sample) if name not in (*time, id_column)),
         sampled=None if options.text_fields else frozenset(sample.columns),
+        stand_ins=texts_as.stand_ins if texts_as else frozenset(stand_ins),
     )
 
 
 def _with_known_export(sample: Sample, options: LoadOptions) -> LoadOptions:
-    """The options, with the columns of a Web of Science export filled in if this is one."""
+    """The options, with the columns of a journal or a Web of Science export filled in."""
+    if journald.TIME in sample.columns:
+        return replace(options, time_field=options.time_field or journald.TIME)
     spelt = {column.upper(): column for column in sample.columns}
     tags = {role: spelt.get(tag) for role, tag in column_names.WEB_OF_SCIENCE.items()}
     if not (tags["time"] and tags["title"]):

@@ -23,6 +23,10 @@ class NoRowsError(NoArticlesError):
     """The table is empty."""
 
 
+class UnreadableRowsError(UsageError):
+    """Every row that was tried is rejected."""
+
+
 @dataclass(frozen=True)
 class Sample:
     name: str
@@ -31,7 +35,12 @@ class Sample:
 
     def named(self, wanted: str, option: str) -> str:
         """The column that an option names, in any letter case."""
-        for spelling in (wanted, wanted.strip().removeprefix("_source.")):
+        # A text in pieces is one column, though each piece has a `text`.
+        for spelling in (
+            wanted,
+            bare := wanted.strip().removeprefix("_source."),
+            bare.removesuffix(".text"),
+        ):
             alike = [name for name in self.columns if name.casefold() == spelling.casefold()]
             if alike:
                 return spelling if spelling in alike else alike[0]
@@ -69,7 +78,7 @@ def take_sample(name: str, rows: Iterable[Row | Rejected]) -> Sample:
     if sample.rows:
         return sample
     if first_rejected:
-        raise UsageError(
+        raise UnreadableRowsError(
             f"{name}, line {first_rejected.line} cannot be read, nor can any row that follows: "
             f"{first_rejected.reason}.",
             hint="Check that the file is CSV, TSV, JSON, JSON Lines or xlsx, and is whole.",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from burstline_indexer.columns.full_text import is_full_form
 from burstline_indexer.columns.sample import Sample, best_ranked
 from burstline_indexer.readers.rows import text_of
 from burstline_indexer.text import column_names
@@ -15,56 +16,111 @@ _CLEAR_LEAD = 2  # A column with this many times the letters of any other is the
 
 
 def choose_title(sample: Sample, among: Collection[str]) -> str | None:
-    has_body = any(column_names.key_of(column) in column_names.BODY for column in among)
+    bodies = [column for column in among if column_names.is_body_name(column)]
     ranks = {}
     for column in among:
-        key, words = column_names.key_of(column), column_names.words_of(column)
+        name = column_names.unwrapped(column)
+        key, words = column_names.key_of(name), column_names.words_of(name)
+        if _heads_something_else(sample, column, bodies):
+            continue
         if key in column_names.TITLE or column.casefold().startswith("headline."):
-            ranks[column] = (0, column.count("."), key != "title", key != "main")
+            ranks[column] = (0, name.count("."), key != "title", key != "main")
         elif words and words[-1] in column_names.TITLE and words[0] not in ("source", "job", "sub"):
-            ranks[column] = (1, column.count("."), False, False)
-        elif key == "subject" and has_body:
-            ranks[column] = (2, column.count("."), False, False)
+            ranks[column] = (1, name.count("."), False, False)
+        elif key == "subject" and bodies:
+            ranks[column] = (2, name.count("."), False, False)
+        elif key == "eventname" and not bodies:  # An audit log may have no other text.
+            ranks[column] = (3, name.count("."), False, False)
     return next(iter(best_ranked(ranks)), None)
 
 
-def choose_body(sample: Sample, among: Collection[str], has_title: bool) -> list[str]:
+def choose_body(sample: Sample, among: Collection[str], title: str | None) -> list[str]:
+    if title and not column_names.is_of_related(title):
+        among = [column for column in among if not _is_detail(sample, column, title)]
     letters = {column: _mean_letters(sample, column) for column in among}
     most = max(letters.values(), default=0)
+    own = (count for column, count in letters.items() if not column_names.is_of_related(column))
+    least = max(own, default=most) / 20
     ranks = {}
     for column in among:
-        tier = _tier(column)
-        is_plain = column_names.key_of(column) in ("body", "text", "message") and "." not in column
+        tier, name = column_names.body_tier(column), column_names.unwrapped(column)
+        is_plain = column_names.key_of(name) in ("body", "text", "message") and "." not in name
         # "content" may hold a kind and "article" a number, so they must also look like text.
-        if tier is not None and (is_plain or letters[column] > most / 20):
+        if tier is not None and (is_plain or letters[column] > least):
             is_sparse = len(sample.columns[column]) < len(sample.rows) / 10
-            ranks[column] = (is_sparse, tier, column.count("."))
+            is_formatted = column_names.key_of(name) == "textdisplay"
+            is_related = column_names.is_of_related(column)
+            ranks[column] = (is_sparse, is_related, tier, name.count("."), is_formatted)
     choices = best_ranked(ranks)
     if not choices:
-        if most == 0 and not has_title:
+        if most == 0 and not title:
             raise sample.lacks("no column of text", "text_fields")
-        if has_title and most < _PROSE_LETTERS:
+        if title and most < _PROSE_LETTERS:
             return []
         choices = [column for column in among if letters[column] * _CLEAR_LEAD > most]
     # Rows from two sources, each with its own name for the text.
     if all(sum(column in fields for column in choices) <= 1 for fields in sample.rows):
         return list({column.casefold(): column for column in choices}.values())
+    choices = [column for column in choices if not is_full_form(column)] or choices
     # The same text twice, as in `message` and `message.keyword`, is not ambiguous.
     if not all(_is_same(sample, choices[0], other) for other in choices[1:]):
         raise sample.undecided("text", choices, "text_fields")
     return choices[:1]
 
 
-def _tier(column: str) -> int | None:
-    """How strongly a name suggests the body: 0 is the strongest, and None not at all."""
-    key, words = column_names.key_of(column), column_names.words_of(column)
-    if key in column_names.BODY:
-        return 0
-    if words[-1:] in (["text"], ["body"], ["content"], ["message"]):
-        return 1
-    if key in ("abstract", "abstractnote"):
-        return 2
-    return 3 if key.removesuffix("s") in column_names.LESSER_BODY else None
+def choose_stand_ins(sample: Sample, among: Collection[str], body: Collection[str]) -> list[str]:
+    """The columns that hold the text in some rows: its full form, or that of rows with none."""
+    beside_body = {
+        name for fields in sample.rows if not fields.keys().isdisjoint(body) for name in fields
+    }
+    return [
+        column
+        for column in among
+        if body
+        and column not in body
+        and column_names.body_tier(column) in (0, 1)
+        and (
+            is_full_form(column)
+            or not (column in beside_body or column_names.is_of_related(column))
+        )
+        and _mean_letters(sample, column) > 0
+    ]
+
+
+def has_prose(sample: Sample) -> bool:
+    return any(_mean_letters(sample, column) >= _PROSE_LETTERS for column in sample.columns)
+
+
+def is_beside(column: str, body: str) -> bool:
+    """Whether a column is in the object that holds the body, or in one around it."""
+    return column_names.parent_of(body).startswith(column_names.parent_of(column))
+
+
+def _heads_something_else(sample: Sample, title: str, bodies: list[str]) -> bool:
+    """The title of an envelope, an attachment or a link does not head a message."""
+    if title.startswith("parent."):
+        return True
+    if not bodies:
+        return False
+    main = min(bodies, key=lambda body: (not _is_common(sample, body), body.count(".")))
+    return not is_beside(title, main) and (
+        not _is_common(sample, title)
+        or column_names.is_of_related(title)
+        or isinstance(sample.columns[title][0], list)
+    )
+
+
+def _is_detail(sample: Sample, column: str, title: str) -> bool:
+    """Whether a column describes a record's author, labels or references, and not the record."""
+    return column_names.is_of_related(column) or (
+        column_names.body_tier(column) == 3
+        and not is_beside(column, title)
+        and isinstance(sample.columns[column][0], list)
+    )
+
+
+def _is_common(sample: Sample, column: str) -> bool:
+    return len(sample.columns[column]) >= len(sample.rows) / 2
 
 
 def _is_same(sample: Sample, one: str, other: str) -> bool:

@@ -1,7 +1,9 @@
 """Finds the column, or the few columns, that hold each row's time."""
 
 import re
+from collections.abc import Iterable
 
+from burstline_indexer.columns.instants import event_words, instant_beside, is_plain_time
 from burstline_indexer.columns.sample import NoArticlesError, Sample, best_ranked
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.dates.columns import has_clock, moment_or_none
@@ -12,14 +14,24 @@ from burstline_indexer.text import column_names
 
 _CLOCK_ALONE = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)?\s?([AP]M)?\s?(Z|[A-Z]+|[+-][\d:]+)?", re.I)
 _VALUES_TRIED = 60
+_NEUTRAL_PARENTS = ("meta.", "metadata.", "dates.")
+_ARRIVAL_WORDS = column_names.names("received receive observed processed inserted saved seen")
+# Of a work's several dates, the first of these is the one that is cited.
+_PUBLICATION_WORDS = ("published", "publication", "issued", "posted")
 
 
 def choose_time(sample: Sample, wanted: str | None, style: DateStyle) -> tuple[str, ...]:
     """The time's columns: one timestamp; a date and a time of day; or year, month and day."""
-    column = sample.named(wanted, "time_field") if wanted else _guess(sample, style)
+    ranks = {} if wanted else _ranks(sample, style)
+    column = sample.named(wanted, "time_field") if wanted else _guess(sample, ranks, style)
     if _share_parsed(sample.columns[column], style) == 0:
         raise _unreadable(sample, column, style, UsageError)
-    return _with_other_parts(sample, column, style)
+    return _at_its_best(sample, column, ranks, style)
+
+
+def may_have_time(sample: Sample) -> bool:
+    """Whether a column holds dates, or is named as if it did."""
+    return any(map(column_names.is_time_name, sample.columns)) or bool(_ranks(sample, DateStyle()))
 
 
 def time_value(fields: FlatRow, columns: tuple[str, ...]) -> object:
@@ -36,48 +48,94 @@ def time_value(fields: FlatRow, columns: tuple[str, ...]) -> object:
     return ("-" if column_names.key_of(columns[1]) == "month" else " ").join(parts)
 
 
-def _guess(sample: Sample, style: DateStyle) -> str:
-    ranks = {column: rank for column in sample.columns if (rank := _rank(sample, column, style))}
+def _at_its_best(
+    sample: Sample, column: str, others: Iterable[str], style: DateStyle
+) -> tuple[str, ...]:
+    """The column with its other parts, or else the one that gives the same time as an instant."""
+    columns = _with_other_parts(sample, column, style)
+    if not (others := [other for other in others if other != column]):
+        return columns
+    local = [time_value(fields, columns) for fields in sample.rows]
+    instant = instant_beside(sample, column, local, others, style)
+    return (instant,) if instant else columns
+
+
+def _guess(sample: Sample, ranks: dict[str, tuple[int, ...]], style: DateStyle) -> str:
     choices = best_ranked(ranks)
     if not choices:
         for column in sample.columns:
             if column_names.key_of(column) in column_names.TIME:
                 raise _unreadable(sample, column, style, NoArticlesError)
         raise sample.lacks("no column of dates", "time_field")
-    # Columns that give the same times are not ambiguous: the most precise one is used.
+    if finest := _agreed(sample, choices, style):
+        return finest
+    best = (_at_its_best(sample, column, ranks, style)[0] for column in choices)
+    choices = _likeliest(list(dict.fromkeys(best)))
+    if finest := _agreed(sample, choices, style):
+        return finest
+    raise sample.undecided("time", choices, "time_field")
+
+
+def _agreed(sample: Sample, choices: list[str], style: DateStyle) -> str | None:
+    """Columns that give the same times are not ambiguous: the most precise one is used."""
     finest = max(choices, key=lambda column: len(set(map(str, sample.columns[column]))))
     with_clock = (each for each in [finest, *choices] if has_clock(sample.columns[each], style))
     finest = next(with_clock, finest)
-    if not all(_agree(sample, finest, other, style) for other in choices if other != finest):
-        raise sample.undecided("time", choices, "time_field")
-    return finest
+    others = (other for other in choices if other != finest)
+    return finest if all(_agree(sample, finest, other, style) for other in others) else None
+
+
+def _likeliest(choices: list[str]) -> list[str]:
+    """Of times that differ, those that their names put first. A name such as "date sent to
+    company" puts itself before nothing.
+    """
+    for word in _PUBLICATION_WORDS:
+        if published := [column for column in choices if event_words(column) == {word}]:
+            return published
+    rest = [column for column in choices if _ARRIVAL_WORDS.isdisjoint(event_words(column))]
+    return rest if rest and all(map(is_plain_time, rest)) else choices
+
+
+def _ranks(sample: Sample, style: DateStyle) -> dict[str, tuple[int, ...]]:
+    return {column: rank for column in sample.columns if (rank := _rank(sample, column, style))}
 
 
 def _rank(sample: Sample, column: str, style: DateStyle) -> tuple[int, ...] | None:
     """Lower is likelier; None for a column that holds no times."""
-    values = sample.columns[column]
-    key, words = column_names.key_of(column), set(column_names.words_of(column))
+    values, name = sample.columns[column], column_names.unwrapped(column)
+    key, words = column_names.key_of(name), set(column_names.words_of(name))
     is_year = bool(words & column_names.YEAR)
     is_named = (
-        key in column_names.TIME or bool(words & column_names.TIME_WORDS) or key.endswith("date")
+        key in column_names.TIME
+        or bool(words & column_names.TIME_WORDS)
+        or key.endswith(("date", "timestamp"))
+        or column.endswith((".date-parts", ".$date"))
     )
     numbers = [number for value in values if (number := number_in(value)) is not None]
     if len(numbers) > len(values) / 2 and not is_year and not style.format:
         # Counts and ids are numbers too, and "response_time" holds no spreadsheet dates.
-        may_be_small = key in column_names.TIME or "date" in key or "published" in key
+        may_be_small = key in column_names.TIME or "date" in column.lower() or "published" in key
         if not is_named or (not may_be_small and max(map(abs, numbers)) < 1e7):
             return None
     if _share_parsed(values, style) < (0.25 if is_named or is_year else 0.8):
         return None
     if column == TIME:
         tier = 0
-    elif words & column_names.BOOKKEEPING_WORDS:
-        tier = 4
     elif is_named and not is_year:
         tier = 1 if key in column_names.TIME else 2
     else:
         tier = 3
-    return len(values) < len(sample.rows) / 2, tier == 4, column.count("."), tier
+    all_words = column_names.path_words(name)
+    is_bookkeeping = bool(all_words & column_names.BOOKKEEPING_WORDS)
+    # `user_created` is when an account was made, but `reply_date` is the date of a reply.
+    is_of_another = column_names.is_of_related(name) or bool(
+        words & column_names.RELATED_WORDS and words & {"created", "creation", "joined"}
+    )
+    depth = name.count(".") - name.startswith(_NEUTRAL_PARENTS)
+    is_edit = bool(all_words & column_names.EDIT_WORDS)
+    is_sparse = len(values) < len(sample.rows) / 2
+    is_aside = is_bookkeeping or is_of_another
+    return is_sparse, is_aside, is_of_another, depth, tier, is_edit, name.count(".")
 
 
 def _share_parsed(values: list[object], style: DateStyle) -> float:

@@ -6,8 +6,10 @@ from typing import Any
 
 import msgspec
 
+from burstline_indexer.columns.full_text import fullest, is_full_form
 from burstline_indexer.columns.kept import KeptColumns
 from burstline_indexer.columns.roles import ColumnRoles
+from burstline_indexer.columns.text import is_beside
 from burstline_indexer.columns.time import time_value
 from burstline_indexer.core.times import to_ms, utc_text
 from burstline_indexer.dates.values import in_utc, moment_of
@@ -36,20 +38,20 @@ def article_of(
         return Rejected(row.line, f"the time {str(written)[:80]!r} is unusable: {error}", fields)
 
     source: dict[str, Any] = {TIME: utc_text(time)}
-    title_column, body_columns = _text_columns(fields, roles)
-    title, body = _texts(fields, title_column, body_columns)
+    title, body, text_columns = _texts(fields, roles)
     if title:
         source[TITLE] = title
     if body:
         source[BODY] = body
     source[STEMS] = analyzer.joined_stems(f"{title} {body}" if roles.title_is_searched else body)
     id_column = roles.id and spelling_in(fields, roles.id)
-    used = (roles.time[0], title_column, *body_columns, "_id" if roles.id == "_id" else None)
+    used = (roles.time[0], *text_columns, "_id" if roles.id == "_id" else None)
     kept.add_to(source, {name: value for name, value in fields.items() if name not in used})
-    canonical = _CANONICAL.encode(fields)
+    cells = row.written or fields
+    canonical = _CANONICAL.encode(cells)
     row_hash = numbered_hash = _hash(canonical)
     if roles.row_numbers:
-        cells = {name: value for name, value in fields.items() if name not in roles.row_numbers}
+        cells = {name: value for name, value in cells.items() if name not in roles.row_numbers}
         row_hash = _hash(_CANONICAL.encode(cells))
     time_ms = written_ms = to_ms(time)
     if isinstance(moment, datetime) and moment.tzinfo is None:
@@ -62,24 +64,43 @@ def article_of(
 
 def texts_of(fields: FlatRow, roles: ColumnRoles) -> tuple[str, str]:
     """A row's title and body."""
-    return _texts(fields, *_text_columns(fields, roles))
-
-
-def _texts(fields: FlatRow, title: str | None, body: list[str]) -> tuple[str, str]:
-    paragraphs = [text_of(fields[column]) for column in body]
-    return text_of(fields[title]) if title else "", "\n\n".join(paragraphs)
+    return _texts(fields, roles)[:2]
 
 
 def _hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
 
 
-def _text_columns(fields: FlatRow, roles: ColumnRoles) -> tuple[str | None, list[str]]:
-    """This row's title and text. Either may first turn up, by its name, long after the sample."""
+def _texts(fields: FlatRow, roles: ColumnRoles) -> tuple[str, str, list[str]]:
+    """This row's title and body, and the columns that they are from."""
     title = roles.title and spelling_in(fields, roles.title)
-    body = [column for wanted in roles.body if (column := spelling_in(fields, wanted))]
+    body, spare = [], []
+    for wanted in roles.body:
+        if wanted in roles.stand_ins:
+            spare += [wanted] if wanted in fields else []
+        elif column := spelling_in(fields, wanted):
+            body.append(column)
+    # A title or a text may first turn up, by its name, long after the sample.
     if roles.sampled is not None and not roles.sampled.issuperset(fields):
-        late = {column_names.key_of(name): name for name in fields if name not in roles.sampled}
-        title = title or next((late[key] for key in late if key in column_names.TITLE), None)
-        body = body or [late[key] for key in late if key in column_names.BODY]
-    return title, body
+        late = [name for name in fields if name not in roles.sampled and name not in roles.body]
+        title = title or next((name for name in late if _is_late_title(name, roles)), None)
+        spare += [name for name in late if is_full_form(name)]
+        if not body and not spare:
+            body = [name for name in late if _is_late_body(name)]
+    if spare and not body:
+        body = [max(spare, key=lambda name: (column_names.is_body_name(name), -name.count(".")))]
+    text = "\n\n".join([text_of(fields[column]) for column in body])
+    if spare:
+        text = fullest(text, fields, spare)
+        body += [name for name in spare if fields[name] == text]
+    return (text_of(fields[title]), text, [title, *body]) if title else ("", text, body)
+
+
+def _is_late_title(name: str, roles: ColumnRoles) -> bool:
+    return column_names.is_title_name(name) and all(
+        is_beside(name, body) for body in roles.body[:1]
+    )
+
+
+def _is_late_body(name: str) -> bool:
+    return column_names.is_body_name(name) and not column_names.is_of_related(name)

@@ -3,35 +3,24 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from burstline_indexer.columns.roles import ColumnRoles, choose_roles
-from burstline_indexer.columns.sample import NoArticlesError, NoRowsError, take_sample
-from burstline_indexer.columns.time import time_value
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.dates.columns import (
-    OrderEvidence,
     check_format,
     decide_order,
-    has_clock,
-    order_evidence,
 )
-from burstline_indexer.dates.values import day_month_year
+from burstline_indexer.ingest.survey import PlannedTable, Survey, survey_files, survey_table
 from burstline_indexer.readers.archives import unpack
 from burstline_indexer.readers.files import InputFile, find_files
-from burstline_indexer.readers.formats import frame_table, table_of, tables_in
+from burstline_indexer.readers.formats import frame_table, table_of
 from burstline_indexer.readers.frames import FrameColumns
 from burstline_indexer.readers.options import LoadOptions
-from burstline_indexer.readers.rows import InputTable, Row, ignore_progress
 
-
-@dataclass(frozen=True)
-class PlannedTable:
-    table: InputTable
-    roles: ColumnRoles
+__all__ = ["Plan", "PlannedTable", "plan_files", "plan_frame", "plan_rows"]
 
 
 @dataclass(frozen=True)
@@ -49,7 +38,7 @@ def plan_files(paths: Sequence[str | os.PathLike[str]], options: LoadOptions) ->
         files, skipped = find_files([os.fspath(path) for path in paths], cleanup)
         _check_rejects_path(options.rejects, files)
         files = unpack(files, skipped, cleanup)
-        surveys = [survey for file in files for survey in _survey_file(file, options, skipped)]
+        surveys = survey_files(files, options, skipped)
         if not surveys:
             raise UsageError(
                 f"There are no articles to load. {' '.join(skipped[:3])}".strip(),
@@ -63,58 +52,16 @@ def plan_files(paths: Sequence[str | os.PathLike[str]], options: LoadOptions) ->
 def plan_rows(rows: Iterable[Mapping[str, Any]], options: LoadOptions) -> Iterator[Plan]:
     check_format(options.date_format)
     with table_of(rows) as table:
-        yield Plan(_with_shared_dates([_survey(table, options)]), [], None)
+        yield Plan(_with_shared_dates([survey_table(table, options)]), [], None)
 
 
 def plan_frame(frame: FrameColumns, options: LoadOptions) -> Plan:
     check_format(options.date_format)
     options = replace(options, time_field=options.time_field or frame.time_index)
-    return Plan(_with_shared_dates([_survey(frame_table(frame), options)]), [], frame.length)
+    return Plan(_with_shared_dates([survey_table(frame_table(frame), options)]), [], frame.length)
 
 
-_Survey = tuple[PlannedTable, OrderEvidence | None]
-
-
-def _survey_file(file: InputFile, options: LoadOptions, skipped: list[str]) -> list[_Survey]:
-    surveys, errors = [], []
-    for table in tables_in(file, options):
-        try:
-            surveys.append(_survey(table, options))
-        except NoArticlesError as error:
-            errors.append(error)
-    # A sheet of notes, or a README or an empty day's export in a folder, is skipped.
-    with_rows = [error for error in errors if not isinstance(error, NoRowsError)]
-    may_skip = file.is_from_folder and (file.suffix == ".txt" or not with_rows)
-    if errors and not surveys and not may_skip:
-        raise (with_rows or errors)[0]
-    skipped += map(str, errors)
-    return surveys
-
-
-def _survey(table: InputTable, options: LoadOptions) -> _Survey:
-    """Choose a table's column roles, and gather any evidence of its day and month order."""
-    with closing(table.read(ignore_progress)) as rows:
-        sample = take_sample(table.name, rows)
-    roles = choose_roles(sample, options)
-    evidence = None
-    if not options.date_format and any(
-        day_month_year(time_value(fields, roles.time)) for fields in sample.rows
-    ):
-        evidence = order_evidence(table.name, _time_column(table, roles))
-    # A busy log may start with a whole sample of midnights. In UTC, that changes nothing.
-    if roles.dates.days_only and str(options.timezone) != "UTC":
-        days_only = not has_clock((value for _, value in _time_column(table, roles)), roles.dates)
-        roles = replace(roles, dates=replace(roles.dates, days_only=days_only))
-    return PlannedTable(table, roles), evidence
-
-
-def _time_column(table: InputTable, roles: ColumnRoles) -> Iterator[tuple[int, object]]:
-    for row in table.read(ignore_progress):
-        if isinstance(row, Row):
-            yield row.line, time_value(row.fields, roles.time)
-
-
-def _with_shared_dates(surveys: list[_Survey]) -> list[PlannedTable]:
+def _with_shared_dates(surveys: list[Survey]) -> list[PlannedTable]:
     """Time columns of one name are judged together, as in a folder with one file a day."""
     proven: dict[str, set[str]] = defaultdict(set)
     with_clock = set()

@@ -16,7 +16,7 @@ from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.text import printable
 from burstline_indexer.readers import rejects
 
-_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm")
+_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".js", ".xlsx", ".xlsm")
 _PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz")
 _COMPRESSION_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")

@@ -32,7 +32,7 @@ def tables_in(file: InputFile, options: LoadOptions) -> list[InputTable]:
     if head.startswith(ZIP_MAGIC):
         return workbook_tables(file, options.sheet)
     text = TextFile(file, detect_encoding(file, options.encoding))
-    table = None if options.separator else json_table(text)
+    table = None if options.separator else json_table(text, options)
     return [table or delimited_table(text, options.separator)]
 
 

@@ -2,11 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, TextIO
 
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.readers.limits import MAX_RECORD_CHARS, TOO_DEEP, record_too_large
+from burstline_indexer.readers.limits import (
+    MAX_NESTING,
+    MAX_RECORD_CHARS,
+    TOO_DEEP,
+    record_too_large,
+)
 
 _BLOCK_CHARS = 2**16
 # People leave comments, code fences and trailing commas around their records.
@@ -30,11 +36,30 @@ def decode_whole(text: str) -> Any:
     return _DECODER.decode(text)
 
 
+class BrokenJsonError(UsageError):
+    def __init__(self, name: str, line: int, cause: str) -> None:
+        super().__init__(
+            f"{name}, line {line} is not JSON that can be read: {cause}.",
+            hint="Mend the file there, or export it again.",
+        )
+        self.cause = cause
+
+
+@dataclass(frozen=True)
+class LongObject:
+    """An object that is read as it is gone through, once."""
+
+    members: Iterator[tuple[str, Any]]
+
+    def items(self) -> Iterator[tuple[str, Any]]:
+        return self.members
+
+
 class JsonStream:
-    def __init__(self, name: str, stream: TextIO) -> None:
-        self.line = 1
+    def __init__(self, name: str, read: Callable[[int], str], line: int = 1) -> None:
+        self.line = line
         self._name = name
-        self._stream = stream
+        self._read = read
         self._text = ""
         self._at = 0
 
@@ -47,6 +72,12 @@ class JsonStream:
             if end + 3 < len(self._text) or not self._read_more():
                 self._move_to(end)
                 return self._text[end : end + 1]
+
+    def skip(self, pattern: re.Pattern[str]) -> None:
+        """Move past the pattern, if it comes next."""
+        self.peek()
+        if found := pattern.match(self._text, self._at):
+            self._move_to(found.end())
 
     def value(self) -> Any:
         self.peek()
@@ -67,6 +98,22 @@ class JsonStream:
                 self._move_to(end)
                 return value
 
+    def lazy_value(self, depth: int = 0) -> Any:
+        """The next value. A long object comes as a `LongObject`, and a long list as an iterator."""
+        opener = self.peek()
+        if opener not in ("{", "["):
+            return self.value()
+        if depth > MAX_NESTING:
+            raise self.error(TOO_DEEP)
+        try:
+            value, end = decode_leniently(self._text, self._at)
+        except RecursionError:
+            raise self.error(TOO_DEEP) from None
+        except ValueError:  # It goes on past the text at hand. If it is broken, a part will say so.
+            return LongObject(self._members(depth)) if opener == "{" else self._elements(depth)
+        self._move_to(end)
+        return value
+
     def items(self, closer: str = "]") -> Iterator[None]:
         """Stop before each item of the list that comes next. The caller reads it."""
         self.peek()
@@ -86,11 +133,18 @@ class JsonStream:
             self._at += 1
             yield str(key)
 
-    def error(self, cause: str) -> UsageError:
-        return UsageError(
-            f"{self._name}, line {self.line} is not JSON that can be read: {cause}.",
-            hint="Mend the file there, or export it again.",
-        )
+    def error(self, cause: str) -> BrokenJsonError:
+        return BrokenJsonError(self._name, self.line, cause)
+
+    def _members(self, depth: int) -> Iterator[tuple[str, Any]]:
+        for key in self.keys():
+            yield key, (value := self.lazy_value(depth + 1))
+            pass_over(value)
+
+    def _elements(self, depth: int) -> Iterator[Any]:
+        for _ in self.items():
+            yield (value := self.lazy_value(depth + 1))
+            pass_over(value)
 
     def _move_to(self, position: int) -> None:
         self.line += self._text.count("\n", self._at, position)
@@ -100,7 +154,35 @@ class JsonStream:
         held = len(self._text) - self._at
         if held > MAX_RECORD_CHARS:
             raise record_too_large(self._name, self.line)
-        more = self._stream.read(max(_BLOCK_CHARS, min(held, MAX_RECORD_CHARS - held)))
+        more = self._read(max(_BLOCK_CHARS, min(held, MAX_RECORD_CHARS - held)))
         if more:
             self._text, self._at = self._text[self._at :] + more, 0
         return bool(more)
+
+
+def pass_over(value: Any) -> None:
+    """Read what is left of a lazy value, and keep none of it."""
+    rest = value.items() if isinstance(value, LongObject) else value
+    if isinstance(rest, Iterator):
+        for _ in rest:
+            pass
+
+
+def line_streams(name: str, text: TextIO) -> Iterator[JsonStream]:
+    """A stream for each line, however long, so that a broken line spoils no other."""
+    number, ahead, has_ended = 0, text.readline(_BLOCK_CHARS), False
+
+    def read(_: int) -> str:
+        nonlocal ahead, has_ended
+        if has_ended:
+            return ""
+        part, ahead = ahead, text.readline(_BLOCK_CHARS)
+        has_ended = not part or (part.endswith(("\n", "\r")) and part[-1] + ahead != "\r\n")
+        return part.rstrip("\r\n")
+
+    while ahead:
+        number, has_ended = number + 1, False
+        if not ahead.lstrip().startswith("#"):
+            yield JsonStream(name, read, number)
+        while not has_ended:
+            read(0)

@@ -1,51 +1,65 @@
-"""JSON Lines, JSON arrays, and objects that wrap a list of records."""
+"""JSON Lines, JSON arrays, and pages or envelopes that hold records."""
 
 import json
 import re
-from collections import Counter
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import islice
+from typing import Any, TextIO
 
 import msgspec
 
-from burstline_indexer.core.errors import UsageError
-from burstline_indexer.readers.grid import is_date_cell
-from burstline_indexer.readers.json_stream import JsonStream, decode_leniently
-from burstline_indexer.readers.limits import MAX_NESTING, TOO_DEEP
-from burstline_indexer.readers.rows import Advance, FlatRow, InputTable, Rejected, Row, Rows, row_of
+from burstline_indexer.readers.compression import first_bytes
+from burstline_indexer.readers.files import InputFile
+from burstline_indexer.readers.json_envelopes import EnvelopeReader
+from burstline_indexer.readers.json_layout import RecordLayout, find_layout, has_flat_records
+from burstline_indexer.readers.json_outline import Outline
+from burstline_indexer.readers.json_stream import (
+    BrokenJsonError,
+    JsonStream,
+    decode_leniently,
+    line_streams,
+    pass_over,
+)
+from burstline_indexer.readers.limits import TOO_DEEP
+from burstline_indexer.readers.options import LoadOptions
+from burstline_indexer.readers.rows import Advance, InputTable, Rejected, Rows, row_of
 from burstline_indexer.readers.text import TextFile
-from burstline_indexer.storage.schema import MAX_COLUMNS
-from burstline_indexer.text import column_names
-
-_Keys = tuple[str, ...]
 
 _COMMENTS = ("//", "```", "#")
 _LINES_COMPARED = 20
-_ARTICLE_KEYS = column_names.BODY - {"message", "msg"}  # An API's envelope has a message.
+_VALUES_JUDGED = 100  # If this many at the top level are records, the file has no envelopes.
 _BULK_ACTION = re.compile(r'\{ ?"(?:index|create)" ?: ?\{(?: ?"(?:_\w+|routing)"[^{}]*)? ?\} ?\}')
+# An archive that a browser can open gives its JSON to a variable.
+_ASSIGNMENT = re.compile(r"\ufeff?window(?:\.[\w$]{1,80}){1,9} ?= ?(?=[\[{])")
 
 
-def json_table(text: TextFile) -> InputTable | None:
+def json_table(text: TextFile, options: LoadOptions) -> InputTable | None:
     """None if the text is not JSON."""
-    lines = [line for line in text.opening() if _has_content(line.strip())][:_LINES_COMPARED]
+    opening = text.opening()
+    lines = [line for line in opening if _has_content(line.strip())][:_LINES_COMPARED]
     if not lines:
         return None
-    first, name = lines[0].strip(), text.file.name
-    is_array = re.match(r"\[\s*(?:[\[\]{]|$)", first)
+    first = lines[0].strip()
+    is_array = re.match(r"\[\s*(?:[\[\]{]|$)", first) or _ASSIGNMENT.match(first)
     whole_lines = sum(line.startswith("{") for line in lines[1:])
-    if not is_array and not first.endswith(("[", "{")) and whole_lines >= len(lines) / 3:
-        keys: _Keys = ()
-        with suppress(UsageError):  # A broken first line is rejected like any other.
-            keys = _keys_to_records(text, in_lines=True)
-        if not keys:
-            return json_lines_table(text)
-    elif is_array or first.startswith("{"):
-        keys = () if is_array else _keys_to_records(text, in_lines=False)
-    else:
+    in_lines = (
+        not is_array
+        and not first.endswith(("[", "{"))
+        and (whole_lines >= len(lines) / 3 or (len(opening) <= 2 and _has_second_object(text)))
+    )
+    if not (in_lines or is_array or first.startswith("{")):
         return None
-    form = f"JSON, {text.encoding}" + (f", records under {'.'.join(keys)!r}" if keys else "")
-    return InputTable(name, form, partial(_document_rows, text, keys))
+    layout = _layout_of(text, options, in_lines)
+    form = f"{'JSON Lines' if in_lines else 'JSON'}, {text.encoding}{layout.describe()}"
+    if in_lines and layout.is_flat and not layout.replies:
+        return InputTable(text.file.name, form, partial(_line_rows, text))
+    return InputTable(text.file.name, form, partial(_streamed_rows, text, layout, in_lines))
+
+
+def is_script_of_data(file: InputFile) -> bool:
+    """Whether a JavaScript file starts as those do that hold an archive's JSON."""
+    return bool(_ASSIGNMENT.match(first_bytes(file, 1000).decode(errors="replace")))
 
 
 def json_lines_table(text: TextFile) -> InputTable:
@@ -95,73 +109,57 @@ def _lenient_line_rows(number: int, line: str) -> Rows:
             at += 1
 
 
-def _keys_to_records(text: TextFile, *, in_lines: bool) -> _Keys:
-    """The path to the first object's longest list of objects; () if it is a record itself."""
-    lengths: Counter[_Keys] = Counter()
-    first_records: dict[_Keys, Row | Rejected] = {}
-    outer: FlatRow = {}
-
-    def walk(stream: JsonStream, keys: _Keys) -> None:
-        if len(keys) > MAX_NESTING:
-            raise stream.error(TOO_DEEP)
-        if stream.peek() == "{":
-            for key in stream.keys():  # noqa: SIM118 - not a dict
-                walk(stream, (*keys, key))
-        elif stream.peek() == "[":
-            for _ in stream.items():
-                if isinstance(item := stream.value(), dict):
-                    lengths[keys] += 1
-                    first_records[keys] = first_records.get(keys) or row_of(0, item)
-        else:
-            value = stream.value()
-            if keys and len(outer) < MAX_COLUMNS:
-                outer[".".join(keys).removeprefix("_source.")] = value
-
+def _has_second_object(text: TextFile) -> bool:
+    """For a file whose first line is too long to see past in its opening."""
     with text.open() as opened:
-        walk(JsonStream(text.file.name, opened), ())
-    if not lengths:
-        return ()
-    keys = lengths.most_common(1)[0][0]
-    inner = first_records[keys]
-    list_has_time = isinstance(inner, Row) and _has_time(inner.fields)
-    if not _has_time(outer):
-        return keys if list_has_time or not in_lines else ()
-    # An article may hold a list too, of its authors or its comments.
-    own_keys = {column_names.key_of(name) for name in outer if "." not in name}
-    return () if in_lines or not list_has_time or own_keys & _ARTICLE_KEYS else keys
+        streams = islice(line_streams(text.file.name, opened), 2)
+        return [stream.peek() for stream in streams] == ["{", "{"]
 
 
-def _has_time(fields: FlatRow) -> bool:
-    return any(
-        is_date_cell(value) or (column_names.is_time_name(name) and not isinstance(value, bool))
-        for name, value in fields.items()
-    )
+def _streams(text: TextFile, opened: TextIO, in_lines: bool) -> Iterable[JsonStream]:
+    if in_lines:
+        return line_streams(text.file.name, opened)
+    stream = JsonStream(text.file.name, opened.read)
+    stream.skip(_ASSIGNMENT)
+    return [stream]
 
 
-def _document_rows(text: TextFile, keys: _Keys, advance: Advance) -> Rows:
-    """Reads every value in the file, as when the pages of an API were saved one after another."""
+def _layout_of(text: TextFile, options: LoadOptions, in_lines: bool) -> RecordLayout:
+    """A file with envelopes is read to its end, since its last list may be the one that matters."""
+    outline = Outline()
+    with text.open() as opened:
+        count = 0
+        for stream in _streams(text, opened, in_lines):
+            try:
+                for value in _top_values(stream, outline):
+                    outline.add(value)
+                    pass_over(value)
+                    count += 1
+                    if count == _VALUES_JUDGED and has_flat_records(outline.root, options):
+                        return find_layout(text.file.name, outline.root, options)
+            except BrokenJsonError:
+                if not in_lines:  # A broken line is rejected when the rows are read.
+                    raise
+    return find_layout(text.file.name, outline.root, options)
+
+
+def _top_values(stream: JsonStream, outline: Outline) -> Iterator[Any]:
+    while opener := stream.peek():
+        if opener == "[":
+            outline.root.is_list = True
+            yield from (stream.lazy_value(1) for _ in stream.items())
+        else:
+            yield stream.lazy_value()
+
+
+def _streamed_rows(text: TextFile, layout: RecordLayout, in_lines: bool, advance: Advance) -> Rows:
+    reader = EnvelopeReader(layout)
     with text.open(advance) as opened:
-        stream = JsonStream(text.file.name, opened)
-        while stream.peek():
-            yield from _rows_under(stream, keys, 0)
-
-
-def _rows_under(stream: JsonStream, keys: _Keys, depth: int) -> Rows:
-    next_char = stream.peek()
-    if depth > MAX_NESTING:
-        raise stream.error(TOO_DEEP)
-    if next_char == "[":
-        for _ in stream.items():
-            yield from _rows_under(stream, keys, depth + 1)
-    elif next_char == "{" and keys:
-        line, has_records = stream.line, False
-        for key in stream.keys():  # noqa: SIM118 - not a dict
-            if key == keys[0]:
-                has_records = True
-                yield from _rows_under(stream, keys[1:], depth + 1)
-            else:
-                stream.value()
-        if not has_records:
-            yield Rejected(line, f"it has no {keys[0]!r}, unlike the first object", None)
-    else:
-        yield row_of(stream.line, stream.value())
+        for stream in _streams(text, opened, in_lines):
+            try:
+                yield from reader.rows(stream)
+            except BrokenJsonError as error:
+                if not in_lines:
+                    raise
+                reason = f"the rest of it is not valid JSON ({error.cause})"
+                yield Rejected(stream.line, reason, None)

@@ -26,6 +26,7 @@ class LoadOptions:
     encoding: str | None = encoding_option(None)
     separator: str | None = option(None, "Between CSV cells. Default: detected.", "CHARACTER")
     sheet: str | None = option(None, "Default: each visible one with articles.", "NAME")
+    records: str | None = option(None, "The list in JSON to load. Default: found.", "PATH")
     rejects: Path | None = option(None, "For rejected rows. Default: a new file here.", "FILE")
 
     def __post_init__(self) -> None:

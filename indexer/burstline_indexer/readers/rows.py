@@ -6,14 +6,24 @@ from datetime import date, time
 from typing import Any, NamedTuple
 
 from burstline_indexer.core.values import whole_if_integral
+from burstline_indexer.readers import journald, json_values
 from burstline_indexer.readers.limits import MAX_NESTING, TOO_DEEP
 
 FlatRow = dict[str, Any]  # Dotted names to scalars or flat lists. An empty value has no entry.
+_Encoded = dict[str, Any]
 
 
 class Row(NamedTuple):
     line: int
     fields: FlatRow
+    # The cells as the file has them, if `fields` differs. Ids are made from these, so that they
+    # stay the same however the cells are read.
+    written: FlatRow | None = None
+
+    def adding(self, more: FlatRow) -> "Row":
+        """With further fields, where it has none of their names."""
+        fields = self.fields | more | self.fields
+        return Row(self.line, fields, self.fields if self.written is None else self.written)
 
 
 class Rejected(NamedTuple):
@@ -46,15 +56,43 @@ def row_of(line: int, record: object) -> Row | Rejected:
     if isinstance(source := record.get("_source"), dict):
         record = {"_id": record.get("_id"), "_index": record.get("_index"), **source}
     fields: FlatRow = {}
+    encoded: _Encoded = {}
     try:
         for name, value in record.items():
-            _add(fields, str(name).strip(), value, 1)
+            if type(value) is str and (key := str(name).strip()) not in fields:  # The usual case.
+                if value := value.strip():
+                    fields[key] = value
+            else:
+                _add(fields, str(name).strip(), value, 1, encoded)
+        row = Row(line, _with_decoded(fields, encoded), fields) if encoded else Row(line, fields)
     except RecursionError:
         return Rejected(line, TOO_DEEP, None)
-    return Row(line, fields)
+    return row.adding(journald.usual_fields(row.fields)) if journald.TIME in fields else row
 
 
-def _add(fields: FlatRow, name: str, value: Any, depth: int, in_list: bool = False) -> None:
+def _with_decoded(written: FlatRow, encoded: _Encoded) -> FlatRow:
+    fields = dict(written)
+    for name, value in encoded.items():
+        if (plain := json_values.decoded(name, value)) is not None:
+            parts: FlatRow = {}
+            _add(parts, name, value, 1, None)
+            for column in parts:
+                if json_values.is_replaced(column, name, plain):
+                    fields.pop(column, None)
+            for column, each in plain.items():
+                _add(fields, column, each, 1, None)
+    return fields
+
+
+def _add(
+    fields: FlatRow,
+    name: str,
+    value: Any,
+    depth: int,
+    encoded: _Encoded | None,
+    in_list: bool = False,
+) -> None:
+    """`encoded` gathers the values that `json_values` may decode."""
     if isinstance(value, str):
         if not (value := value.strip()):
             return
@@ -63,12 +101,14 @@ def _add(fields: FlatRow, name: str, value: Any, depth: int, in_list: bool = Fal
     elif isinstance(value, (list, tuple, dict)):
         if depth >= MAX_NESTING:
             raise RecursionError
+        if encoded is not None and json_values.may_be_encoded(name, value):
+            encoded[name], encoded = value, None
         if isinstance(value, dict):
             for key, inner in value.items():
-                _add(fields, f"{name}.{str(key).strip()}", inner, depth + 1, in_list)
+                _add(fields, f"{name}.{str(key).strip()}", inner, depth + 1, encoded, in_list)
         else:
             for inner in value:
-                _add(fields, name, inner, depth + 1, in_list=True)
+                _add(fields, name, inner, depth + 1, None, True)
         return
     elif isinstance(value, float):
         if (value := whole_if_integral(value)) is None:

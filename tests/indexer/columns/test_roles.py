@@ -44,7 +44,7 @@ def test_columns_are_found_by_name_and_content(load, write, record, expected):
 @pytest.mark.parametrize(
     ("record", "option", "choices"),
     [
-        ({"created": DAY, "updated": LATER, "text": STORY}, "--time-field", ["created", "updated"]),
+        ({"filed": DAY, "heard": LATER, "text": STORY}, "--time-field", ["filed", "heard"]),
         ({"date": DAY, "question": STORY, "answer": OTHER}, "--text-field", ["question", "answer"]),
         ({"date": DAY, "text": STORY, "content": OTHER}, "--text-field", ["text", "content"]),
     ],

@@ -1,0 +1,108 @@
+"""Finds a column that gives as an instant what another gives as a local time."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from burstline_indexer.columns.sample import Sample
+from burstline_indexer.dates.columns import has_clock, moment_or_none
+from burstline_indexer.dates.values import DateStyle, in_utc
+from burstline_indexer.text import column_names
+
+_UTC_WORDS = frozenset(("utc", "gmt"))
+_EPOCH_WORDS = frozenset(("unix", "unixtime", "epoch"))
+# These say how a time is written, and not what happened then.
+_FORM_WORDS = _UTC_WORDS.union(
+    _EPOCH_WORDS,
+    column_names.TIME,
+    column_names.names(
+        "at on local localtime iso s sec seconds ms millis us usec micros ns nano nanos"
+    ),
+)
+_OWN_EVENTS = column_names.names("created create creation published posted sent event")
+_WIDEST_OFFSET = timedelta(hours=14)
+_OFFSET_STEP_S = 15 * 60
+_ROWS_COMPARED = 60
+
+
+def is_named_utc(column: str) -> bool:
+    return not _UTC_WORDS.isdisjoint(column_names.words_of(column_names.unwrapped(column)))
+
+
+def event_words(column: str) -> frozenset[str]:
+    """What a time is the time of: start for `start_time_utc`, and nothing for `timestamp_ms`."""
+    return frozenset(column_names.words_of(column_names.unwrapped(column))) - _FORM_WORDS
+
+
+def is_plain_time(column: str) -> bool:
+    """Whether the name can only mean the time of the record itself."""
+    return event_words(column) <= _OWN_EVENTS
+
+
+def instant_beside(
+    sample: Sample, column: str, local: list[object], others: Iterable[str], style: DateStyle
+) -> str | None:
+    """`local` holds each row's time by `column`. None if that is as good as any of `others`."""
+    style = replace(style, zone=UTC)
+    own = _certainty(column, local, style)
+    events = event_words(column)
+    certainties = {
+        other: _certainty(other, sample.columns[other], style)
+        for other in others
+        if other != column
+        and column_names.parent_of(other) == column_names.parent_of(column)
+        and (event_words(other) == events or (is_plain_time(other) and is_plain_time(column)))
+    }
+    # A zone or an epoch settles it, unless the same name is there again with "utc".
+    better = [
+        other
+        for other, certainty in certainties.items()
+        if certainty > own and (own == 0 or event_words(other) == events)
+    ]
+    for other in sorted(better, key=lambda each: -certainties[each]):
+        if _is_same_time(local, [fields.get(other) for fields in sample.rows], other, style):
+            return other
+    return None
+
+
+def _certainty(column: str, values: list[object], style: DateStyle) -> int:
+    """2 for times that are named UTC, 1 for other instants, and 0 for local times and days."""
+    tried = [value for value in values if value is not None][:_ROWS_COMPARED]
+    if not has_clock(tried, style):
+        return 0
+    if is_named_utc(column):
+        return 2
+    moments = filter(None, (moment_or_none(value, style) for value in tried))
+    return int(all(isinstance(each, datetime) and each.tzinfo for each in moments))
+
+
+def _is_same_time(local: list[object], instants: list[object], name: str, style: DateStyle) -> bool:
+    """Whether each row that has a local time has an instant, and they differ by a zone's offset."""
+    pairs = [(one, other) for one, other in zip(local, instants, strict=True) if one is not None]
+    if any(other is None for _, other in pairs):
+        return False
+    pairs = pairs[:: 1 + len(pairs) // _ROWS_COMPARED]
+    is_daily = not has_clock((one for one, _ in pairs), style)
+    # Beside a day, `created_at` may be when the row was typed in.
+    if is_daily and (_UTC_WORDS | _EPOCH_WORDS).isdisjoint(column_names.words_of(name)):
+        return False
+    gaps = [_gap(one, other, style) for one, other in pairs]
+    fits = [gap is not None and _is_offset(gap, is_daily) for gap in gaps]
+    return sum(fits) >= 0.9 * len(fits)
+
+
+def _gap(local: object, instant: object, style: DateStyle) -> timedelta | None:
+    one, other = moment_or_none(local, style), moment_or_none(instant, style)
+    if one is None or other is None:
+        return None
+    try:
+        return in_utc(other, UTC, days_only=False) - in_utc(one, UTC, days_only=False)
+    except ValueError:
+        return None
+
+
+def _is_offset(gap: timedelta, is_daily: bool) -> bool:
+    if is_daily:
+        return -_WIDEST_OFFSET <= gap <= _WIDEST_OFFSET + timedelta(days=1)
+    # The local time may lack its seconds.
+    return abs(gap) <= _WIDEST_OFFSET and (gap.total_seconds() + 1) % _OFFSET_STEP_S <= 61

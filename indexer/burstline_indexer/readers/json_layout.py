@@ -1,0 +1,176 @@
+"""Tells from a JSON file's outline which objects are its records, and which only hold them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.text import first_of
+from burstline_indexer.readers.json_outline import ANY_KEY, Branch
+from burstline_indexer.readers.json_traits import KeyPath, Place
+from burstline_indexer.readers.options import LoadOptions
+from burstline_indexer.text import column_names
+
+# Under these keys an envelope holds its records. Under others, a record may hold its details.
+_RECORD_LISTS = column_names.names(
+    "data results items records rows entries hits docs documents articles posts tweets statuses "
+    "messages chatmessages events logevents logs logrecords children edges nodes"
+)
+_SLIGHT = 0.01  # What an object of a side table, or one with no text, counts for beside a record.
+_LISTED = 5
+
+
+class Replies(NamedTuple):
+    path: KeyPath  # From a record to its list of replies.
+    prefix: str  # What a reply's fields lack of the names that a record gives them.
+
+
+@dataclass(frozen=True)
+class RecordLayout:
+    root: Branch
+    paths: frozenset[KeyPath]  # Where the records are. () is the top level.
+    left_out: tuple[str, ...] = ()  # Other lists with times and texts.
+    replies: Replies | None = None
+
+    @property
+    def is_flat(self) -> bool:
+        return () in self.paths
+
+    def describe(self) -> str:
+        names = sorted(repr(".".join(path)) for path in self.paths if path)
+        text = f", records under {first_of(names, _LISTED)}" if names else ""
+        if self.replies:
+            text += f", with their {'.'.join(self.replies.path)!r}"
+        if self.left_out:
+            text += f" (not those under {first_of(list(map(repr, self.left_out)), _LISTED)})"
+        return text
+
+
+def find_layout(name: str, root: Branch, options: LoadOptions) -> RecordLayout:
+    top = Place((), root, options.time_field)
+    if options.records:
+        return RecordLayout(root, frozenset([_named_path(name, top, options.records)]))
+    places = _innermost(top)
+    best = max(places, key=_weight)
+    if _is_overruled(top, best, options):
+        return RecordLayout(root, frozenset([()]))
+    chosen = [place for place in places if place is best or _is_alike(place, best)]
+    paths = frozenset(place.path for place in chosen)
+    replies = _replies_of(best)
+    others = [place for place in places if place.path not in paths]
+    others += [] if replies else [each for each in _lists_in(best) if each.bodies]
+    left_out = tuple(place.name for place in others if place.has_text and place.is_dated)
+    return RecordLayout(root, paths, left_out, replies)
+
+
+def has_flat_records(root: Branch, options: LoadOptions) -> bool:
+    """Whether the top-level objects seen so far are records, so that no more need be seen."""
+    if options.records:
+        return options.records == "."
+    top = Place((), root, options.time_field)
+    return _innermost(top)[0] is top
+
+
+def _lists_in(place: Place) -> Iterator[Place]:
+    """The nearest places inside it that hold several objects, in a list or under their ids."""
+    children = place.branch.children
+    is_keyed = ANY_KEY in children and children[ANY_KEY].most_together > 1
+    for key, branch in children.items():
+        inner = replace(place, path=(*place.path, key), branch=branch)
+        if branch.objects and (branch.is_list or is_keyed):
+            yield inner
+        elif branch.objects:
+            yield from _lists_in(inner)
+
+
+def _innermost(place: Place) -> list[Place]:
+    """The place itself, or what it holds if it is an envelope."""
+    inside = [each for nearest in _lists_in(place) for each in _innermost(nearest)]
+    return inside if any(_is_envelope(place, inner) for inner in inside) else [place]
+
+
+def _is_envelope(outer: Place, inner: Place) -> bool:
+    is_whole_file = not outer.path and outer.branch.objects == 1 and not outer.branch.is_list
+    if not inner.is_dated:
+        return is_whole_file and not outer.is_dated
+    steps = inner.path[len(outer.path) :]
+    # An article may hold a list too, of its authors or its comments.
+    has_body = any(
+        ".".join(steps).startswith(column_names.parent_of(name))
+        and not (is_whole_file and column_names.key_of(name) in ("message", "msg"))
+        for name in outer.bodies
+    )
+    if has_body and (outer.is_dated or not (inner.bodies or is_whole_file)):
+        return False
+    if is_whole_file:
+        return not (inner.is_side_table and outer.has_own_time and outer.bodies)
+    if inner.is_side_table and outer.is_dated:
+        return False
+    # A list of one is a way to nest fields.
+    has_several = inner.branch.objects > outer.branch.objects or inner.branch.most_together > 1
+    if not outer.has_own_time:
+        if outer.named_texts and not inner.has_text:
+            return False
+        return has_several or not (outer.is_dated or (outer.branch.is_list and not outer.path))
+    if column_names.key_of(steps[-1]) in _RECORD_LISTS:
+        return has_several and bool(inner.bodies or (inner.named_texts and not outer.named_texts))
+    return has_several and bool(inner.bodies) and not outer.has_text
+
+
+def _weight(place: Place) -> tuple[bool, float]:
+    if not place.path:
+        return True, 1
+    faults = place.is_side_table + (not place.has_text)
+    return place.is_dated, place.branch.objects * _SLIGHT**faults
+
+
+def _is_overruled(top: Place, best: Place, options: LoadOptions) -> bool:
+    """Whether an option names a column as the top-level objects have it, and not as `best` does."""
+    if best is top or (top.branch.objects == 1 and not top.branch.is_list):
+        return False
+    named = filter(None, [options.time_field, options.title_field, *options.text_fields])
+    return any(
+        not best.has_column(column)
+        and (top.has_column(column) or column.startswith(f"{best.name}."))
+        for column in named
+    )
+
+
+def _is_alike(place: Place, best: Place) -> bool:
+    """Whether it holds more of the same records, as another chat or channel does."""
+    return (
+        bool(place.times & best.times)
+        and place.is_side_table <= best.is_side_table
+        and (place.path[-1] == best.path[-1] or bool(place.named_texts & best.named_texts))
+    )
+
+
+def _replies_of(place: Place) -> Replies | None:
+    """Where the records hold replies that have the same form as they do."""
+    for inner in _lists_in(place):
+        steps = inner.path[len(place.path) :]
+        if "replies" in steps and inner.is_dated:
+            for own in sorted(place.bodies):
+                for theirs in sorted(inner.bodies):
+                    prefix = own.removesuffix(theirs)
+                    times = {prefix + name for name in inner.times}
+                    if f".{own}".endswith(f".{theirs}") and times & place.times:
+                        return Replies(steps, prefix)
+    return None
+
+
+def _named_path(name: str, top: Place, wanted: str) -> KeyPath:
+    def all_in(place: Place) -> list[Place]:
+        return [place, *(each for inner in _lists_in(place) for each in all_in(inner))]
+
+    paths = {place.name: place.path for place in all_in(top)}
+    if wanted not in paths:
+        raise NoSuchListError(
+            f"{name} has no list of objects under {wanted!r}.",
+            hint=f"It has {first_of(list(map(repr, paths)), 30)}, where '.' is the top level.",
+        )
+    return paths[wanted]
+
+
+class NoSuchListError(UsageError):
+    """A JSON file lacks the list that `records` names."""
