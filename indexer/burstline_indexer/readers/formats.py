@@ -4,6 +4,7 @@ import json
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from burstline_indexer.readers.json_tables import json_lines_table, json_rows, j
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.parquet import PARQUET_MAGIC, parquet_table
 from burstline_indexer.readers.rows import Advance, InputTable, Rows
-from burstline_indexer.readers.text import TextFile, detect_encoding
+from burstline_indexer.readers.text import TextFile, text_file
 from burstline_indexer.readers.workbook import ZIP_MAGIC, workbook_tables
 
 _MAGIC_BYTES = 512
@@ -31,7 +32,14 @@ def tables_in(file: InputFile, options: LoadOptions) -> list[InputTable]:
         return [parquet_table(file)]
     if head.startswith(ZIP_MAGIC):
         return workbook_tables(file, options.sheet)
-    text = TextFile(file, detect_encoding(file, options.encoding))
+    text = text_file(file, options.encoding)
+    note = f"; \ufffd stands for {text.replaced}" if text.replaced else ""
+    return [
+        replace(each, description=each.description + note) for each in _text_tables(text, options)
+    ]
+
+
+def _text_tables(text: TextFile, options: LoadOptions) -> list[InputTable]:
     table = None if options.separator else json_table(text, options)
     return [table or delimited_table(text, options.separator)]
 

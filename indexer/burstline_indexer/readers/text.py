@@ -1,63 +1,69 @@
 """A file's text: the only place where bytes become text."""
 
 import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TextIO
 
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.readers import limits
-from burstline_indexer.readers.compression import first_bytes, open_bytes
+from burstline_indexer.readers.compression import BLOCK_BYTES, first_bytes, open_bytes
+from burstline_indexer.readers.encodings import (
+    HEAD_BYTES,
+    BadBytes,
+    check_encoding,
+    find_bad_bytes,
+    guess_encoding,
+)
 from burstline_indexer.readers.files import InputFile
 from burstline_indexer.readers.rows import Advance, ignore_progress
 
-HEAD_BYTES = 64 * 2**20
 _OPENING_CHARS = 2**18
 _LEAST_OPENING_LINES = 4
-
-
-def detect_encoding(file: InputFile, given: str | None) -> str:
-    if given:
-        try:
-            "a".encode(given)
-        except (LookupError, ValueError):
-            raise UsageError(
-                f"There is no encoding {given!r}.",
-                hint="Give `encoding` a name such as utf-8, cp1252, utf-16 or shift_jis.",
-            ) from None
-        return given
-    import chardet
-
-    encoding = chardet.detect(
-        first_bytes(file, HEAD_BYTES),
-        max_bytes=HEAD_BYTES,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        prefer_superset=False,
-    )["encoding"]
-    if encoding is None:
-        raise UsageError(
-            f"{file.name} is neither text nor an xlsx workbook.",
-            hint="Save it as CSV, JSON, JSON Lines or xlsx. If it is text, give `encoding`.",
-        )
-    return "utf-8" if encoding == "ascii" else encoding
 
 
 @dataclass(frozen=True)
 class TextFile:
     file: InputFile
     encoding: str
+    replaced: str = ""  # Describes the bad bytes that are read as U+FFFD, if there are any.
+    is_encoding_given: bool = False
 
     @contextmanager
     def open(self, advance: Advance = ignore_progress) -> Iterator[TextIO]:
+        errors = "replace" if self.replaced else "strict"
         with open_bytes(self.file, advance) as stream:
             try:
-                yield io.TextIOWrapper(stream, self.encoding, newline="")
+                yield io.TextIOWrapper(stream, self.encoding, errors, newline="")
             except UnicodeError as error:
-                raise UsageError(
-                    f"{self.file.name} is not all {self.encoding}: {error}",
-                    hint="Give its encoding with `encoding`, such as utf-8, cp1252 or shift_jis.",
-                ) from error
+                raise self.unreadable(self.bad_bytes()) from error
+
+    def bad_bytes(self, most_bytes: int = sys.maxsize) -> BadBytes:
+        def blocks() -> Iterator[bytes]:
+            with open_bytes(self.file) as stream:
+                for _ in range(0, most_bytes, BLOCK_BYTES):
+                    yield (block := stream.read(BLOCK_BYTES))
+                    if not block:
+                        return
+
+        try:
+            return find_bad_bytes(blocks(), self.encoding)
+        except UnicodeError as error:  # UTF-16 without its byte-order mark.
+            raise self._error(
+                str(error), "Name its byte order in `encoding`: utf-16-le."
+            ) from error
+
+    def unreadable(self, bad: BadBytes) -> UsageError:
+        if self.is_encoding_given:
+            hint = "Change `encoding`, or leave it out to have it detected."
+        else:
+            hint = "Give its encoding with `encoding`, such as utf-8, cp1252 or shift_jis."
+        return self._error(f"it has {bad.describe()}.", hint)
+
+    def _error(self, cause: str, hint: str) -> UsageError:
+        return UsageError(f"{self.file.name} is not all {self.encoding}: {cause}", hint=hint)
 
     def lines(self, advance: Advance = ignore_progress) -> Iterator[tuple[int, str]]:
         """Each line's number and text, with its line end."""
@@ -86,9 +92,33 @@ class TextFile:
         return lines
 
 
+def text_file(file: InputFile, given: str | None) -> TextFile:
+    """The file in its encoding, which may leave a few bytes unread."""
+    text = _strict_text_file(file, given)
+    # A clean head is taken on trust, which saves a pass over a large file.
+    if not given and not text.bad_bytes(HEAD_BYTES).count:
+        return text
+    bad = text.bad_bytes()
+    if not bad.are_few(text.encoding):
+        raise text.unreadable(bad)
+    return replace(text, replaced=bad.describe()) if bad.count else text
+
+
+def _strict_text_file(file: InputFile, given: str | None) -> TextFile:
+    if given:
+        check_encoding(given)
+    encoding = given or guess_encoding(first_bytes(file, HEAD_BYTES))
+    if encoding is None:
+        raise UsageError(
+            f"{file.name} is neither text nor Parquet nor an xlsx workbook.",
+            hint="Save it as CSV, JSON, Parquet or xlsx. If it is text, give `encoding`.",
+        )
+    return TextFile(file, encoding, is_encoding_given=bool(given))
+
+
 def read_text(file: InputFile, most_chars: int, encoding: str | None = None) -> str:
     """The whole of a small file, in whatever encoding it was saved."""
-    with TextFile(file, detect_encoding(file, encoding)).open() as stream:
+    with _strict_text_file(file, encoding).open() as stream:
         text = stream.read(most_chars + 1)
     if len(text) > most_chars:
         raise UsageError(

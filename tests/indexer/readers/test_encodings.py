@@ -1,0 +1,65 @@
+"""Text with bad bytes, and text that was encoded twice."""
+
+import pytest
+
+from burstline_indexer.readers import text as text_module
+from burstline_indexer.readers.encodings import find_bad_bytes
+
+
+def table(*texts):
+    return "date,text\n" + "".join(f"2024-03-01 10:{n:02},{text}\n" for n, text in enumerate(texts))
+
+
+def hits(load, burstline_cli, word):
+    where = ["--index", load.name, *load.site.args]
+    return burstline_cli("detect", word, *where, "--format", "json").json()["hits"]
+
+
+def test_one_cut_character_costs_only_itself(load_anywhere, shared, burstline_cli):
+    summary = load_anywhere(shared("cases/files/cut_byte.csv"))
+    assert (summary["indexed"], hits(load_anywhere, burstline_cli, "grève")) == (300, 20)
+    assert "1 bad character, starting with byte \\xc3 on line 152" in summary["inputs"][0]["format"]
+
+
+@pytest.mark.parametrize("options", [[], ["--encoding", "utf-8"]])
+@pytest.mark.parametrize("text", ["Grève à Paris", "Забастовка в порту", "港でストライキ"])
+@pytest.mark.parametrize("bad", [b"\xe2\x80\n", b"\xe9\n", b"\x92\n", b"\xf0\x9f"])
+def test_a_bad_byte_in_utf8_is_replaced_and_named(load, write, text, bad, options):
+    outcome = load.run(write(table(text).encode() + b"2024-03-02,Cut " + bad), *options)
+    assert load.stored.values("body") == [text, "Cut \ufffd"]
+    assert f"byte \\x{bad[0]:x} on line 3" in " ".join((outcome.out + outcome.err).split())
+
+
+def test_a_bad_byte_past_the_head_is_named_and_the_hint_works(load, write, monkeypatch):
+    monkeypatch.setattr(text_module, "HEAD_BYTES", 2**18)
+    file = write(table(*["Grève " * 2000] * 30).encode() + b"2024-03-02,Cut \xc3\n")
+    assert "byte \\xc3 on line 32" in load.refusal(file)
+    assert load(file, "--encoding", "utf-8")["indexed"] == 31
+
+
+def test_the_place_is_found_wherever_blocks_end():
+    content = "é\n\ufffd\né".encode() + b"\xe2\x80 \xff"
+    for cut in range(1, len(content)):
+        bad = find_bad_bytes([content[:cut], content[cut:], b""], "utf-8")
+        assert (bad.count, bad.first) == (2, "byte \\xe2 on line 3")
+
+
+def test_english_with_garbled_punctuation_is_not_taken_for_thai(load, shared):
+    summary = load(shared("data/exports/excel_resaved_tweets.csv"))
+    assert "Windows-1252" in summary["inputs"][0]["format"]
+    assert not any("\u0e00" <= char <= "\u0e7f" for char in "".join(load.stored.values("body")))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp874", "น้ำท่วมหนักในกรุงเทพมหานคร ประชาชนใช้iPhoneถ่ายภาพ"),
+        ("cp1251", "В порту началась забастовка и суда стоят на рейде"),
+        ("cp1253", "Η απεργία στο λιμάνι συνεχίζεται για τρίτη ημέρα"),
+        ("cp1250", "Stávka v přístavu pokračuje již třetím dnem a lodě čekají"),
+        ("gb18030", "港口罢工进入第三天，许多船只仍在等待"),
+    ],
+)
+def test_a_code_page_among_english_rows_is_still_found(load, write, encoding, text):
+    load(write(table(text, *["An ordinary story in English"] * 20).encode(encoding)))
+    assert load.stored.values("body")[0] == text
