@@ -1,4 +1,4 @@
-"""Infers from a whole column of dates its day and month order, epoch unit and precision."""
+"""Infers from a whole column of dates its day and month order, language, unit and precision."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.dates.locales import LANGUAGES
 from burstline_indexer.dates.values import (
     DAY_FIRST,
     MONTH_FIRST,
@@ -32,15 +33,16 @@ class OrderEvidence:
 
 
 def check_format(date_format: str | None) -> None:
-    if date_format is None or date_format in NAMED_FORMATS:
+    if date_format is None or date_format in (*NAMED_FORMATS, *LANGUAGES):
         return
     with suppress(ValueError, re.error):
         example = datetime.fromisoformat("2001-02-03T04:05:06Z").strftime(date_format)
-        if moment_of(example, DateStyle(format=date_format)).year == 2001:
+        if "%" in date_format and moment_of(example, DateStyle(format=date_format)).year == 2001:
             return
     raise UsageError(
         f"`date_format` {date_format!r} is not a date pattern with a year.",
-        hint=f"Give a strptime pattern like '%d/%m/%Y %H:%M', or {', '.join(NAMED_FORMATS)}.",
+        hint="Change it to a strptime pattern like '%d/%m/%Y %H:%M', a language like de, or "
+        f"{', '.join(NAMED_FORMATS)}.",
     )
 
 

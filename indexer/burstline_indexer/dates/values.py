@@ -8,6 +8,9 @@ from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from typing import TYPE_CHECKING
 
 from burstline_indexer.core.times import EPOCH
+from burstline_indexer.dates.foreign import NUMERIC_DATE, respelt
+from burstline_indexer.dates.patterns import fitted
+from burstline_indexer.dates.zones import zone_of
 
 if TYPE_CHECKING:
     from dateutil.parser import parser
@@ -33,6 +36,8 @@ _CLOCK = re.compile(r"\d:\d|\d ?[ap]\.?m\b|\dh\d", re.IGNORECASE)
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
+        (r"(?<![\d+-])(\d+:[\d:]+) \(([A-Z]{3,5}|(?:GMT|UTC)[+-][\d:]+)\)$", r"\1 \2"),  # Its zone
+        (r"\((\d\d?:[\d:]+)\)$", r"\1"),  # A time of day
         (r"^'| ?\([^()]*\)|\[[\w/]+\]$", ""),  # Excel's text mark, a weekday or a zone's name
         (r" @ ", " "),  # Kibana
         (r"(?<=/\d{4}):", " "),  # Web server logs
@@ -47,21 +52,16 @@ _RESPELLINGS = [
         (r"(?:午後|下午|오후) ?([\d:]+)", r"\1 PM"),
     ]
 ]
-# The zones of RFC 2822, and others whose letters have one meaning.
-_ZONE_HOURS = {
-    "UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8,
-    "PDT": -7, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8,
-    "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
 class DateStyle:
     zone: tzinfo = UTC  # For times that name none.
-    format: str | None = None  # One of NAMED_FORMATS, or a strptime pattern.
+    format: str | None = None  # One of NAMED_FORMATS, a language, or a strptime pattern.
+    languages: frozenset[str] = frozenset()  # Those that the column's month names may be in.
     in_millis: bool = False  # Numbers near 1970 are milliseconds, like the column's others.
     days_only: bool = False  # The column has no clock times, so midnight stands for a date.
-    may_guess: bool = True  # Accept either day and month order, to test if a value is a date.
+    may_guess: bool = True  # Accept any order and language, to test if a value is a date.
 
 
 def instant_of(value: object, style: DateStyle) -> datetime:
@@ -111,15 +111,19 @@ def number_in(value: object) -> float | None:
 
 def day_month_year(value: object) -> tuple[int, int, int] | None:
     """The three numbers of a date like 03/04/2024, as they stand."""
-    found = isinstance(value, str) and _DAY_AND_MONTH.fullmatch(_tidy(value).lstrip("'"))
+    if not isinstance(value, str) or len(value) > _MAX_CHARS:
+        return None
+    text = _tidy(value)
+    numbers = NUMERIC_DATE.search(text)  # A weekday or a time of day may come first.
+    found = numbers and _DAY_AND_MONTH.fullmatch(numbers[0])
     return (int(found[1]), int(found[2]), int(found[3])) if found else None
 
 
 def _from_text(text: str, style: DateStyle) -> date:
     if len(text) > _MAX_CHARS:
         raise ValueError("it is not a date")
-    if style.format and style.format not in NAMED_FORMATS:
-        return _from_pattern(text, style.format)
+    if style.format and "%" in style.format:
+        return _from_pattern(text, style.format, style)
     if _ISO_START.match(text):
         try:
             return datetime.fromisoformat(text) if len(text) > 10 else date.fromisoformat(text)
@@ -131,18 +135,26 @@ def _from_text(text: str, style: DateStyle) -> date:
             text = pattern.sub(replacement, text)
     if (number := number_in(text)) is not None:
         return _from_number(text, number, style)
-    return _from_spelling(text.strip(), style)
+    text = text.strip()
+    if style.languages and (moment := _from_foreign(text, style)):
+        return moment
+    try:
+        return _from_spelling(text, style)
+    except ValueError:
+        if moment := _from_foreign(text, style):
+            return moment
+        raise
 
 
 def _tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
-def _from_pattern(text: str, pattern: str) -> date:
-    try:
-        moment = datetime.strptime(text, pattern)  # noqa: DTZ007 - the zone is applied later
-    except ValueError:
-        raise ValueError(f"it does not fit `date_format={pattern}`") from None
+def _from_pattern(text: str, pattern: str, style: DateStyle) -> date:
+    if pattern.endswith(" %Z"):  # strptime knows few zones, and drops the one that it reads.
+        text, _, letters = text.rpartition(" ")
+        return _in_zone(_from_pattern(text, pattern[:-3], style), letters, style.zone)
+    moment = fitted(text, pattern, style.languages, style.may_guess)
     if "%y" in pattern:
         moment = moment.replace(year=_full_year(moment.year % 100))
     return moment if re.search("%[HIXc]", pattern) else moment.date()
@@ -179,7 +191,7 @@ def _from_spelling(text: str, style: DateStyle) -> date:
         first, second, year = int(found[1]), int(found[2]), int(found[3])
         is_ambiguous = first != second and max(first, second) <= 12
         if is_ambiguous and not style.may_guess and style.format not in (DAY_FIRST, MONTH_FIRST):
-            raise ValueError("`date_format` must say whether the day or the month comes first")
+            raise ValueError("nothing tells whether its day or its month comes first")
         if style.format == DAY_FIRST or (style.format != MONTH_FIRST and first > 12):
             first, second = second, first
         day, rest = date(_full_year(year), first, second), found[4]
@@ -201,6 +213,22 @@ def _from_spelling(text: str, style: DateStyle) -> date:
         return _parse(f"{day} {clock.rstrip(':')}", style.zone)
 
 
+def _from_foreign(text: str, style: DateStyle) -> date | None:
+    if (found := respelt(text, style.languages, style.may_guess)) is None:
+        return None
+    day = found.day
+    if not isinstance(day, str):
+        day = date(_full_year(day[0]), *day[1:]).isoformat()
+    moment = _from_spelling(f"{day} {found.clock}".strip(), style)
+    return _in_zone(moment, found.zone, style.zone) if found.zone else moment
+
+
+def _in_zone(moment: date, letters: str, home: tzinfo) -> date:
+    if not isinstance(moment, datetime) or moment.tzinfo:
+        return moment
+    return moment.replace(tzinfo=zone_of(letters, moment, home))
+
+
 def _parse(text: str, home: tzinfo) -> datetime:
     from dateutil.parser import ParserError
 
@@ -209,20 +237,12 @@ def _parse(text: str, home: tzinfo) -> datetime:
             return timezone(timedelta(seconds=offset_s))
         if name is None:
             return None
-        local = _parser().parse(text, _NO_YEAR, ignoretz=True)
-        for fold in (0, 1):  # `timezone` settles letters such as IST and CST.
-            if local.replace(tzinfo=home, fold=fold).tzname() == name:
-                return timezone(local.replace(tzinfo=home, fold=fold).utcoffset() or timedelta())
-        if name not in _ZONE_HOURS:
-            raise LookupError(name)
-        return timezone(timedelta(hours=_ZONE_HOURS[name]))
+        return zone_of(name, _parser().parse(text, _NO_YEAR, ignoretz=True), home)
 
     try:
         moment = _parser().parse(text, _NO_YEAR, tzinfos=zone_named)
     except (ParserError, IndexError, ArithmeticError):
         raise ValueError("it is not a date") from None
-    except LookupError as error:
-        raise ValueError(f"the zone {error} needs `timezone` to say which it is") from None
     if moment.year == _NO_YEAR.year:
         raise ValueError("it has no year")
     return moment

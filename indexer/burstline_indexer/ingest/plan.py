@@ -13,6 +13,7 @@ from burstline_indexer.dates.columns import (
     check_format,
     decide_order,
 )
+from burstline_indexer.dates.languages import MonthEvidence, decide_languages
 from burstline_indexer.ingest.survey import PlannedTable, Survey, survey_files, survey_table
 from burstline_indexer.readers.archives import unpack
 from burstline_indexer.readers.files import InputFile, find_files
@@ -64,16 +65,19 @@ def plan_frame(frame: FrameColumns, options: LoadOptions) -> Plan:
 def _with_shared_dates(surveys: list[Survey]) -> list[PlannedTable]:
     """Time columns of one name are judged together, as in a folder with one file a day."""
     proven: dict[str, set[str]] = defaultdict(set)
+    all_months: dict[str, MonthEvidence] = defaultdict(dict)
     with_clock = set()
-    for part, evidence in surveys:
+    for part, evidence, months in surveys:
         column = part.roles.time[0].casefold()
+        all_months[column].update(months)
         proven[column].update(evidence.proofs if evidence else ())
         if not part.roles.dates.days_only:
             with_clock.add(column)
     parts = []
-    for part, evidence in surveys:
+    for part, evidence, months in surveys:
         column = part.roles.time[0].casefold()
         dates = replace(part.roles.dates, days_only=column not in with_clock, may_guess=False)
+        dates = replace(dates, languages=decide_languages(months, all_months[column], dates.format))
         if evidence:
             dates = replace(dates, format=decide_order(evidence, proven[column]))
         parts.append(PlannedTable(part.table, replace(part.roles, dates=dates)))

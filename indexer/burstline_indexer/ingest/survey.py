@@ -16,6 +16,7 @@ from burstline_indexer.columns.sample import (
 from burstline_indexer.columns.time import time_value
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.dates.columns import OrderEvidence, has_clock, order_evidence
+from burstline_indexer.dates.languages import MonthEvidence, has_foreign_month, month_evidence
 from burstline_indexer.dates.values import day_month_year
 from burstline_indexer.ingest import side_files
 from burstline_indexer.readers.files import InputFile
@@ -35,7 +36,7 @@ class PlannedTable:
     roles: ColumnRoles
 
 
-Survey = tuple[PlannedTable, OrderEvidence | None]
+Survey = tuple[PlannedTable, OrderEvidence | None, MonthEvidence]
 
 
 @dataclass(frozen=True)
@@ -159,18 +160,19 @@ def _sample_of(table: InputTable) -> Sample:
 def _survey(
     table: InputTable, sample: Sample, options: LoadOptions, texts_as: ColumnRoles | None = None
 ) -> Survey:
-    """Choose a table's column roles, and gather any evidence of its day and month order."""
+    """Choose a table's column roles, and gather any evidence of its dates' order and language."""
     roles = choose_roles(sample, options, texts_as)
-    evidence = None
-    if not options.date_format and any(
-        day_month_year(time_value(fields, roles.time)) for fields in sample.rows
-    ):
+    times = [time_value(fields, roles.time) for fields in sample.rows]
+    evidence, months = None, {}
+    if not options.date_format and any(map(day_month_year, times)):
         evidence = order_evidence(table.name, _time_column(table, roles))
+    if any(map(has_foreign_month, times)):
+        months = month_evidence(table.name, _time_column(table, roles))
     # A busy log may start with a whole sample of midnights. In UTC, that changes nothing.
     if roles.dates.days_only and str(options.timezone) != "UTC":
         days_only = not has_clock((value for _, value in _time_column(table, roles)), roles.dates)
         roles = replace(roles, dates=replace(roles.dates, days_only=days_only))
-    return PlannedTable(table, roles), evidence
+    return PlannedTable(table, roles), evidence, months
 
 
 def _time_column(table: InputTable, roles: ColumnRoles) -> Iterator[tuple[int, object]]:
