@@ -19,7 +19,7 @@ from burstline_indexer.ingest.merging import Merger
 from burstline_indexer.ingest.plan import Plan, PlannedTable
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rejects import Rejects, RejectsFile
-from burstline_indexer.readers.rows import Advance, Rejected
+from burstline_indexer.readers.rows import Advance, Rejected, Row
 from burstline_indexer.storage.schema import Article, check_index_name
 from burstline_indexer.text.analyzer import Analyzer
 from burstline_indexer.text.language_guess import LanguageChoice
@@ -44,6 +44,7 @@ class Summary:
     rejected: int
     shared_ids: int  # Articles kept beside a different one with the same id.
     without_text: int
+    repaired: int  # Rows whose text was encoded twice.
     first: datetime | None
     last: datetime | None
     first_rejection: str | None
@@ -88,9 +89,10 @@ def run_load(
         merger = Merger(writer, journal, index_is_new=existing is None)
         rejects = Rejects() if in_memory else RejectsFile(index, options.rejects)
         stack.callback(rejects.close)
+        load = _Load(analyzer, kept, journal, merger, rejects)
         try:
             with progress(f"Loading {index}", plan.total_bytes) as advance:
-                _Load(analyzer, kept, journal, merger, rejects).write(plan, writer.senders, advance)
+                load.write(plan, writer.senders, advance)
                 writer.finish(kept.names)
         except BurstlineError as error:
             error.hint += " The load is unfinished; running it again doubles nothing."
@@ -101,6 +103,7 @@ def run_load(
             plan=plan,
             duplicates=merger.duplicates,
             rejected=rejects.count,
+            repaired=load.repaired,
             first_rejection=rejects.first,
             rejects_file=rejects.path,
             renamed_columns=kept.renamed,
@@ -109,7 +112,7 @@ def run_load(
         )
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Load:
     """Turns rows into batches, sends them, and records the rows that are rejected."""
 
@@ -118,6 +121,7 @@ class _Load:
     journal: Journal
     merger: Merger
     rejects: Rejects
+    repaired: int = 0
 
     def write(self, plan: Plan, senders: int, advance: Advance) -> None:
         pending: deque[tuple[str, Future[list[Refusal]]]] = deque()
@@ -148,6 +152,7 @@ class _Load:
                 if isinstance(article, Rejected):
                     self.rejects.add(part.table.name, article)
                     continue
+                self.repaired += isinstance(row, Row) and row.is_repaired
                 batch.append(article)
                 size += article.size
                 if len(batch) >= _BATCH_ROWS or size >= _BATCH_BYTES:

@@ -136,4 +136,4 @@ def _without(row: Row, name: str) -> Row:
     fields = {
         column: each for column, each in row.fields.items() if not column.startswith(f"{name}.")
     }
-    return Row(row.line, fields, row.written or row.fields)
+    return row._replace(fields=fields, written=row.written or row.fields)

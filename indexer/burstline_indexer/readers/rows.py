@@ -6,7 +6,7 @@ from datetime import date, time
 from typing import Any, NamedTuple
 
 from burstline_indexer.core.values import whole_if_integral
-from burstline_indexer.readers import journald, json_values
+from burstline_indexer.readers import journald, json_values, mojibake
 from burstline_indexer.readers.limits import MAX_NESTING, TOO_DEEP
 
 FlatRow = dict[str, Any]  # Dotted names to scalars or flat lists. An empty value has no entry.
@@ -19,11 +19,13 @@ class Row(NamedTuple):
     # The cells as the file has them, if `fields` differs. Ids are made from these, so that they
     # stay the same however the cells are read.
     written: FlatRow | None = None
+    is_repaired: bool = False  # Some of its text was encoded twice.
 
     def adding(self, more: FlatRow) -> "Row":
         """With further fields, where it has none of their names."""
         fields = self.fields | more | self.fields
-        return Row(self.line, fields, self.fields if self.written is None else self.written)
+        written = self.fields if self.written is None else self.written
+        return Row(self.line, fields, written, self.is_repaired)
 
 
 class Rejected(NamedTuple):
@@ -51,6 +53,16 @@ class InputTable:
 
 def row_of(line: int, record: object) -> Row | Rejected:
     """Flatten one record. A search hit or a line of elasticdump gives its document and id."""
+    row = _flattened(line, record)
+    if isinstance(row, Row) and mojibake.may_be_garbled(row.fields.values()):
+        # From the record, since stripping a cell may take the last byte of a character.
+        mended = _flattened(line, mojibake.repaired(record))
+        if isinstance(mended, Row) and mended.fields != row.fields:
+            return Row(line, mended.fields, row.written or row.fields, is_repaired=True)
+    return row
+
+
+def _flattened(line: int, record: object) -> Row | Rejected:
     if not isinstance(record, (dict, Mapping)):
         return Rejected(line, "it is not an object with named fields", str(record)[:1000])
     if isinstance(source := record.get("_source"), dict):

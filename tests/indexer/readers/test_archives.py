@@ -149,10 +149,7 @@ def test_no_member_is_written_or_followed_by_its_path(load, write, tmp_path):
 
 
 def test_a_reddit_dump(load_anywhere, shared, burstline_cli):
-    assert (
-        load_anywhere(shared("cases/files/reddit.zst"), "--time-field", "created_utc")["indexed"]
-        == 260
-    )
+    assert load_anywhere(shared("cases/files/reddit.zst"))["indexed"] == 260
     where = ["--index", load_anywhere.name, *load_anywhere.site.args]
     result = burstline_cli("detect", "blackout", *where, "--format", "json").json()
     assert (result["hits"], result["bursts"][0]["peak"][:10]) == (20, "2024-03-31")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from burstline_indexer.readers import mojibake
 from burstline_indexer.readers import text as text_module
 from burstline_indexer.readers.encodings import find_bad_bytes
 
@@ -63,3 +64,49 @@ def test_english_with_garbled_punctuation_is_not_taken_for_thai(load, shared):
 def test_a_code_page_among_english_rows_is_still_found(load, write, encoding, text):
     load(write(table(text, *["An ordinary story in English"] * 20).encode(encoding)))
     assert load.stored.values("body")[0] == text
+
+
+TEXTS = ["Überflutung", "Et voilà", "Bis bald 😅", "В городах", "日本の港", "It’s “fine” – €5"]
+
+
+def garbled(text, code_page):
+    """Bytes that cp1252 lacks come out as in Latin-1, as browsers show them."""
+    return "".join(bytes([each]).decode(code_page, "ignore") or chr(each) for each in text.encode())
+
+
+def test_a_messenger_export(load_anywhere, shared, burstline_cli):
+    summary = load_anywhere(shared("cases/files/messenger.json"))
+    assert (summary["indexed"], summary["repaired"]) == (260, 20)
+    assert hits(load_anywhere, burstline_cli, "Überflutung") == 20
+
+
+@pytest.mark.parametrize("code_page", ["latin-1", "cp1252"])
+def test_text_encoded_twice_is_repaired_in_every_cell(load, write, code_page):
+    records = [
+        {"time": 1_700_000_000 + n, "text": twice, "by": {"names": [twice]}}
+        for n, twice in enumerate(garbled(text, code_page) for text in TEXTS)
+    ]
+    assert "6 with text that was encoded twice" in load.run(write(records)).out
+    assert load.stored.values("body") == TEXTS
+    assert load.stored.values("by.names") == [[text] for text in TEXTS]
+
+
+def test_a_csv_file_that_a_spreadsheet_encoded_twice(load, write):
+    load(write(table("Itâ€™s “fine”", "It‚Äôs a caf√©", "GrÃ¨ve")))
+    assert load.stored.values("body") == ["It’s “fine”", "It’s a café", "Grève"]
+
+
+def test_clean_text_is_left_as_it_is(load, write):
+    clean = [*TEXTS, "Até “AMANHÃ”", "IRMÃ E MÃE", "NESCAFÉ®", "„Spaß“", "CAFÉ\xa0!", "√π", "PÅ"]
+    assert load(write(table(*clean)))["repaired"] == 0
+    assert load.stored.values("body") == clean
+
+
+@pytest.mark.parametrize("more", [{}, {"id": "a"}])
+def test_a_row_that_was_stored_garbled_is_replaced(load, write, monkeypatch, more):
+    file = write([{"date": "2024-03-01", "text": garbled("Et voilà", "latin-1"), **more}])
+    with monkeypatch.context() as patch:
+        patch.setattr(mojibake, "may_be_garbled", lambda cells: False)
+        load(file)
+    assert load(file)["replaced"] == 1
+    assert load.stored.values("body") == ["Et voilà"]

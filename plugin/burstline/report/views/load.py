@@ -22,7 +22,7 @@ _VALUE_CHARS = 100
 _LISTED = 10
 _SUMMARY_FIELDS = """
 index indexed rejected first last added unchanged replaced duplicates shared_ids without_text
-rejects_file renamed_columns
+repaired rejects_file renamed_columns
 """
 _ONCE_LOADED = "For another, load a new index with --language."
 _BEFORE_LOADING = "For a new index; --language sets another."
@@ -64,6 +64,7 @@ def _summary_lines(summary: Summary) -> list[str]:
         "replaced, having changed since an earlier load": summary.replaced,
         "kept beside a different article with the same id": summary.shared_ids,
         "with no text": summary.without_text,
+        "with text that was encoded twice, now repaired": summary.repaired,
         "more left out: another row of this load is the same article": summary.duplicates,
     }
     lines += [f"  {count:,} {what}" for what, count in counts.items() if count]
