@@ -195,8 +195,8 @@ class Connection:
         except elastic_transport.TlsError as error:
             raise BurstlineError(
                 f"TLS with {self.address} failed: {error.message}",
-                hint="Give the cluster's CA with `ca_certs` or `ca_fingerprint`, "
-                "and check that the URL's scheme and host are right.",
+                hint="Check that `ca_certs` or `ca_fingerprint` names the cluster's CA, "
+                "and that the URL's scheme and host are right.",
             ) from error
         except elastic_transport.ConnectionTimeout as error:
             raise SlowAnswerError(

@@ -103,7 +103,7 @@ def test_options_win_and_take_no_credentials_to_another_cluster(load):
         (
             TOPIC + "alert-alpha = nan",
             "floods.alert-alpha: It cannot be nan",
-            "alert-alpha a number above 0",
+            "alert-alpha to a number above 0",
         ),
         (TOPIC + 'method = "best"', "topics.floods.method: It must be one of corrected", ""),
         (TOPIC + 'paper = "yes"', "topics.floods.paper: It must be true or false", ""),

@@ -73,7 +73,7 @@ class ClusterAccess:
         # The name is not repeated: people put a token, or `user:password`, in its place.
         raise UsageError(
             "The user has no password.",
-            hint="Set BURSTLINE_PASSWORD, or give `password_file`. "
+            hint="Put it in BURSTLINE_PASSWORD, or in the file that `password_file` names. "
             "An API key goes in BURSTLINE_API_KEY, and not in the URL.",
         )
 
@@ -153,7 +153,7 @@ def load_ca(context: "ssl.SSLContext", path: Path) -> None:
         cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
         raise UsageError(
             f"The CA file {path} cannot be used: {cause}.",
-            hint="Give `ca_certs` the cluster's CA, often config/certs/http_ca.crt.",
+            hint="Change `ca_certs` to the cluster's CA, often config/certs/http_ca.crt.",
         ) from error
 
 

@@ -44,12 +44,13 @@ class Sample:
             alike = [name for name in self.columns if name.casefold() == spelling.casefold()]
             if alike:
                 return spelling if spelling in alike else alike[0]
-        raise self.lacks(f"no values in a column {wanted!r}", option)
+        raise self.lacks(f"no values in a column {wanted!r}", option, is_given=True)
 
-    def lacks(self, what: str, option: str) -> NoArticlesError:
+    def lacks(self, what: str, option: str, *, is_given: bool = False) -> NoArticlesError:
+        advice = f"Change `{option}` to" if is_given else f"Give `{option}`"
         return NoArticlesError(
             f"{self.name} has {what}.",
-            hint=f"Give `{option}` one of its columns: {_listed(list(self.columns))}.",
+            hint=f"{advice} one of its columns: {_listed(list(self.columns))}.",
         )
 
     def undecided(self, role: str, choices: Sequence[str], option: str) -> UsageError:

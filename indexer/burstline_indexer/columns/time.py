@@ -193,8 +193,9 @@ def _unreadable(
         moment_of(value, style)
     except ValueError as error:
         reason = str(error)
+    advice = "Change `date_format` to" if style.format else "Give `date_format`"
     return kind(
         f"{sample.name} has no dates in {column!r}. It holds {str(value)[:80]!r}: {reason}.",
-        hint="Give `date_format` a pattern like '%d/%m/%Y %H:%M' or epoch_second, "
-        "or name another column with `time_field`.",
+        hint=f"{advice} a pattern like '%d/%m/%Y %H:%M' or epoch_second, "
+        "or change the column that is read as `time_field`.",
     )

@@ -56,7 +56,7 @@ class Option(NamedTuple):
 
     def checked(self, value: Any) -> Any:
         if self.allows and value is not None and not self.allows[0](value):
-            hint = f"Give `{self.field}` a number {self.allows[1]}."
+            hint = f"Change `{self.field}` to a number {self.allows[1]}."
             raise UsageError(f"It cannot be {value}.", hint=hint)
         return value
 

@@ -42,7 +42,7 @@ def zone_named(name: object) -> ZoneInfo:
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
         raise UsageError(
             f"There is no time zone {name!r}.",
-            hint="Give `timezone` a name such as UTC, Europe/Berlin or America/Los_Angeles.",
+            hint="Change `timezone` to a name such as UTC, Europe/Berlin or America/Los_Angeles.",
         ) from error
 
 

@@ -34,7 +34,7 @@ def language_kept(index: str, own: str, given: str | None) -> LanguageChoice:
     if given and (wanted := language_named(given)[0]) != own:
         raise UsageError(
             f"The index {index!r} is in {own}, not {wanted}, so nothing was loaded.",
-            hint=f"Give `language={own}`, or load into another `index`.",
+            hint=f"Change to `language={own}`, or load into another `index`.",
         )
     return LanguageChoice(own, "index", "the index's own")
 

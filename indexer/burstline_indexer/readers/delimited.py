@@ -46,7 +46,7 @@ def _given_separator(given: str | None) -> str | None:
         return "\t"
     if given is not None and (len(given) != 1 or given in '"\r\n'):
         raise UsageError(
-            f"{given!r} cannot separate cells.", hint="Give `separator` one character, or tab."
+            f"{given!r} cannot separate cells.", hint="Change `separator` to one character, or tab."
         )
     return given
 

@@ -52,7 +52,7 @@ class TextFile:
             return find_bad_bytes(blocks(), self.encoding)
         except UnicodeError as error:  # UTF-16 without its byte-order mark.
             raise self._error(
-                str(error), "Name its byte order in `encoding`: utf-16-le."
+                str(error), "Change `encoding` to name the byte order, as utf-16-le does."
             ) from error
 
     def unreadable(self, bad: BadBytes) -> UsageError:

@@ -44,7 +44,7 @@ def workbook_tables(file: InputFile, wanted: str | None) -> list[InputTable]:
         if not sheets:
             raise UsageError(
                 f"{file.name} has no sheet {wanted!r}.",
-                hint=f"Give `sheet` one of {', '.join(map(repr, book.sheet_names))}.",
+                hint=f"Change `sheet` to one of {', '.join(map(repr, book.sheet_names))}.",
             )
         share = file.size // len(sheets)
         tables = []
