@@ -1,10 +1,11 @@
 """Which columns of a table are the time, the title, the text and the id."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC
 
 from burstline_indexer.columns.instants import is_named_utc
+from burstline_indexer.columns.joined import joined_columns
 from burstline_indexer.columns.sample import Sample
 from burstline_indexer.columns.text import choose_body, choose_stand_ins, choose_title
 from burstline_indexer.columns.time import choose_time, time_value
@@ -32,6 +33,8 @@ class ColumnRoles:
     sampled: frozenset[str] | None  # The sample's columns; None if `text_fields` was given.
     # Those of `body` that are a row's text only if they hold its full form, or it has no other.
     stand_ins: frozenset[str] = frozenset()
+    # The columns whose cells join several values, and their separators.
+    joined: dict[str, str] = field(default_factory=dict, compare=False)
 
 
 def choose_roles(
@@ -72,6 +75,7 @@ def choose_roles(
         row_numbers=tuple(name for name in _row_numbers(sample) if name not in (*time, id_column)),
         sampled=None if options.text_fields else frozenset(sample.columns),
         stand_ins=texts_as.stand_ins if texts_as else frozenset(stand_ins),
+        joined=joined_columns(sample, (name for name in free if name not in (title, *texts))),
     )
 
 

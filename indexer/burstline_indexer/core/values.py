@@ -1,9 +1,17 @@
 """Field values in the plain form that an index stores, whatever library they came from."""
 
 import math
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
+
+# A semicolon in brackets, as in a browser's name, or at the end of `&amp;` separates nothing.
+_VALUE = {
+    ";": re.compile(r"(?:\([^()]*+\)|&(?:[a-z]{2,8}|#\w{2,7});|[^;；])++"),
+    "|": re.compile(r"(?:\([^()]*+\)|[^|])++"),
+    ",": re.compile(r"(?:\([^()]*+\)|[^,])++"),
+}
 
 
 def plain_value(value: Any) -> Any:
@@ -40,6 +48,11 @@ def value_text(value: object) -> str:
 def as_list(value: Any) -> list[Any]:
     """A field's values, whether it holds one or several."""
     return value if isinstance(value, list) else [value]
+
+
+def split_values(cell: str, separator: str = ";") -> list[str]:
+    """The values that are joined in a cell by semicolons, bars or commas."""
+    return list(filter(None, map(str.strip, _VALUE[separator].findall(cell))))
 
 
 def whole_if_integral(number: float) -> int | float | None:

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from burstline_indexer.columns.full_text import fullest, is_full_form
+from burstline_indexer.columns.joined import with_lists
 from burstline_indexer.columns.kept import KeptColumns
 from burstline_indexer.columns.roles import ColumnRoles
 from burstline_indexer.columns.text import is_beside
@@ -46,7 +47,8 @@ def article_of(
     source[STEMS] = analyzer.joined_stems(f"{title} {body}" if roles.title_is_searched else body)
     id_column = roles.id and spelling_in(fields, roles.id)
     used = (roles.time[0], *text_columns, "_id" if roles.id == "_id" else None)
-    kept.add_to(source, {name: value for name, value in fields.items() if name not in used})
+    others = {name: value for name, value in fields.items() if name not in used}
+    kept.add_to(source, with_lists(others, roles.joined))
     cells = row.written or fields
     canonical = _CANONICAL.encode(cells)
     row_hash = numbered_hash = _hash(canonical)
@@ -59,7 +61,8 @@ def article_of(
     own_id = text_of(fields[id_column]) if id_column else ""
     text_hash = own_id and _hash(_CANONICAL.encode((own_id, title, body)))
     hashes = row_hash, numbered_hash, text_hash
-    return Article(own_id, time_ms, source, row.line, len(canonical), *hashes, written_ms)
+    size = max(len(canonical), len(body))  # A log record's trace is not among its hashed cells.
+    return Article(own_id, time_ms, source, row.line, size, *hashes, written_ms)
 
 
 def texts_of(fields: FlatRow, roles: ColumnRoles) -> tuple[str, str]:

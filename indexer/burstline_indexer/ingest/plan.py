@@ -19,6 +19,7 @@ from burstline_indexer.readers.archives import unpack
 from burstline_indexer.readers.files import InputFile, find_files
 from burstline_indexer.readers.formats import frame_table, table_of
 from burstline_indexer.readers.frames import FrameColumns
+from burstline_indexer.readers.logs.years import with_years
 from burstline_indexer.readers.options import LoadOptions
 
 __all__ = ["Plan", "PlannedTable", "plan_files", "plan_frame", "plan_rows"]
@@ -43,10 +44,13 @@ def plan_files(paths: Sequence[str | os.PathLike[str]], options: LoadOptions) ->
         if not surveys:
             raise UsageError(
                 f"There are no articles to load. {' '.join(skipped[:3])}".strip(),
-                hint="Give CSV, TSV, JSON, JSON Lines or xlsx files, or a folder of them.",
+                hint="Give tables, JSON, logs, RIS or BibTeX files, or a folder of them.",
             )
         total_bytes = sum(file.size for file in files)
-        yield Plan(_with_shared_dates(surveys), skipped, total_bytes)
+        parts = _with_shared_dates(surveys)
+        tables = with_years([part.table for part in parts], options.year)
+        parts = [replace(part, table=table) for part, table in zip(parts, tables, strict=True)]
+        yield Plan(parts, skipped, total_bytes)
 
 
 @contextmanager

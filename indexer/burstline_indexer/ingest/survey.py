@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+from burstline_indexer.columns.known import known_roles
 from burstline_indexer.columns.roles import ColumnRoles, choose_roles
 from burstline_indexer.columns.sample import (
     NoArticlesError,
@@ -76,7 +77,7 @@ def survey_files(
         for error in faults:
             if not isinstance(error, NoArticlesError):
                 raise error
-        may_skip = file.is_from_folder and (file.suffix == ".txt" or not faults)
+        may_skip = file.is_from_folder and (file.suffix == ".txt" or file.is_log or not faults)
         if errors and not loaded and not may_skip:
             raise (faults or errors)[0]
         skipped += map(str, errors)
@@ -141,7 +142,7 @@ def _beside_others(
     options: LoadOptions,
 ) -> Survey | UsageError:
     """`kinds` are the roles in the files of records, and `known` their columns."""
-    if not file.is_from_folder or not kinds:
+    if not file.is_from_folder or not kinds or (trial.table and trial.table.known):
         return trial.outcome
     if trial.table and not (trial.has_prose or side_files.has_side_name(file)):
         for roles in kinds:
@@ -161,7 +162,10 @@ def _survey(
     table: InputTable, sample: Sample, options: LoadOptions, texts_as: ColumnRoles | None = None
 ) -> Survey:
     """Choose a table's column roles, and gather any evidence of its dates' order and language."""
-    roles = choose_roles(sample, options, texts_as)
+    if table.known:
+        roles = known_roles(sample, options, table.known)
+    else:
+        roles = choose_roles(sample, options, texts_as)
     times = [time_value(fields, roles.time) for fields in sample.rows]
     evidence, months = None, {}
     if not options.date_format and any(map(day_month_year, times)):

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from burstline_indexer.core.errors import UsageError
@@ -17,8 +17,9 @@ from burstline_indexer.readers.grid import (
 )
 from burstline_indexer.readers.rows import Advance, InputTable, Rejected, Rows
 from burstline_indexer.readers.text import TextFile
+from burstline_indexer.text import column_names
 
-_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _ROWS_COMPARED = 30
 _Line = tuple[int, str]
 
@@ -28,7 +29,7 @@ def delimited_table(text: TextFile, given: str | None) -> InputTable:
     name = text.file.name
     opening = text.whole_opening()
     separator = _given_separator(given) or _stated_separator(opening)
-    separator = separator or max(_SEPARATORS, key=lambda each: _separator_rank(name, opening, each))
+    separator = separator or max(SEPARATORS, key=lambda each: _separator_rank(name, opening, each))
     header = find_header(_first_records(name, opening, separator))
     if len(header.names) > limits.MAX_TABLE_WIDTH:
         raise limits.too_wide(name)
@@ -37,8 +38,36 @@ def delimited_table(text: TextFile, given: str | None) -> InputTable:
         records = _records(name, text.lines(advance), separator, len(header.names))
         return named_rows(header, records)
 
-    form = f"CSV with {_SEPARATORS.get(separator, repr(separator))}, {text.encoding}"
+    form = f"CSV with {SEPARATORS.get(separator, repr(separator))}, {text.encoding}"
     return InputTable(name, form + header.describe(), read)
+
+
+def is_delimited(name: str, opening: list[_Line], is_log_line: Callable[[str], bool]) -> bool:
+    """Whether the text has a familiar header over rows that fit it, or a column of dates.
+
+    A log's own lines count as neither, since a comma may stand anywhere in them.
+    """
+    for separator in SEPARATORS:
+        records = _first_records(name, opening, separator)
+        header = find_header(records)
+        rows = [(line, cells) for line, cells in records if line > header.line and cells]
+        width, rows = len(header.names), rows[:_ROWS_COMPARED]
+        if width > 1 and any(map(_is_familiar, header.cells)):
+            text = opening[header.line - 1][1]
+            fitting = sum(len(cells) > 1 and not any(cells[width:]) for _, cells in rows)
+            is_trace = text.startswith(("  ", "\tat "))
+            if fitting > len(rows) / 2 and not is_trace and not is_log_line(text):
+                return True
+        others = [cells for line, cells in rows if not is_log_line(opening[line - 1][1])]
+        if sum(len(row) > 1 and any(map(is_date_cell, row)) for row in others) > len(rows) / 2:
+            return True
+    return _stated_separator(opening) is not None
+
+
+def _is_familiar(name: str) -> bool:
+    """Any clause may have the "at" of `created_at`."""
+    is_time = column_names.is_time_name(re.sub(r"\b(?:at|when)\b", "", name))
+    return (is_time or column_names.is_known(name)) and "=" not in name
 
 
 def _given_separator(given: str | None) -> str | None:

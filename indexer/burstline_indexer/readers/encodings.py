@@ -14,6 +14,8 @@ _NON_LATIN_CODE_PAGES = (
     "cp874", "tis-620", "cp1251", "koi8-r", "koi8-u", "cp1253", "cp1255", "cp1256",
 )  # fmt: skip
 _HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
+# chardet takes a log with colours, or with the zeros that truncation leaves, for binary.
+_NOT_TEXT = re.compile(rb"\x1b\[[\d;]{0,40}[A-Za-z]|\A\x00{16,}")
 _RUNS_COMPARED = 2000
 
 
@@ -51,6 +53,9 @@ def check_encoding(name: str) -> None:
 def guess_encoding(head: bytes) -> str | None:
     """None if it is not text."""
     import chardet
+
+    if b"\x1b[" in head or head.startswith(bytes(16)):
+        head = _NOT_TEXT.sub(b"", head)
 
     def guess(excluded: tuple[str, ...] | None) -> str | None:
         return chardet.detect(

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -18,8 +19,14 @@ from burstline_indexer.readers import rejects
 
 _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".js", ".xlsx", ".xlsm")
 _PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
+REFERENCE_SUFFIXES = (".ris", ".bib", ".bibtex")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz")
 _COMPRESSION_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
+# With any number or date that rotation has added: app.log.1, syslog.2.gz, access_log-20240301.
+_LOG_NAME = re.compile(
+    r"(?:[._-]log|\.out|\.err|^(?:(?:sys|mail)?log|messages|secure|cron|debug))"
+    r"(?:[._-](?:\d[\d_-]{0,24}+|old|gz|zstd?|bz2|xz)){0,5}$"
+)
 
 
 class Member(NamedTuple):
@@ -46,6 +53,11 @@ class InputFile:
         """In lower case, and under that of any compression: ".csv" for news.CSV.gz."""
         name = PurePath(self.name.lower())
         return (PurePath(name.stem) if name.suffix in _COMPRESSION_SUFFIXES else name).suffix
+
+    @property
+    def is_log(self) -> bool:
+        """Whether it is named like one."""
+        return bool(_LOG_NAME.search(PurePath(self.name.lower()).name))
 
     def open(self) -> IO[bytes]:
         """The bytes as they are stored. See `compression.open_bytes`."""
@@ -104,6 +116,7 @@ def data_files(files: Iterable[InputFile], skipped: list[str]) -> list[InputFile
         # A dump may be named for its compression alone, as RC_2024-03.zst is.
         is_dump = not file.suffix and file.name.lower().endswith(_COMPRESSION_SUFFIXES)
         is_named = file.suffix in (*_SUFFIXES, *_PARQUET_SUFFIXES, *_ARCHIVE_SUFFIXES)
+        is_named |= file.is_log or file.suffix in REFERENCE_SUFFIXES
         if file.path.is_file() and (is_dump or is_named):
             kept.append(file)
         else:

@@ -15,8 +15,10 @@ from burstline_indexer.readers.delimited import delimited_table
 from burstline_indexer.readers.files import InputFile
 from burstline_indexer.readers.frames import FRAME_NAME, FrameColumns
 from burstline_indexer.readers.json_tables import json_lines_table, json_rows, json_table
+from burstline_indexer.readers.logs.table import log_table, undated_log_table
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.parquet import PARQUET_MAGIC, parquet_table
+from burstline_indexer.readers.references.table import references_table
 from burstline_indexer.readers.rows import Advance, InputTable, Rows
 from burstline_indexer.readers.text import TextFile, text_file
 from burstline_indexer.readers.workbook import ZIP_MAGIC, workbook_tables
@@ -40,8 +42,11 @@ def tables_in(file: InputFile, options: LoadOptions) -> list[InputTable]:
 
 
 def _text_tables(text: TextFile, options: LoadOptions) -> list[InputTable]:
-    table = None if options.separator else json_table(text, options)
-    return [table or delimited_table(text, options.separator)]
+    if options.separator:
+        return [delimited_table(text, options.separator)]
+    table = references_table(text) or log_table(text, options.date_format)
+    table = table or json_table(text, options) or undated_log_table(text)
+    return [table or delimited_table(text, None)]
 
 
 @contextmanager

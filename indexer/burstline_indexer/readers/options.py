@@ -23,6 +23,12 @@ class LoadOptions:
     language: str | None = option(None, "Default: the index's own, or detected.", "NAME")
     timezone: tzinfo = option(UTC, "For times that name no zone.", "ZONE", parse=zone_named)
     date_format: str | None = option(None, _DATE_FORMATS, "FORMAT")
+    year: int | None = option(
+        None,
+        "In which a log with no years begins. Default: by the file's date.",
+        "YEAR",
+        allows=(lambda year: 1970 <= year <= 2999, "from 1970 to 2999"),
+    )
     encoding: str | None = encoding_option(None)
     separator: str | None = option(None, "Between CSV cells. Default: detected.", "CHARACTER")
     sheet: str | None = option(None, "Default: each visible one with articles.", "NAME")

@@ -1,7 +1,7 @@
 """Rows: what every reader yields, whatever the format."""
 
 from collections.abc import Callable, Generator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, time
 from typing import Any, NamedTuple
 
@@ -42,6 +42,15 @@ def ignore_progress(amount: int) -> None:
     pass
 
 
+class KnownColumns(NamedTuple):
+    """The roles of columns that a reader names itself."""
+
+    time: str
+    title: str | None
+    body: str
+    no_time: tuple[str, str]  # What a file lacks if no row has a time, and a hint.
+
+
 @dataclass(frozen=True)
 class InputTable:
     """A file, or a sheet of one. `read` starts from the top each time."""
@@ -49,6 +58,7 @@ class InputTable:
     name: str
     description: str  # For the summary: the format, encoding and so on.
     read: Callable[[Advance], Rows]
+    known: KnownColumns | None = field(default=None, kw_only=True)
 
 
 def row_of(line: int, record: object) -> Row | Rejected:

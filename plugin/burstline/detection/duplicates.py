@@ -20,8 +20,16 @@ _MISLEADING_SHARE = 0.2  # Of a burst's hits.
 
 # A sample is of a log if this share has a near-duplicate at all, or this share has one far away.
 _LOG_DUPLICATED_SHARE, _LOG_RECURRING_SHARE = 0.9, 0.5
-# As ECS, OpenTelemetry and common logging libraries name them.
-_LOG_FIELDS = {"log.level", "log.file.path", "severity_text", "log_level", "loglevel", "levelname"}
+# As ECS, OpenTelemetry, our own loader and common logging libraries name them.
+_LOG_FIELDS = {
+    "log.level",
+    "log.format",
+    "log.file.path",
+    "severity_text",
+    "log_level",
+    "loglevel",
+    "levelname",
+}
 
 
 def is_log(hit_set: HitSet) -> bool:

@@ -2,7 +2,6 @@
 
 import ast
 import html
-import re
 import unicodedata
 import warnings
 from collections import Counter, defaultdict
@@ -20,9 +19,8 @@ from burstline.term_bursts.counts import Spelling, TermCounts, Timeline, Uses, U
 from burstline.term_bursts.occurrences import Occurrences, frequent_entries
 from burstline.term_bursts.settings import TermSettings
 from burstline_indexer.core.progress import progress
+from burstline_indexer.core.values import split_values
 
-# A semicolon in brackets, as in a browser's name, separates nothing.
-_VALUE = re.compile(r"(?:\([^()]*\)|[^;；])+")
 _LONGEST_LIST_CHARS = 10_000
 
 
@@ -32,7 +30,7 @@ def values_in(cell: str) -> dict[str, str]:
     if cell.startswith(("['", '["')) and len(cell) <= _LONGEST_LIST_CHARS:  # A list, saved as text.
         with suppress(ValueError, SyntaxError, TypeError), warnings.catch_warnings(action="ignore"):
             parts = sorted(label_set(ast.literal_eval(cell)))
-    found = (" ".join(it.split()) for part in parts for it in _VALUE.findall(html.unescape(part)))
+    found = (" ".join(it.split()) for part in parts for it in split_values(html.unescape(part)))
     return {value_key(value): value for value in found if any(map(str.isalnum, value))}
 
 

@@ -129,7 +129,7 @@ def _plan_as_dict(plan: Plan) -> dict[str, Any]:
     inputs = [
         {
             "name": part.table.name,
-            "format": part.table.description,
+            "format": respelt(part.table.description, _FLAGS),
             "time_fields": part.roles.time,
             "date_format": part.roles.dates.format,
             "title_field": part.roles.title,
@@ -159,7 +159,7 @@ def _choices(part: PlannedTable) -> tuple[str, ...]:
     how = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
     title = roles.title and roles.title + ("" if roles.title_is_searched else " (not searched)")
     return (
-        _entry("format", part.table.description),
+        _entry("format", respelt(part.table.description, _FLAGS)),
         _entry("time", " + ".join(roles.time) + how),
         _entry("title", title or "none"),
         _entry("text", ", ".join(_text_columns(part))),

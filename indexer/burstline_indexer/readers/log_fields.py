@@ -1,0 +1,26 @@
+"""The fields of a log record. The names are those of ECS, wherever it has one."""
+
+MESSAGE = "message"
+FORMAT = "log.format"
+LEVEL = "log.level"
+LOGGER = "log.logger"
+FACILITY = "log.syslog.facility.name"
+MESSAGE_ID = "log.syslog.msgid"
+STRUCTURED_DATA = "log.syslog.structured_data"
+HOST = "host.name"
+SERVICE = "service.name"
+CONTAINER = "container.name"
+STREAM = "stream"
+PID = "process.pid"
+THREAD = "thread.name"
+CLIENT = "client.address"
+USER = "user.name"
+METHOD = "http.request.method"
+REFERRER = "http.request.referrer"
+STATUS = "http.response.status_code"
+BYTES = "http.response.body.bytes"
+PATH = "url.path"
+AGENT = "user_agent.original"
+
+# The levels of syslog, by their numbers in RFC 5424.
+SEVERITIES = ("EMERGENCY", "ALERT", "CRITICAL", "ERROR", "WARNING", "NOTICE", "INFO", "DEBUG")

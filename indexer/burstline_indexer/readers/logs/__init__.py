@@ -1,0 +1,1 @@
+"""Plain logs: syslog, access logs, logfmt, and any lines that start with a time."""

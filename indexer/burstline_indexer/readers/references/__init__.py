@@ -1,0 +1,1 @@
+"""Lists of references, as RIS or BibTeX."""
