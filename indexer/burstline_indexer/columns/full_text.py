@@ -3,40 +3,60 @@
 import functools
 import re
 
+from burstline_indexer.core.values import as_list
 from burstline_indexer.readers.rows import FlatRow, text_of
 from burstline_indexer.text import column_names
 
-_FULL_WORDS = column_names.names("full fulltext extended note long complete untruncated")
-_REPOST_WORDS = frozenset(("retweeted", "retweet", "referenced"))
+_FULL_WORDS = column_names.names("full fulltext extended untruncated")
+# A `note_text` may as well be a note on the text, so its content must bear its name out.
+_LONGER_WORDS = _FULL_WORDS | column_names.names("note long complete")
+_REPOST_WORDS = column_names.names("retweeted retweet referenced")
+_TEXT_WORDS = column_names.names("text fulltext body content message tweet")
 _REPOST = re.compile(r"RT @\w{1,50}: ")
-_OPENING_CHARS = 20
+_PROBE_CHARS = 20
 
 
 @functools.lru_cache(maxsize=4096)
 def is_full_form(column: str) -> bool:
     """By name: `full_text`, `note_tweet.text`, or the text of the post that a row repeats."""
+    words, own = column_names.path_words(column), set(column_names.words_of(column))
+    if not own & _TEXT_WORDS or own - _TEXT_WORDS - _LONGER_WORDS - _REPOST_WORDS:
+        return False
+    related = words & (column_names.RELATED_WORDS | {"entities", "entity"})
+    return bool(words & (_LONGER_WORDS | _REPOST_WORDS)) and related <= _REPOST_WORDS
+
+
+def is_plainly_full(column: str) -> bool:
     words = column_names.path_words(column)
-    is_text = column_names.body_tier(column) in (0, 1) and "entities" not in words
-    if not _REPOST_WORDS.isdisjoint(words):
-        return is_text and words.isdisjoint(("quoted", "user", "author"))
-    return is_text and not _FULL_WORDS.isdisjoint(words) and not column_names.is_of_related(column)
+    return is_full_form(column) and bool(words & _FULL_WORDS) and not words & _REPOST_WORDS
 
 
-def fullest(cut: str, fields: FlatRow, columns: list[str]) -> str:
+def continues(cut: str, whole: str) -> bool:
+    """Whether one text is the start of another. Their links and first mentions may differ."""
+    kept = _before_ellipsis(cut)
+    if len(kept) < _PROBE_CHARS:
+        return bool(kept) and whole.startswith(kept)
+    starts = 0, min(len(kept) // 2, len(kept) - _PROBE_CHARS)
+    return len(whole) >= len(kept) and any(kept[at : at + _PROBE_CHARS] in whole for at in starts)
+
+
+def fullest(text: str, fields: FlatRow, columns: list[str]) -> str:
     """The longest form of a text among a row's columns; the text itself if none of them is one."""
-    marker = found[0] if (found := _REPOST.match(cut)) else ""
-    # What follows the ellipsis is a link to the whole.
-    kept = cut.removeprefix(marker).rsplit("…", 1)[0].removesuffix("...")
-    opening = kept[:_OPENING_CHARS]
-    forms = []
+    marker = found[0] if (found := _REPOST.match(text)) else ""
+    cut, forms = text.removeprefix(marker), []
     for column in filter(is_full_form, columns):
-        is_repost = not _REPOST_WORDS.isdisjoint(column_names.path_words(column))
         held = fields[column]
-        for text in held if is_repost and isinstance(held, list) else [text_of(held)]:
-            if not isinstance(text, str) or len(text) <= len(kept):
-                continue
-            if is_repost:
-                forms += [marker + text] if marker and opening in text else []
-            elif opening in text or " " in text:  # And so no link or file name.
-                forms.append(text)
-    return max(forms, key=len, default=cut)
+        if not _REPOST_WORDS.isdisjoint(column_names.path_words(column)):
+            posts = map(str, as_list(held)) if marker else ()
+            forms += [marker + post for post in posts if continues(cut, post)]
+        elif continues(text, whole := text_of(held)):
+            forms.append(whole)
+        elif is_plainly_full(column) and " " in whole and whole not in text:
+            forms.append(f"{text}\n\n{whole}")  # As a log's short message and its stack trace.
+    return max(forms, key=lambda form: len(_before_ellipsis(form)), default=text)
+
+
+def _before_ellipsis(text: str) -> str:
+    """What follows the cut is a link to the whole, or a count such as "[+120 chars]"."""
+    start, ellipsis, rest = text.rpartition("…")
+    return start if ellipsis and len(rest.split(maxsplit=2)) <= 2 else text.removesuffix("...")

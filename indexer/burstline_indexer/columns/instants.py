@@ -1,12 +1,12 @@
 """Finds a column that gives as an instant what another gives as a local time."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from burstline_indexer.columns.sample import Sample
 from burstline_indexer.dates.columns import has_clock, moment_or_none
 from burstline_indexer.dates.values import DateStyle, in_utc
+from burstline_indexer.storage.schema import TIME
 from burstline_indexer.text import column_names
 
 _UTC_WORDS = frozenset(("utc", "gmt"))
@@ -43,8 +43,9 @@ def instant_beside(
     sample: Sample, column: str, local: list[object], others: Iterable[str], style: DateStyle
 ) -> str | None:
     """`local` holds each row's time by `column`. None if that is as good as any of `others`."""
-    style = replace(style, zone=UTC)
     own = _certainty(column, local, style)
+    # Times that agree in the sample may part when the clocks change.
+    may_agree = own == 0 and str(style.zone) == "UTC" and column != TIME
     events = event_words(column)
     certainties = {
         other: _certainty(other, sample.columns[other], style)
@@ -60,7 +61,8 @@ def instant_beside(
         if certainty > own and (own == 0 or event_words(other) == events)
     ]
     for other in sorted(better, key=lambda each: -certainties[each]):
-        if _is_same_time(local, [fields.get(other) for fields in sample.rows], other, style):
+        gaps = _offsets(local, [fields.get(other) for fields in sample.rows], other, style)
+        if gaps and (may_agree or max(map(abs, gaps)) > timedelta(minutes=10)):
             return other
     return None
 
@@ -76,19 +78,21 @@ def _certainty(column: str, values: list[object], style: DateStyle) -> int:
     return int(all(isinstance(each, datetime) and each.tzinfo for each in moments))
 
 
-def _is_same_time(local: list[object], instants: list[object], name: str, style: DateStyle) -> bool:
-    """Whether each row that has a local time has an instant, and they differ by a zone's offset."""
+def _offsets(
+    local: list[object], instants: list[object], name: str, style: DateStyle
+) -> list[timedelta]:
+    """By how much the two differ; none unless they differ by zones' offsets, row by row."""
     pairs = [(one, other) for one, other in zip(local, instants, strict=True) if one is not None]
     if any(other is None for _, other in pairs):
-        return False
+        return []
     pairs = pairs[:: 1 + len(pairs) // _ROWS_COMPARED]
     is_daily = not has_clock((one for one, _ in pairs), style)
     # Beside a day, `created_at` may be when the row was typed in.
     if is_daily and (_UTC_WORDS | _EPOCH_WORDS).isdisjoint(column_names.words_of(name)):
-        return False
-    gaps = [_gap(one, other, style) for one, other in pairs]
-    fits = [gap is not None and _is_offset(gap, is_daily) for gap in gaps]
-    return sum(fits) >= 0.9 * len(fits)
+        return []
+    gaps = (_gap(one, other, style) for one, other in pairs)
+    offsets = [gap for gap in gaps if gap is not None and _is_offset(gap, is_daily)]
+    return offsets if len(offsets) >= 0.9 * len(pairs) else []
 
 
 def _gap(local: object, instant: object, style: DateStyle) -> timedelta | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from burstline_indexer.columns.full_text import is_full_form
+from burstline_indexer.columns.full_text import continues, fullest, is_full_form, is_plainly_full
 from burstline_indexer.columns.sample import Sample, best_ranked
 from burstline_indexer.readers.rows import text_of
 from burstline_indexer.text import column_names
@@ -12,11 +12,16 @@ from burstline_indexer.text import column_names
 _WORD = re.compile(r"(?<!\S)[^\w\s]*([^\W\d]+(?:['’-][^\W\d]+)*)[^\w\s]*(?!\S)")
 _WIDE_LETTER = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")
 _PROSE_LETTERS = 40  # Less than this, beside a title, is a label or a name.
+_MARKUP_WORDS = column_names.names("display rendered html formatted")
 _CLEAR_LEAD = 2  # A column with this many times the letters of any other is the text.
 
 
 def choose_title(sample: Sample, among: Collection[str]) -> str | None:
     bodies = [column for column in among if column_names.is_body_name(column)]
+    has_text = any(
+        column_names.body_tier(column) is not None and _is_common(sample, column)
+        for column in among
+    )
     ranks = {}
     for column in among:
         name = column_names.unwrapped(column)
@@ -29,7 +34,7 @@ def choose_title(sample: Sample, among: Collection[str]) -> str | None:
             ranks[column] = (1, name.count("."), False, False)
         elif key == "subject" and bodies:
             ranks[column] = (2, name.count("."), False, False)
-        elif key == "eventname" and not bodies:  # An audit log may have no other text.
+        elif key == column_names.EVENT_NAME and not has_text:  # As in an audit log.
             ranks[column] = (3, name.count("."), False, False)
     return next(iter(best_ranked(ranks)), None)
 
@@ -48,47 +53,61 @@ def choose_body(sample: Sample, among: Collection[str], title: str | None) -> li
         # "content" may hold a kind and "article" a number, so they must also look like text.
         if tier is not None and (is_plain or letters[column] > least):
             is_sparse = len(sample.columns[column]) < len(sample.rows) / 10
-            is_formatted = column_names.key_of(name) == "textdisplay"
+            is_formatted = not _MARKUP_WORDS.isdisjoint(column_names.words_of(name))
+            is_list = "." in name and isinstance(sample.columns[column][0], list)
             is_related = column_names.is_of_related(column)
-            ranks[column] = (is_sparse, is_related, tier, name.count("."), is_formatted)
+            ranks[column] = (is_sparse, is_related, tier, name.count("."), is_formatted, is_list)
     choices = best_ranked(ranks)
     if not choices:
         if most == 0 and not title:
             raise sample.lacks("no column of text", "text_fields")
         if title and most < _PROSE_LETTERS:
-            return []
+            # A text that few rows have, such as the message of an error, may still be named.
+            rare = (each for each in among if column_names.body_tier(each) in (0, 1))
+            return [each for each in rare if letters[each] and is_beside(each, title)][:1]
         choices = [column for column in among if letters[column] * _CLEAR_LEAD > most]
     # Rows from two sources, each with its own name for the text.
     if all(sum(column in fields for column in choices) <= 1 for fields in sample.rows):
         return list({column.casefold(): column for column in choices}.values())
     choices = [column for column in choices if not is_full_form(column)] or choices
-    # The same text twice, as in `message` and `message.keyword`, is not ambiguous.
-    if not all(_is_same(sample, choices[0], other) for other in choices[1:]):
+    # The same text twice, as in `message` and `message.keyword`, is not ambiguous; nor is a text
+    # beside its start.
+    longest = max(choices, key=letters.__getitem__)
+    if not all(_is_within(sample, other, longest) for other in choices):
         raise sample.undecided("text", choices, "text_fields")
-    return choices[:1]
+    return [longest]
 
 
-def choose_stand_ins(sample: Sample, among: Collection[str], body: Collection[str]) -> list[str]:
+def choose_stand_ins(sample: Sample, among: Collection[str], body: list[str]) -> list[str]:
     """The columns that hold the text in some rows: its full form, or that of rows with none."""
     beside_body = {
         name for fields in sample.rows if not fields.keys().isdisjoint(body) for name in fields
     }
-    return [
-        column
-        for column in among
-        if body
-        and column not in body
-        and column_names.body_tier(column) in (0, 1)
-        and (
-            is_full_form(column)
-            or not (column in beside_body or column_names.is_of_related(column))
+
+    def stands_in(column: str) -> bool:
+        if column not in beside_body:
+            is_own = column_names.body_tier(column) in (0, 1) and not column_names.is_of_related(
+                column
+            )
+            return is_own or is_full_form(column)
+        return is_plainly_full(column) or (
+            is_full_form(column) and _completes(sample, column, body[0])
         )
-        and _mean_letters(sample, column) > 0
-    ]
+
+    others = (column for column in among if body and column not in body)
+    return [column for column in others if stands_in(column) and _mean_letters(sample, column)]
 
 
-def has_prose(sample: Sample) -> bool:
-    return any(_mean_letters(sample, column) >= _PROSE_LETTERS for column in sample.columns)
+def _completes(sample: Sample, column: str, body: str) -> bool:
+    texts = ((text_of(fields.get(body)), fields) for fields in sample.rows if column in fields)
+    return any(
+        text == fields[column] or text.startswith("RT @") or fullest(text, fields, [column]) != text
+        for text, fields in texts
+    )
+
+
+def wordy_columns(sample: Sample, letters: float = _PROSE_LETTERS) -> list[str]:
+    return [column for column in sample.columns if _mean_letters(sample, column) >= letters]
 
 
 def is_beside(column: str, body: str) -> bool:
@@ -100,7 +119,7 @@ def _heads_something_else(sample: Sample, title: str, bodies: list[str]) -> bool
     """The title of an envelope, an attachment or a link does not head a message."""
     if title.startswith("parent."):
         return True
-    if not bodies:
+    if not bodies or title.startswith(column_names.OWN_PARENTS):
         return False
     main = min(bodies, key=lambda body: (not _is_common(sample, body), body.count(".")))
     return not is_beside(title, main) and (
@@ -123,8 +142,13 @@ def _is_common(sample: Sample, column: str) -> bool:
     return len(sample.columns[column]) >= len(sample.rows) / 2
 
 
-def _is_same(sample: Sample, one: str, other: str) -> bool:
-    return all(fields[other] == fields.get(one) for fields in sample.rows if other in fields)
+def _is_within(sample: Sample, cut: str, whole: str) -> bool:
+    return all(
+        fields[cut] == fields.get(whole)
+        or continues(text_of(fields[cut]), text_of(fields.get(whole)))
+        for fields in sample.rows
+        if cut in fields
+    )
 
 
 def _mean_letters(sample: Sample, column: str) -> float:

@@ -14,8 +14,10 @@ from burstline_indexer.text import column_names
 
 _CLOCK_ALONE = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)?\s?([AP]M)?\s?(Z|[A-Z]+|[+-][\d:]+)?", re.I)
 _VALUES_TRIED = 60
-_NEUTRAL_PARENTS = ("meta.", "metadata.", "dates.")
-_ARRIVAL_WORDS = column_names.names("received receive observed processed inserted saved seen")
+_ARRIVAL_WORDS = column_names.names(
+    "received receive observed processed inserted saved seen captured"
+)
+_ORIGIN_WORDS = column_names.names("created creation joined join registered since")
 # Of a work's several dates, the first of these is the one that is cited.
 _PUBLICATION_WORDS = ("published", "publication", "issued", "posted")
 
@@ -86,21 +88,23 @@ def _agreed(sample: Sample, choices: list[str], style: DateStyle) -> str | None:
 
 
 def _likeliest(choices: list[str]) -> list[str]:
-    """Of times that differ, those that their names put first. A name such as "date sent to
-    company" puts itself before nothing.
-    """
+    """Of times that differ, those that their names put first."""
     for word in _PUBLICATION_WORDS:
         if published := [column for column in choices if event_words(column) == {word}]:
             return published
     rest = [column for column in choices if _ARRIVAL_WORDS.isdisjoint(event_words(column))]
+    # The time of arrival yields to `timestamp`, but not to "Date sent to company".
     return rest if rest and all(map(is_plain_time, rest)) else choices
 
 
 def _ranks(sample: Sample, style: DateStyle) -> dict[str, tuple[int, ...]]:
-    return {column: rank for column in sample.columns if (rank := _rank(sample, column, style))}
+    bodies = filter(column_names.is_body_name, sample.columns)
+    body_depth = min((column_names.parent_of(body).count(".") for body in bodies), default=0)
+    ranks = {column: _rank(sample, column, style, body_depth) for column in sample.columns}
+    return {column: rank for column, rank in ranks.items() if rank}
 
 
-def _rank(sample: Sample, column: str, style: DateStyle) -> tuple[int, ...] | None:
+def _rank(sample: Sample, column: str, style: DateStyle, body_depth: int) -> tuple[int, ...] | None:
     """Lower is likelier; None for a column that holds no times."""
     values, name = sample.columns[column], column_names.unwrapped(column)
     key, words = column_names.key_of(name), set(column_names.words_of(name))
@@ -119,23 +123,24 @@ def _rank(sample: Sample, column: str, style: DateStyle) -> tuple[int, ...] | No
             return None
     if _share_parsed(values, style) < (0.25 if is_named or is_year else 0.8):
         return None
+    all_words = column_names.path_words(name)
+    depth = name.count(".") - name.startswith(column_names.OWN_PARENTS)
     if column == TIME:
         tier = 0
-    elif is_named and not is_year:
-        tier = 1 if key in column_names.TIME else 2
+    elif is_year:
+        tier = 3 if words.intersection(_PUBLICATION_WORDS) else 5
+    elif not is_named:
+        tier = 5
+    elif all_words & column_names.EDIT_WORDS:
+        tier, depth = 4, max(depth, body_depth)  # It yields to a time beside a nested text.
     else:
-        tier = 3
-    all_words = column_names.path_words(name)
-    is_bookkeeping = bool(all_words & column_names.BOOKKEEPING_WORDS)
+        tier = 1 if key in column_names.TIME else 2
     # `user_created` is when an account was made, but `reply_date` is the date of a reply.
     is_of_another = column_names.is_of_related(name) or bool(
-        words & column_names.RELATED_WORDS and words & {"created", "creation", "joined"}
+        words & column_names.RELATED_WORDS and words & _ORIGIN_WORDS
     )
-    depth = name.count(".") - name.startswith(_NEUTRAL_PARENTS)
-    is_edit = bool(all_words & column_names.EDIT_WORDS)
-    is_sparse = len(values) < len(sample.rows) / 2
-    is_aside = is_bookkeeping or is_of_another
-    return is_sparse, is_aside, is_of_another, depth, tier, is_edit, name.count(".")
+    is_aside = is_of_another or bool(all_words & column_names.BOOKKEEPING_WORDS)
+    return len(values) < len(sample.rows) / 2, is_aside, is_of_another, depth, tier, name.count(".")
 
 
 def _share_parsed(values: list[object], style: DateStyle) -> float:

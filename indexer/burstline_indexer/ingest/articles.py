@@ -96,7 +96,10 @@ def _texts(fields: FlatRow, roles: ColumnRoles) -> tuple[str, str, list[str]]:
     if spare:
         text = fullest(text, fields, spare)
         body += [name for name in spare if fields[name] == text]
-    return (text_of(fields[title]), text, [title, *body]) if title else ("", text, body)
+    if not title:
+        return "", text, body
+    is_kept = column_names.key_of(title) == column_names.EVENT_NAME
+    return text_of(fields[title]), text, body if is_kept else [title, *body]
 
 
 def _is_late_title(name: str, roles: ColumnRoles) -> bool:

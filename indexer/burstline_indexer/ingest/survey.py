@@ -23,6 +23,7 @@ from burstline_indexer.ingest import side_files
 from burstline_indexer.readers.files import InputFile
 from burstline_indexer.readers.formats import tables_in
 from burstline_indexer.readers.json_layout import NoSuchListError
+from burstline_indexer.readers.json_stream import BrokenJsonError
 from burstline_indexer.readers.json_tables import is_script_of_data
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import InputTable, Row, ignore_progress
@@ -48,7 +49,7 @@ class _Trial:
     table: InputTable | None = None
     columns: frozenset[str] = frozenset()
     suspicion: str | None = None  # Why it may hold no records.
-    has_prose: bool = False
+    possible_texts: frozenset[str] | None = None  # See `side_files.possible_texts`.
 
 
 def survey_files(
@@ -78,6 +79,7 @@ def survey_files(
             if not isinstance(error, NoArticlesError):
                 raise error
         may_skip = file.is_from_folder and (file.suffix == ".txt" or file.is_log or not faults)
+        may_skip = may_skip or all(isinstance(error, _SideFileError) for error in errors)
         if errors and not loaded and not may_skip:
             raise (faults or errors)[0]
         skipped += map(str, errors)
@@ -104,6 +106,8 @@ def _trials(file: InputFile, options: LoadOptions) -> list[_Trial]:
         tables = tables_in(file, options)
     except NoSuchListError as error:
         return [_Trial(error, suspicion=by_name)]
+    except BrokenJsonError as error:
+        return [_Trial(error, suspicion=by_name if file.suffix == ".js" else None)]
     trials = []
     for table in tables:
         try:
@@ -119,10 +123,14 @@ def _trials(file: InputFile, options: LoadOptions) -> list[_Trial]:
             except UsageError as error:
                 # A traceback would keep the sample of every file in memory.
                 outcome = error.with_traceback(None)
-            suspicion = side_files.suspicion_of(file, sample)
-            columns = frozenset(sample.columns)
-            is_wordy = file.is_from_folder and side_files.has_unnamed_text(sample)
-            trials.append(_Trial(outcome, table, columns, suspicion, is_wordy))
+            trial = _Trial(outcome, table, frozenset(sample.columns))
+            if file.is_from_folder:
+                suspicion = side_files.suspicion_of(file, sample)
+                texts = side_files.possible_texts(sample)
+                trial = replace(trial, suspicion=suspicion, possible_texts=texts)
+            elif by_name:  # A shell turns `export/*` into names.
+                trial = replace(trial, suspicion=side_files.suspicion_of(file, sample))
+            trials.append(trial)
     return trials
 
 
@@ -142,9 +150,10 @@ def _beside_others(
     options: LoadOptions,
 ) -> Survey | UsageError:
     """`kinds` are the roles in the files of records, and `known` their columns."""
-    if not file.is_from_folder or not kinds or (trial.table and trial.table.known):
+    if not kinds or (trial.table and trial.table.known):
         return trial.outcome
-    if trial.table and not (trial.has_prose or side_files.has_side_name(file)):
+    has_no_text = trial.possible_texts is not None and trial.possible_texts <= known
+    if trial.table and has_no_text and not (_has_body(trial) or side_files.has_side_name(file)):
         for roles in kinds:
             if side_files.lacks_only_text(trial.columns, roles, known):
                 return _survey(trial.table, _sample_of(trial.table), options, roles)

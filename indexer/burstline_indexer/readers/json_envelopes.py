@@ -5,7 +5,7 @@ from typing import Any
 from burstline_indexer.readers import json_values
 from burstline_indexer.readers.json_layout import RecordLayout
 from burstline_indexer.readers.json_outline import ANY_KEY, Branch
-from burstline_indexer.readers.json_stream import JsonStream, LongObject, pass_over
+from burstline_indexer.readers.json_stream import JsonStream, pass_over
 from burstline_indexer.readers.json_traits import SIDE_SECTIONS, KeyPath
 from burstline_indexer.readers.limits import MAX_NESTING, TOO_DEEP
 from burstline_indexer.readers.rows import FlatRow, Rejected, Row, Rows, row_of
@@ -74,7 +74,7 @@ class EnvelopeReader:
                 continue
             value = stream.lazy_value(depth + 1)
             if column_names.key_of(key) in _ORIGINS | _ORIGIN_OBJECTS:
-                origin = origin | _origin(key, _whole(value))
+                origin = origin | _origin(key, value)
             pass_over(value)
             if not _is_usual(key, branch):
                 strange = key
@@ -102,16 +102,6 @@ def _is_usual(key: str, page: Branch) -> bool:
         is_side = key.strip("_") in SIDE_SECTIONS - {"errors"}
         return is_side or 2 * page.children[key].objects > page.objects
     return key in page.children or 2 * page.counts[key] > page.sampled
-
-
-def _whole(value: Any) -> Any:
-    """A lazy object's first members, which is all that an origin has."""
-    if isinstance(value, LongObject):
-        members = zip(range(100), value.items(), strict=False)
-        return {key: _whole(inner) for _, (key, inner) in members}
-    if hasattr(value, "__next__"):
-        return [_whole(inner) for _, inner in zip(range(100), value, strict=False)]
-    return value
 
 
 def _origin(key: str, value: Any) -> FlatRow:

@@ -48,10 +48,12 @@ class RecordLayout:
 
 def find_layout(name: str, root: Branch, options: LoadOptions) -> RecordLayout:
     top = Place((), root, options.time_field)
-    if options.records:
+    if options.records and options.records != _empty_list_in(top):
         return RecordLayout(root, frozenset([_named_path(name, top, options.records)]))
     places = _innermost(top)
     best = max(places, key=_weight)
+    if (best is top or not best.is_dated) and (key := _empty_list_in(top)):
+        return RecordLayout(root, frozenset([(key,)]))
     if _is_overruled(top, best, options):
         return RecordLayout(root, frozenset([()]))
     chosen = [place for place in places if place is best or _is_alike(place, best)]
@@ -63,12 +65,12 @@ def find_layout(name: str, root: Branch, options: LoadOptions) -> RecordLayout:
     return RecordLayout(root, paths, left_out, replies)
 
 
-def has_flat_records(root: Branch, options: LoadOptions) -> bool:
+def has_flat_records(root: Branch, options: LoadOptions, *, if_dated: bool) -> bool:
     """Whether the top-level objects seen so far are records, so that no more need be seen."""
     if options.records:
         return options.records == "."
     top = Place((), root, options.time_field)
-    return _innermost(top)[0] is top
+    return _innermost(top)[0] is top and (top.is_dated or not if_dated)
 
 
 def _lists_in(place: Place) -> Iterator[Place]:
@@ -90,31 +92,47 @@ def _innermost(place: Place) -> list[Place]:
 
 
 def _is_envelope(outer: Place, inner: Place) -> bool:
-    is_whole_file = not outer.path and outer.branch.objects == 1 and not outer.branch.is_list
+    """Whether `outer` only holds records. An article holds lists too, of authors or comments."""
     if not inner.is_dated:
-        return is_whole_file and not outer.is_dated
+        return outer.is_whole_file and not outer.is_dated
     steps = inner.path[len(outer.path) :]
-    # An article may hold a list too, of its authors or its comments.
-    has_body = any(
-        ".".join(steps).startswith(column_names.parent_of(name))
-        and not (is_whole_file and column_names.key_of(name) in ("message", "msg"))
-        for name in outer.bodies
-    )
-    if has_body and (outer.is_dated or not (inner.bodies or is_whole_file)):
-        return False
-    if is_whole_file:
-        return not (inner.is_side_table and outer.has_own_time and outer.bodies)
-    if inner.is_side_table and outer.is_dated:
-        return False
-    # A list of one is a way to nest fields.
+    bodies = [name for name in outer.bodies if not column_names.is_of_related(name)]
+    near = [name for name in bodies if ".".join(steps).startswith(column_names.parent_of(name))]
+    if outer.is_whole_file:
+        # An API's answer has a message.
+        is_article = any(column_names.key_of(name) not in ("message", "msg") for name in near)
+        return not (outer.is_dated and (is_article or (bodies and inner.is_side_table)))
+    # A list that never has a second item is only a way to nest fields.
     has_several = inner.branch.objects > outer.branch.objects or inner.branch.most_together > 1
-    if not outer.has_own_time:
-        if outer.named_texts and not inner.has_text:
+    if not outer.is_dated:
+        if (near and not inner.bodies) or (outer.named_texts and not inner.has_text):
             return False
-        return has_several or not (outer.is_dated or (outer.branch.is_list and not outer.path))
-    if column_names.key_of(steps[-1]) in _RECORD_LISTS:
-        return has_several and bool(inner.bodies or (inner.named_texts and not outer.named_texts))
-    return has_several and bool(inner.bodies) and not outer.has_text
+        return has_several or bool(outer.path) or not outer.branch.is_list
+    key = column_names.key_of(steps[-1])
+    # A chat may show its last message beside the list of them all.
+    if near or (bodies and not key.endswith("messages")) or inner.is_side_table or not has_several:
+        return False
+    if not outer.has_own_time:
+        return inner.has_text or not outer.named_texts
+    if key in _RECORD_LISTS:
+        return bool(inner.bodies or (inner.named_texts and not outer.named_texts))
+    return bool(inner.bodies) and not outer.has_text
+
+
+def _empty_list_in(top: Place) -> str | None:
+    """The key that would hold the records, if the file is an envelope with none."""
+    has_own_text = any("." not in name for name in top.named_texts)
+    if not top.is_whole_file or top.bodies or (top.has_own_time and has_own_text):
+        return None
+    return next(
+        (
+            key
+            for key, child in top.branch.children.items()
+            if child.is_list and not child.objects and key not in top.branch.examples
+            if column_names.key_of(key) in _RECORD_LISTS
+        ),
+        None,
+    )
 
 
 def _weight(place: Place) -> tuple[bool, float]:
@@ -126,7 +144,7 @@ def _weight(place: Place) -> tuple[bool, float]:
 
 def _is_overruled(top: Place, best: Place, options: LoadOptions) -> bool:
     """Whether an option names a column as the top-level objects have it, and not as `best` does."""
-    if best is top or (top.branch.objects == 1 and not top.branch.is_list):
+    if best is top or top.is_whole_file:
         return False
     named = filter(None, [options.time_field, options.title_field, *options.text_fields])
     return any(

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -81,15 +82,15 @@ class Outline:
                 if has_room:
                     fields[key] = value
                 continue
-            step, child = self._child(branch, key)
+            step, child = self._child(branch, key, depth)
             has_room = has_room and step != ANY_KEY
             if isinstance(value, _LISTS):
                 child.is_list = True
                 first = self._visit_items(child, value, depth + 1)
                 if has_room:
                     fields |= _decoded(key, value) or {key: first}
-            elif json_values.may_be_encoded(key, value if isinstance(value, dict) else {}):
-                fields |= (has_room and _decoded(key, value)) or {}
+            elif (plain := _decoded(key, value)) is not None:
+                fields |= plain if has_room else {}
             else:
                 inner = self._visit_object(child, value, depth + 1, is_wanted=has_room)
                 if has_room:
@@ -100,9 +101,11 @@ class Outline:
             _note(branch, fields)
         return fields
 
-    def _child(self, branch: Branch, key: str) -> tuple[str, Branch]:
+    def _child(self, branch: Branch, key: str, depth: int) -> tuple[str, Branch]:
         if key not in branch.children:
-            is_full = len(branch.children) >= _MOST_KEYS or self._branches >= _MOST_BRANCHES
+            # However rich a side table is, the keys near the top are told apart.
+            is_spent = self._branches >= _MOST_BRANCHES and depth > 2
+            is_full = is_spent or len(branch.children) >= _MOST_KEYS
             key = ANY_KEY if is_full or _ID_KEY.search(key) else key
             if key not in branch.children:
                 branch.children[key] = Branch()
@@ -112,7 +115,8 @@ class Outline:
 
 def _decoded(key: str, value: Any) -> dict[str, Any] | None:
     if isinstance(value, (list, dict)) and json_values.may_be_encoded(key, value):
-        return json_values.decoded(key, value)
+        with suppress(RecursionError):  # Its row will be rejected for that.
+            return json_values.decoded(key, value)
     return None
 
 

@@ -16,7 +16,7 @@ from burstline_indexer.readers.limits import (
 
 _BLOCK_CHARS = 2**16
 # People leave comments, code fences and trailing commas around their records.
-_BETWEEN = re.compile(r"(?:[\s,\ufeff]+|(?://|```)[^\r\n]*)*+")
+_BETWEEN = re.compile(r"(?:[\s,;\ufeff]+|(?://|```)[^\r\n]*)*+")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Unlike the fast decoder, this one takes NaN, raw tabs, and an emoji that was cut in half.
@@ -105,6 +105,8 @@ class JsonStream:
             return self.value()
         if depth > MAX_NESTING:
             raise self.error(TOO_DEEP)
+        if len(self._text) - self._at < _BLOCK_CHARS:  # So that a short value is never lazy.
+            self._read_more()
         try:
             value, end = decode_leniently(self._text, self._at)
         except RecursionError:

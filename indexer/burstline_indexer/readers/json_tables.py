@@ -28,10 +28,12 @@ from burstline_indexer.readers.text import TextFile
 
 _COMMENTS = ("//", "```", "#")
 _LINES_COMPARED = 20
-_VALUES_JUDGED = 100  # If this many at the top level are records, the file has no envelopes.
+# If this many values at the top level are records, the file has no envelopes. It takes more to
+# tell that of values with no time, which may be pages that came back empty.
+_DATED_VALUES, _UNDATED_VALUES = 100, 10_000
 _BULK_ACTION = re.compile(r'\{ ?"(?:index|create)" ?: ?\{(?: ?"(?:_\w+|routing)"[^{}]*)? ?\} ?\}')
 # An archive that a browser can open gives its JSON to a variable.
-_ASSIGNMENT = re.compile(r"\ufeff?window(?:\.[\w$]{1,80}){1,9} ?= ?(?=[\[{])")
+_ASSIGNMENT = re.compile(r"\ufeff?window(?:\.[\w$]{1,80}){1,9} ?= ?(?=[\[{]\s*(?:[\]{\"]|$))")
 
 
 def json_table(text: TextFile, options: LoadOptions) -> InputTable | None:
@@ -135,7 +137,9 @@ def _layout_of(text: TextFile, options: LoadOptions, in_lines: bool) -> RecordLa
                     outline.add(value)
                     pass_over(value)
                     count += 1
-                    if count == _VALUES_JUDGED and has_flat_records(outline.root, options):
+                    if count in (_DATED_VALUES, _UNDATED_VALUES) and has_flat_records(
+                        outline.root, options, if_dated=count == _DATED_VALUES
+                    ):
                         return find_layout(text.file.name, outline.root, options)
             except BrokenJsonError:
                 if not in_lines:  # A broken line is rejected when the rows are read.

@@ -20,6 +20,7 @@ _SIDE_LISTS = column_names.names(
 )
 _STATUS = re.compile(r"(?:ok|(?:request |query )?success\w*|done)\W?", re.IGNORECASE)
 _PROSE_WORDS = 5
+_TIME_WORDS = column_names.TIME_WORDS | column_names.YEAR
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,10 @@ class Place:
         return bool(self.named_texts) or any(len(text.split()) >= _PROSE_WORDS for text in texts)
 
     @property
+    def is_whole_file(self) -> bool:
+        return not self.path and self.branch.objects == 1 and not self.branch.is_list
+
+    @property
     def is_side_table(self) -> bool:
         keys = [column_names.key_of(key) for key in self.path]
         return not SIDE_SECTIONS.isdisjoint(keys) or not _SIDE_LISTS.isdisjoint(keys[-1:])
@@ -102,10 +107,11 @@ class Place:
 
 def _is_time(name: str, value: object) -> bool:
     """Under a name such as `date`, any spelling will do, since `date_format` may explain it."""
-    if not column_names.is_time_name(column_names.unwrapped(name)):
+    words = column_names.words_of(column_names.unwrapped(name))
+    if _TIME_WORDS.isdisjoint(words) and not name.lower().endswith(("date", "timestamp")):
         return is_date_cell(value)
     if isinstance(value, str):
         return sum(map(str.isdecimal, value)) >= 4 and len(value) <= 80
     # A duration is smaller than an epoch, though not than a year or a spreadsheet's date.
-    is_plain = column_names.key_of(name) in column_names.TIME | column_names.YEAR
+    is_plain = column_names.key_of(name) in column_names.TIME | column_names.YEAR or "date" in name
     return isinstance(value, (int, float)) and abs(value) >= (1000 if is_plain else 1e7)

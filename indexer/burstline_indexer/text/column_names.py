@@ -30,6 +30,7 @@ BODY = _PLAIN_BODY | names(
 LESSER_BODY = _SUMMARY | names(
     "snippet excerpt comment review post transcript speech log line subject"
 )
+EVENT_NAME = "eventname"  # A title of last resort, which stays a column for filters too.
 OTHER_BODY = names("contents textpayload textoriginal textdisplay")
 ID = (
     "id", "idstr", "uuid", "guid", "articleid", "docid", "documentid", "tweetid", "postid",
@@ -43,7 +44,7 @@ TIME_WORDS = TIME | names(
 BOOKKEEPING_WORDS = names(
     "retrieved accessed access scraped scrape crawled crawl fetched downloaded exported export "
     "ingested ingest imported indexed loaded collected added birth download retrieval ingestion "
-    "deposited boot boottime monotonic uptime"
+    "fetch harvested deposited boot boottime monotonic uptime"
 )
 EDIT_WORDS = names(
     "updated update modified edited edit changed revised closed merged resolved deleted pushed "
@@ -52,9 +53,12 @@ EDIT_WORDS = names(
 # A record may describe these beside itself, each with a time or a text of its own.
 RELATED_WORDS = names(
     "author user account owner profile sender creator actor member channel session thread parent "
-    "reply replies quoted retweeted referenced reference license includes committer"
+    "reply replies quote quoted retweet retweeted referenced reference license includes committer"
 )
 _KNOWN = TIME_WORDS.union(YEAR, TITLE, BODY, LESSER_BODY, ID)
+
+# What lies under these keys is the record's own.
+OWN_PARENTS = ("meta.", "metadata.", "dates.", "headline.")
 
 # Keys that only say how the value under a name is written, as in `content.rendered`.
 _WRAPPERS = re.compile(
