@@ -429,6 +429,31 @@ FORMS = {
         {"timestamp": iso(DOWNLOADED), "message": "OK", "data": each(plain, x)}
         for x in in_threes(ps)
     ),
+    "pages with a message": lambda ps: lines(
+        {"time": iso(DOWNLOADED), "message": "Found some", "results": each(plain, x)}
+        for x in in_threes(ps)
+    ),
+    "dated channels": lambda ps: pretty(
+        [
+            {"created": iso(LONG_AGO), "purpose": BIO, "history": each(plain, x)}
+            for x in in_threes(ps)
+        ]
+    ),
+    "collected posts": lambda ps: lines(
+        {"timestamp": iso(DOWNLOADED), "post": {"created_at": p.iso, "text": p.text}} for p in ps
+    ),
+    "previews": lambda ps: lines(
+        plain(p) | ({"text": p.cut, "body": p.text} if p.n % 2 else {}) for p in ps
+    ),
+    "telegram bot": lambda ps: lines(
+        {"message": {"chat": {"title": "A chat"}, "date": p.s, "text": p.text}} for p in ps
+    ),
+    "day first and epoch in csv": lambda ps: (
+        "Date,Time,Unix time,Message\n"
+        + "".join(
+            f"{p.local[8:10]}/{p.local[5:7]}/2024,{p.local[11:]},{p.s},{p.text}\n" for p in ps
+        )
+    ),
     "conversations": lambda ps: pretty(
         [
             {"title": "A talk", "created_at": iso(LONG_AGO), "messages": each(plain, x)}

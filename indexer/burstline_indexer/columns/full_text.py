@@ -31,6 +31,10 @@ def is_plainly_full(column: str) -> bool:
     return is_full_form(column) and bool(words & _FULL_WORDS) and not words & _REPOST_WORDS
 
 
+def is_cut(text: str) -> bool:
+    return _before_ellipsis(text) != text
+
+
 def continues(cut: str, whole: str) -> bool:
     """Whether one text is the start of another. Their links and first mentions may differ."""
     kept = _before_ellipsis(cut)
@@ -44,7 +48,7 @@ def fullest(text: str, fields: FlatRow, columns: list[str]) -> str:
     """The longest form of a text among a row's columns; the text itself if none of them is one."""
     marker = found[0] if (found := _REPOST.match(text)) else ""
     cut, forms = text.removeprefix(marker), []
-    for column in filter(is_full_form, columns):
+    for column in columns:
         held = fields[column]
         if not _REPOST_WORDS.isdisjoint(column_names.path_words(column)):
             posts = map(str, as_list(held)) if marker else ()

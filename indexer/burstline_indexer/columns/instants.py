@@ -1,11 +1,13 @@
 """Finds a column that gives as an instant what another gives as a local time."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from burstline_indexer.columns.sample import Sample
 from burstline_indexer.dates.columns import has_clock, moment_or_none
-from burstline_indexer.dates.values import DateStyle, in_utc
+from burstline_indexer.dates.values import DAY_FIRST, MONTH_FIRST, DateStyle, instant_of
 from burstline_indexer.storage.schema import TIME
 from burstline_indexer.text import column_names
 
@@ -51,7 +53,8 @@ def instant_beside(
         other: _certainty(other, sample.columns[other], style)
         for other in others
         if other != column
-        and column_names.parent_of(other) == column_names.parent_of(column)
+        and column_names.parent_of(other)
+        in (column_names.parent_of(column), *column_names.OWN_PARENTS)
         and (event_words(other) == events or (is_plain_time(other) and is_plain_time(column)))
     }
     # A zone or an epoch settles it, unless the same name is there again with "utc".
@@ -96,13 +99,13 @@ def _offsets(
 
 
 def _gap(local: object, instant: object, style: DateStyle) -> timedelta | None:
-    one, other = moment_or_none(local, style), moment_or_none(instant, style)
-    if one is None or other is None:
-        return None
-    try:
-        return in_utc(other, UTC, days_only=False) - in_utc(one, UTC, days_only=False)
-    except ValueError:
-        return None
+    """It is not yet known whether the day or the month comes first, so the closer is taken."""
+    gaps = []
+    for order in [style.format] if style.format else [DAY_FIRST, MONTH_FIRST]:
+        with suppress(ValueError):
+            in_order = replace(style, format=order, zone=UTC)
+            gaps.append(instant_of(instant, in_order) - instant_of(local, in_order))
+    return min(gaps, key=abs, default=None)
 
 
 def _is_offset(gap: timedelta, is_daily: bool) -> bool:

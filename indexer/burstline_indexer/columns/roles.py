@@ -7,7 +7,8 @@ from datetime import UTC
 from burstline_indexer.columns.instants import is_named_utc
 from burstline_indexer.columns.joined import joined_columns
 from burstline_indexer.columns.sample import Sample
-from burstline_indexer.columns.text import choose_body, choose_stand_ins, choose_title
+from burstline_indexer.columns.stand_ins import choose_stand_ins
+from burstline_indexer.columns.text import choose_body, choose_title, summary_beside
 from burstline_indexer.columns.time import choose_time, time_value
 from burstline_indexer.dates.columns import fit_style
 from burstline_indexer.dates.values import DateStyle
@@ -63,6 +64,8 @@ def choose_roles(
         others = [column for column in free if column.casefold() != (title or "").casefold()]
         body = choose_body(sample, others, title)
         stand_ins = choose_stand_ins(sample, others, body)
+        if title and len(body) == 1 and not stand_ins:
+            body += summary_beside(sample, others, body[0])
         texts = list(filter(None, [title, *body, *stand_ins]))
     return ColumnRoles(
         time=time,

@@ -46,6 +46,10 @@ class Sample:
                 return spelling if spelling in alike else alike[0]
         raise self.lacks(f"no values in a column {wanted!r}", option, is_given=True)
 
+    def is_in_list(self, column: str) -> bool:
+        """Whether a column is a field of the objects in a list, such as attachments."""
+        return "." in column and isinstance(self.columns[column][0], list)
+
     def lacks(self, what: str, option: str, *, is_given: bool = False) -> NoArticlesError:
         advice = f"Change `{option}` to" if is_given else f"Give `{option}`"
         return NoArticlesError(

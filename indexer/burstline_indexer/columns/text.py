@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from burstline_indexer.columns.full_text import continues, fullest, is_full_form, is_plainly_full
+from burstline_indexer.columns.full_text import continues, is_cut, is_full_form
 from burstline_indexer.columns.sample import Sample, best_ranked
 from burstline_indexer.readers.rows import text_of
 from burstline_indexer.text import column_names
@@ -12,7 +12,9 @@ from burstline_indexer.text import column_names
 _WORD = re.compile(r"(?<!\S)[^\w\s]*([^\W\d]+(?:['’-][^\W\d]+)*)[^\w\s]*(?!\S)")
 _WIDE_LETTER = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")
 _PROSE_LETTERS = 40  # Less than this, beside a title, is a label or a name.
-_MARKUP_WORDS = column_names.names("display rendered html formatted")
+_ATTACHMENT_WORDS = column_names.names(
+    "media embed embeds oembed card preview webpage link attachment attachments music chat"
+)
 _CLEAR_LEAD = 2  # A column with this many times the letters of any other is the text.
 
 
@@ -42,7 +44,7 @@ def choose_title(sample: Sample, among: Collection[str]) -> str | None:
 def choose_body(sample: Sample, among: Collection[str], title: str | None) -> list[str]:
     if title and not column_names.is_of_related(title):
         among = [column for column in among if not _is_detail(sample, column, title)]
-    letters = {column: _mean_letters(sample, column) for column in among}
+    letters = {column: mean_letters(sample, column) for column in among}
     most = max(letters.values(), default=0)
     own = (count for column, count in letters.items() if not column_names.is_of_related(column))
     least = max(own, default=most) / 20
@@ -52,11 +54,15 @@ def choose_body(sample: Sample, among: Collection[str], title: str | None) -> li
         is_plain = column_names.key_of(name) in ("body", "text", "message") and "." not in name
         # "content" may hold a kind and "article" a number, so they must also look like text.
         if tier is not None and (is_plain or letters[column] > least):
-            is_sparse = len(sample.columns[column]) < len(sample.rows) / 10
-            is_formatted = not _MARKUP_WORDS.isdisjoint(column_names.words_of(name))
-            is_list = "." in name and isinstance(sample.columns[column][0], list)
-            is_related = column_names.is_of_related(column)
-            ranks[column] = (is_sparse, is_related, tier, name.count("."), is_formatted, is_list)
+            ranks[column] = (
+                len(sample.columns[column]) < len(sample.rows) / 10,
+                column_names.is_of_related(column),
+                tier,
+                name.count("."),
+                column_names.is_markup_name(name),
+                not column_names.is_body_name(name),
+                sample.is_in_list(column),
+            )
     choices = best_ranked(ranks)
     if not choices:
         if most == 0 and not title:
@@ -73,41 +79,30 @@ def choose_body(sample: Sample, among: Collection[str], title: str | None) -> li
     # The same text twice, as in `message` and `message.keyword`, is not ambiguous; nor is a text
     # beside its start.
     longest = max(choices, key=letters.__getitem__)
-    if not all(_is_within(sample, other, longest) for other in choices):
-        raise sample.undecided("text", choices, "text_fields")
-    return [longest]
+    if all(is_within(sample, other, longest) for other in choices):
+        return [longest]
+    commonest = max(choices, key=lambda column: len(sample.columns[column]))
+    if all(is_within(sample, commonest, other, where_both=True) for other in choices):
+        return [commonest]  # The others will stand in for it.
+    raise sample.undecided("text", choices, "text_fields")
 
 
-def choose_stand_ins(sample: Sample, among: Collection[str], body: list[str]) -> list[str]:
-    """The columns that hold the text in some rows: its full form, or that of rows with none."""
-    beside_body = {
-        name for fields in sample.rows if not fields.keys().isdisjoint(body) for name in fields
-    }
-
-    def stands_in(column: str) -> bool:
-        if column not in beside_body:
-            is_own = column_names.body_tier(column) in (0, 1) and not column_names.is_of_related(
-                column
-            )
-            return is_own or is_full_form(column)
-        return is_plainly_full(column) or (
-            is_full_form(column) and _completes(sample, column, body[0])
-        )
-
-    others = (column for column in among if body and column not in body)
-    return [column for column in others if stands_in(column) and _mean_letters(sample, column)]
-
-
-def _completes(sample: Sample, column: str, body: str) -> bool:
-    texts = ((text_of(fields.get(body)), fields) for fields in sample.rows if column in fields)
-    return any(
-        text == fields[column] or text.startswith("RT @") or fullest(text, fields, [column]) != text
-        for text, fields in texts
-    )
+def summary_beside(sample: Sample, among: Collection[str], body: str) -> list[str]:
+    """A news service may give only the start of each body, and a summary that says more."""
+    values = sample.columns[body]
+    if sum(is_cut(text_of(value)) for value in values) <= len(values) / 2:
+        return []
+    return [
+        column
+        for column in among
+        if column != body
+        and column_names.key_of(column) in column_names.SUMMARY
+        and is_beside(column, body)
+    ][:1]
 
 
 def wordy_columns(sample: Sample, letters: float = _PROSE_LETTERS) -> list[str]:
-    return [column for column in sample.columns if _mean_letters(sample, column) >= letters]
+    return [column for column in sample.columns if mean_letters(sample, column) >= letters]
 
 
 def is_beside(column: str, body: str) -> bool:
@@ -119,39 +114,47 @@ def _heads_something_else(sample: Sample, title: str, bodies: list[str]) -> bool
     """The title of an envelope, an attachment or a link does not head a message."""
     if title.startswith("parent."):
         return True
-    if not bodies or title.startswith(column_names.OWN_PARENTS):
+    if title.startswith(column_names.OWN_PARENTS):
         return False
+    if not bodies:
+        return _is_attached(title) and any("." not in name for name in wordy_columns(sample))
     main = min(bodies, key=lambda body: (not _is_common(sample, body), body.count(".")))
     return not is_beside(title, main) and (
         not _is_common(sample, title)
         or column_names.is_of_related(title)
-        or isinstance(sample.columns[title][0], list)
+        or sample.is_in_list(title)
+        or _is_attached(title)
     )
 
 
 def _is_detail(sample: Sample, column: str, title: str) -> bool:
     """Whether a column describes a record's author, labels or references, and not the record."""
     return column_names.is_of_related(column) or (
-        column_names.body_tier(column) == 3
+        column_names.key_of(column) in column_names.SUMMARY
         and not is_beside(column, title)
-        and isinstance(sample.columns[column][0], list)
+        and (sample.is_in_list(column) or _is_attached(column))
     )
+
+
+def _is_attached(column: str) -> bool:
+    return not _ATTACHMENT_WORDS.isdisjoint(column_names.path_words(column_names.parent_of(column)))
 
 
 def _is_common(sample: Sample, column: str) -> bool:
     return len(sample.columns[column]) >= len(sample.rows) / 2
 
 
-def _is_within(sample: Sample, cut: str, whole: str) -> bool:
+def is_within(sample: Sample, cut: str, whole: str, *, where_both: bool = False) -> bool:
+    """Whether in each row one column has the text of another, or its start."""
     return all(
         fields[cut] == fields.get(whole)
         or continues(text_of(fields[cut]), text_of(fields.get(whole)))
         for fields in sample.rows
-        if cut in fields
+        if cut in fields and (whole in fields or not where_both)
     )
 
 
-def _mean_letters(sample: Sample, column: str) -> float:
+def mean_letters(sample: Sample, column: str) -> float:
     """Letters of words per row. A Chinese, Japanese or Korean character says as much as two."""
     values = sample.columns[column]
     texts = [

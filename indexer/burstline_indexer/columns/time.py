@@ -3,37 +3,42 @@
 import re
 from collections.abc import Iterable
 
-from burstline_indexer.columns.instants import event_words, instant_beside, is_plain_time
-from burstline_indexer.columns.sample import NoArticlesError, Sample, best_ranked
+from burstline_indexer.columns.instants import (
+    instant_beside,
+    is_named_utc,
+)
+from burstline_indexer.columns.sample import NoArticlesError, Sample
+from burstline_indexer.columns.time_ranks import (
+    VALUES_TRIED,
+    TimeRank,
+    first_choices,
+    likeliest,
+    share_parsed,
+    time_ranks,
+)
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.dates.columns import has_clock, moment_or_none
-from burstline_indexer.dates.values import DateStyle, instant_of, moment_of, number_in
+from burstline_indexer.dates.values import DateStyle, instant_of, moment_of
 from burstline_indexer.readers.rows import FlatRow, spelling_in
-from burstline_indexer.storage.schema import TIME
 from burstline_indexer.text import column_names
 
 _CLOCK_ALONE = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)?\s?([AP]M)?\s?(Z|[A-Z]+|[+-][\d:]+)?", re.I)
-_VALUES_TRIED = 60
-_ARRIVAL_WORDS = column_names.names(
-    "received receive observed processed inserted saved seen captured"
-)
-_ORIGIN_WORDS = column_names.names("created creation joined join registered since")
-# Of a work's several dates, the first of these is the one that is cited.
-_PUBLICATION_WORDS = ("published", "publication", "issued", "posted")
 
 
 def choose_time(sample: Sample, wanted: str | None, style: DateStyle) -> tuple[str, ...]:
     """The time's columns: one timestamp; a date and a time of day; or year, month and day."""
-    ranks = {} if wanted else _ranks(sample, style)
+    ranks = {} if wanted else time_ranks(sample, style)
     column = sample.named(wanted, "time_field") if wanted else _guess(sample, ranks, style)
-    if _share_parsed(sample.columns[column], style) == 0:
+    if share_parsed(sample.columns[column], style) == 0:
         raise _unreadable(sample, column, style, UsageError)
     return _at_its_best(sample, column, ranks, style)
 
 
 def may_have_time(sample: Sample) -> bool:
     """Whether a column holds dates, or is named as if it did."""
-    return any(map(column_names.is_time_name, sample.columns)) or bool(_ranks(sample, DateStyle()))
+    return any(map(column_names.is_time_name, sample.columns)) or bool(
+        time_ranks(sample, DateStyle())
+    )
 
 
 def time_value(fields: FlatRow, columns: tuple[str, ...]) -> object:
@@ -62,8 +67,8 @@ def _at_its_best(
     return (instant,) if instant else columns
 
 
-def _guess(sample: Sample, ranks: dict[str, tuple[int, ...]], style: DateStyle) -> str:
-    choices = best_ranked(ranks)
+def _guess(sample: Sample, ranks: dict[str, TimeRank], style: DateStyle) -> str:
+    choices = first_choices(sample, ranks, style)
     if not choices:
         for column in sample.columns:
             if column_names.key_of(column) in column_names.TIME:
@@ -72,7 +77,7 @@ def _guess(sample: Sample, ranks: dict[str, tuple[int, ...]], style: DateStyle) 
     if finest := _agreed(sample, choices, style):
         return finest
     best = (_at_its_best(sample, column, ranks, style)[0] for column in choices)
-    choices = _likeliest(list(dict.fromkeys(best)))
+    choices = likeliest(list(dict.fromkeys(best)))
     if finest := _agreed(sample, choices, style):
         return finest
     raise sample.undecided("time", choices, "time_field")
@@ -87,71 +92,10 @@ def _agreed(sample: Sample, choices: list[str], style: DateStyle) -> str | None:
     return finest if all(_agree(sample, finest, other, style) for other in others) else None
 
 
-def _likeliest(choices: list[str]) -> list[str]:
-    """Of times that differ, those that their names put first."""
-    for word in _PUBLICATION_WORDS:
-        if published := [column for column in choices if event_words(column) == {word}]:
-            return published
-    rest = [column for column in choices if _ARRIVAL_WORDS.isdisjoint(event_words(column))]
-    # The time of arrival yields to `timestamp`, but not to "Date sent to company".
-    return rest if rest and all(map(is_plain_time, rest)) else choices
-
-
-def _ranks(sample: Sample, style: DateStyle) -> dict[str, tuple[int, ...]]:
-    bodies = filter(column_names.is_body_name, sample.columns)
-    body_depth = min((column_names.parent_of(body).count(".") for body in bodies), default=0)
-    ranks = {column: _rank(sample, column, style, body_depth) for column in sample.columns}
-    return {column: rank for column, rank in ranks.items() if rank}
-
-
-def _rank(sample: Sample, column: str, style: DateStyle, body_depth: int) -> tuple[int, ...] | None:
-    """Lower is likelier; None for a column that holds no times."""
-    values, name = sample.columns[column], column_names.unwrapped(column)
-    key, words = column_names.key_of(name), set(column_names.words_of(name))
-    is_year = bool(words & column_names.YEAR)
-    is_named = (
-        key in column_names.TIME
-        or bool(words & column_names.TIME_WORDS)
-        or key.endswith(("date", "timestamp"))
-        or column.endswith((".date-parts", ".$date"))
-    )
-    numbers = [number for value in values if (number := number_in(value)) is not None]
-    if len(numbers) > len(values) / 2 and not is_year and not style.format:
-        # Counts and ids are numbers too, and "response_time" holds no spreadsheet dates.
-        may_be_small = key in column_names.TIME or "date" in column.lower() or "published" in key
-        if not is_named or (not may_be_small and max(map(abs, numbers)) < 1e7):
-            return None
-    if _share_parsed(values, style) < (0.25 if is_named or is_year else 0.8):
-        return None
-    all_words = column_names.path_words(name)
-    depth = name.count(".") - name.startswith(column_names.OWN_PARENTS)
-    if column == TIME:
-        tier = 0
-    elif is_year:
-        tier = 3 if words.intersection(_PUBLICATION_WORDS) else 5
-    elif not is_named:
-        tier = 5
-    elif all_words & column_names.EDIT_WORDS:
-        tier, depth = 4, max(depth, body_depth)  # It yields to a time beside a nested text.
-    else:
-        tier = 1 if key in column_names.TIME else 2
-    # `user_created` is when an account was made, but `reply_date` is the date of a reply.
-    is_of_another = column_names.is_of_related(name) or bool(
-        words & column_names.RELATED_WORDS and words & _ORIGIN_WORDS
-    )
-    is_aside = is_of_another or bool(all_words & column_names.BOOKKEEPING_WORDS)
-    return len(values) < len(sample.rows) / 2, is_aside, is_of_another, depth, tier, name.count(".")
-
-
-def _share_parsed(values: list[object], style: DateStyle) -> float:
-    tried = values[:: 1 + len(values) // _VALUES_TRIED]
-    return sum(moment_or_none(value, style) is not None for value in tried) / len(tried)
-
-
 def _agree(sample: Sample, finest: str, other: str, style: DateStyle) -> bool:
     """Whether two columns give the same instants, or the same days if `other` has only dates."""
     same_instant = has_clock(sample.columns[other], style)
-    for fields in sample.rows[:_VALUES_TRIED]:
+    for fields in sample.rows[:VALUES_TRIED]:
         try:
             one, two = (instant_of(fields.get(column), style) for column in (finest, other))
         except ValueError:
@@ -177,8 +121,9 @@ def _with_other_parts(sample: Sample, column: str, style: DateStyle) -> tuple[st
             and _qualifier_of(name) in ("", _qualifier_of(column))
             and _CLOCK_ALONE.fullmatch(str(values[len(values) // 2]))
         ]
+        options.sort(key=lambda columns: is_named_utc(columns[1]) != is_named_utc(column))
     for columns in options:
-        values = [time_value(fields, columns) for fields in sample.rows[:_VALUES_TRIED]]
+        values = [time_value(fields, columns) for fields in sample.rows[:VALUES_TRIED]]
         if sum(moment_or_none(value, style) is not None for value in values) > len(values) / 2:
             return columns
     return (column,)

@@ -40,7 +40,7 @@ def has_columns_of(columns: Collection[str], roles: ColumnRoles) -> bool:
 
 def possible_texts(sample: Sample) -> frozenset[str] | None:
     """A table's columns of phrases, attachments aside. None if a column is named as its text."""
-    own = [name for name in sample.columns if not _is_in_list(sample, name)]
+    own = [name for name in sample.columns if not sample.is_in_list(name)]
     if any(column_names.is_body_name(name) or _is_named_text(name) for name in own):
         return None
     return frozenset(wordy_columns(sample, _PHRASE_LETTERS)).intersection(own)
@@ -91,7 +91,7 @@ def _has_messages(sample: Sample) -> bool:
     is_directory = _names_each_row(sample)
     wordy = wordy_columns(sample, _PHRASE_LETTERS)
     for name in sample.columns:
-        if column_names.is_of_related(name) or _is_in_list(sample, name):
+        if column_names.is_of_related(name) or sample.is_in_list(name):
             continue
         is_own = column_names.parent_of(name).count(".") <= depth
         if is_own and column_names.is_body_name(name):
@@ -114,10 +114,6 @@ def _names_each_row(sample: Sample) -> bool:
 def _is_named_text(column: str) -> bool:
     is_named = column_names.body_tier(column) is not None or column_names.is_title_name(column)
     return is_named and "." not in column
-
-
-def _is_in_list(sample: Sample, column: str) -> bool:
-    return "." in column and isinstance(sample.columns[column][0], list)
 
 
 def _name_words(file: InputFile) -> list[str]:

@@ -16,6 +16,9 @@ _RECORD_LISTS = column_names.names(
     "data results items records rows entries hits docs documents articles posts tweets statuses "
     "messages chatmessages events logevents logs logrecords children edges nodes"
 )
+_DETAIL_LISTS = column_names.names("comments replies answers reviews notes updates revisions")
+_ANSWER_KEYS = frozenset(("message", "msg"))  # An API's answer has one, and is still no article.
+_PAGE_RECORDS = 10
 _SLIGHT = 0.01  # What an object of a side table, or one with no text, counts for beside a record.
 _LISTED = 5
 
@@ -99,8 +102,7 @@ def _is_envelope(outer: Place, inner: Place) -> bool:
     bodies = [name for name in outer.bodies if not column_names.is_of_related(name)]
     near = [name for name in bodies if ".".join(steps).startswith(column_names.parent_of(name))]
     if outer.is_whole_file:
-        # An API's answer has a message.
-        is_article = any(column_names.key_of(name) not in ("message", "msg") for name in near)
+        is_article = any(column_names.key_of(name) not in _ANSWER_KEYS for name in near)
         return not (outer.is_dated and (is_article or (bodies and inner.is_side_table)))
     # A list that never has a second item is only a way to nest fields.
     has_several = inner.branch.objects > outer.branch.objects or inner.branch.most_together > 1
@@ -109,8 +111,16 @@ def _is_envelope(outer: Place, inner: Place) -> bool:
             return False
         return has_several or bool(outer.path) or not outer.branch.is_list
     key = column_names.key_of(steps[-1])
+    if inner.is_side_table or not has_several:
+        return False
+    # A page may have a message about itself, but then it holds many records.
+    if inner.named_texts and inner.branch.objects >= _PAGE_RECORDS * outer.branch.objects:
+        texts = {column_names.key_of(name) for name in outer.named_texts}
+        is_text = outer.has_text and key in _DETAIL_LISTS
+        if not (texts or is_text) or (texts <= _ANSWER_KEYS and key in _RECORD_LISTS):
+            return True
     # A chat may show its last message beside the list of them all.
-    if near or (bodies and not key.endswith("messages")) or inner.is_side_table or not has_several:
+    if near or (bodies and not key.endswith("messages")):
         return False
     if not outer.has_own_time:
         return inner.has_text or not outer.named_texts

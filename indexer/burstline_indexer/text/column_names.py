@@ -18,8 +18,8 @@ YEAR = names("year yr jahr annee ano anno jaar год 年 年份 연도")
 CLOCK = names("time hour clock zeit uhrzeit heure hora ora tijd время 時刻 時間 时间 시간")
 # On an index that burstline did not make, only these fields are searched by default.
 _PLAIN_TITLE, _PLAIN_BODY = names("title headline"), names("body text content message msg")
-_SUMMARY = names("abstract description summary")
-TITLE_FIELDS, BODY_FIELDS = _PLAIN_TITLE | {"subject"}, _PLAIN_BODY | _SUMMARY
+SUMMARY = names("abstract description summary")
+TITLE_FIELDS, BODY_FIELDS = _PLAIN_TITLE | {"subject"}, _PLAIN_BODY | SUMMARY
 TITLE = _PLAIN_TITLE | names(
     "heading titel titre titulo titolo titular uberschrift заголовок タイトル 見出し 標題 标题 제목"
 )
@@ -27,11 +27,11 @@ BODY = _PLAIN_BODY | names(
     "fulltext article tweet news story selftext texte texto testo "
     "tekst inhalt nachricht contenu contenido текст 本文 内容 正文 본문 내용"
 )
-LESSER_BODY = _SUMMARY | names(
+LESSER_BODY = SUMMARY | names(
     "snippet excerpt comment review post transcript speech log line subject"
 )
 EVENT_NAME = "eventname"  # A title of last resort, which stays a column for filters too.
-OTHER_BODY = names("contents textpayload textoriginal textdisplay")
+OTHER_BODY = names("contents bodytext articlebody textpayload textoriginal textdisplay")
 ID = (
     "id", "idstr", "uuid", "guid", "articleid", "docid", "documentid", "tweetid", "postid",
     "messageid", "storyid", "recordid", "eid",
@@ -55,6 +55,7 @@ RELATED_WORDS = names(
     "author user account owner profile sender creator actor member channel session thread parent "
     "reply replies quote quoted retweet retweeted referenced reference license includes committer"
 )
+_MARKUP_WORDS = names("display rendered html formatted")
 _KNOWN = TIME_WORDS.union(YEAR, TITLE, BODY, LESSER_BODY, ID)
 
 # What lies under these keys is the record's own.
@@ -121,6 +122,10 @@ def body_tier(column: str) -> int | None:
 def is_body_name(column: str) -> bool:
     key = key_of(unwrapped(column))
     return key in BODY or key in OTHER_BODY
+
+
+def is_markup_name(column: str) -> bool:
+    return not _MARKUP_WORDS.isdisjoint(words_of(column))
 
 
 def is_title_name(column: str) -> bool:

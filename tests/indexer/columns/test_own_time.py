@@ -19,6 +19,7 @@ EPOCH = 1709287200
         {"created": OTHER, "published": OWN},
         {"download_time": OTHER, "crawl": {"date": OTHER}, "item": {"sent": OWN}},
         {"boot_time": 1700000000, "event_time": EPOCH},
+        {"fetched_at": OTHER, "author": {"date": OWN}},
         {"received_at": OTHER, "sent_at": OWN},
         {"date": "2024-03-01 15:30:00", "date_unixtime": str(EPOCH)},
         {"date": "2024-03-01 05:00", "created_at": OWN},
@@ -48,9 +49,12 @@ def test_the_year_of_publication_comes_before_the_day_of_an_edit(write):
     assert document["@timestamp"] == "1998-01-01T00:00:00.000Z"
 
 
-def test_times_whose_names_do_not_decide_are_listed(load, write):
-    file = write(f"Date received,Date sent to company,text\n{OWN},{OTHER},A complaint\n")
-    assert "'Date received', 'Date sent to company'" in load.refusal(file)
+@pytest.mark.parametrize(
+    "names", [("Date received", "Date sent to company"), ("Posted date", "Purchase date")]
+)
+def test_times_whose_names_do_not_decide_are_listed(load, write, names):
+    file = write(f"{','.join(names)},text\n{OWN},{OTHER},A complaint\n")
+    assert ", ".join(map(repr, names)) in load.refusal(file)
 
 
 def test_a_named_local_time_is_used(write):

@@ -74,10 +74,10 @@ def test_an_instant_is_the_same_in_any_timezone(load, write, form):
 @pytest.mark.parametrize(
     ("form", "column", "value", "count"),
     [
-        ("journald", "host", "web-1", 15),
-        ("journald", "level", "ERROR", 10),
-        ("journald", "service", "shop", 29),
-        ("journald", "service", "shop.service", 1),
+        ("journald", "host.name", "web-1", 15),
+        ("journald", "log.level", "ERROR", 10),
+        ("journald", "service.name", "shop", 29),
+        ("journald", "service.name", "shop.service", 1),
         ("telegram account", "parent.name", "chat 2", 10),
         ("messenger", "parent.title", "chat", 30),
         ("discord", "channel.name", "general", 30),
@@ -94,7 +94,7 @@ def test_where_a_record_is_from_is_a_field(load, write, form, column, value, cou
 def test_a_journal_is_filtered_by_host_level_and_service(load_anywhere, write, burstline_cli):
     load_anywhere(write(FORMS["journald"](POSTS)))
     where = ["--index", load_anywhere.name, *load_anywhere.site.args, "--format", "json"]
-    query = "host:web-1 AND level:ERROR AND service:shop"
+    query = "host.name:web-1 AND log.level:ERROR AND service.name:shop"
     assert burstline_cli("detect", query, *where).json()["hits"] == 5
 
 
@@ -208,6 +208,13 @@ CUT = f"{WHOLE[:45]}… https://t.co/abcdefghijklmnopqrstuvwxyz"
 def test_a_cut_text_gives_way_to_its_full_form(write, fields, expected, before):
     rows = [*[{"time": DAY, "text": "A short one"}] * before, {"time": DAY, **fields}]
     assert bodies_of(write(rows))[-2:] == ["A short one", expected]
+
+
+def test_a_summary_is_searched_beside_a_body_that_is_always_cut(write):
+    article = {"publishedAt": DAY, "title": "A", "description": "In short", "content": WHOLE}
+    assert bodies_of(write([article])) == [WHOLE]
+    cut = f"{WHOLE}… [+2140 chars]"
+    assert bodies_of(write([article | {"content": cut}])) == [f"{cut}\n\nIn short"]
 
 
 def test_a_named_text_column_is_searched_as_it_is(write):
