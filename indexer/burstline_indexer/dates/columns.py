@@ -55,6 +55,8 @@ def moment_or_none(value: object, style: DateStyle) -> date | None:
 
 def is_spelt_date(value: object) -> bool:
     """Whether a value parses as a date and is not a bare number."""
+    if isinstance(value, str) and "\t" in value:  # A line that was split at something else.
+        return False
     return number_in(value) is None and moment_or_none(value, DateStyle()) is not None
 
 

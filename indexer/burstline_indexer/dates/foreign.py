@@ -4,7 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from burstline_indexer.dates.locales import Vocabulary, fold, tokens_in, vocabularies, without_marks
+from burstline_indexer.dates.locales import (
+    LANGUAGES,
+    Vocabulary,
+    fold,
+    tokens_in,
+    vocabulary_of,
+    without_marks,
+)
 from burstline_indexer.dates.months import (
     SHORT_WORD_CHARS,
     MonthReading,
@@ -19,6 +26,8 @@ _CLOCK = re.compile(
     r"(?:[分秒]| ?hr?s\b)?(?: ?([+-]\d\d?(?::?\d\d)?)(?![\d.]))?"
 )
 _YEAR = re.compile(r"[12]\d{3}")
+# As in a whole line of a table or a log, which is tried while its format is still unknown.
+_NOT_IN_A_DATE = re.compile(r'[;"=#@%$?!<>{}\[\]]|\S\||\d,[^\W\d]|[^\W\d],\w')
 _MOST_WORDS, _MOST_LONG_WORDS = 12, 4
 
 
@@ -29,6 +38,7 @@ class Respelt(NamedTuple):
 
 
 class _Parts(NamedTuple):
+    text: str
     numeric_date: str
     clock: re.Match[str] | None
     tokens: list[str]  # All else.
@@ -57,12 +67,13 @@ def respelt(text: str, languages: Collection[str], may_guess: bool) -> Respelt |
     if not _may_be_date(parts):
         return None
     month, named = 0, range(0)
-    candidates = list(vocabularies().values())
-    if not parts.numeric_date:
+    if parts.numeric_date:
+        candidates = list(map(vocabulary_of, LANGUAGES))
+    else:
         if not (readings := one_month(readings_of(parts.tokens), languages, may_guess)):
             return None
         month, named = readings[0].month, readings[0].places
-        candidates = [vocabularies()[each.language] for each in readings if each.places == named]
+        candidates = [vocabulary_of(each.language) for each in readings if each.places == named]
     others = {place: each for place, each in enumerate(parts.tokens) if place not in named}
     numbers = {place: each for place, each in others.items() if each.isdecimal()}
     words = {place: fold(each) for place, each in others.items() if place not in numbers}
@@ -116,7 +127,7 @@ def _parts(text: str) -> _Parts:
     clock = _CLOCK.search(rest)
     before = tokens_in(rest[: clock.start()] if clock else rest)
     after = tokens_in(rest[clock.end() :]) if clock else []
-    return _Parts(date[0] if date else "", clock, before + after, len(before))
+    return _Parts(text, date[0] if date else "", clock, before + after, len(before))
 
 
 def _may_be_date(parts: _Parts) -> bool:
@@ -127,10 +138,15 @@ def _may_be_date(parts: _Parts) -> bool:
     has_letters = words or (parts.clock and any(map(str.isalpha, parts.clock[0])))
     if not has_letters or len(words) > _MOST_WORDS or long_words > _MOST_LONG_WORDS:
         return False
+    if _NOT_IN_A_DATE.search(parts.text):
+        return False
     if any(len(each) > 2 and not _YEAR.fullmatch(each) for each in numbers):
         return False
     if parts.numeric_date:
-        return len(numbers) <= 1
+        # After a clock comes no more than "Uhr MESZ" or "de la tarde", and a zone comes last.
+        after = parts.tokens[parts.clock_place :]
+        is_short = len(after) <= 3 and all(len(word) <= 3 for word in after[:-1])
+        return len(numbers) <= 1 and is_short and (bool(parts.clock) or long_words <= 2)
     if len(numbers) == 1:
         return len(numbers[0]) == 4 and len(words) <= 3 and long_words <= 1
     return 2 <= len(numbers) <= 3

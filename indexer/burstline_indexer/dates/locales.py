@@ -1,4 +1,8 @@
-"""The words that each language writes in a date, from Babel's copy of the Unicode CLDR."""
+"""The words that each language writes in a date, from the Unicode CLDR.
+
+Any short text with numbers is tried for a month's name, so those come from ICU, which loads every
+language in a moment. The other words come from Babel, one language at a time.
+"""
 
 import functools
 import re
@@ -6,6 +10,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -18,8 +23,8 @@ LANGUAGES = (
     "lt", "lv", "mk", "ms", "nl", "no", "pl", "pt", "ro", "ru", "sk", "sl", "sq", "sr", "sv", "sw",
     "ta", "tr", "uk", "vi", "zh",
 )  # fmt: skip
-# Regions and scripts with names of their own, such as Jänner. Only Chuvash lists МСК.
-_VARIANTS = ("cv", "ar_DZ", "ar_MA", "ar_SY", "de_AT", "es_PE", "fr_CA", "sr_Latn", "zh_Hant")
+# Regions and scripts with names of their own, such as Jänner and setiembre.
+_VARIANTS = ("ar_DZ", "ar_MA", "ar_SY", "de_AT", "es_PE", "fr_CA", "sr_Latn", "zh_Hant")
 _MARKS = re.compile("[\u0300-\u036f\u061c\u064b-\u065f\u200b-\u200f\u202a-\u202e]")
 # To `re`, the vowel signs of Hindi and Tamil are no letters.
 _TOKEN = re.compile(r"\d+|(?:[^\W\d_]|[\u0900-\u0963\u0b82-\u0bd7])+")
@@ -29,11 +34,17 @@ _SHORTEST_CLIPPED = 3
 
 
 @dataclass(frozen=True)
-class Vocabulary:
-    """Words are folded, and a month's name of two words is joined."""
+class MonthNames:
+    """Names are folded, and one of two words is joined."""
 
-    months: dict[str, int]
-    clipped_months: dict[str, int]  # Abbreviations that the CLDR does not list.
+    listed: dict[str, int]
+    clipped: dict[str, int]  # Abbreviations that the CLDR lacks.
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The folded words that stand around a month's name."""
+
     weekdays: set[str]
     day_periods: dict[str, set[int]]  # The hours that a word such as "abends" covers.
     fillers: set[str]  # Such as "de", "Uhr" and "г".
@@ -59,23 +70,22 @@ def fold(word: str) -> str:
     return word.casefold().replace("ı", "i")
 
 
-@functools.cache
-def locales() -> list["Locale"]:
+def locales(language: str) -> list["Locale"]:
     from babel import Locale
 
-    return [Locale.parse(name) for name in (*LANGUAGES, *_VARIANTS)]
+    return list(map(Locale.parse, _variants(language)))
 
 
 @functools.cache
-def vocabularies() -> dict[str, Vocabulary]:
-    return {
-        language: _vocabulary([each for each in locales() if each.language == language])
-        for language in LANGUAGES
-    }
+def month_names(language: str) -> MonthNames:
+    names = {pair for variant in _variants(language) for pair in _month_names(variant)}
+    clipped = ((each, month) for name, month in names for each in _clippings(name))
+    return MonthNames(_unambiguous(names), _unambiguous(clipped))
 
 
-def _vocabulary(variants: list["Locale"]) -> Vocabulary:
-    names = [pair for locale in variants for pair in _month_names(locale)]
+@functools.cache
+def vocabulary_of(language: str) -> Vocabulary:
+    variants = locales(language)
     weekdays = {
         word
         for locale in variants
@@ -89,10 +99,7 @@ def _vocabulary(variants: list["Locale"]) -> Vocabulary:
             *others, word = sorted(_words(name), key=len)
             periods[word].update(_hours_of(locale, period))
             fillers.update(others)
-    clipped = ((each, month) for name, month in names for each in _clippings(name))
     return Vocabulary(
-        months=_unambiguous(names),
-        clipped_months=_unambiguous(pair for pair in clipped if pair[0] not in fillers),
         weekdays=weekdays,
         day_periods=dict(periods),
         fillers=fillers,
@@ -101,7 +108,6 @@ def _vocabulary(variants: list["Locale"]) -> Vocabulary:
 
 
 def _names(table: Any, widths: Iterable[str]) -> Iterator[tuple[Any, str]]:
-    """Both the form used inside a date, which is inflected, and the one that stands alone."""
     for context in ("format", "stand-alone"):
         for width in widths:
             yield from table[context][width].items()
@@ -111,15 +117,24 @@ def _words(text: str) -> list[str]:
     return [fold(token) for token in tokens_in(text)]
 
 
-def _month_names(locale: "Locale") -> Iterator[tuple[str, int]]:
-    # Hebrew and Basque join a preposition to the name.
-    joined = re.findall(r"([^\x00-\x7f\W]*)M+(?:'(\w+)')?", locale.date_formats["long"].pattern)
-    for month, name in _names(locale.months, ("wide", "abbreviated")):
-        words = _words(name)
-        if not words[0].isdecimal():  # 3月 is read as a number.
-            key = "".join(words[1:] if len(words) > 1 and len(words[0]) <= 2 else words)  # de març
-            yield key, month
-            yield from ((before + key + after, month) for before, after in joined)
+def _variants(language: str) -> list[str]:
+    return [language, *(each for each in _VARIANTS if each.startswith(f"{language}_"))]
+
+
+def _month_names(locale: str) -> Iterator[tuple[str, int]]:
+    from icu4py.messageformat import MessageFormat
+
+    forms = MessageFormat("{day,date,long}|{day,date,MMMM|MMM|LLLL|LLL}", locale)
+    for month in range(1, 13):
+        in_a_date, *names = forms.format({"day": datetime(2024, month, 15, tzinfo=UTC)}).split("|")
+        for words in map(_words, names):
+            if not words[0].isdecimal():  # 3月 is read as a number.
+                is_after_particle = len(words) > 1 and len(words[0]) <= 2 < len(words[1])  # de març
+                yield "".join(words[1:] if is_after_particle else words), month
+        # Hebrew and Basque join a preposition to the name.
+        yield from (
+            (word, month) for word in _words(in_a_date) if "".join(_words(names[0])) in word
+        )
 
 
 def _clippings(name: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from burstline_indexer.dates.locales import Vocabulary, fold, vocabularies
+from burstline_indexer.dates.locales import LANGUAGES, fold, month_names, vocabulary_of
 
 # Articles and prepositions, which the locale data lacks, are no longer than this.
 SHORT_WORD_CHARS = 4
@@ -44,10 +44,10 @@ def disagreement(readings: Sequence[MonthReading]) -> str | None:
 @functools.lru_cache(maxsize=4096)
 def _readings(words: tuple[str, ...]) -> tuple[MonthReading, ...]:
     unknown_words = {}
-    for language, vocabulary in vocabularies().items():
-        if reading := _reading(words, language, vocabulary):
+    for language in LANGUAGES:
+        if reading := _reading(words, language):
             others = (word for place, word in enumerate(words) if place not in reading.places)
-            unknown = [word for word in others if not vocabulary.knows(word)]
+            unknown = [word for word in others if not vocabulary_of(language).knows(word)]
             # In "mar 5 ago", a language that lacks "ago" must not take the weekday for the month.
             if _all_month_names().isdisjoint(unknown):
                 unknown_words[reading] = sum(len(word) > SHORT_WORD_CHARS for word in unknown)
@@ -55,26 +55,24 @@ def _readings(words: tuple[str, ...]) -> tuple[MonthReading, ...]:
     return tuple(reading for reading, count in unknown_words.items() if count == fewest)
 
 
-def _reading(words: tuple[str, ...], language: str, vocabulary: Vocabulary) -> MonthReading | None:
+def _reading(words: tuple[str, ...], language: str) -> MonthReading | None:
     found: list[MonthReading] = []
-    place = 0
+    names, place = month_names(language), 0
     while place < len(words):
         pair = "".join(word.lstrip("0") for word in words[place : place + 2])
-        is_pair = (
-            pair != words[place] and not words[place].isdecimal() and pair in vocabulary.months
-        )
+        is_pair = pair != words[place] and not words[place].isdecimal() and pair in names.listed
         name, end = (pair, place + 2) if is_pair else (words[place], place + 1)
-        if month := vocabulary.months.get(name) or vocabulary.clipped_months.get(name):
-            found.append(
-                MonthReading(language, month, name not in vocabulary.months, range(place, end))
-            )
+        if month := names.listed.get(name) or names.clipped.get(name):
+            found.append(MonthReading(language, month, name not in names.listed, range(place, end)))
         place = end
     # "mar" is both Tuesday and March in several languages.
-    certain = [each for each in found if words[each.places.start] not in vocabulary.weekdays]
+    certain = [
+        each for each in found if words[each.places.start] not in vocabulary_of(language).weekdays
+    ]
     found = certain or found[-1:]
     return found[0] if len(found) == 1 else None
 
 
 @functools.cache
 def _all_month_names() -> frozenset[str]:
-    return frozenset(name for each in vocabularies().values() for name in each.months)
+    return frozenset(name for each in LANGUAGES for name in month_names(each).listed)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from burstline_indexer.dates.foreign import one_month
-from burstline_indexer.dates.locales import fold, tokens_in, vocabularies, without_marks
+from burstline_indexer.dates.locales import LANGUAGES, fold, tokens_in, vocabulary_of, without_marks
 from burstline_indexer.dates.months import readings_of
 
 _NAME = re.compile(r"%[aAbB]")
@@ -34,7 +34,7 @@ def _with_numbers(
     """The text and the pattern, with the month as a number in brackets, and no weekday."""
     tokens = tokens_in(text)
     text, pattern = without_marks(text), without_marks(pattern)
-    candidates = list(vocabularies().values())
+    candidates: Collection[str] = LANGUAGES
     if re.search("%[bB]", pattern):
         if not (readings := one_month(readings_of(tokens), languages, may_guess)):
             return text, pattern
@@ -42,14 +42,14 @@ def _with_numbers(
         # The last one, as a weekday before it may be spelt the same.
         text = re.sub(rf"^(.*)(?<![^\W\d]){name}(?![^\W\d])\.?", rf"\1<{readings[0].month}>", text)
         pattern = re.sub(r"%[bB]\.?", "<%m>", pattern)
-        candidates = [vocabularies()[each.language] for each in readings]
+        candidates = [each.language for each in readings]
     if re.search("%[aA]", pattern):
         fixed = tokens_in(re.sub("%.", " ", pattern))
         weekday = r"\W+".join(
             word
             for word in tokens_in(text)
             if not word.isdecimal() and word not in fixed
-            if any(fold(word) in each.weekdays for each in candidates)
+            if any(fold(word) in vocabulary_of(each).weekdays for each in candidates)
         )
         text = re.sub(rf"{weekday}\.?", "<>", text, count=1) if weekday else text
         pattern = re.sub(r"%[aA]\.?", "<>", pattern)

@@ -3,10 +3,10 @@
 import functools
 import re
 from collections import Counter, defaultdict
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
-from burstline_indexer.dates.locales import locales, without_marks
+from burstline_indexer.dates.locales import LANGUAGES, locales, without_marks
 
 # The zones of RFC 2822, and other common ones, which need no locale data.
 _ZONE_HOURS = {
@@ -35,15 +35,14 @@ def zone_of(letters: str, local: datetime, home: tzinfo) -> tzinfo:
     meanings = _meanings().get(name, set())
     if len(meanings) == 1 and name not in _SHARED and not is_word:
         return _zone_on(*next(iter(meanings)), local.date())
-    if home is UTC:
-        raise ValueError(f"the zone {letters!r} needs `timezone` to say which it is")
-    raise ValueError(f"the zone {letters!r} is not one that {home} uses")
+    raise ValueError(f"the zone {letters!r} is only read where `timezone` is a place that uses it")
 
 
 @functools.cache
 def _meanings() -> dict[str, set[_Meaning]]:
     meanings: dict[str, set[_Meaning]] = defaultdict(set)
-    for locale in locales():
+    # Only Chuvash lists МСК.
+    for locale in (each for language in (*LANGUAGES, "cv") for each in locales(language)):
         for metazone, names in locale.meta_zones.items():
             short = dict(names.get("short", {}))
             # The CLDR has no French letters for Paris time. They are the initials: HEC, HNEC.

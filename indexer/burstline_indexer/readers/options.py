@@ -8,7 +8,10 @@ from burstline_indexer.core.addresses import expanded
 from burstline_indexer.core.options import encoding_option, option
 from burstline_indexer.core.times import zone_named
 
-_DATE_FORMATS = "day-first, month-first, epoch_second, epoch_millis, or a pattern like %d/%m/%Y."
+_DATE_FORMATS = (
+    "day-first, month-first, epoch_second, epoch_millis, a language like pl, "
+    "or a pattern like %d/%m/%Y."
+)
 
 
 @dataclass(frozen=True)

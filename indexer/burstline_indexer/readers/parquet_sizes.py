@@ -13,7 +13,7 @@ def check_parquet(file: InputFile, allowance: limits.Allowance) -> None:
     with open_parquet(file) as parquet:
         if parquet.metadata.num_columns > limits.MAX_TABLE_WIDTH:
             raise limits.too_wide(file.name)
-        coded = _check_footer(parquet.metadata, allowance)
+        coded = _check_footer(parquet, allowance)
     with open_parquet(file, read_dictionary=sorted({column for _, column in coded})) as parquet:
         for group, column in coded:
             for size in _coded_bytes(parquet, group, column):
@@ -25,11 +25,13 @@ def check_parquet(file: InputFile, allowance: limits.Allowance) -> None:
             limits.check_expansion(file.name, file.size, unpacked_bytes)
 
 
-def _check_footer(footer: Any, allowance: limits.Allowance) -> list[tuple[int, int]]:
+def _check_footer(parquet: Any, allowance: limits.Allowance) -> list[tuple[int, int]]:
     """Count the sizes that the file states. Returns each row group and column of coded text."""
     coded = []
-    for number in range(footer.num_row_groups):
-        group = footer.row_group(number)
+    for number in range(parquet.num_row_groups):
+        # Reading no rows raises an error for a damaged footer, where `column` aborts the process.
+        next(parquet.reader.iter_batches(0, [number], use_threads=False), None)
+        group = parquet.metadata.row_group(number)
         allowance.add_records(max(group.num_rows, 0))
         for column in range(group.num_columns):
             chunk = group.column(column)

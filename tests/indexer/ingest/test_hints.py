@@ -23,6 +23,7 @@ VALUES = {
     "--separator": [",", "::"],
     "--sheet": ["absent"],
     "--records": ["absent"],
+    "--year": ["2024", "5"],
     "--rejects": ["."],
 }
 
@@ -55,6 +56,7 @@ INPUTS = {
     "code page": dated("2024-01-01").replace("story", "crème brûlée").encode("cp1252"),
     "binary": bytes(range(256)) * 20,
     "two lists": '{"a": [{"date": "2024-01-01", "text": "A"}], "b": [{"date": "2024-01-02"}]}',
+    "no year": "Mar  3 10:00:00 web1 sshd[7]: Session opened\n" * 3,
     "workbook": workbook(),
 }
 
@@ -70,7 +72,7 @@ def asked_for(message):
 def test_requests_are_recognised(load, write):
     assert asked_for(load.refusal(write(INPUTS["open order"]))) == {"--date-format"}
     assert asked_for(load.refusal(write(INPUTS["two time columns"]))) == {"--time-field"}
-    assert "--timezone" in asked_for(load.refusal(write(INPUTS["open zone"])))
+    assert asked_for(load.refusal(write(INPUTS["binary"]))) == {"--encoding"}
 
 
 def test_every_option_with_a_value_is_tried():
@@ -85,7 +87,7 @@ def test_no_error_asks_for_an_option_that_was_given(burstline_cli, write, name):
         return "\n".join([outcome.err, *rejections])
 
     # Every option is tried on some inputs, and on the others those that their errors name.
-    is_general = name in ("good", "workbook", "two lists")
+    is_general = name in ("good", "workbook", "two lists", "no year")
     named = re.findall(r"--[a-z-]+", message())
     for flag in VALUES if is_general else dict.fromkeys([*named, "--date-format"]):
         for value in VALUES[flag]:

@@ -9,6 +9,11 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
+from burstline_indexer.core.errors import UsageError
+from burstline_indexer.readers.files import InputFile
+from burstline_indexer.readers.limits import Allowance
+from burstline_indexer.readers.parquet_sizes import check_parquet
+
 INSTANT = datetime(2024, 3, 1, 8, 30, tzinfo=UTC)
 LOCAL = datetime.fromisoformat("2024-03-01 09:30")
 
@@ -140,6 +145,18 @@ def with_a_late_page_damaged():
 def test_what_cannot_be_read_is_refused_before_anything_is_written(load, write, make, cause):
     assert cause in load.refusal(write(make()))
     assert not (load.site.target / "indices" / load.name).exists()
+
+
+def test_no_changed_byte_of_the_footer_ends_the_process(write):
+    content = stories(store_schema=False)
+    refused = 0
+    for place in range(len(content) - int.from_bytes(content[-8:-4], "little") - 8, len(content)):
+        file = InputFile("input", write(content[:place] + b"\0" + content[place + 1 :]))
+        try:
+            check_parquet(file, Allowance(file.name, file.size))
+        except UsageError:
+            refused += 1
+    assert refused > 50
 
 
 def test_a_csv_file_loads_none_of_the_heavy_libraries(write):
