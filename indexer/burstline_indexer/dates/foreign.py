@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from burstline_indexer.dates.locales import (
     LANGUAGES,
-    Vocabulary,
+    DateWords,
     fold,
     tokens_in,
     vocabulary_of,
@@ -77,7 +77,17 @@ def respelt(text: str, languages: Collection[str], may_guess: bool) -> Respelt |
     others = {place: each for place, each in enumerate(parts.tokens) if place not in named}
     numbers = {place: each for place, each in others.items() if each.isdecimal()}
     words = {place: fold(each) for place, each in others.items() if place not in numbers}
-    vocabulary = max(candidates, key=lambda each: sum(map(each.knows, words.values())))
+    # After a clock, CET is a zone and not the Croatian for Thursday.
+    capitals = {n for n in words if n >= parts.clock_place and parts.tokens[n].isupper()}
+
+    def unknown_to(each: DateWords) -> dict[int, str]:
+        return {
+            place: parts.tokens[place]
+            for place, word in words.items()
+            if not each.knows(word) or (place in capitals and word in each.weekdays)
+        }
+
+    vocabulary = min(candidates, key=lambda each: len(unknown_to(each)))
 
     clock, clock_place = parts.clock.groups() if parts.clock else (), parts.clock_place
     if not clock and len(numbers) == (3 if month else 1):  # An hour alone: "10 Uhr", "kl. 10".
@@ -90,7 +100,7 @@ def respelt(text: str, languages: Collection[str], may_guess: bool) -> Respelt |
     if not day or (numbers and not month):
         return None
 
-    unknown = {place: parts.tokens[place] for place in words if not vocabulary.knows(words[place])}
+    unknown = unknown_to(vocabulary)
     if not clock:
         return Respelt(day, "", "") if _fit_a_date_alone(unknown, numbers, len(words)) else None
 
@@ -153,7 +163,7 @@ def _may_be_date(parts: _Parts) -> bool:
 
 
 def _day(
-    numbers: list[str], month: int, candidates: list[Vocabulary]
+    numbers: list[str], month: int, candidates: list[DateWords]
 ) -> tuple[int, int, int] | None:
     years = [each for each in numbers if len(each) == 4]
     days = [each for each in numbers if len(each) < 4]
@@ -171,7 +181,7 @@ def _is_particle(word: str) -> bool:
     return len(word) <= SHORT_WORD_CHARS if word.islower() else word.istitle() and len(word) <= 3
 
 
-def _hour(hour: int, words: list[str], vocabulary: Vocabulary) -> int:
+def _hour(hour: int, words: list[str], vocabulary: DateWords) -> int:
     """The hour on a 24-hour clock, where a word such as "pm" or "abends" says which is meant."""
     period = max((word for word in words if word in vocabulary.day_periods), key=len, default=None)
     if period is None or hour > 12:

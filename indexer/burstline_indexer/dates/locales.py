@@ -42,7 +42,7 @@ class MonthNames:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class DateWords:
     """The folded words that stand around a month's name."""
 
     weekdays: set[str]
@@ -84,7 +84,7 @@ def month_names(language: str) -> MonthNames:
 
 
 @functools.cache
-def vocabulary_of(language: str) -> Vocabulary:
+def vocabulary_of(language: str) -> DateWords:
     variants = locales(language)
     weekdays = {
         word
@@ -99,7 +99,7 @@ def vocabulary_of(language: str) -> Vocabulary:
             *others, word = sorted(_words(name), key=len)
             periods[word].update(_hours_of(locale, period))
             fillers.update(others)
-    return Vocabulary(
+    return DateWords(
         weekdays=weekdays,
         day_periods=dict(periods),
         fillers=fillers,

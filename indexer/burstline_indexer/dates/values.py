@@ -1,27 +1,22 @@
 """One value to a date or a time. What only a whole column can tell is in `DateStyle`."""
 
-import functools
 import re
 import unicodedata
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from typing import TYPE_CHECKING
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from burstline_indexer.core.times import EPOCH
+from burstline_indexer.dates.english import full_year, parse_english
 from burstline_indexer.dates.foreign import NUMERIC_DATE, respelt
 from burstline_indexer.dates.patterns import fitted
+from burstline_indexer.dates.tidying import MAX_DATE_CHARS, tidied
 from burstline_indexer.dates.zones import zone_of
-
-if TYPE_CHECKING:
-    from dateutil.parser import parser
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 TICKS_PER_S = {"epoch_second": 1, "epoch_millis": 1000}
 NAMED_FORMATS = (DAY_FIRST, MONTH_FIRST, *TICKS_PER_S)
 
 _SERIAL_ZERO = datetime.fromisoformat("1899-12-30")
-_NO_YEAR = datetime.fromisoformat("0004-01-01")
-_MAX_CHARS = 80
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?")
 _COMPACT = re.compile(r"(1[89]|20)\d\d(0[1-9]|1[0-2])(([0-2]\d|3[01])(\d{4}|\d{6})?)?")
 _ISO_START = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)|\d{8}T|\d{4}-W")
@@ -33,25 +28,6 @@ _YEAR_FIRST = re.compile(r"(\d{4})(?:[/-]|\. ?)(\d\d?)(?:(?:[/-]|\. ?)(\d\d?)\.?
 _MONTH_AND_YEAR = re.compile(r"(\d\d?)[/-](\d{4})")
 _MONTH_NAME = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 _CLOCK = re.compile(r"\d:\d|\d ?[ap]\.?m\b|\dh\d", re.IGNORECASE)
-_RESPELLINGS = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"(?<![\d+-])(\d+:[\d:]+) \(([A-Z]{3,5}|(?:GMT|UTC)[+-][\d:]+)\)$", r"\1 \2"),  # Its zone
-        (r"\((\d\d?:[\d:]+)\)$", r"\1"),  # A time of day
-        (r"^'| ?\([^()]*\)|\[[\w/]+\]$", ""),  # Excel's text mark, a weekday or a zone's name
-        (r" @ ", " "),  # Kibana
-        (r"(?<=/\d{4}):", " "),  # Web server logs
-        (r"(?:GMT|UTC) ?(?=[+-]\d)", ""),  # dateutil would read GMT+1 as an hour behind
-        (r"^(\d{4}) ?[年년]$", r"\1"),
-        (r"(?<=\d) ?[月월]$", ""),
-        (r"(?<=\d) ?[年月년월] ?", "-"),
-        (r"(?<=\d) ?[日일]", " "),
-        (r"(\d+)[時时시] ?(\d+)[分분] ?(\d+)[秒초]", r"\1:\2:\3"),
-        (r"(\d+)[時时시] ?(\d+)[分분]", r"\1:\2"),
-        (r"(?:午前|上午|오전) ?([\d:]+)", r"\1 AM"),
-        (r"(?:午後|下午|오후) ?([\d:]+)", r"\1 PM"),
-    ]
-]
 
 
 @dataclass(frozen=True)
@@ -111,16 +87,16 @@ def number_in(value: object) -> float | None:
 
 def day_month_year(value: object) -> tuple[int, int, int] | None:
     """The three numbers of a date like 03/04/2024, as they stand."""
-    if not isinstance(value, str) or len(value) > _MAX_CHARS:
+    if not isinstance(value, str) or len(value) > MAX_DATE_CHARS:
         return None
-    text = _tidy(value)
+    text = unicodedata.normalize("NFKC", " ".join(value.split()))
     numbers = NUMERIC_DATE.search(text)  # A weekday or a time of day may come first.
     found = numbers and _DAY_AND_MONTH.fullmatch(numbers[0])
     return (int(found[1]), int(found[2]), int(found[3])) if found else None
 
 
 def _from_text(text: str, style: DateStyle) -> date:
-    if len(text) > _MAX_CHARS:
+    if len(text) > MAX_DATE_CHARS:
         raise ValueError("it is not a date")
     if style.format and "%" in style.format:
         return _from_pattern(text, style.format, style)
@@ -129,10 +105,7 @@ def _from_text(text: str, style: DateStyle) -> date:
             return datetime.fromisoformat(text) if len(text) > 10 else date.fromisoformat(text)
         except ValueError:
             pass  # It only starts like ISO, as "2024-03-01 10:00 PM" does.
-    text = _tidy(text)
-    if not text.isdecimal():
-        for pattern, replacement in _RESPELLINGS:
-            text = pattern.sub(replacement, text)
+    text = tidied(text)
     if (number := number_in(text)) is not None:
         return _from_number(text, number, style)
     text = text.strip()
@@ -146,17 +119,13 @@ def _from_text(text: str, style: DateStyle) -> date:
         raise
 
 
-def _tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).split())
-
-
 def _from_pattern(text: str, pattern: str, style: DateStyle) -> date:
     if pattern.endswith(" %Z"):  # strptime knows few zones, and drops the one that it reads.
         text, _, letters = text.rpartition(" ")
         return _in_zone(_from_pattern(text, pattern[:-3], style), letters, style.zone)
     moment = fitted(text, pattern, style.languages, style.may_guess)
     if "%y" in pattern:
-        moment = moment.replace(year=_full_year(moment.year % 100))
+        moment = moment.replace(year=full_year(moment.year % 100))
     return moment if re.search("%[HIXc]", pattern) else moment.date()
 
 
@@ -194,11 +163,11 @@ def _from_spelling(text: str, style: DateStyle) -> date:
             raise ValueError("nothing tells whether its day or its month comes first")
         if style.format == DAY_FIRST or (style.format != MONTH_FIRST and first > 12):
             first, second = second, first
-        day, rest = date(_full_year(year), first, second), found[4]
+        day, rest = date(full_year(year), first, second), found[4]
     elif found := _MONTH_AND_YEAR.fullmatch(text):
         return date(int(found[2]), int(found[1]), 1)
     elif _MONTH_NAME.search(text):
-        moment = _parse(text, style.zone)
+        moment = parse_english(text, style.zone)
         return moment if _CLOCK.search(text) else moment.date()
     else:
         raise ValueError("it is not a date")
@@ -210,7 +179,7 @@ def _from_spelling(text: str, style: DateStyle) -> date:
     try:
         return datetime.fromisoformat(f"{day}T{clock}")
     except ValueError:
-        return _parse(f"{day} {clock.rstrip(':')}", style.zone)
+        return parse_english(f"{day} {clock.rstrip(':')}", style.zone)
 
 
 def _from_foreign(text: str, style: DateStyle) -> date | None:
@@ -218,7 +187,7 @@ def _from_foreign(text: str, style: DateStyle) -> date | None:
         return None
     day = found.day
     if not isinstance(day, str):
-        day = date(_full_year(day[0]), *day[1:]).isoformat()
+        day = date(full_year(day[0]), *day[1:]).isoformat()
     moment = _from_spelling(f"{day} {found.clock}".strip(), style)
     return _in_zone(moment, found.zone, style.zone) if found.zone else moment
 
@@ -227,40 +196,3 @@ def _in_zone(moment: date, letters: str, home: tzinfo) -> date:
     if not isinstance(moment, datetime) or moment.tzinfo:
         return moment
     return moment.replace(tzinfo=zone_of(letters, moment, home))
-
-
-def _parse(text: str, home: tzinfo) -> datetime:
-    from dateutil.parser import ParserError
-
-    def zone_named(name: str | None, offset_s: int | None) -> tzinfo | None:
-        if offset_s is not None:
-            return timezone(timedelta(seconds=offset_s))
-        if name is None:
-            return None
-        return zone_of(name, _parser().parse(text, _NO_YEAR, ignoretz=True), home)
-
-    try:
-        moment = _parser().parse(text, _NO_YEAR, tzinfos=zone_named)
-    except (ParserError, IndexError, ArithmeticError):
-        raise ValueError("it is not a date") from None
-    if moment.year == _NO_YEAR.year:
-        raise ValueError("it has no year")
-    return moment
-
-
-@functools.cache
-def _parser() -> "parser":
-    from dateutil.parser import parser, parserinfo
-
-    class PastYears(parserinfo):
-        def convertyear(self, year: int, century_specified: bool = False) -> int:
-            return year if century_specified else _full_year(year)
-
-    return parser(PastYears())
-
-
-def _full_year(year: int) -> int:
-    """Expand a two-digit year, to one that is at most ten years in the future."""
-    if year >= 100:
-        return year
-    return 2000 + year if 2000 + year <= datetime.now(UTC).year + 10 else 1900 + year

@@ -5,6 +5,7 @@ Members are read from the archive itself. A member's own path is only ever shown
 
 import shutil
 import tarfile
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -124,7 +125,12 @@ class _Unpacker:
             return None
         return [
             # Some Windows tools write backslashes.
-            Member(each.filename.replace("\\", "/"), each.file_size, partial(open_entry, each))
+            Member(
+                each.filename.replace("\\", "/"),
+                each.file_size,
+                time.mktime((*each.date_time, 0, 0, -1)),
+                partial(open_entry, each),
+            )
             for each in archive.infolist()
             if not each.filename.endswith(("/", "\\"))
         ]
@@ -155,7 +161,9 @@ class _Unpacker:
             return cast(IO[bytes], archive.extractfile(entry))
 
         regular = filter(tarfile.TarInfo.isfile, entries)
-        return [Member(each.name, each.size, partial(open_entry, each)) for each in regular]
+        return [
+            Member(each.name, each.size, each.mtime, partial(open_entry, each)) for each in regular
+        ]
 
     def _seekable(self, file: InputFile) -> InputFile:
         """The file, or an unpacked temporary copy, for formats that are read out of order."""

@@ -22,6 +22,7 @@ _PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
 REFERENCE_SUFFIXES = (".ris", ".bib", ".bibtex")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz")
 _COMPRESSION_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
+_EARLIEST_CHANGE_S = 347_155_200  # The start of 1981.
 # With any number or date that rotation has added: app.log.1, syslog.2.gz, access_log-20240301.
 _LOG_NAME = re.compile(
     r"(?:[._-]log|\.out|\.err|^(?:(?:sys|mail)?log|messages|secure|cron|debug))"
@@ -34,6 +35,7 @@ class Member(NamedTuple):
 
     name: str
     size: int
+    changed_s: float  # Since 1970.
     open: Callable[[], IO[bytes]]
 
 
@@ -47,6 +49,13 @@ class InputFile:
     @property
     def size(self) -> int:
         return self.member.size if self.member else self.path.stat().st_size
+
+    @property
+    def changed_s(self) -> float:
+        """When it was last changed. Some archives give every member a day of 1970 or 1980."""
+        on_disk = self.path.stat().st_mtime
+        is_stated = self.member and _EARLIEST_CHANGE_S < self.member.changed_s < on_disk
+        return self.member.changed_s if self.member and is_stated else on_disk
 
     @property
     def suffix(self) -> str:

@@ -133,6 +133,20 @@ def test_an_archive_acts_as_a_folder(load, write, pack):
     ]
 
 
+def test_a_log_with_no_year_is_dated_by_its_own_time_in_the_archive(load, write):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        entry = zipfile.ZipInfo("syslog", (2019, 4, 1, 12, 0, 0))
+        archive.writestr(entry, "Mar  3 10:00:00 web1 sshd[7]: Session opened\n" * 3)
+    assert load(write(content.getvalue()))["first"].startswith("2019-03-03")
+
+
+def test_a_zipped_slack_export_loads_as_its_folder_does(load, write, shared):
+    folder = shared("cases/files/slack/users.json").parent
+    members = {str(each.relative_to(folder)): each.read_bytes() for each in folder.rglob("*.json")}
+    assert load(write(as_zip(members)))["added"] == load(folder)["unchanged"] == 260
+
+
 def test_a_folder_may_hold_packed_files(load, write):
     write(bz2.compress(LINES[0]), "news/a.jsonl.bz2")
     load(write(as_zip({"b.json": LINES[1]}), "news/b.ZIP").parent)

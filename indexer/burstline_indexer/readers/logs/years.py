@@ -80,7 +80,7 @@ def year_span(file: InputFile, days: Iterable[str]) -> YearSpan:
     seen = {(counter.years_on(day), day) for day in days}
     years, day = max(seen)
     named = _date_in_name(file.name)
-    changed = datetime.fromtimestamp(file.path.stat().st_mtime, UTC).date()
+    changed = datetime.fromtimestamp(file.changed_s, UTC).date()
     limit = named or changed + timedelta(_ZONE_SLACK_DAYS)
     age_days = _day_of_year(f"{limit:%m-%d}") - _day_of_year(day)
     return YearSpan(
