@@ -11,7 +11,7 @@ from burstline_indexer.text import column_names
 # Letters in chunks that are no link, address, code or path.
 _WORD = re.compile(r"(?<!\S)[^\w\s]*([^\W\d]+(?:['’-][^\W\d]+)*)[^\w\s]*(?!\S)")
 _WIDE_LETTER = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")
-_PROSE_LETTERS = 40  # Less than this, beside a title, is a label or a name.
+PROSE_LETTERS = 40  # Less than this, beside a title, is a label or a name.
 _ATTACHMENT_WORDS = column_names.names(
     "media embed embeds oembed card preview webpage link attachment attachments music chat"
 )
@@ -67,7 +67,7 @@ def choose_body(sample: Sample, among: Collection[str], title: str | None) -> li
     if not choices:
         if most == 0 and not title:
             raise sample.lacks("no column of text", "text_fields")
-        if title and most < _PROSE_LETTERS:
+        if title and most < PROSE_LETTERS:
             # A text that few rows have, such as the message of an error, may still be named.
             rare = (each for each in among if column_names.body_tier(each) in (0, 1))
             return [each for each in rare if letters[each] and is_beside(each, title)][:1]
@@ -101,7 +101,7 @@ def summary_beside(sample: Sample, among: Collection[str], body: str) -> list[st
     ][:1]
 
 
-def wordy_columns(sample: Sample, letters: float = _PROSE_LETTERS) -> list[str]:
+def wordy_columns(sample: Sample, letters: float = PROSE_LETTERS) -> list[str]:
     return [column for column in sample.columns if mean_letters(sample, column) >= letters]
 
 
@@ -155,14 +155,15 @@ def is_within(sample: Sample, cut: str, whole: str, *, where_both: bool = False)
 
 
 def mean_letters(sample: Sample, column: str) -> float:
-    """Letters of words per row. A Chinese, Japanese or Korean character says as much as two."""
+    """Letters of words per row."""
     values = sample.columns[column]
     texts = [
         text_of(value)[:2000] if isinstance(value, (str, list)) else ""
         for value in values[:: 1 + len(values) // 100]
     ]
-    total = sum(
-        max(sum(map(len, _WORD.findall(text))), 2 * len(_WIDE_LETTER.findall(text)))
-        for text in texts
-    )
-    return total / len(texts) * len(values) / len(sample.rows)
+    return sum(map(letters_in, texts)) / len(texts) * len(values) / len(sample.rows)
+
+
+def letters_in(text: str) -> int:
+    """Of its words. A Chinese, Japanese or Korean character says as much as two."""
+    return max(sum(map(len, _WORD.findall(text))), 2 * len(_WIDE_LETTER.findall(text)))

@@ -30,6 +30,11 @@ class Entry(NamedTuple):
     lacks_text: int
 
 
+class TimeCount(NamedTuple):
+    time_ms: int
+    articles: int
+
+
 class Journal:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._db = database
@@ -117,6 +122,34 @@ class Journal:
         names = "added", "unchanged", "replaced", "shared_ids", "without_text"
         first, last = (None if each is None else from_ms(each) for each in (first_ms, last_ms))
         return dict(zip(names, map(int, counts), strict=True), first=first, last=last)
+
+    def count_times(self) -> tuple[int, int]:
+        """How many different times and articles are stored. The next three methods need this."""
+        self._db.executescript(
+            """
+            CREATE TABLE times (time_ms INTEGER PRIMARY KEY, articles);
+            INSERT INTO times
+            SELECT time_ms, count() FROM articles WHERE status != 'rejected' GROUP BY time_ms;
+            """
+        )
+        times, articles = self._db.execute("SELECT count(), total(articles) FROM times").fetchone()
+        return times, int(articles)
+
+    def outermost_times(self, count: int) -> tuple[list[TimeCount], list[TimeCount]]:
+        """The earliest and the latest, each from its end inward."""
+        earliest = self._times("ORDER BY time_ms LIMIT ?", count)
+        return earliest, self._times("ORDER BY time_ms DESC LIMIT ?", count)
+
+    def crowded_times(self, fewest_articles: float) -> list[TimeCount]:
+        return self._times("WHERE articles >= ? ORDER BY articles DESC", fewest_articles)
+
+    def times_beside(self, time_ms: int, count: int) -> list[TimeCount]:
+        before = self._times("WHERE time_ms < ? ORDER BY time_ms DESC LIMIT ?", time_ms, count)
+        return before + self._times("WHERE time_ms > ? ORDER BY time_ms LIMIT ?", time_ms, count)
+
+    def _times(self, clauses: str, *values: float) -> list[TimeCount]:
+        rows = self._db.execute(f"SELECT * FROM times {clauses}", values)
+        return list(map(TimeCount._make, rows))
 
     def _where(self, select: str, column: str, values: Iterable[str]) -> list[Any]:
         wanted = list(values)

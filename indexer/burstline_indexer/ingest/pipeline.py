@@ -16,7 +16,9 @@ from burstline_indexer.ingest.articles import article_of
 from burstline_indexer.ingest.journal import Journal, open_journal
 from burstline_indexer.ingest.language import language_for, language_kept
 from burstline_indexer.ingest.merging import Merger
+from burstline_indexer.ingest.odd_times import time_warnings
 from burstline_indexer.ingest.plan import Plan, PlannedTable
+from burstline_indexer.ingest.unsearched import UnsearchedText
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rejects import Rejects, RejectsFile
 from burstline_indexer.readers.rows import Advance, Rejected, Row
@@ -51,6 +53,7 @@ class Summary:
     rejects_file: Path | None
     renamed_columns: dict[str, str]
     has_unindexed_columns: bool
+    warnings: tuple[str, ...]  # Of what was loaded as given, but would mislead a search.
 
     @property
     def language(self) -> str:
@@ -89,7 +92,7 @@ def run_load(
         merger = Merger(writer, journal, index_is_new=existing is None)
         rejects = Rejects() if in_memory else RejectsFile(index, options.rejects)
         stack.callback(rejects.close)
-        load = _Load(analyzer, kept, journal, merger, rejects)
+        load = _Load(analyzer, kept, journal, merger, rejects, UnsearchedText())
         try:
             with progress(f"Loading {index}", plan.total_bytes) as advance:
                 load.write(plan, writer.senders, advance)
@@ -108,6 +111,10 @@ def run_load(
             rejects_file=rejects.path,
             renamed_columns=kept.renamed,
             has_unindexed_columns=kept.overflowed,
+            warnings=(
+                *load.unsearched.warnings(kept.renamed),
+                *time_warnings(journal, options.timezone),
+            ),
             **journal.totals(),
         )
 
@@ -121,6 +128,7 @@ class _Load:
     journal: Journal
     merger: Merger
     rejects: Rejects
+    unsearched: UnsearchedText
     repaired: int = 0
 
     def write(self, plan: Plan, senders: int, advance: Advance) -> None:
@@ -136,6 +144,7 @@ class _Load:
             for part in plan.parts:
                 self.journal.start_table()
                 for batch in self._batches(part, advance):
+                    self.unsearched.look_at(batch)
                     new = self.merger.assign_ids(part.table.name, batch, part.roles)
                     wait_until(senders)
                     pending.append((part.table.name, pool.submit(self.merger.create, new)))

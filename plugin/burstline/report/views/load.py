@@ -46,6 +46,7 @@ def _summary_as_dict(summary: Summary) -> dict[str, Any]:
     return (
         fields
         | {"rejects_file": summary.rejects_file and str(summary.rejects_file)}
+        | {"warnings": [respelt(warning, _FLAGS) for warning in summary.warnings]}
         | _language_as_dict(summary.language_choice)
         | _plan_as_dict(summary.plan)
     )
@@ -86,6 +87,7 @@ def _warnings(summary: Summary) -> list[str]:
             f"Note: {counted(summary.duplicates, 'row')} gave way to a later one with the same id. "
             "Without --id-field, different articles are all kept."
         )
+    lines += [f"Warning: {respelt(warning, _FLAGS)}" for warning in summary.warnings]
     if summary.rejected:
         lines.append(f"Rejected {counted(summary.rejected, 'row')}; see {summary.rejects_file}")
         lines.append(f"The first: {summary.first_rejection}.")
