@@ -20,7 +20,7 @@ from burstline_indexer.dates.months import (
     readings_of,
 )
 
-NUMERIC_DATE = re.compile(r"(?<![\d:])\d{1,4}(?:[/-]|\. ?)\d\d?(?:[/-]|\. ?)\d{1,4}(?![\d:])")
+NUMERIC_DATE = re.compile(r"(?<![\d:/])\d{1,4}(?:[/-]|\. ?)\d\d?(?:[/-]|\. ?)\d{1,4}(?![\d:])")
 _CLOCK = re.compile(
     r"(?<![\d:])(\d\d?)(?:[:.点點]| ?[hH] ?)(\d\d)(?:[:.分m](\d\d(?:[.,]\d+)?))?(?!\d)"
     r"(?:[分秒]| ?hr?s\b)?(?: ?([+-]\d\d?(?::?\d\d)?)(?![\d.]))?"

@@ -60,6 +60,11 @@ def article_of(
         written_ms = to_ms(moment)
     own_id = text_of(fields[id_column]) if id_column else ""
     text_hash = own_id and _hash(_CANONICAL.encode((own_id, title, body)))
+    if row.misread:
+        # A stored row is sought by the first hash if it has an id, and otherwise by both.
+        cells = {name: each for name, each in row.misread.items() if name not in roles.row_numbers}
+        numbered_hash = _hash(_CANONICAL.encode(cells))
+        row_hash = numbered_hash if own_id else row_hash
     hashes = row_hash, numbered_hash, text_hash
     size = max(len(canonical), len(body))  # A log record's trace is not among its hashed cells.
     return Article(own_id, time_ms, source, row.line, size, *hashes, written_ms)

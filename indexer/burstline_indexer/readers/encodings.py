@@ -50,8 +50,8 @@ def check_encoding(name: str) -> None:
         ) from None
 
 
-def guess_encoding(head: bytes) -> str | None:
-    """None if it is not text."""
+def guess_encoding(head: bytes) -> tuple[str | None, str | None]:
+    """The encoding, or None if it is not text; and any first guess that it overrules."""
     import chardet
 
     if b"\x1b[" in head or head.startswith(bytes(16)):
@@ -68,17 +68,17 @@ def guess_encoding(head: bytes) -> str | None:
 
     encoding = guess(None)
     if encoding is None or encoding.lower().startswith("utf"):
-        return encoding
+        return encoding, None
     if encoding == "ascii":
-        return "utf-8"
+        return "utf-8", None
     # For one bad byte, chardet gives up UTF-8 for a code page.
     view = memoryview(head)
     as_utf8 = find_bad_bytes((view[at : at + 2**20] for at in range(0, len(head), 2**20)), "utf-8")
     if as_utf8.count < as_utf8.good_chars:
-        return "utf-8"
+        return "utf-8", encoding
     if codecs.lookup(encoding).name in _NON_LATIN_CODE_PAGES and _is_latin(head):
-        return guess(_NON_LATIN_CODE_PAGES)
-    return encoding
+        return guess(_NON_LATIN_CODE_PAGES), encoding
+    return encoding, None
 
 
 def _is_latin(head: bytes) -> bool:

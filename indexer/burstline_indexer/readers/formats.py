@@ -3,8 +3,9 @@
 import json
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from burstline_indexer.readers.logs.table import log_table, undated_log_table
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.parquet import PARQUET_MAGIC, parquet_table
 from burstline_indexer.readers.references.table import references_table
-from burstline_indexer.readers.rows import Advance, InputTable, Rows
+from burstline_indexer.readers.rows import Advance, InputTable, Row, Rows, ignore_progress
 from burstline_indexer.readers.text import TextFile, text_file
 from burstline_indexer.readers.workbook import ZIP_MAGIC, workbook_tables
 
@@ -36,17 +37,31 @@ def tables_in(file: InputFile, options: LoadOptions) -> list[InputTable]:
         return workbook_tables(file, options.sheet)
     text = text_file(file, options.encoding)
     note = f"; \ufffd stands for {text.replaced}" if text.replaced else ""
-    return [
-        replace(each, description=each.description + note) for each in _text_tables(text, options)
-    ]
+    table = _text_table(text, options)
+    if text.overruled:
+        with suppress(UsageError):  # Then no index holds it in that encoding.
+            wrong = TextFile(file, text.overruled, replaced="any")
+            read = partial(_with_misread, table, _text_table(wrong, options))
+            table = replace(table, read=read)
+    return [replace(table, description=table.description + note)]
 
 
-def _text_tables(text: TextFile, options: LoadOptions) -> list[InputTable]:
+def _with_misread(table: InputTable, wrong: InputTable, advance: Advance) -> Rows:
+    """Version 0.1.0 took the first guess at an encoding. This lets its garbled rows be replaced."""
+    with closing(table.read(advance)) as rows, closing(wrong.read(ignore_progress)) as others:
+        for row in rows:
+            other = next(others, None)
+            if isinstance(row, Row) and isinstance(other, Row) and other.line == row.line:
+                row = row._replace(misread=other.written or other.fields)
+            yield row
+
+
+def _text_table(text: TextFile, options: LoadOptions) -> InputTable:
     if options.separator:
-        return [delimited_table(text, options.separator)]
+        return delimited_table(text, options.separator)
     table = references_table(text) or log_table(text, options.date_format)
     table = table or json_table(text, options) or undated_log_table(text)
-    return [table or delimited_table(text, None)]
+    return table or delimited_table(text, None)
 
 
 @contextmanager

@@ -20,6 +20,7 @@ class Row(NamedTuple):
     # stay the same however the cells are read.
     written: FlatRow | None = None
     is_repaired: bool = False  # Some of its text was encoded twice.
+    misread: FlatRow | None = None  # Its cells in a wrong encoding, as an index may hold them.
 
     def adding(self, more: FlatRow) -> "Row":
         """With further fields, where it has none of their names."""

@@ -30,6 +30,7 @@ class TextFile:
     encoding: str
     replaced: str = ""  # Describes the bad bytes that are read as U+FFFD, if there are any.
     is_encoding_given: bool = False
+    overruled: str | None = None  # The wrong encoding that an index may hold its rows in.
 
     @contextmanager
     def open(self, advance: Advance = ignore_progress) -> Iterator[TextIO]:
@@ -107,13 +108,13 @@ def text_file(file: InputFile, given: str | None) -> TextFile:
 def _strict_text_file(file: InputFile, given: str | None) -> TextFile:
     if given:
         check_encoding(given)
-    encoding = given or guess_encoding(first_bytes(file, HEAD_BYTES))
+    encoding, overruled = (given, None) if given else guess_encoding(first_bytes(file, HEAD_BYTES))
     if encoding is None:
         raise UsageError(
             f"{file.name} is neither text nor Parquet nor an xlsx workbook.",
             hint="Save it as CSV, JSON, Parquet or xlsx. If it is text, give `encoding`.",
         )
-    return TextFile(file, encoding, is_encoding_given=bool(given))
+    return TextFile(file, encoding, is_encoding_given=bool(given), overruled=overruled)
 
 
 def read_text(file: InputFile, most_chars: int, encoding: str | None = None) -> str:

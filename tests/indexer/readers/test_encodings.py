@@ -4,7 +4,7 @@ import pytest
 
 from burstline_indexer.readers import mojibake
 from burstline_indexer.readers import text as text_module
-from burstline_indexer.readers.encodings import find_bad_bytes
+from burstline_indexer.readers.encodings import find_bad_bytes, guess_encoding
 
 
 def table(*texts):
@@ -36,6 +36,20 @@ def test_a_bad_byte_past_the_head_is_named_and_the_hint_works(load, write, monke
     file = write(table(*["Grève " * 2000] * 30).encode() + b"2024-03-02,Cut \xc3\n")
     assert "byte \\xc3 on line 32" in load.refusal(file)
     assert load(file, "--encoding", "utf-8")["indexed"] == 31
+
+
+@pytest.mark.parametrize("first_column", ["id", "kind"])
+def test_rows_that_were_stored_in_a_wrong_encoding_are_replaced(load, write, first_column):
+    rows = f"{first_column},date,text\na,2024-03-01,Grève à Paris\nb,2024-03-02,Météo ".encode()
+    file = write(rows + b"\xc3\n")
+    load(file, "--encoding", guess_encoding(file.read_bytes())[1])
+    assert load(file)["added"] == 0
+    assert load.stored.values("body") == ["Grève à Paris", "Météo \ufffd"]
+
+
+def test_a_bad_byte_leaves_the_ids_of_other_rows_alone(load, write):
+    load(write(table("Grève à Paris")))
+    assert load(write(table("Grève à Paris").encode() + b"2024-03-02,Cut \xc3\n"))["unchanged"] == 1
 
 
 def test_the_place_is_found_wherever_blocks_end():
