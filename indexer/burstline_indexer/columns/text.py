@@ -8,6 +8,8 @@ from burstline_indexer.columns.sample import Sample, best_ranked
 from burstline_indexer.readers.rows import text_of
 from burstline_indexer.text import column_names
 
+_Ranks = dict[str, tuple[int, ...]]
+
 # Letters in chunks that are no link, address, code or path.
 _WORD = re.compile(r"(?<!\S)[^\w\s]*([^\W\d]+(?:['’-][^\W\d]+)*)[^\w\s]*(?!\S)")
 _WIDE_LETTER = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")
@@ -24,12 +26,10 @@ def choose_title(sample: Sample, among: Collection[str]) -> str | None:
         column_names.body_tier(column) is not None and _is_common(sample, column)
         for column in among
     )
-    ranks = {}
+    ranks: _Ranks = {}
     for column in among:
         name = column_names.unwrapped(column)
         key, words = column_names.key_of(name), column_names.words_of(name)
-        if _heads_something_else(sample, column, bodies):
-            continue
         if key in column_names.TITLE or column.casefold().startswith("headline."):
             ranks[column] = (0, name.count("."), key != "title", key != "main")
         elif words and words[-1] in column_names.TITLE and words[0] not in ("source", "job", "sub"):
@@ -38,7 +38,7 @@ def choose_title(sample: Sample, among: Collection[str]) -> str | None:
             ranks[column] = (2, name.count("."), False, False)
         elif key == column_names.EVENT_NAME and not has_text:  # As in an audit log.
             ranks[column] = (3, name.count("."), False, False)
-    return next(iter(best_ranked(ranks)), None)
+    return next(iter(best_ranked(_without_foreign(sample, ranks, bodies))), None)
 
 
 def choose_body(sample: Sample, among: Collection[str], title: str | None) -> list[str]:
@@ -110,21 +110,24 @@ def is_beside(column: str, body: str) -> bool:
     return column_names.parent_of(body).startswith(column_names.parent_of(column))
 
 
-def _heads_something_else(sample: Sample, title: str, bodies: list[str]) -> bool:
+def _without_foreign(sample: Sample, titles: _Ranks, bodies: list[str]) -> _Ranks:
     """The title of an envelope, an attachment or a link does not head a message."""
-    if title.startswith("parent."):
-        return True
-    if title.startswith(column_names.OWN_PARENTS):
-        return False
-    if not bodies:
-        return _is_attached(title) and any("." not in name for name in wordy_columns(sample))
-    main = min(bodies, key=lambda body: (not _is_common(sample, body), body.count(".")))
-    return not is_beside(title, main) and (
-        not _is_common(sample, title)
-        or column_names.is_of_related(title)
-        or sample.is_in_list(title)
-        or _is_attached(title)
+    main = min(bodies, key=lambda body: (not _is_common(sample, body), body.count(".")), default="")
+    has_own_text = bool(main) or (
+        any(map(_is_attached, titles)) and any("." not in name for name in wordy_columns(sample))
     )
+
+    def is_foreign(title: str) -> bool:
+        if title.startswith(column_names.OWN_PARENTS) or is_beside(title, main):
+            return False
+        is_occasional = not _is_common(sample, title) or sample.is_in_list(title)
+        return (
+            title.startswith("parent.")
+            or (has_own_text and _is_attached(title))
+            or (bool(main) and (is_occasional or column_names.is_of_related(title)))
+        )
+
+    return {title: rank for title, rank in titles.items() if not is_foreign(title)}
 
 
 def _is_detail(sample: Sample, column: str, title: str) -> bool:

@@ -23,6 +23,7 @@ from burstline_indexer.readers.rows import FlatRow, spelling_in
 from burstline_indexer.text import column_names
 
 _CLOCK_ALONE = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)?\s?([AP]M)?\s?(Z|[A-Z]+|[+-][\d:]+)?", re.I)
+_MOST_PAIRED = 20  # Each choice is compared with every column of dates.
 
 
 def choose_time(sample: Sample, wanted: str | None, style: DateStyle) -> tuple[str, ...]:
@@ -76,8 +77,10 @@ def _guess(sample: Sample, ranks: dict[str, TimeRank], style: DateStyle) -> str:
         raise sample.lacks("no column of dates", "time_field")
     if finest := _agreed(sample, choices, style):
         return finest
-    best = (_at_its_best(sample, column, ranks, style)[0] for column in choices)
-    choices = likeliest(list(dict.fromkeys(best)))
+    if len(choices) <= _MOST_PAIRED:
+        best = (_at_its_best(sample, column, ranks, style)[0] for column in choices)
+        choices = list(dict.fromkeys(best))
+    choices = likeliest(choices)
     if finest := _agreed(sample, choices, style):
         return finest
     raise sample.undecided("time", choices, "time_field")

@@ -1,7 +1,7 @@
 """A row to the document that is stored for it."""
 
 import hashlib
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
@@ -46,8 +46,10 @@ def article_of(
         source[BODY] = body
     source[STEMS] = analyzer.joined_stems(f"{title} {body}" if roles.title_is_searched else body)
     id_column = roles.id and spelling_in(fields, roles.id)
-    used = (roles.time[0], *text_columns, "_id" if roles.id == "_id" else None)
-    others = {name: value for name, value in fields.items() if name not in used}
+    used = (roles.time[0], *text_columns, *(["_id"] if roles.id == "_id" else ()))
+    others = fields.copy()
+    for name in used:
+        others.pop(name, None)
     kept.add_to(source, with_lists(others, roles.joined))
     cells = row.written or fields
     canonical = _CANONICAL.encode(cells)
@@ -56,7 +58,7 @@ def article_of(
         cells = {name: value for name, value in cells.items() if name not in roles.row_numbers}
         row_hash = _hash(_CANONICAL.encode(cells))
     time_ms = written_ms = to_ms(time)
-    if isinstance(moment, datetime) and moment.tzinfo is None:
+    if isinstance(moment, datetime) and moment.tzinfo is None and roles.dates.zone is not UTC:
         written_ms = to_ms(moment)
     own_id = text_of(fields[id_column]) if id_column else ""
     text_hash = own_id and _hash(_CANONICAL.encode((own_id, title, body)))
@@ -65,9 +67,10 @@ def article_of(
         cells = {name: each for name, each in row.misread.items() if name not in roles.row_numbers}
         numbered_hash = _hash(_CANONICAL.encode(cells))
         row_hash = numbered_hash if own_id else row_hash
-    hashes = row_hash, numbered_hash, text_hash
     size = max(len(canonical), len(body))  # A log record's trace is not among its hashed cells.
-    return Article(own_id, time_ms, source, row.line, size, *hashes, written_ms)
+    return Article(
+        own_id, time_ms, source, row.line, size, row_hash, numbered_hash, text_hash, written_ms
+    )
 
 
 def texts_of(fields: FlatRow, roles: ColumnRoles) -> tuple[str, str]:
@@ -97,7 +100,9 @@ def _texts(fields: FlatRow, roles: ColumnRoles) -> tuple[str, str, list[str]]:
             body = [name for name in late if _is_late_body(name)]
     if spare and not body:
         body = [max(spare, key=lambda name: (column_names.is_body_name(name), -name.count(".")))]
-    text = "\n\n".join([text_of(fields[column]) for column in body])
+    text = text_of(fields[body[0]]) if body else ""
+    for column in body[1:]:
+        text += "\n\n" + text_of(fields[column])
     if spare:
         text = fullest(text, fields, spare)
         body += [name for name in spare if fields[name] == text]

@@ -81,12 +81,7 @@ def _flattened(line: int, record: object) -> Row | Rejected:
     fields: FlatRow = {}
     encoded: _Encoded = {}
     try:
-        for name, value in record.items():
-            if type(value) is str and (key := str(name).strip()) not in fields:  # The usual case.
-                if value := value.strip():
-                    fields[key] = value
-            else:
-                _add(fields, str(name).strip(), value, 1, encoded)
+        _add_members(fields, "", record, 1, encoded)
         row = Row(line, _with_decoded(fields, encoded), fields) if encoded else Row(line, fields)
     except RecursionError:
         return Rejected(line, TOO_DEEP, None)
@@ -105,6 +100,24 @@ def _with_decoded(written: FlatRow, encoded: _Encoded) -> FlatRow:
             for column, each in plain.items():
                 _add(fields, column, each, 1, None)
     return fields
+
+
+def _add_members(
+    fields: FlatRow,
+    prefix: str,
+    members: Mapping[Any, Any],
+    depth: int,
+    encoded: _Encoded | None,
+    in_list: bool = False,
+) -> None:
+    for key, value in members.items():
+        name, kind = prefix + (key if type(key) is str else str(key)).strip(), type(value)
+        # Most cells are plain, and a call for each would slow every load.
+        if (kind is not str and kind is not int) or in_list or name in fields:
+            if value is not None and (kind is not list or value):
+                _add(fields, name, value, depth, encoded, in_list)
+        elif kind is int or (value := value.strip()):
+            fields[name] = value
 
 
 def _add(
@@ -127,8 +140,7 @@ def _add(
         if encoded is not None and json_values.may_be_encoded(name, value):
             encoded[name], encoded = value, None
         if isinstance(value, dict):
-            for key, inner in value.items():
-                _add(fields, f"{name}.{str(key).strip()}", inner, depth + 1, encoded, in_list)
+            _add_members(fields, f"{name}.", value, depth + 1, encoded, in_list)
         else:
             for inner in value:
                 _add(fields, name, inner, depth + 1, None, True)
