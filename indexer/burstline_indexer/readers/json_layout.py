@@ -81,7 +81,7 @@ def _lists_in(place: Place) -> Iterator[Place]:
     children = place.branch.children
     is_keyed = ANY_KEY in children and children[ANY_KEY].most_together > 1
     for key, branch in children.items():
-        inner = replace(place, path=(*place.path, key), branch=branch)
+        inner = Place((*place.path, key), branch, place.time_field)
         if branch.objects and (branch.is_list or is_keyed):
             yield inner
         elif branch.objects:
@@ -91,7 +91,11 @@ def _lists_in(place: Place) -> Iterator[Place]:
 def _innermost(place: Place) -> list[Place]:
     """The place itself, or what it holds if it is an envelope."""
     inside = [each for nearest in _lists_in(place) for each in _innermost(nearest)]
-    return inside if any(_is_envelope(place, inner) for inner in inside) else [place]
+    if any(_is_envelope(place, inner) for inner in inside):
+        return inside
+    if place.path and not place.is_dated and any(inner.is_dated for inner in inside):
+        return [replace(place, has_time_inside=True)]
+    return [place]
 
 
 def _is_envelope(outer: Place, inner: Place) -> bool:
@@ -99,6 +103,7 @@ def _is_envelope(outer: Place, inner: Place) -> bool:
     if not inner.is_dated:
         return outer.is_whole_file and not outer.is_dated
     steps = inner.path[len(outer.path) :]
+    key = column_names.key_of(steps[-1])
     bodies = [name for name in outer.bodies if not column_names.is_of_related(name)]
     near = [name for name in bodies if ".".join(steps).startswith(column_names.parent_of(name))]
     if outer.is_whole_file:
@@ -109,8 +114,7 @@ def _is_envelope(outer: Place, inner: Place) -> bool:
     if not outer.is_dated:
         if (near and not inner.bodies) or (outer.named_texts and not inner.has_text):
             return False
-        return has_several or bool(outer.path) or not outer.branch.is_list
-    key = column_names.key_of(steps[-1])
+        return has_several or (key in _RECORD_LISTS if outer.path else not outer.branch.is_list)
     if inner.is_side_table or not has_several:
         return False
     # A page may have a message about itself, but then it holds many records.

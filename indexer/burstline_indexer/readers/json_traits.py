@@ -28,6 +28,7 @@ class Place:
     path: KeyPath
     branch: Branch
     time_field: str | None = None  # What the user named, whatever it looks like.
+    has_time_inside: bool = False  # In a list that only nests some of its fields.
 
     @property
     def name(self) -> str:
@@ -45,7 +46,7 @@ class Place:
 
     @cached_property
     def is_dated(self) -> bool:
-        return self._mostly_has(self.times)
+        return self.has_time_inside or self._mostly_has(self.times)
 
     @cached_property
     def has_own_time(self) -> bool:

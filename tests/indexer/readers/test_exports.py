@@ -140,6 +140,13 @@ def test_a_record_is_not_taken_for_an_envelope(write, record, saved):
     assert len(documents_of(write(saved([record] * 4)))) == 4
 
 
+@pytest.mark.parametrize("pages", [1, 2])
+def test_a_list_that_always_has_one_item_is_part_of_its_record(load, write, pages):
+    page = {"reels": [{"media": [{"created": DAY, "title": "own"}]}] * 3}
+    [found] = load(write(lines([page] * pages)), "--dry-run")["inputs"]
+    assert (found["format"].split()[-1], found["time_fields"]) == ("'reels'", ["media.created"])
+
+
 def test_a_cut_page_or_an_error_costs_no_other_page(load, write, tmp_path):
     first, second, third = (lines([{"data": each(plain, x)}]) for x in exports.in_threes(POSTS))
     cut = second[: second.index(POSTS[13].text)]
