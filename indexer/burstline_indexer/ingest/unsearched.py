@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from burstline_indexer.columns.text import PROSE_LETTERS, letters_in
 from burstline_indexer.readers.rows import text_of
 from burstline_indexer.storage.schema import BODY, OWN_FIELDS, TITLE, Article
+from burstline_indexer.text.column_names import is_of_related
 
 _OF_A_BATCH = 25  # Articles looked at.
 _MOST_CHARS = 50_000  # Of one value.
@@ -41,7 +42,8 @@ class UnsearchedText:
         """`renamed` gives the stored name of each column that has another."""
         least = max(self._searched, PROSE_LETTERS * self._articles)
         for stored, letters in self._letters.most_common():
-            if letters > least and 2 * self._other_letters[stored] > letters:
+            is_longer = letters > least and 2 * self._other_letters[stored] > letters
+            if is_longer and not is_of_related(stored):  # An author's biography is not the post.
                 column = next((old for old, new in renamed.items() if new == stored), stored)
                 return [
                     f"The column {column!r} holds longer text than is searched. "

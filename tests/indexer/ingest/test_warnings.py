@@ -114,6 +114,10 @@ def test_a_longer_column_with_nothing_to_find_gets_no_warning(warnings, text_of)
     assert warnings(with_a_second_text("other", text_of)) == []
 
 
+def test_a_long_text_about_the_author_gets_no_warning(warnings):
+    assert warnings(with_a_second_text("user", lambda n: {"description": story(n)})) == []
+
+
 def test_python_gets_the_warnings_too(tmp_path):
     [warning] = load_rows(tmp_path, "notes", dated([*dates(), "1970-01-01"])).warnings
     assert "1970-01-01" in warning
