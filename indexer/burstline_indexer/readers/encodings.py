@@ -17,6 +17,8 @@ _HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
 # chardet takes a log with colours, or with the zeros that truncation leaves, for binary.
 _NOT_TEXT = re.compile(rb"\x1b\[[\d;]{0,40}[A-Za-z]|\A\x00{16,}")
 _RUNS_COMPARED = 2000
+_SAMPLE_BYTES = 2**18
+_GOOD_CHARS_PER_SLIP = 50
 
 
 @dataclass
@@ -32,7 +34,7 @@ class BadBytes:
         """Whether they are slips in the file, and no sign of another encoding."""
         # Little is UTF-8 by chance, while a code page reads nearly any bytes.
         is_utf8 = codecs.lookup(encoding).name.startswith("utf-8")
-        most = self.good_chars - 1 if is_utf8 else self.good_chars / 50
+        most = self.good_chars - 1 if is_utf8 else self.good_chars / _GOOD_CHARS_PER_SLIP
         return self.count <= max(most, 1 + self.all_chars / 1e6)
 
     def describe(self) -> str:
@@ -52,33 +54,46 @@ def check_encoding(name: str) -> None:
 
 def guess_encoding(head: bytes) -> tuple[str | None, str | None]:
     """The encoding, or None if it is not text; and any first guess that it overrules."""
-    import chardet
-
-    if b"\x1b[" in head or head.startswith(bytes(16)):
-        head = _NOT_TEXT.sub(b"", head)
-
-    def guess(excluded: tuple[str, ...] | None) -> str | None:
-        return chardet.detect(
-            head,
-            max_bytes=HEAD_BYTES,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            prefer_superset=False,
-            exclude_encodings=excluded,
-        )["encoding"]
-
-    encoding = guess(None)
+    encoding = _chardet(head)
     if encoding is None or encoding.lower().startswith("utf"):
         return encoding, None
     if encoding == "ascii":
         return "utf-8", None
-    # For one bad byte, chardet gives up UTF-8 for a code page.
-    view = memoryview(head)
-    as_utf8 = find_bad_bytes((view[at : at + 2**20] for at in range(0, len(head), 2**20)), "utf-8")
+    # For one bad byte, chardet gives up the right encoding for a code page that reads anything.
+    as_utf8 = _bad_bytes_in(head, "utf-8")
     if as_utf8.count < as_utf8.good_chars:
         return "utf-8", encoding
+    if not _is_east_asian(encoding):
+        lines = [line for line in head[:_SAMPLE_BYTES].splitlines(True) if not line.isascii()]
+        for half in (lines[: len(lines) // 2], lines[len(lines) // 2 :]):
+            if (other := _chardet(b"".join(half))) and _is_east_asian(other):
+                bad = _bad_bytes_in(head, other)
+                if 0 < bad.count <= bad.good_chars / _GOOD_CHARS_PER_SLIP:
+                    return other, encoding
     if codecs.lookup(encoding).name in _NON_LATIN_CODE_PAGES and _is_latin(head):
-        return guess(_NON_LATIN_CODE_PAGES), encoding
+        return _chardet(head, _NON_LATIN_CODE_PAGES), encoding
     return encoding, None
+
+
+def _chardet(content: bytes, excluded: tuple[str, ...] | None = None) -> str | None:
+    import chardet
+
+    return chardet.detect(
+        content,
+        max_bytes=HEAD_BYTES,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=False,
+        exclude_encodings=excluded,
+    )["encoding"]
+
+
+def _is_east_asian(encoding: str) -> bool:
+    return bool("山".encode(encoding, "ignore")) and not encoding.lower().startswith("utf")
+
+
+def _bad_bytes_in(head: bytes, encoding: str) -> BadBytes:
+    starts = range(0, len(head), _SAMPLE_BYTES)
+    return find_bad_bytes((head[at : at + _SAMPLE_BYTES] for at in starts), encoding)
 
 
 def _is_latin(head: bytes) -> bool:
@@ -91,13 +106,13 @@ def _is_latin(head: bytes) -> bool:
     return inside > len(runs) / 2
 
 
-def find_bad_bytes(blocks: Iterable[bytes | memoryview], encoding: str) -> BadBytes:
+def find_bad_bytes(blocks: Iterable[bytes], encoding: str) -> BadBytes:
     """An empty block marks the end of the file, where a character may be cut short."""
     bad, line = BadBytes(), 1
     make_decoder = codecs.getincrementaldecoder(encoding)
     decoder = make_decoder("replace")
 
-    def again(block: bytes | memoryview, state: tuple[bytes, int], errors: str) -> str:
+    def again(block: bytes, state: tuple[bytes, int], errors: str) -> str:
         other = make_decoder(errors)
         other.setstate(state)
         return other.decode(block, final=not block)

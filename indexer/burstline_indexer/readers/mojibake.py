@@ -6,11 +6,11 @@ from typing import Any
 
 # How Latin-1 and cp1252 show the bytes that continue a UTF-8 character.
 _NEXT = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"
-# A first byte and what follows it, or Mac Roman's two commonest. The last byte may have been
-# stripped from a cell as white space. ftfy judges what this finds, and is slow on clean text.
+# A first byte and what follows it, or the commonest signs of Mac Roman, cp1250 and cp1251. The last
+# byte may have been stripped from a cell as white space. ftfy, which is slow, judges what is found.
 _SUSPECT = re.compile(
-    f"[Â-ô√‚](?:(?<=[Â-ß]){_NEXT}|(?<=[Â-Ñ])(?: |$)|(?<=[à-ô]){_NEXT}(?:{_NEXT}|$)"
-    "|(?<=√)[^\x00-\x7f]|(?<=‚)Ä)"
+    f"[Â-ô√‚ĂĹРС](?:(?<=[Â-ß]){_NEXT}|(?<=[Â-Ñ])(?: |$)|(?<=[à-ô]){_NEXT}(?:{_NEXT}|$)"
+    "|(?<=[√ĂĹ])[^\x00-\x7f]|(?<=‚)Ä|(?<=[РС])[^\x00-\x7fА-яЁё][РС])"
 )
 
 

@@ -31,6 +31,20 @@ def test_a_bad_byte_in_utf8_is_replaced_and_named(load, write, text, bad, option
     assert f"byte \\x{bad[0]:x} on line 3" in " ".join((outcome.out + outcome.err).split())
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp932", "ロンドン五輪が開幕し、日本の選手団が入場しました。"),
+        ("gb18030", "港口罢工进入第三天，许多船只仍在等待"),
+        ("cp949", "항구 파업이 사흘째 이어지고 있습니다"),
+    ],
+)
+def test_a_cut_character_in_an_east_asian_encoding(load, write, encoding, text):
+    content = table(*[text] * 20).encode(encoding)
+    load(write(content + b"2024-03-02,Cut " + text.encode(encoding)[:1] + b"\n2024-03-03,End\n"))
+    assert load.stored.values("body") == [*[text] * 20, "Cut \ufffd", "End"]
+
+
 def test_a_bad_byte_past_the_head_is_named_and_the_hint_works(load, write, monkeypatch):
     monkeypatch.setattr(text_module, "HEAD_BYTES", 2**18)
     file = write(table(*["Grève " * 2000] * 30).encode() + b"2024-03-02,Cut \xc3\n")
@@ -106,12 +120,40 @@ def test_text_encoded_twice_is_repaired_in_every_cell(load, write, code_page):
 
 
 def test_a_csv_file_that_a_spreadsheet_encoded_twice(load, write):
-    load(write(table("Itâ€™s “fine”", "It‚Äôs a caf√©", "GrÃ¨ve")))
-    assert load.stored.values("body") == ["It’s “fine”", "It’s a café", "Grève"]
+    load(
+        write(
+            table(
+                "Itâ€™s “fine”",
+                "It‚Äôs a caf√©",
+                "GrÃ¨ve",
+                "MĂĽller und SĂ¶hne",
+                "РџСЂРёРІРµС‚ РјРёСЂ",
+            )
+        )
+    )
+    assert load.stored.values("body") == [
+        "It’s “fine”",
+        "It’s a café",
+        "Grève",
+        "Müller und Söhne",
+        "Привет мир",
+    ]
 
 
 def test_clean_text_is_left_as_it_is(load, write):
-    clean = [*TEXTS, "Até “AMANHÃ”", "IRMÃ E MÃE", "NESCAFÉ®", "„Spaß“", "CAFÉ\xa0!", "√π", "PÅ"]
+    clean = [
+        *TEXTS,
+        "Até “AMANHÃ”",
+        "IRMÃ E MÃE",
+        "NESCAFÉ®",
+        "„Spaß“",
+        "CAFÉ\xa0!",
+        "√π",
+        "ÎNVĂŢĂMÂNT",
+        "«СССР»Р",
+        "РІС",
+        "PÅ",
+    ]
     assert load(write(table(*clean)))["repaired"] == 0
     assert load.stored.values("body") == clean
 
