@@ -9,6 +9,7 @@ import hashlib
 from enum import Enum, auto
 from typing import NamedTuple
 
+from burstline_indexer.columns.full_text import continues, is_cut
 from burstline_indexer.core.json import Json
 from burstline_indexer.storage.schema import BODY, FINGERPRINTS, STEMS, TIME, TITLE, Article
 
@@ -56,6 +57,8 @@ class Identity(NamedTuple):
         """Whether the document that has `article.id` is this article."""
         if self.id_source is not IdSource.GUESSED or self.has_content_of(document):
             return True
+        if FINGERPRINTS not in document and self._is_other_reading_of(document):
+            return True
         # With no fingerprints, it is unknown whether another time is only another `timezone`.
         return (
             FINGERPRINTS not in document
@@ -72,6 +75,17 @@ class Identity(NamedTuple):
         return any(ours == theirs for ours, theirs in as_written) or (
             self._has_text_of(document) and document[TIME] == self.article.source[TIME]
         )
+
+    def _is_other_reading_of(self, document: Json) -> bool:
+        """Whether it differs only by a title more or less, or by a body that was stored cut."""
+        source = self.article.source
+        ours, theirs = ({each.get(TITLE), each.get(BODY)} - {None} for each in (source, document))
+        if document[TIME] != source[TIME] or not (ours and theirs):
+            return False
+        cut = document.get(BODY, "")
+        if is_cut(cut) and continues(cut, source.get(BODY, "")):
+            return document.get(TITLE) == source.get(TITLE)
+        return ours <= theirs or theirs <= ours
 
     def _has_text_of(self, document: Json) -> bool:
         return all(document.get(field) == self.article.source.get(field) for field in (TITLE, BODY))

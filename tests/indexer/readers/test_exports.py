@@ -11,6 +11,7 @@ from burstline_indexer.ingest.plan import plan_files
 from burstline_indexer.readers import json_stream
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import ignore_progress
+from burstline_indexer.storage.schema import Article
 from burstline_indexer.text.analyzer import Analyzer
 from tests.support import exports
 from tests.support.corpora import SHARED
@@ -270,3 +271,25 @@ def test_memory_does_not_grow_with_an_envelope(write, saved):
             tracemalloc.stop()
 
     assert peak_bytes(3000) < 1.2 * peak_bytes(600)
+
+
+def test_rows_that_an_older_index_holds_cut_or_with_a_links_title_are_replaced(load, write):
+    """An index of commit 11e1f81 has no fingerprints, and knows a row by its id, time and text."""
+    stored = {
+        "1": {"body": WHOLE, "title": "A linked page"},
+        "2": {"body": CUT},
+        "3": {"body": "Another post that has the same id and time"},
+    }
+    target = load.site.backend.writer(load.name)
+    target.begin(Analyzer())
+    time = {"@timestamp": "2024-03-01T10:00:00.000Z", "stems": ""}
+    target.write([Article(key, 0, time | texts) for key, texts in stored.items()], overwrite=False)
+    target.finish([])
+    target.close()
+    rows = [
+        {"id": 1, "time": DAY, "text": WHOLE, "embeds": [{"title": "A linked page"}]},
+        {"id": 2, "time": DAY, "text": CUT, "full_text": WHOLE},
+        {"id": 3, "time": DAY, "text": WHOLE},
+    ]
+    summary = load(write(rows))
+    assert (summary["replaced"], summary["added"], load.stored.count()) == (2, 1, 4)
