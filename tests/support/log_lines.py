@@ -40,6 +40,7 @@ LINES = {
     "level first, brackets": (f"[WARN ] [{_DAY} 10:00:00] slow", "slow", _WARN),
     "words first": (f"web-1 {_DAY} 10:00:00 WARN slow", "web-1 WARN slow", _WARN),
     "colours": (f"\x1b[2m{_DAY} 10:00:00\x1b[0m \x1b[1;31mERR\x1b[0m lost", "lost", _ERROR),
+    "pasted": (f"{_DAY}\xa010:00:00\xa0ERROR\xa0lost", "lost", _ERROR),
     "day first": ("13.03.2024 10:00:00 ERROR lost", "lost", _ERROR),
     "twelve hours": ("Mar 13, 2024 10:00:00 AM started", "started", {}),
     "date(1)": ("Wed Mar 13 10:00:00 UTC 2024 backup done", "backup done", {}),

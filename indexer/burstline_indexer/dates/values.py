@@ -19,6 +19,7 @@ NAMED_FORMATS = (DAY_FIRST, MONTH_FIRST, *TICKS_PER_S)
 _SERIAL_ZERO = datetime.fromisoformat("1899-12-30")
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?")
 _COMPACT = re.compile(r"(1[89]|20)\d\d(0[1-9]|1[0-2])(([0-2]\d|3[01])(\d{4}|\d{6})?)?")
+_ISO_AND_LETTERS = re.compile(r"([\d-]{10} [\d:.]{8,18}) ([A-Z]{3,4})")
 _ISO_START = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)|\d{8}T|\d{4}-W")
 _WEEKDAY = r"(?:[^\W\d]{2,9}\.?,? )?"
 _DAY_AND_MONTH = re.compile(
@@ -102,6 +103,9 @@ def _from_text(text: str, style: DateStyle) -> date:
         return _from_pattern(text, style.format, style)
     if _ISO_START.match(text):
         try:
+            if text[-1].isupper() and (named := _ISO_AND_LETTERS.fullmatch(text)):  # As Postgres.
+                local = datetime.fromisoformat(named[1])
+                return local.replace(tzinfo=zone_of(named[2], local, style.zone))
             return datetime.fromisoformat(text) if len(text) > 10 else date.fromisoformat(text)
         except ValueError:
             pass  # It only starts like ISO, as "2024-03-01 10:00 PM" does.

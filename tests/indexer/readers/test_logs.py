@@ -97,7 +97,7 @@ def test_a_trace_stays_in_its_record(write, trace, first, further):
 
 def test_the_traces_of_two_containers_do_not_mix(write):
     text = "a | 2024-03-13 10:00:00 one\nb | 2024-03-13 10:00:01 two\na |  at x\nb |  at y\nc | up"
-    assert bodies(write(text)) == ["one\n at x", "two\n at y", "up"]
+    assert sorted(bodies(write(f"{text}\nc | down"))) == ["down", "one\n at x", "two\n at y", "up"]
 
 
 def test_a_later_crash_is_a_record_of_its_own(write):

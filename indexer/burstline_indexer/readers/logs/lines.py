@@ -77,7 +77,7 @@ def plain_line(line: str, has_containers: bool = False) -> tuple[str | None, str
     """A line's container, and its text with no colours."""
     if "\x1b" in line or "#033" in line or "\x00" in line:
         line = _NOT_TEXT.sub("", line)
-    line = line.rstrip("\r\n")
+    line = line.rstrip("\r\n").replace("\xa0", " ")  # As when pasted from a web page.
     if has_containers and (found := CONTAINER.match(line)):
         return found[1] or found[2], line[found.end() :]
     return None, line

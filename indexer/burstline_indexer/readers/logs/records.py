@@ -34,6 +34,7 @@ class _OpenRecord:
     first_line: str
     fields: FlatRow
     parts: list[str]  # Of its message.
+    has_time: bool  # Of its own.
     is_partial: bool = False
     is_in_trace: bool = False
     size: int = 0
@@ -90,7 +91,9 @@ def log_rows(
     for number, whole in lines:
         container, text = plain_line(whole, layout.has_containers)
         record = records.get(container)
-        if line := parse_line(text, layout):
+        line = parse_line(text, layout)
+        has_time = line is not None
+        if line:
             time = in_full(line.time)
             if record and record.is_continued_by(line, time):
                 record.add(name, line.text)
@@ -98,7 +101,8 @@ def log_rows(
                 continue
         elif NO_RECORD.match(text) or not (record or text.strip()):
             continue
-        elif record:
+        # A container that writes no times would otherwise make one record of all its lines.
+        elif record and (record.has_time or not container or not text[:1].strip()):
             record.add(name, text)
             continue
         else:
@@ -111,7 +115,7 @@ def log_rows(
         if container:
             fields[log_fields.CONTAINER], text = container, f"{container} {text}"
         message = fields.pop(log_fields.MESSAGE)
-        records[container] = _OpenRecord(number, text, fields, [message], line.is_partial)
+        records[container] = _OpenRecord(number, text, fields, [message], has_time, line.is_partial)
     yield from (record.row() for record in records.values())
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from burstline_indexer.readers import log_fields
 from burstline_indexer.readers.delimited import SEPARATORS, is_delimited
@@ -47,14 +48,15 @@ _SEPARATOR = re.compile(f"[{''.join(SEPARATORS)}]")
 
 def log_table(text: TextFile, date_format: str | None) -> InputTable | None:
     """None if the text is not a plain log."""
-    name, opening = text.file.name, [plain_line(line)[1] for line in text.opening()]
+    name, lines = text.file.name, text.opening()
+    opening = [plain_line(line)[1] for line in lines[:_LINES_JUDGED]]
     if any(line.startswith(f"{W3C_HEADER} date time ") for line in opening[:10]):
         form = f"W3C access log, {text.encoding}"
         return InputTable(name, form, lambda advance: w3c_rows(text.lines(advance)), known=_COLUMNS)
     has_containers = 2 * sum(bool(CONTAINER.match(line)) for line in opening) > len(opening)
-    opening = [plain_line(line, has_containers)[1] for line in opening]
-    starts = [line for line in opening if line[:1].strip() and not NO_RECORD.match(line)]
-    starts = starts[:_LINES_JUDGED]
+    texts = (plain_line(line, has_containers)[1] for line in lines)
+    unindented = (line for line in texts if line[:1].strip() and not NO_RECORD.match(line))
+    starts = list(islice(unindented, _LINES_JUDGED))
     if not has_containers and 2 * sum(line[0] == "{" for line in starts) > len(starts):
         return None
     layout = _layout_of(starts, has_containers, date_format)
@@ -63,7 +65,14 @@ def log_table(text: TextFile, date_format: str | None) -> InputTable | None:
     is_likely = count >= _enough(starts) or text.file.is_log
     if not timed or not (is_likely or starts[0] in timed) or _is_table(text, timed, layout):
         return None
-    return _table(text, layout, list(timed.values()), starts[0] not in timed)
+    notes = []
+    if layout.year_first:
+        notes.append("its dates are taken as year/month/day; `date_format` sets another order")
+    if starts[0] not in timed:
+        notes.append("the lines above its first time are one record at that time")
+    if count < len(starts):
+        notes.append("a line with no time continues the record above it")
+    return _table(text, layout, list(timed.values()), notes)
 
 
 def _enough(starts: Sequence[str]) -> float:
@@ -150,19 +159,16 @@ def _separator_after_time(line: str, layout: LogLayout) -> str | None:
     return mark[0] if is_cell else None
 
 
-def _table(text: TextFile, layout: LogLayout, lines: list[TimedLine], is_cut: bool) -> InputTable:
+def _table(
+    text: TextFile, layout: LogLayout, lines: list[TimedLine], notes: list[str]
+) -> InputTable:
     name = text.file.name
     [(kind, _)] = Counter(line.fields.get(log_fields.FORMAT, "") for line in lines).most_common(1)
-    notes = [f"{_KINDS.get(kind, 'log')}, {text.encoding}"]
-    if layout.year_first:
-        notes.append("its dates are taken as year/month/day; `date_format` sets another order")
-    if is_cut:
-        notes.append("the lines above its first time are one record at that time")
 
     def read(first_year: int, advance: Advance) -> Rows:
         return log_rows(name, text.lines(advance), layout, lines[0].time, first_year)
 
-    form = "; ".join(notes)
+    form = "; ".join([f"{_KINDS.get(kind, 'log')}, {text.encoding}", *notes])
     days = [line.time.day for line in lines if isinstance(line.time, YearlessTime)]
     if not days:
         year = year_span(text.file, ["01-01"]).first_year  # For a stray line further down.

@@ -36,7 +36,7 @@ def ris_rows(name: str, lines: Iterable[tuple[int, str]]) -> Rows:
     start = size = 0
     has_type = False
     for number, whole in lines:
-        line = whole.rstrip()
+        line = whole.rstrip().replace("\xa0", " ")
         tag = _TAG.match(line)
         if tag and entry and (tag[1] == "ER" or (tag[1] == "TY" and has_type)):
             yield _row(start, entry)
