@@ -25,7 +25,6 @@ _Line = tuple[int, str]
 
 
 def delimited_table(text: TextFile, given: str | None) -> InputTable:
-    csv.field_size_limit(2 * limits.MAX_RECORD_CHARS)
     name = text.file.name
     opening = text.whole_opening()
     separator = _given_separator(given) or _stated_separator(opening)
@@ -138,6 +137,7 @@ def _records(
     name: str, lines: Iterable[_Line], separator: str, width: int | None
 ) -> Iterator[NumberedCells | Rejected]:
     """Parse strictly, so that a stray quote costs at most its own line and never swallows more."""
+    csv.field_size_limit(2 * limits.MAX_RECORD_CHARS)
     feed = _LineBuffer(name, lines)
     parser = csv.reader(feed, delimiter=separator, skipinitialspace=True, strict=True)
     while True:

@@ -1,5 +1,6 @@
 """Plain logs: their lines, their records, and how they are told from tables."""
 
+import csv
 import gzip
 
 import pytest
@@ -120,6 +121,11 @@ def test_a_file_that_starts_inside_a_trace_loses_nothing(load, write):
 
 def test_the_zeros_that_truncation_leaves_are_no_text(write):
     assert bodies(write(bytes(5000) + b"2024-03-13 10:00:00 INFO fine\n")) == ["fine"]
+
+
+def test_a_line_may_be_longer_than_a_cell_of_the_csv_module(write):
+    csv.field_size_limit(131_072)  # Its default, which an earlier test may have raised.
+    assert bodies(write(f"2024-03-13 10:00:00 {'a' * 200_000}")) == ["a" * 200_000]
 
 
 def test_a_grown_log_adds_only_its_new_lines(load_anywhere, write):

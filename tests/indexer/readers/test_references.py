@@ -44,6 +44,13 @@ def test_a_broken_entry_is_rejected_by_itself(load, write, broken, cause):
     assert sorted(load.stored.values("key")) == ["a", "c"]
 
 
+def test_macros_cannot_fill_the_memory(load, write):
+    copies = "".join(f"@string{{m{number} = a}}\n" for number in range(1200))
+    assert "macros are past" in load.refusal(
+        write(f"@string{{a = {{{'x' * 9000}}}}}\n{copies}", "a.bib")
+    )
+
+
 def test_ris_may_lack_an_end_between_entries_but_not_be_cut(load, write):
     entry = "TY  - JOUR\nPY  - 2020\nTI  - %s\n"
     text = f"{entry % 'a'}{entry % 'b'}ER  - \n{entry % 'cut'}"

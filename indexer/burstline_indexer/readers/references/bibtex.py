@@ -7,6 +7,7 @@ from pybtex.bibtex.utils import split_name_list
 from pybtex.database.input.bibtex import LowLevelParser
 from pybtex.scanner import Pattern, PybtexSyntaxError
 
+from burstline_indexer.core.errors import UsageError
 from burstline_indexer.readers import limits
 from burstline_indexer.readers.references.latex import without_latex
 from burstline_indexer.readers.references.publication import DATE, keywords_in, publication_date
@@ -62,7 +63,7 @@ def bibtex_rows(name: str, lines: Iterable[tuple[int, str]]) -> Rows:
             _, (macro, parts) = next(iter(_EntryParser(body, macros)))
             if kind == "string":
                 macros[macro.lower()] = "".join(parts)
-                macro_chars += len(macros[macro.lower()])
+                macro_chars += len(macro) + sum(map(len, parts))
             else:
                 yield _row(number, kind, head[3], parts)
         except OverflowError:
@@ -71,7 +72,11 @@ def bibtex_rows(name: str, lines: Iterable[tuple[int, str]]) -> Rows:
             cause = error.args[0].replace("premature end of file", "a brace or quote is left open")
             yield Rejected(number, f"it is not valid BibTeX ({cause})", text)
         if macro_chars > limits.MAX_RECORD_CHARS:
-            raise limits.record_too_large(name, number)
+            raise UsageError(
+                f"{name}, line {number}: its macros are past the limit of "
+                f"{limits.MAX_RECORD_CHARS:,} characters.",
+                hint="Remove the @string entries that it does not use.",
+            )
 
 
 def _entries(name: str, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:

@@ -58,7 +58,7 @@ def ris_rows(name: str, lines: Iterable[tuple[int, str]]) -> Rows:
 def _row(number: int, lines: list[str]) -> Row | Rejected:
     # Each tag is read as a list under its own name, so that no repeated tag is dropped.
     tags = {line[:2]: line[:2] for line in lines} | {"TY": "TY"}
-    parser = rispy.RisParser(mapping=tags, list_tags=list(tags), delimiter_tags_mapping={})
+    parser = rispy.RisParser(mapping=tags, list_tags=set(tags), delimiter_tags_mapping={})
     [parsed] = parser.parse_lines(iter(["TY  - ", *lines, "ER  - "]))
     held = {tag: list(filter(None, values)) for tag, values in parsed.items()}
     dates = [*held.get("DA", ()), *held.get("Y1", ())]
