@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
@@ -61,6 +61,13 @@ def is_delimited(name: str, opening: list[_Line], is_log_line: Callable[[str], b
         if sum(len(row) > 1 and any(map(is_date_cell, row)) for row in others) > len(rows) / 2:
             return True
     return _stated_separator(opening) is not None
+
+
+def has_even_rows(name: str, opening: list[_Line], separator: str) -> bool:
+    """Whether all rows have one length, except one that may have been cut."""
+    rows = _records(name, opening, separator, None)
+    widths = Counter(len(row[1]) for row in rows if not isinstance(row, Rejected) and row[1])
+    return widths.total() - max(widths.values(), default=0) < 2
 
 
 def _is_familiar(name: str) -> bool:

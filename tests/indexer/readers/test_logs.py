@@ -161,9 +161,10 @@ def test_a_table_that_starts_with_a_time_stays_one(write, header, separator, tim
         "web-1 | 2024-03-13 10:00:00 | the job is lost\n" * 3,
         "the job is lost\t2024-03-13 10:00:00\n" * 3,
         '2024-03-13,"Seen:\n2024-03-13 10:00:00 ERROR a\n2024-03-13 10:00:01 ERROR b"\n' * 3,
+        '2024-03-13 10:00:00\tWARN\t"the job is lost for good\n' * 3,
         "Exported 2024-03-13 10:00:00 by hand\nyear,text\n2020,a\n2021,b\n2022,c\n",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_table_with_the_look_of_a_log_stays_one(write, text):
     preview = preview_files([write(text)], OPTIONS)
@@ -175,8 +176,9 @@ def test_a_logger_that_writes_tabs_is_known_by_its_traces(write):
     assert bodies(write(text)) == ["lost\nmain.run\n\t/a/main.go:1"] * 2
 
 
-def test_json_lines_stay_so_beside_a_plain_line(write):
-    text = "2024-03-13 10:00:00 starting\n" + '{"time": "2024-03-13", "text": "a"}\n' * 4
+@pytest.mark.parametrize(("plain", "objects"), [("2024-03-13 10:00:00 starting", 4), ("#\n#", 2)])
+def test_json_lines_stay_so_beside_a_plain_line(write, plain, objects):
+    text = f"{plain}\n" + '{"time": "2024-03-13 10:00:00", "text": "a"}\n' * objects
     table = preview_files([write(text, "app.log")], OPTIONS).plan.parts[0].table
     assert table.description.startswith("JSON Lines")
 

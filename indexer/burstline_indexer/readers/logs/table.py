@@ -1,15 +1,13 @@
 """Tells a plain log from a table by its first lines, and learns their layout."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 
 from burstline_indexer.readers import log_fields
-from burstline_indexer.readers.delimited import SEPARATORS, is_delimited
+from burstline_indexer.readers.delimited import SEPARATORS, has_even_rows, is_delimited
 from burstline_indexer.readers.grid import is_date_cell
 from burstline_indexer.readers.logs import syslog
 from burstline_indexer.readers.logs.access import W3C_HEADER, w3c_rows
@@ -61,6 +59,8 @@ def log_table(text: TextFile, date_format: str | None) -> InputTable | None:
         return None
     layout = _layout_of(starts, has_containers, date_format)
     timed = {line: parsed for line in starts if (parsed := parse_line(line, layout))}
+    if not has_containers and all(line[0] == "{" for line in timed):
+        return None
     count = sum(line in timed for line in starts)
     is_likely = count >= _enough(starts) or text.file.is_log
     if not timed or not (is_likely or starts[0] in timed) or _is_table(text, timed, layout):
@@ -139,11 +139,7 @@ def _is_table(text: TextFile, timed: dict[str, TimedLine], layout: LogLayout) ->
     # Some loggers part their fields by tabs or bars, but pad the bars or vary the fields' number.
     if separator == "|" and all(" | " in line for line in timed):
         return False
-    widths: Counter[int] = Counter()
-    with suppress(csv.Error):
-        rows = csv.reader((line for _, line in opening), delimiter=separator, skipinitialspace=True)
-        widths.update(len(cells) for cells in rows if cells)
-    return widths.total() - max(widths.values(), default=0) < 2
+    return has_even_rows(text.file.name, opening, separator)
 
 
 def _separator_after_time(line: str, layout: LogLayout) -> str | None:
