@@ -54,6 +54,8 @@ def check_encoding(name: str) -> None:
 
 def guess_encoding(head: bytes) -> tuple[str | None, str | None]:
     """The encoding, or None if it is not text; and any first guess that it overrules."""
+    if b"\x1b[" in head or head.startswith(bytes(16)):
+        head = _NOT_TEXT.sub(b"", head)
     encoding = _chardet(head)
     if encoding is None or encoding.lower().startswith("utf"):
         return encoding, None
