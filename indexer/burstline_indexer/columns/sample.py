@@ -86,7 +86,7 @@ def take_sample(name: str, rows: Iterable[Row | Rejected]) -> Sample:
         raise UnreadableRowsError(
             f"{name}, line {first_rejected.line} cannot be read, nor can any row that follows: "
             f"{first_rejected.reason}.",
-            hint="Check that the file is CSV, TSV, JSON, JSON Lines or xlsx, and is whole.",
+            hint="Check that the file is whole, and is CSV, JSON, a log, RIS or BibTeX.",
         )
     raise NoRowsError(f"{name} has no rows.", hint="Check the export that made it.")
 

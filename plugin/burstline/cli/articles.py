@@ -20,7 +20,7 @@ def index(
     location: Location,
     inputs: tuple[str, ...] = option(
         REQUIRED,
-        "CSV, TSV, JSON, JSON Lines or xlsx; gzip too; a folder; - for stdin.",
+        "CSV, JSON, xlsx, Parquet, logs, RIS or BibTeX, packed or not; a folder; - for stdin.",
         positional=True,
     ),
     index: str | None = option(None, "The index to make or add to.", "NAME"),
