@@ -9,6 +9,7 @@ from typing import Any, TextIO
 
 import msgspec
 
+from burstline_indexer.core.errors import UsageError
 from burstline_indexer.readers.compression import first_bytes
 from burstline_indexer.readers.files import InputFile
 from burstline_indexer.readers.json_envelopes import EnvelopeReader
@@ -34,6 +35,10 @@ _DATED_VALUES, _UNDATED_VALUES = 100, 10_000
 _BULK_ACTION = re.compile(r'\{ ?"(?:index|create)" ?: ?\{(?: ?"(?:_\w+|routing)"[^{}]*)? ?\} ?\}')
 # An archive that a browser can open gives its JSON to a variable.
 _ASSIGNMENT = re.compile(r"\ufeff?window(?:\.[\w$]{1,80}){1,9} ?= ?(?=[\[{]\s*(?:[\]{\"]|$))")
+# pandas' default, {"date": {"0": ..., "1": ...}, ...}, and its {"columns": [...], "data": [...]}.
+_BY_COLUMNS = re.compile(
+    r'\s*\{\s*(?:"[^"]*"\s*:\s*\{\s*"\d+"\s*:|"columns"\s*:\s*\[[^\]]*\]\s*,\s*"(?:index|data)")'
+)
 
 
 def json_table(text: TextFile, options: LoadOptions) -> InputTable | None:
@@ -53,6 +58,11 @@ def json_table(text: TextFile, options: LoadOptions) -> InputTable | None:
     if not (in_lines or is_array or first.startswith("{")):
         return None
     layout = _layout_of(text, options, in_lines)
+    if layout.is_flat and not in_lines and _BY_COLUMNS.match("".join(lines)):
+        raise UsageError(
+            f"{text.file.name} holds a table by columns, as pandas writes one, and no records.",
+            hint="Save it with to_json(orient='records', date_format='iso'), or as Parquet.",
+        )
     form = f"{'JSON Lines' if in_lines else 'JSON'}, {text.encoding}{layout.describe()}"
     if in_lines and layout.is_flat and not layout.replies:
         return InputTable(text.file.name, form, partial(_line_rows, text))

@@ -11,17 +11,20 @@ _Decoder = Callable[[str, Any], _Fields | None]
 _TEXT_KEYS = column_names.BODY | column_names.TITLE | {"description", "caption", "runs", "parts"}
 _PIECE_KEYS = ("text", "plain_text", "content")
 _INVERTED = "_inverted_index"
+_BUFFER = "Buffer"  # Node.js writes bytes as {"type": "Buffer", "data": [104, 105]}.
 
 
 def may_be_encoded(name: str, value: Any) -> bool:
     """A quick test by name, as it is made for every list and object of every row."""
     if isinstance(value, dict):
-        return name.endswith(_INVERTED)
+        return name.endswith(_INVERTED) or value.get("type") == _BUFFER
     return bool(value) and name.rpartition(".")[2].lower() in _LIST_DECODERS
 
 
 def decoded(name: str, value: Any) -> _Fields | None:
     """The fields that a value stands for; None if it is an ordinary list or object after all."""
+    if isinstance(value, dict) and value.get("type") == _BUFFER:
+        return _from_pieces(name, value["data"]) if isinstance(value.get("data"), list) else None
     if isinstance(value, dict):
         return _from_positions(name, value)
     return _LIST_DECODERS[name.rpartition(".")[2].lower()](name, value)
@@ -29,7 +32,8 @@ def decoded(name: str, value: Any) -> _Fields | None:
 
 def is_replaced(column: str, name: str, plain: _Fields) -> bool:
     """Whether a column of the value `name` adds nothing to `plain`, unlike a piece's link."""
-    return name not in plain or column == name or column.rpartition(".")[2] in _PIECE_KEYS
+    is_text = column in (name, f"{name}.data") or column.rpartition(".")[2] in _PIECE_KEYS
+    return name not in plain or is_text
 
 
 def _from_pieces(name: str, pieces: Any) -> _Fields | None:

@@ -3,6 +3,7 @@
 import json
 import tracemalloc
 
+import pandas as pd
 import pytest
 
 from burstline_indexer.columns.kept import KeptColumns
@@ -163,6 +164,20 @@ def test_a_cut_page_or_an_error_costs_no_other_page(load, write, tmp_path):
 def test_pages_are_found_after_many_empty_ones(write):
     content = lines([*[{"meta": {"count": 0}}] * 150, {"data": each(plain, POSTS)}])
     assert len(documents_of(write(content))) == 30
+
+
+@pytest.mark.parametrize("orient", ["columns", "split"])
+@pytest.mark.parametrize("indent", [0, 2])
+def test_a_table_by_columns_is_refused_with_a_remedy_that_works(load, write, orient, indent):
+    frame = pd.DataFrame({"date": pd.date_range(DAY, periods=30), "text": "Dockers strike"})
+    by_columns = frame.to_json(orient=orient, indent=indent, date_format="iso")
+    assert "orient='records'" in load.refusal(write(by_columns))
+    assert load(write(frame.to_json(orient="records", date_format="iso")))["indexed"] == 30
+
+
+def test_bytes_in_a_buffer_of_node_are_text(write):
+    message = {"type": "Buffer", "data": list("Überflutung".encode())}
+    assert bodies_of(write([{"time": DAY, "message": message}] * 2)) == ["Überflutung"] * 2
 
 
 def test_an_envelope_with_no_records_is_no_record_itself(load, write):
