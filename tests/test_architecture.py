@@ -61,7 +61,8 @@ def test_the_page_draws_the_layers_that_are_checked():
 def test_the_page_names_files_that_exist():
     named = re.findall(r"`(\w+/[\w/.]*)`", PAGE)
     assert len(named) > 10
-    assert [name for name in named if not (PLUGIN / name).exists()] == []
+    packages = PLUGIN, ROOT / "indexer" / "burstline_indexer"
+    assert [name for name in named if not any((it / name).exists() for it in packages)] == []
 
 
 @pytest.mark.parametrize("command", ["--help", "report", "kibana export"])
