@@ -36,6 +36,11 @@ def utc_text(time: datetime) -> str:
     return time.astimezone(UTC).isoformat("T", "milliseconds")[:-6] + "Z"
 
 
+def shown_time(time: datetime) -> str:
+    """For a load's summary, of a time in UTC: 2024-03-11 14:30:00 UTC."""
+    return f"{time.date()} {time:%H:%M:%S} UTC"
+
+
 def zone_named(name: object) -> ZoneInfo:
     try:
         return ZoneInfo(str(name))

@@ -7,7 +7,8 @@ from random import Random
 
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.ingest.articles import texts_of
-from burstline_indexer.ingest.plan import Plan, PlannedTable
+from burstline_indexer.ingest.plan import Plan
+from burstline_indexer.ingest.survey import PlannedTable
 from burstline_indexer.readers.rows import Row, ignore_progress
 from burstline_indexer.text.language_guess import LanguageChoice, guess_language
 from burstline_indexer.text.languages import language_named

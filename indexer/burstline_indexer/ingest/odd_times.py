@@ -5,7 +5,7 @@ from datetime import tzinfo
 from itertools import pairwise
 
 from burstline_indexer.core.text import counted, first_of
-from burstline_indexer.core.times import DAY_MS, from_ms
+from burstline_indexer.core.times import DAY_MS, from_ms, shown_time
 from burstline_indexer.dates.values import is_midnight
 from burstline_indexer.ingest.journal import Journal, TimeCount
 
@@ -65,9 +65,6 @@ def _date_of(at: TimeCount, zone: tzinfo) -> str | None:
 
 
 def _described(times: Sequence[TimeCount], zone: tzinfo) -> str:
-    def shown(at: TimeCount) -> str:
-        time = from_ms(at.time_ms)
-        return _date_of(at, zone) or f"{time.date()} {time:%H:%M:%S} UTC"
-
+    shown = [_date_of(at, zone) or shown_time(from_ms(at.time_ms)) for at in times]
     articles = counted(sum(it.articles for it in times), "article")
-    return f"{articles} dated {first_of(list(map(shown, times)), _LISTED)}"
+    return f"{articles} dated {first_of(shown, _LISTED)}"

@@ -17,7 +17,8 @@ from burstline_indexer.ingest.journal import Journal, open_journal
 from burstline_indexer.ingest.language import language_for, language_kept
 from burstline_indexer.ingest.merging import Merger
 from burstline_indexer.ingest.odd_times import time_warnings
-from burstline_indexer.ingest.plan import Plan, PlannedTable
+from burstline_indexer.ingest.plan import Plan
+from burstline_indexer.ingest.survey import PlannedTable
 from burstline_indexer.ingest.unsearched import UnsearchedText
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rejects import Rejects, RejectsFile

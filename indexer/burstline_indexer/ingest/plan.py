@@ -9,10 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.dates.columns import (
-    check_format,
-    decide_order,
-)
+from burstline_indexer.dates.columns import check_format, decide_order
 from burstline_indexer.dates.languages import MonthEvidence, decide_languages
 from burstline_indexer.ingest.survey import PlannedTable, Survey, survey_files, survey_table
 from burstline_indexer.readers.archives import unpack
@@ -21,8 +18,6 @@ from burstline_indexer.readers.formats import frame_table, table_of
 from burstline_indexer.readers.frames import FrameColumns
 from burstline_indexer.readers.logs.years import with_years
 from burstline_indexer.readers.options import LoadOptions
-
-__all__ = ["Plan", "PlannedTable", "plan_files", "plan_frame", "plan_rows"]
 
 
 @dataclass(frozen=True)

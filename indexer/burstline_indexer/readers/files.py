@@ -21,6 +21,7 @@ _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".js"
 _PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
 REFERENCE_SUFFIXES = (".ris", ".bib", ".bibtex")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz")
+_DATA_SUFFIXES = (*_SUFFIXES, *_PARQUET_SUFFIXES, *REFERENCE_SUFFIXES, *_ARCHIVE_SUFFIXES)
 _COMPRESSION_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
 _EARLIEST_CHANGE_S = 347_155_200  # The start of 1981.
 # With any number or date that rotation has added: app.log.1, syslog.2.gz, access_log-20240301.
@@ -124,9 +125,7 @@ def data_files(files: Iterable[InputFile], skipped: list[str]) -> list[InputFile
     for file in files:
         # A dump may be named for its compression alone, as RC_2024-03.zst is.
         is_dump = not file.suffix and file.name.lower().endswith(_COMPRESSION_SUFFIXES)
-        is_named = file.suffix in (*_SUFFIXES, *_PARQUET_SUFFIXES, *_ARCHIVE_SUFFIXES)
-        is_named |= file.is_log or file.suffix in REFERENCE_SUFFIXES
-        if file.path.is_file() and (is_dump or is_named):
+        if file.path.is_file() and (is_dump or file.is_log or file.suffix in _DATA_SUFFIXES):
             kept.append(file)
         else:
             skipped.append(f"{file.name} is not named like a data file.")

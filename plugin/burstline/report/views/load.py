@@ -8,11 +8,13 @@ from burstline.domain.json import plain
 from burstline.report.document import Report
 from burstline_indexer.core.options import declared, respelt
 from burstline_indexer.core.text import counted, first_of, shortened
+from burstline_indexer.core.times import shown_time
 from burstline_indexer.core.values import as_list
 from burstline_indexer.dates.values import is_midnight
 from burstline_indexer.ingest.pipeline import Summary
-from burstline_indexer.ingest.plan import Plan, PlannedTable
+from burstline_indexer.ingest.plan import Plan
 from burstline_indexer.ingest.preview import Preview
+from burstline_indexer.ingest.survey import PlannedTable
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import Rejected
 from burstline_indexer.storage.schema import UNINDEXED, Article
@@ -183,4 +185,4 @@ def _short(value: object) -> str:
 
 
 def _shown(time: datetime, as_date: bool) -> str:
-    return str(time.date()) if as_date else f"{time.date()} {time:%H:%M:%S} UTC"
+    return str(time.date()) if as_date else shown_time(time)
