@@ -11,7 +11,7 @@ from burstline.comparison.records import ComparedTopic, Comparison
 from burstline.detection.fetching import read_hits
 from burstline.detection.opening import open_stream
 from burstline.detection.pipeline import analyse
-from burstline.detection.series import on_buckets, stream_buckets
+from burstline.detection.series import on_buckets, shown_buckets
 from burstline.domain.charting import USUAL_CURVE, CompareOptions, CurveOptions
 from burstline.domain.options import USUAL_CAUSES, ExplainOptions, ModelOptions, Search
 from burstline.engines.base import Engine
@@ -34,11 +34,12 @@ def compare(
     strictest = max(searches, key=lambda each: Query.of(each).needs_text)
     history, falls = not model.paper, model.direction.falls
     with open_stream(engine, strictest, now, with_history=history, with_silence=falls) as stream:
-        buckets = stream_buckets(stream, curve.interval, model.paper)
+        buckets_for = shown_buckets(stream, curve, model.paper)
         analyses = {
             name: explained(analyse(read_hits(stream, query, model), model), explain)
             for name, query in zip(options.names, queries, strict=True)
         }
+        buckets = buckets_for(list(analyses.values()))
         topics = tuple(
             ComparedTopic(
                 label=name,
@@ -50,5 +51,6 @@ def compare(
             topics=topics,
             leads=leads_of(analyses),
             complete=all(topic.result.complete for topic in topics),
+            documents=stream.size,
             overlay=options.overlay,
         )

@@ -14,7 +14,7 @@ from burstline.detection.fetching import read_hits
 from burstline.detection.groups import analyse_groups
 from burstline.detection.opening import open_stream
 from burstline.detection.pipeline import Analysis, TakeHits, analyse
-from burstline.detection.series import on_buckets, stream_buckets, with_documents
+from burstline.detection.series import on_buckets, shown_buckets, with_documents
 from burstline.detection.sweep import Choices, combinations, compare, one_at_a_time
 from burstline.domain.charting import USUAL_CURVE, CurveOptions
 from burstline.domain.options import USUAL_CAUSES, ExplainOptions, ModelOptions, Search
@@ -65,14 +65,15 @@ def _detected(
     with open_stream(
         engine, search, now, with_history=history, with_silence=falls, settings=settings
     ) as stream:
-        buckets = stream_buckets(stream, curve.interval, model.paper) if curve.interval else None
+        is_usual = not (curve.interval or curve.zoom)
+        buckets = None if is_usual else shown_buckets(stream, curve, model.paper)
         if search.by is None:
             analysis = analyse(read_hits(stream, query, model), model, take_hits, suggest=suggest)
         else:
             analysis = analyse_groups(stream, query, search.by, model, suggest=suggest)
         analysis = explained(analysis, explain)
         usual = with_documents(*analysis)
-        shown = on_buckets(analysis, buckets) if buckets else usual
+        shown = on_buckets(analysis, buckets([analysis])) if buckets else usual
     return usual, structs.replace(shown, shows_share=curve.share)
 
 

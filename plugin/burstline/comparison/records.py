@@ -42,6 +42,7 @@ class Comparison(msgspec.Struct, frozen=True, kw_only=True):
     topics: tuple[ComparedTopic, ...]
     leads: tuple[Lead, ...]  # Oldest first.
     complete: bool
+    documents: int  # In the span, whatever part of it the curves show.
     overlay: bool = False  # Whether its chart has all topics in one panel.
 
     def to_dict(self) -> dict[str, Any]:

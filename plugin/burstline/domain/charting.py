@@ -1,22 +1,39 @@
-"""The options of curves, comparisons and figures. None of them changes a burst."""
+"""The options of curves, comparisons, figures and lists. None of them changes a burst."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from burstline.domain.options import check_utf8
+from burstline.domain.options import When, check_utf8, checked_when
 from burstline.domain.times import parse_interval
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.options import REQUIRED, must_be, option
 from burstline_indexer.core.text import counted
 
 MOST_TOPICS = 8  # As many lines as a reader can tell apart.
+MOST_LISTED = 10_000  # Of a period's documents, on all pages.
 PX_PER_INCH = 96
 
 _UNIT_PX = {"px": 1, "in": PX_PER_INCH, "cm": PX_PER_INCH / 2.54, "mm": PX_PER_INCH / 25.4}
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)(px|in|cm|mm)?(?:[x×](\d+(?:\.\d+)?)(px|in|cm|mm)?)?")
 _NARROWEST_PX, _LOWEST_PX, _LARGEST_PX = 280, 100, 4000
+
+
+class TimeRange(NamedTuple):
+    """Both ends are included, and None is an open one."""
+
+    start: When = None
+    end: When = None
+
+
+def parse_range(given: object) -> TimeRange:
+    """From FROM..TO, or from a pair."""
+    ends = given.split("..") if isinstance(given, str) else given
+    if not isinstance(ends, list | tuple) or len(ends) != 2 or not any(ends):
+        raise must_be("two times with two dots between them", "2025-03-01..2025-03-14")
+    tidy = (end.strip() if isinstance(end, str) else end for end in ends)
+    return TimeRange(*(checked_when(end) if end else None for end in tidy))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +47,34 @@ class CurveOptions:
         parse=parse_interval,
     )
     share: bool = option(False, "Show hits as a share of all documents.")
+    zoom: TimeRange | None = option(
+        None, "Draw only this part of the span, in finer buckets.", "FROM..TO", parse=parse_range
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageOptions:
+    """Which of a query's hits to list."""
+
+    during: TimeRange | None = option(
+        None, "A burst's start and end. Default: the whole span.", "FROM..TO", parse=parse_range
+    )
+    min_relevance: float = option(
+        0.0,
+        "A burst's, to list only the hits that it counts.",
+        allows=(lambda least: 0 <= least <= 1, "from 0 to 1"),
+    )
+    page: int = option(1, "Counted from 1.", "N", allows=(lambda page: page >= 1, "from 1 up"))
+    per_page: int = option(
+        20, "Documents on a page.", "N", allows=(lambda size: 1 <= size <= 200, "from 1 to 200")
+    )
+
+    def __post_init__(self) -> None:
+        if (self.page - 1) * self.per_page >= MOST_LISTED:
+            raise UsageError(
+                f"Only the best {MOST_LISTED:,} documents can be paged through.",
+                hint="Give a lower `page`, and a shorter period with `during`.",
+            )
 
 
 @dataclass(frozen=True, kw_only=True)
