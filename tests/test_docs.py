@@ -52,6 +52,7 @@ COMMAND_PAGES = {
     "evaluate": "evaluation.md",
     "report": "reports.md",
     "delete": "results.md",
+    "serve": "http.md",
     "watch": "service.md",
     "health": "service.md",
     "doctor": "access.md",

@@ -11,6 +11,7 @@ from urllib.parse import quote, urlencode
 import elastic_transport
 import urllib3
 
+from burstline_indexer.core.cancellation import check_cancelled
 from burstline_indexer.core.errors import BurstlineError
 from burstline_indexer.core.json import from_json, to_json
 from burstline_indexer.core.retry import Backoff, retried
@@ -35,6 +36,10 @@ class UnreachableError(BurstlineError):
 
 class SlowAnswerError(UnreachableError):
     """The request timed out. Sending it again would only add to the cluster's load."""
+
+
+class TlsFailedError(BurstlineError):
+    """The handshake failed, which no retry can mend."""
 
 
 class NotAClusterError(BurstlineError):
@@ -154,6 +159,7 @@ class Connection:
         self, method: str, path: str, body: Any = None, params: _Params = None
     ) -> bytes:
         """Like `request`, undecoded. A request may be sent twice, so it must be safe to repeat."""
+        check_cancelled()
         target = f"{path}?{urlencode(params, quote_via=quote)}" if params else path
         if _is_giving_up():
             return self._send(method, target, body, min(self._timeout_s, CLEAN_UP_TIMEOUT_S))
@@ -193,7 +199,7 @@ class Connection:
                 request_timeout=timeout,
             )
         except elastic_transport.TlsError as error:
-            raise BurstlineError(
+            raise TlsFailedError(
                 f"TLS with {self.address} failed: {error.message}",
                 hint="Check that `ca_certs` or `ca_fingerprint` names the cluster's CA, "
                 "and that the URL's scheme and host are right.",

@@ -45,7 +45,7 @@ class ClusterAccess:
 
     def api_key(self) -> str | None:
         """The key in base64. It may also be given as `id:key`, as Beats and Logstash write it."""
-        key = _secret(self.api_key_file, "API key")
+        key = read_secret(self.api_key_file, "API key")
         if key is None:
             return None
         if re.fullmatch(r"[\w-]+:[\w-]+", key, re.ASCII):
@@ -68,7 +68,7 @@ class ClusterAccess:
         url_user, url_password = self._in_url()
         if url_password and url_user == user and not self.password_file:
             return user, url_password
-        if password := _secret(self.password_file, "password"):
+        if password := read_secret(self.password_file, "password"):
             return user, password
         # The name is not repeated: people put a token, or `user:password`, in its place.
         raise UsageError(
@@ -174,7 +174,7 @@ def base64_of(text: str) -> str:
     return b64encode(text.encode(errors="surrogateescape")).decode()
 
 
-def _secret(file: Path | None, kind: str) -> str | None:
+def read_secret(file: Path | None, kind: str) -> str | None:
     """No message names the file, as people give the secret itself in its place."""
     name = kind.replace(" ", "_")
     variable = f"BURSTLINE_{name.upper()}"

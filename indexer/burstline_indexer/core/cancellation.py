@@ -1,9 +1,14 @@
 """Lets a caller stop work in another thread. A thread cannot be killed, so the work must ask."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event
+from typing import ParamSpec, TypeVar
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 _stop: ContextVar[Event | None] = ContextVar("stop", default=None)
 
@@ -25,3 +30,23 @@ def cancelled_by(stop: Event | None) -> Iterator[None]:
 def check_cancelled() -> None:
     if (stop := _stop.get()) and stop.is_set():
         raise Cancelled
+
+
+def pause(seconds: float) -> None:
+    """Sleep, unless or until the work is cancelled."""
+    if (stop := _stop.get()) is None:
+        time.sleep(seconds)
+    elif stop.wait(seconds):
+        raise Cancelled
+
+
+def cancelled_with_caller(work: Callable[_P, _T]) -> Callable[_P, _T]:
+    """For work that is handed to another thread, which would not know of the caller's event."""
+    stop = _stop.get()
+
+    def cancellable(*arguments: _P.args, **named: _P.kwargs) -> _T:
+        with cancelled_by(stop):
+            check_cancelled()
+            return work(*arguments, **named)
+
+    return cancellable

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
+from burstline_indexer.core.cancellation import check_cancelled
+
 
 class Progress(NamedTuple):
     label: str
@@ -30,12 +32,13 @@ def reporting_to(callback: ProgressCallback | None) -> Iterator[None]:
 
 @contextmanager
 def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """Give a function to call with each amount of work done."""
+    """Give a function to call with each amount of work done. Cancelled work ends in that call."""
     report = _callback.get() or (lambda _: None)
     done = 0
 
     def advance(amount: int) -> None:
         nonlocal done
+        check_cancelled()
         done += amount
         report(Progress(label, done, total))
 

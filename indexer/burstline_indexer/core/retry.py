@@ -1,10 +1,10 @@
 """Trying again after a failure, with growing pauses."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from burstline_indexer.core.cancellation import pause
 from burstline_indexer.core.errors import BurstlineError
 
 _T = TypeVar("_T")
@@ -28,5 +28,5 @@ def retried(call: Callable[[], _T], pauses_s: Callable[[BurstlineError], Sequenc
             allowed = pauses_s(error)
             if attempt >= len(allowed):
                 raise
-            time.sleep(allowed[attempt])
+            pause(allowed[attempt])
             attempt += 1

@@ -1,6 +1,6 @@
 """`report` and `delete`: saved bursts, what changed, and the health of each topic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from difflib import get_close_matches
@@ -19,6 +19,15 @@ from burstline.store.tables import Kind
 from burstline_indexer.core.errors import UsageError
 
 _LIVE_WITHIN = timedelta(days=1)
+
+
+class MissingTopicError(UsageError):
+    def __init__(self, topic: str, store: Store, hidden: Collection[str]) -> None:
+        saved = [run.topic for run in store.latest_runs() if run.topic not in hidden]
+        nearest = ", ".join(map(repr, get_close_matches(topic, saved, n=5, cutoff=0)))
+        hint = f"Saved topics include {nearest}." if saved else "Check `url` and `prefix`."
+        super().__init__(f"No results are saved for the topic {topic!r}.", hint=hint)
+        self.has_others = bool(saved)
 
 
 class TopicHealth(StrEnum):
@@ -65,7 +74,9 @@ def report(
     *,
     with_activation: bool = False,
     now: datetime | None = None,
+    hidden: Collection[str] = (),
 ) -> Overview:
+    """The `hidden` topics are treated as if they had never been saved."""
     now, zone = now or datetime.now(UTC).replace(microsecond=0), options.timezone or _local_zone()
     view = Viewpoint(
         now=now,
@@ -79,10 +90,10 @@ def report(
     bursts, runs = [], []
     for topic in sorted(set(options.topics)) if options.topics else [None]:
         found = store.bursts(topic), store.latest_runs(topic)
-        bursts += found[0]
-        runs += found[1]
-        if topic is not None and not any(found):
-            raise _no_such_topic(topic, store)
+        bursts += [burst for burst in found[0] if burst.topic not in hidden]
+        runs += [run for run in found[1] if run.topic not in hidden]
+        if topic is not None and (topic in hidden or not any(found)):
+            raise MissingTopicError(topic, store, hidden)
     latest = {run.topic: run for run in runs}
     bursts.sort(key=lambda burst: -burst.score)
     chosen = [
@@ -95,16 +106,36 @@ def report(
     return Overview(view, chosen, [_state(run, view) for run in runs], points)
 
 
-def delete(backend: Backend, prefix: str, topic: str, *, dry_run: bool = False) -> dict[Kind, int]:
+def delete(
+    backend: Backend,
+    prefix: str,
+    topic: str,
+    *,
+    dry_run: bool = False,
+    hidden: Collection[str] = (),
+) -> dict[Kind, int]:
     """Gives how many documents of each kind the topic had."""
     check_topic(topic)
     store = backend.store(prefix)
     counts = store.count(topic)
-    if not any(counts.values()):
-        raise _no_such_topic(topic, store)
+    if topic in hidden or not any(counts.values()):
+        raise MissingTopicError(topic, store, hidden)
     if not dry_run:
         store.delete(topic)
     return counts
+
+
+def topics_outside(store: Store, allows: Callable[[str | None], bool]) -> set[str]:
+    """Those with any result from an index that is not allowed.
+
+    A topic that has only ever failed names no index, and is asked about as None.
+    """
+    indices: dict[str, set[str]] = {run.topic: set() for run in store.latest_runs()}
+    for run in store.latest_runs(saved_only=True):
+        indices.setdefault(run.topic, set()).update([run.result.index] if run.result else [])
+    for burst in store.bursts():
+        indices.setdefault(burst.topic, set()).add(burst.index)
+    return {topic for topic, own in indices.items() if not all(map(allows, own or [None]))}
 
 
 def last_seen(burst: SavedBurst) -> datetime:
@@ -158,13 +189,6 @@ def _state(run: Run, view: Viewpoint) -> TopicState:
     if run.outcome is Outcome.INCOMPLETE:
         return TopicState(run, TopicHealth.INCOMPLETE, "Some documents could not be read.")
     return TopicState(run, TopicHealth.OK)
-
-
-def _no_such_topic(topic: str, store: Store) -> UsageError:
-    saved = [run.topic for run in store.latest_runs()]
-    nearest = ", ".join(map(repr, get_close_matches(topic, saved, n=5, cutoff=0)))
-    hint = f"Saved topics include {nearest}." if saved else "Check `url` and `prefix`."
-    return UsageError(f"No results are saved for the topic {topic!r}.", hint=hint)
 
 
 def _local_zone() -> tzinfo:

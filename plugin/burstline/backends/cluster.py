@@ -1,9 +1,12 @@
 """Elasticsearch or OpenSearch as a backend."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from burstline.backends import cluster_listing
+from burstline.backends.listing import IndexName
 from burstline.domain.limits import Limits
 from burstline.domain.options import DEFAULT_PREFIX, Scope, checked_prefix
 from burstline.domain.spans import ALL_TIME, Span
@@ -34,6 +37,12 @@ class ClusterBackend:
         from burstline.engines.cluster.snapshot import open_cluster
 
         return open_cluster(self.connection, scope, within, self.limits)
+
+    def indices(self) -> list[IndexName]:
+        return cluster_listing.index_names(self.connection)
+
+    def sizes(self, names: Sequence[str]) -> dict[str, int]:
+        return cluster_listing.sizes(self.connection, names)
 
     def writer(self, index: str) -> IndexWriter:
         return ClusterWriter(self.connection, index)

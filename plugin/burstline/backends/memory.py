@@ -1,8 +1,10 @@
 """One index in memory as a backend. It is filled by one load, and leaves nothing behind."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
+from burstline.backends.listing import IndexName
 from burstline.domain.limits import Limits
 from burstline.domain.options import DEFAULT_PREFIX, Scope
 from burstline.domain.spans import ALL_TIME, Span
@@ -24,6 +26,12 @@ class MemoryBackend:
     def open(self, scope: Scope, within: Span = ALL_TIME) -> AbstractContextManager[Snapshot]:
         index, meta = self._articles.index, self._articles.meta
         return nullcontext(EmbeddedSnapshot(index, meta, scope, self.limits))
+
+    def indices(self) -> list[IndexName]:
+        return []  # Its one index has no name.
+
+    def sizes(self, names: Sequence[str]) -> dict[str, int]:
+        return {}
 
     def writer(self, index: str) -> IndexWriter:
         return self._articles

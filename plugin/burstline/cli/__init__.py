@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from burstline.cli import analysis, articles, demo, operations, results, topics
+from burstline.cli import analysis, articles, demo, operations, results, serving, topics
 from burstline.cli.console import ProgressBars, logging_to_stderr, warn
 from burstline.cli.flags import typer_command
 from burstline.cli.help import Command, CommandGroup
@@ -41,7 +41,7 @@ def _before_any_command(
 _kibana = typer.Typer(cls=CommandGroup, help="Write or import the Kibana dashboard.")
 _COMMANDS: dict[typer.Typer, Sequence[Callable[..., None]]] = {
     app: (
-        *(demo.demo, articles.index, *topics.COMMANDS, *analysis.COMMANDS),
+        *(demo.demo, articles.index, *topics.COMMANDS, *analysis.COMMANDS, serving.serve),
         *(results.report, operations.watch, operations.doctor, operations.health, results.delete),
     ),
     _kibana: (results.export, results.install),

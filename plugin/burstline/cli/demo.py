@@ -5,7 +5,7 @@ from pathlib import Path
 
 from burstline.backends.location import Location
 from burstline.cli.output import Output, Printing, emit, file_option
-from burstline.domain.commands import DiscoverOptions, Saving
+from burstline.domain.commands import DiscoverOptions, Saving, logs_option
 from burstline.domain.filters import parse_filters
 from burstline.domain.options import Direction, ModelOptions, Scope, Search
 from burstline.report.document import Report
@@ -16,14 +16,16 @@ from burstline_indexer.core.text import printable
 
 def demo(
     location: Location,
-    logs: bool = option(False, "Service logs with incidents, in place of news."),
+    logs: bool = logs_option(False),
     index: str | None = option(
         None, "Where the documents go. Default: burstline-demo, or burstline-demo-logs.", "NAME"
     ),
     html: Path = file_option(Path("burstline-demo.html"), "The page to write.", ".html", ".htm"),
 ) -> None:
     """Generate news or logs with planted events, and find them. Needs no server."""
-    index = "burstline-demo" + "-logs" * logs if index is None else index
+    from burstline.demo.loading import demo_index
+
+    index = demo_index(logs) if index is None else index
     advice = (_logs if logs else _news)(location, index, html)
     print("", *map(printable, advice), sep="\n")
 
@@ -59,14 +61,14 @@ def _logs(location: Location, index: str, html: Path) -> list[str]:
     from burstline.app.detect import detect
     from burstline.app.discover import discover
     from burstline.demo import log_tour as tour
-    from burstline.demo.loading import load_demo
+    from burstline.demo.loading import load_demo, with_ids
     from burstline.demo.log_watch import log_watch_file
     from burstline.demo.logs import generate_logs
     from burstline.report.views.detect import detect_report
     from burstline.report.views.discover import discover_report
 
     logs = generate_logs()
-    rows = [row | {"id": f"line-{number}"} for number, row in enumerate(logs.rows)]
+    rows = with_ids(logs.rows)
     errors = Search(index=index, filters=parse_filters("log.level=ERROR"))
     services = Search(index=index, by="service.name"), ModelOptions(direction=Direction.DOWN)
     messages = Scope(index=index, filters=parse_filters("log.level!=INFO"))

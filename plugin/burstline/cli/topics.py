@@ -1,10 +1,8 @@
 """The commands that follow a query through time."""
 
-import re
-from enum import EnumType
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from burstline.backends.location import Location
 from burstline.cli.flags import Subset, picked
@@ -17,10 +15,10 @@ from burstline.cli.output import (
     write_json_lines,
 )
 from burstline.domain.charting import CompareOptions, CurveOptions
-from burstline.domain.commands import Saving
+from burstline.domain.commands import SWEPT_OPTIONS, Saving, topic_option
 from burstline.domain.options import READ_OPTIONS, ExplainOptions, ModelOptions, Search
 from burstline_indexer.core.json import Json
-from burstline_indexer.core.options import Option, declared, must_be, option
+from burstline_indexer.core.options import declared
 
 
 def detect(
@@ -31,9 +29,7 @@ def detect(
     output: CurveOutput,
     saving: Saving,
     location: Location,
-    topic: str | None = option(
-        None, "Save under this name. Default: the query, if that name is free."
-    ),
+    topic: str | None = topic_option(None),
     hits_file: Path | None = file_option(
         None, "Also write each hit's id, time, score, relevance and state, as JSON Lines."
     ),
@@ -77,23 +73,8 @@ def compare(
     finish(comparison.complete)
 
 
-def _several(one: Option) -> Option:
-    """An option of the model, taking any number of values."""
-
-    def values(texts: list[str]) -> list[Any]:
-        words = ",".join(texts).replace(",", " ").lower().split() or [""]
-        if any(re.match(r"0\d", word) for word in words):  # The tail of 0,01.
-            raise must_be("numbers with a decimal point, separated by commas", "0.01,0.1")
-        return list(dict.fromkeys(map(one.read, words)))
-
-    choices = f" Any of: {', '.join(one.kind)}." if isinstance(one.kind, EnumType) else ""
-    return Option(
-        (), one.help + choices, "VALUES", parse=values, field=one.field, kind=tuple[str, ...]
-    )
-
-
 _VARIED = Subset(
-    [_several(each) for each in declared(ModelOptions) if each.field not in READ_OPTIONS],
+    SWEPT_OPTIONS,
     "Values to compare (repeat an option, or separate values with commas)",
 )
 _FIXED = Subset(picked(ModelOptions, *READ_OPTIONS), "For every setting")

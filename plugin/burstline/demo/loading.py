@@ -32,3 +32,12 @@ def _holds_others(backend: Backend, index: str, ids: set[str]) -> bool:
             return any(item.id not in ids for item in snapshot.listing(EVERYTHING, ALL_TIME))
     except UsageError:  # It is missing, or so unlike an article index that the loader refuses it.
         return False
+
+
+def demo_index(logs: bool) -> str:
+    return "burstline-demo" + "-logs" * logs
+
+
+def with_ids(lines: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """So that loading the logs again doubles nothing."""
+    return [{**line, "id": f"line-{number}"} for number, line in enumerate(lines)]

@@ -1,20 +1,26 @@
 """The options of single commands. They stand apart from the code, so that `--help` is quick."""
 
+import re
 from dataclasses import dataclass
 from datetime import timedelta, tzinfo
+from enum import EnumType
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from burstline.domain.links import kibana_url_option
 from burstline.domain.options import (
     DEFAULT_ALPHA,
     DEFAULT_PREFIX,
     PROBABILITY,
+    READ_OPTIONS,
+    ModelOptions,
     When,
     checked_when,
     prefix_option,
 )
-from burstline_indexer.core.options import declared, encoding_option, option
-from burstline_indexer.core.times import parse_duration, zone_named
+from burstline_indexer.core.options import Option, declared, encoding_option, must_be, option
+from burstline_indexer.core.times import parse_duration, parse_timeout, zone_named
 
 _POSITIVE = (lambda number: number >= 1, "from 1 up")
 _LIST_LENGTH = (lambda top: 1 <= top <= 1000, "from 1 to 1000")
@@ -28,6 +34,30 @@ metrics_port_option = partial(
 metrics_host_option = partial(
     option, help="The address to serve them on. Default: 127.0.0.1.", metavar="ADDRESS"
 )
+logs_option = partial(option, help="Service logs with incidents, in place of news.")
+topic_option = partial(
+    option, help="Save under this name. Default: the query, if that name is free."
+)
+
+
+def _several(one: Option) -> Option:
+    """An option of the model, taking any number of values."""
+
+    def values(texts: list[str]) -> list[Any]:
+        words = ",".join(texts).replace(",", " ").lower().split() or [""]
+        if any(re.match(r"0\d", word) for word in words):  # The tail of 0,01.
+            raise must_be("numbers with a decimal point, separated by commas", "0.01,0.1")
+        return list(dict.fromkeys(map(one.read, words)))
+
+    choices = f" Any of: {', '.join(one.kind)}." if isinstance(one.kind, EnumType) else ""
+    return Option(
+        (), one.help + choices, "VALUES", parse=values, field=one.field, kind=tuple[str, ...]
+    )
+
+
+SWEPT_OPTIONS = [
+    _several(each) for each in declared(ModelOptions) if each.field not in READ_OPTIONS
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,4 +157,36 @@ class DashboardOptions:
     )
     time_field: str = option("@timestamp", "Of the indices that are named.", "FIELD")
     opensearch: bool = option(False, "For OpenSearch Dashboards.")
+    prefix: str = prefix_option(DEFAULT_PREFIX)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServeOptions:
+    host: str = option("127.0.0.1", "Listen here. Any but loopback needs a token.", "ADDRESS")
+    port: int = option(
+        8765,
+        "Listen on this port; 0 for any that is free.",
+        "PORT",
+        allows=(lambda port: 0 <= port <= 65_535, "from 0 to 65535"),
+    )
+    indices: tuple[str, ...] = option(
+        (), "Serve only this index, alias or pattern. Repeatable.", "NAME", "index"
+    )
+    read_only: bool = option(False, "Save, delete and load nothing.")
+    allow_dsl: bool = option(False, "Accept the query DSL, and all of Lucene's syntax.")
+    token_file: Path | None = option(
+        None, "Holds the token that clients must give; or set BURSTLINE_TOKEN.", from_env=True
+    )
+    host_names: tuple[str, ...] = option(
+        (), "A name that clients reach it by, as behind a proxy. Repeatable.", "NAME", "host-name"
+    )
+    workers: int = option(
+        4, "Requests worked on at once.", "N", allows=(lambda n: 1 <= n <= 256, "from 1 to 256")
+    )
+    queue: int = option(
+        64, "Requests that may wait their turn.", "N", allows=(lambda n: n >= 0, "from 0 up")
+    )
+    time_limit: float = option(
+        120, "Seconds for one request, with its wait.", "DURATION", parse=parse_timeout
+    )
     prefix: str = prefix_option(DEFAULT_PREFIX)

@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 from burstline.domain.limits import Limits
 from burstline.store.records import key_of
 from burstline.store.tables import Kind, Tables, Version
+from burstline_indexer.core.cancellation import cancelled_by, pause
 from burstline_indexer.core.errors import BurstlineError
 
 _POLL_S = 0.2
@@ -50,13 +51,14 @@ class Lease:
             try:
                 self._acquire(patience_s, cancelled)
                 heartbeat.start()
-                yield self
+                with cancelled_by(None):  # Writes that have begun are finished.
+                    yield self
             finally:
                 done.set()
                 if heartbeat.is_alive():
                     heartbeat.join()
                 # If the cluster is out of reach, the unlocked file tells the next run to go ahead.
-                with suppress(BurstlineError, OSError):
+                with suppress(BurstlineError, OSError), cancelled_by(None):
                     if version := self._own_version():
                         self._tables.swap(Kind.RUNS, self._key, version, None)
                     file.unlink()
@@ -83,7 +85,7 @@ class Lease:
             elif (alive or renewed) and now - began >= patience_s:
                 break
             else:
-                time.sleep(_POLL_S)
+                pause(_POLL_S)
         raise TopicBusyError(self._topic)
 
     def confirm(self) -> None:

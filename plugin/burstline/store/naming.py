@@ -64,6 +64,22 @@ def default_topic(store: Store, search: Search) -> Iterator[str]:
                     return
 
 
+def default_topic_of(store: Store, result: Result) -> str:
+    """The name that this result was saved under, if it was given none."""
+    search = Search(
+        index=result.index,
+        filters=result.filters,
+        time_field=result.time_field,
+        text_fields=result.text_fields,
+        query=result.query,
+        match=result.match,
+        syntax=result.syntax,
+        by=result.by.field if result.by else None,
+    )
+    with default_topic(store, search) as topic:
+        return topic
+
+
 def is_result_of(result: Result | None, search: Search) -> bool:
     """Whether the result is of this search, over any span. Fields left unset match any."""
     if result is None:

@@ -11,6 +11,7 @@ from burstline.engines.base import PartialReadError
 from burstline.engines.cluster.responses import HitsResponse, SearchResponse, SortedHit, TimedHit
 from burstline.query.dsl import in_indices
 from burstline_indexer.connection import Connection, ServerError, path_of
+from burstline_indexer.core.cancellation import cancelled_by
 from burstline_indexer.core.errors import BurstlineError, UsageError
 
 SOURCE_IS_OFF = "_source is disabled"
@@ -182,6 +183,6 @@ def point_in_time(
         yield pit
     finally:
         # If closing fails, the server drops it after the keep-alive.
-        with suppress(BurstlineError):
+        with suppress(BurstlineError), cancelled_by(None):
             body = {"pit_id": [pit.id]} if opensearch else {"id": pit.id}
             connection.request("DELETE", "/" + "/".join(endpoint), body)

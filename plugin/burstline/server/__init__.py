@@ -1,0 +1,1 @@
+"""`burstline serve`: the HTTP API and the page, over the application layer."""
