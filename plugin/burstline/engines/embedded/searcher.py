@@ -30,6 +30,7 @@ from burstline.query.parse import EVERYTHING, Query
 from burstline.query.scoring import scoring_tree
 from burstline.query.stemming import is_held
 from burstline.query.tree import Node, Stems, Word, leaves_of
+from burstline_indexer.core.cancellation import check_cancelled
 from burstline_indexer.core.json import Json
 from burstline_indexer.core.values import as_list, value_text
 from burstline_indexer.storage import schema
@@ -59,7 +60,7 @@ class EmbeddedSearcher:
         upgraded: Callable[[], tantivy.Index] | None = None,
     ) -> None:
         """For an index of format 1, `upgraded` gives it in the current one when that is needed."""
-        self.searcher, self.schema = index.searcher(), index.schema
+        self._searcher, self.schema = index.searcher(), index.schema
         self.limits, self.columns = limits, meta.columns
         self.fields = EmbeddedFields(meta.columns)
         self.layout = self._layout_for(scope, meta.language, stemmed_alike)
@@ -84,6 +85,12 @@ class EmbeddedSearcher:
             counts_by_score=False,
             unsplit=tuple((field, (scope.index,)) for field in chosen if field in self.columns),
         )
+
+    @property
+    def searcher(self) -> tantivy.Searcher:
+        """Every search starts here, so this is where cancelled work stops."""
+        check_cancelled()
+        return self._searcher
 
     @property
     def has_written_words(self) -> bool:
@@ -172,7 +179,7 @@ class EmbeddedSearcher:
         with self._upgrading:
             if self._upgraded and reads_written_words(tree):
                 index = self._upgraded()
-                self.searcher, self.schema, self._upgraded = index.searcher(), index.schema, None
+                self._searcher, self.schema, self._upgraded = index.searcher(), index.schema, None
         return TantivyCompiler(self.searcher, self.schema, self.layout.text_fields).query(tree)
 
     def scored(self, selection: tantivy.Query, limit: int) -> Matches:
