@@ -6,7 +6,6 @@ import pytest
 
 from burstline.app.detect import detect
 from burstline.app.discover import discover
-from burstline.detection.duplicates import is_log_stream
 from burstline.detection.opening import open_stream
 from burstline.discovery.pipeline import discover_stories
 from burstline.domain.commands import DiscoverOptions, Saving
@@ -124,7 +123,7 @@ def test_a_patterns_bursts_are_saved_as_one_topic_and_a_rerun_doubles_none(log_o
 def is_log(site, rows, **scope):
     scope = Scope(index=index_rows(site, rows), **scope)
     with open_stream(site.backend, scope, with_history=True) as stream:
-        return is_log_stream(stream)
+        return stream.is_log
 
 
 def lines_at(hours, messages, **fields):

@@ -1,16 +1,14 @@
 """Near-duplicates: a re-sent article counts once, but in a log every repeated line counts."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
 
 from burstline.detection.hit_set import HitSet
-from burstline.detection.stream import SAMPLE_SIZE, Stream
+from burstline.detection.log_signs import distances_ms, recur
 from burstline.detection.terms import Vocabulary, are_copies
 from burstline.engines.base import Hit
-from burstline.model.arrays import Flags, Ints
 from burstline.model.detector import Detection
 from burstline_indexer.core.times import DAY_MS
 
@@ -18,62 +16,21 @@ _RESENT_WITHIN_MS = 3 * DAY_MS
 _FLOOD_COPIES, _FLOOD_SHARE = 10, 0.9  # Of the documents that tie for the lowest score read.
 _MISLEADING_SHARE = 0.2  # Of a burst's hits.
 
-# A sample is of a log if this share has a near-duplicate at all, or this share has one far away.
-_LOG_DUPLICATED_SHARE, _LOG_RECURRING_SHARE = 0.9, 0.5
-# As ECS, OpenTelemetry, our own loader and common logging libraries name them.
-_LOG_FIELDS = {
-    "log.level",
-    "log.format",
-    "log.file.path",
-    "severity_text",
-    "log_level",
-    "loglevel",
-    "levelname",
-}
-
 
 def is_log(hit_set: HitSet) -> bool:
     """Whether the same lines recur all through the span, in the stream or among the hits."""
     stream = hit_set.stream
-    if is_log_stream(stream):
+    if stream.is_log:
         return True
     hits = hit_set.sample
-    return bool(hits) and _recurs(stream, hits, stream.vocabulary.near_duplicates(hits))
-
-
-def is_log_stream(stream: Stream) -> bool:
-    """By its fields or its lines. The history speaks for a span that has only a few."""
-    sample = stream.sample
-    if not any(hit.line for hit in sample):
-        return False
-    if not _LOG_FIELDS.isdisjoint(stream.snapshot.field_names):
-        return True
-    if stream.history and stream.size < min(SAMPLE_SIZE, stream.history.size):
-        return is_log_stream(stream.history)
-    if _differ_in_figures(stream, sample) >= _LOG_RECURRING_SHARE:
-        return True
-    alike = stream.vocabulary.near_duplicates(sample)
-    return bool(alike.any(axis=1).mean() >= _LOG_DUPLICATED_SHARE) or _recurs(stream, sample, alike)
-
-
-def _differ_in_figures(stream: Stream, sample: Sequence[Hit]) -> float:
-    """The share that have another's words, with other numbers or ids. Copies have the same."""
-    texts: defaultdict[frozenset[str], set[str]] = defaultdict(set)
-    for hit in sample:
-        texts[frozenset(stream.vocabulary.of(hit))].add(hit.line)
-    return sum(len(own) for words, own in texts.items() if words and len(own) > 1) / len(sample)
-
-
-def _recurs(stream: Stream, sample: Sequence[Hit], alike: Flags) -> bool:
-    far_apart = _distances_ms(sample) > stream.span.length_ms / 20
-    return bool((alike & far_apart).any(axis=1).mean() >= _LOG_RECURRING_SHARE)
+    return bool(hits) and recur(hits, stream.span, stream.vocabulary.near_duplicates(hits))
 
 
 def split_copies(
     documents: Sequence[Hit], vocabulary: Vocabulary, within_ms: float = np.inf
 ) -> tuple[list[Hit], list[Hit]]:
     """Split documents, given best first, into originals and their copies within `within_ms`."""
-    alike = vocabulary.near_duplicates(documents) & (_distances_ms(documents) <= within_ms)
+    alike = vocabulary.near_duplicates(documents) & (distances_ms(documents) <= within_ms)
     parts: tuple[list[Hit], list[Hit]] = [], []
     for document, copied in zip(documents, are_copies(alike), strict=True):
         parts[copied].append(document)
@@ -110,11 +67,6 @@ def places_of_copies(hit_set: HitSet, documents: Sequence[Hit]) -> set[int]:
     if len(tail) >= max(_FLOOD_COPIES, _FLOOD_SHARE * tied):
         found |= set(places(tail[-1], tail[0].time_ms + _RESENT_WITHIN_MS))
     return found - kept
-
-
-def _distances_ms(documents: Sequence[Hit]) -> Ints:
-    times_ms = np.array([document.time_ms for document in documents], np.int64)
-    return abs(times_ms[:, None] - times_ms)
 
 
 def copies_in_bursts(hit_set: HitSet, detection: Detection) -> set[int]:

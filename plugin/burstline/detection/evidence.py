@@ -25,13 +25,14 @@ def with_evidence(burst: Burst, hit_set: HitSet, detection: Detection, interval:
     terms = _terms(hit_set, interval, [d for d in documents if hit_set.relevance_of(d) >= floor])
     return structs.replace(
         burst,
-        documents=_quoted(distinct, hit_set),
+        documents=quoted_documents(distinct, hit_set),
         terms=terms,
         everything_rose=_everything_rose(hit_set, detection, interval, documents),
     )
 
 
-def _quoted(hits: Sequence[Hit], hit_set: HitSet) -> tuple[Document, ...]:
+def quoted_documents(hits: Sequence[Hit], hit_set: HitSet) -> tuple[Document, ...]:
+    """The hits must come from the hit set or its stream's snapshot, which mask their secrets."""
     layout = hit_set.stream.snapshot.layout
     words = asked_words(hit_set.query, layout)
     # Rarity only chooses among words, and the engine must be asked for it.

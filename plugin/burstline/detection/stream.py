@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from msgspec.structs import astuple
 
+from burstline.detection.log_signs import are_log_lines, has_log_field
+from burstline.detection.masked_view import MaskedSnapshot, Masker
 from burstline.detection.terms import Vocabulary
 from burstline.domain.options import Scope
 from burstline.domain.results import FieldValue
@@ -36,7 +38,7 @@ _MOST_FINE_BUCKETS = 20_000
 class Stream:
     """Several queries can share one stream, and with it one view of the index and its volume."""
 
-    snapshot: Snapshot
+    unmasked: Snapshot
     scope: Scope
     span: Span
     zone: tzinfo  # UTC for date-only documents, whose days belong to no zone.
@@ -49,6 +51,16 @@ class Stream:
     _counts: dict[tuple[Query, bytes], Ints] = field(default_factory=dict)
     _groups: dict[FieldValue, "Stream"] = field(default_factory=dict)
     _whole: "Stream | None" = None  # For a group, whose sample and vocabulary it shares.
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return MaskedSnapshot(self.unmasked, self._masker)
+
+    @property
+    def _masker(self) -> Masker:
+        stream, names = self._whole or self, self.unmasked.field_names
+        # A hint may read lines from outside the stream, whose own sample may be empty.
+        return Masker(lambda: has_log_field(names) or not stream.size or stream.is_log)
 
     @property
     def parts(self) -> list["Stream"]:
@@ -65,7 +77,7 @@ class Stream:
         if group not in self._groups:
             self._groups[group] = replace(
                 self,
-                snapshot=self.snapshot.narrowed(group.field, group.value),
+                unmasked=self.unmasked.narrowed(group.field, group.value),
                 scope=replace(self.scope, filters=(*self.scope.filters, astuple(group))),
                 history=self.history and self.history.of_group(group),
                 _volumes={},
@@ -107,16 +119,31 @@ class Stream:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return self._whole.vocabulary if self._whole else Vocabulary(self.snapshot.layout.analyzer)
+        return self._whole.vocabulary if self._whole else Vocabulary(self.unmasked.layout.analyzer)
 
     @cached_property
     def sample(self) -> list[Hit]:
         """Documents from all over the stream."""
+        return self._whole.sample if self._whole else self._masker.hits(self.unmasked_sample)
+
+    @cached_property
+    def unmasked_sample(self) -> list[Hit]:
         if self._whole:
-            return self._whole.sample
+            return self._whole.unmasked_sample
         starts_ms, counts, width_ms = self.volume
         slices = spread_slices(starts_ms, starts_ms + width_ms, counts, SAMPLE_SIZE, self.span)
-        return sample_of(slices, partial(self.snapshot.best_documents, EVERYTHING))
+        return sample_of(slices, partial(self.unmasked.best_documents, EVERYTHING))
+
+    @cached_property
+    def is_log(self) -> bool:
+        """By its fields or its lines. The history speaks for a span that has only a few."""
+        if not any(hit.line for hit in self.unmasked_sample):
+            return False
+        if has_log_field(self.unmasked.field_names):
+            return True
+        if self.history and self.size < min(SAMPLE_SIZE, self.history.size):
+            return self.history.is_log
+        return are_log_lines(self.unmasked_sample, self.span, self.vocabulary)
 
     def result_fields(self) -> dict[str, Any]:
         """The fields in which a `Result` and a `Discovery` both say what was searched."""

@@ -6,7 +6,6 @@ from msgspec import structs
 
 from burstline.causes.attribution import with_causes
 from burstline.causes.portions import Question
-from burstline.detection.duplicates import is_log_stream
 from burstline.detection.no_hits import why_no_hits
 from burstline.detection.opening import open_stream
 from burstline.detection.stream import Stream
@@ -44,7 +43,7 @@ def discover_stories(
             return structs.replace(nothing, notes=notes), []
         after_ms = stream.span.start_ms
         after_ms = max(to_ms(ending_after), after_ms) if ending_after else after_ms
-        if is_log := is_log_stream(stream):
+        if is_log := stream.is_log:
             found = log_stories(stream, options, after_ms)
         else:
             found = word_stories(stream, options, after_ms, settings)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
+from burstline.domain.secrets import SECRET_PARAMETER
 from burstline_indexer.text.column_names import words_of
 
 _LINK_WORDS = frozenset(("url", "link", "permalink", "href", "uri", "weburl", "lien", "enlace"))
@@ -15,10 +16,7 @@ _OTHER_WORDS = frozenset((
 ))  # fmt: skip
 _MOST_UNNAMED = 20
 _ADDRESS = re.compile(r"https?://[^\s/@\x00-\x1f]+(?:[/?#][^\s\x00-\x1f]{0,2000})?", re.IGNORECASE)
-_SECRET = re.compile(
-    r"[?&#;][\w.-]*(?:token|key|secret|passw|pwd|auth|session|sig|credential|code|jwt)[\w.-]*=",
-    re.IGNORECASE,
-)
+_SECRET = re.compile(f"[?&#;]{SECRET_PARAMETER}=", re.IGNORECASE)
 
 
 @lru_cache(maxsize=64)

@@ -9,13 +9,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from burstline.domain.outcomes import OUTCOMES
 from burstline.domain.spans import Span
 from burstline.engines.base import Snapshot
 from burstline.engines.lines import LogLine, Sieve
 from burstline.patterns.budget import ClauseBudget
 from burstline.patterns.catalogue import Catalogue
 from burstline.patterns.joining import Words
-from burstline.patterns.outcomes import OUTCOMES
 from burstline.query.parse import Query
 from burstline_indexer.core.threads import Pool
 

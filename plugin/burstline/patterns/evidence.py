@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from burstline.detection.duplicates import is_log_stream
 from burstline.detection.stream import Stream
 from burstline.domain.results import Burst, BurstKind, FieldValue, Pattern
 from burstline.domain.spans import Span
@@ -22,7 +21,7 @@ _TELLING = math.log(1000)  # A likelihood ratio that chance seldom gives to any 
 
 
 def with_patterns(bursts: Sequence[Burst], stream: Stream, query: Query) -> list[Burst]:
-    if not bursts or not is_log_stream(stream):
+    if not bursts or not stream.is_log:
         return list(bursts)
     limits = stream.snapshot.lines.limits
     reader = _PatternReader(
@@ -41,7 +40,7 @@ class _PatternReader:
         self._novelty = Novelty(stream)
         # A burst alone may have too few lines to show which words vary.
         self._catalogue = Catalogue(stream.snapshot.layout)
-        self._catalogue.learn(hit.line for hit in stream.sample)
+        self._catalogue.learn(hit.line for hit in stream.unmasked_sample)
         self._totals: dict[tuple[FieldValue | None, Words], int] = {}
         self._all: dict[FieldValue | None, int] = {}
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations, count
 
+from burstline.domain.outcomes import is_outcome
 from burstline.domain.results import MASK
 from burstline.patterns.masking import TOKEN, is_word, words_of
-from burstline.patterns.outcomes import is_outcome
 
 Words = tuple[str, ...]
 _Slot = tuple[Words, tuple[int, ...]]  # The words that lines share, and where the others stand.

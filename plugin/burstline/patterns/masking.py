@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from burstline.domain.results import MASK
+from burstline.domain.secrets import without_private_values
 from burstline.engines.lines import CUT
-from burstline.patterns.secrets import without_secrets
 from burstline_indexer.core.text import printable
 from burstline_indexer.text.scripts import UNSPACED
 
@@ -41,7 +41,7 @@ def masked(text: str) -> str:
     line = _headline(text)
     is_long = len(line) > _CHARS_READ
     line = _LAST_TOKEN.sub("", line[:_CHARS_READ]) if is_long else line
-    line = without_secrets(printable(" ".join(line.replace("\x1b[", " ").split())))
+    line = without_private_values(printable(" ".join(line.replace("\x1b[", " ").split())))
     if "/" in line:
         line = _ADDRESS.sub(MASK, line)
     if "@" in line:

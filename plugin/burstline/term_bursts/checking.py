@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
-from burstline.detection.duplicates import is_log_stream, split_copies
+from burstline.detection.duplicates import split_copies
 from burstline.discovery.ranking import prose_degree
 from burstline.discovery.seeds import p_without_copies
 from burstline.discovery.settings import DEFAULTS as STORIES
@@ -60,14 +59,10 @@ class TermChecker:
         ends = (key for key in (*keys[:1], *keys[-1:]) if any(key in it.forms for it in texts))
         if not all(map(can_name, ends)):
             return None
-        if not self._is_log:  # There the repeats are the signal, and figures are usual.
+        if not self._stream.is_log:  # There the repeats are the signal, and figures are usual.
             strength *= prose_degree(texts, parser.usual_figures, self._settings)
             strength *= self._original_share(placed, spelling, originals) ** 2  # As for a story.
         return CheckedTerm(placed, spelling, strength, keys, texts) if strength else None
-
-    @cached_property
-    def _is_log(self) -> bool:
-        return is_log_stream(self._stream)
 
     def _original_share(
         self, placed: PlacedTerm, spelling: Spelling, originals: Sequence[Hit]

@@ -44,8 +44,11 @@ class IndexedWords:
         if (key := own_key(term, texts, layout)) is None:
             return None
         # Someone else's index may hold java.io.ioexception whole, and each form of a word apart.
-        is_verbatim = len(layout.analyzer.words(term)) > 1 or any(
-            text.forms.get(key) == term for text in texts
+        # A part that the texts lack was masked in them.
+        parts = [part for part, _ in layout.analyzer.words(term)]
+        is_verbatim = any(
+            {*parts} <= {*text.keys} if len(parts) > 1 else text.forms.get(key) == term
+            for text in texts
         )
         text = term if is_verbatim and not layout.stemmed else usual_form(key, texts)
         return Spelling(text, found, are_best=True)
