@@ -1,20 +1,14 @@
 import struct
-from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from xml.etree import ElementTree
-from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from msgspec.structs import asdict, replace
 
 from burstline.api import RichResult
 from burstline.cli.output import Output, emit
-from burstline.domain.times import Resolution
-from burstline.report.drawing.ticks import round_top, time_ticks
+from burstline.report.drawing.panels import round_top
 from burstline.report.views.detect import detect_report
-from burstline.report.wording import TimeFormat
 from burstline_indexer.core.text import printable
 from tests.support import samples
 from tests.support.samples import page_of, picture_of
@@ -171,28 +165,6 @@ def test_plots_are_written_as_svg_and_png(tmp_path):
         2 * int(root.get("width")),
         2 * int(root.get("height")),
     )
-
-
-@given(
-    start=st.datetimes(datetime(1700, 1, 1), datetime(2100, 1, 1), timezones=st.just(UTC)),  # noqa: DTZ001 - hypothesis wants naive bounds
-    exponent=st.floats(-2, 10),
-    zone=st.sampled_from(["UTC", "America/Los_Angeles", "Asia/Kathmandu"]),
-    resolution=st.sampled_from(Resolution),
-)
-def test_any_span_gets_ordered_ticks_inside_it(start, exponent, zone, resolution):
-    end = start + timedelta(seconds=10**exponent)
-    depths = time_ticks(start, end, TimeFormat(ZoneInfo(zone), resolution))
-    assert 1 <= len(depths[0]) <= 9
-    for ticks in depths:
-        times = [time.astimezone(UTC) for time, _ in ticks]
-        assert times == sorted(set(times))
-        assert start <= times[0] <= times[-1] <= end
-
-
-def test_ticks_are_round_in_the_readers_zone():
-    start = datetime(2024, 3, 11, tzinfo=UTC)
-    depths = time_ticks(start, start + timedelta(days=1), TimeFormat(ZoneInfo("Asia/Kolkata")))
-    assert (datetime(2024, 3, 11, 18, 30, tzinfo=UTC), "12 Mar") in depths[-1]
 
 
 def test_a_value_axis_ends_on_a_round_number():

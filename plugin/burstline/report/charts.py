@@ -34,7 +34,7 @@ class Band:
     description: str
     label: str = ""
     kind: BandKind = "burst"
-    key: str = ""  # A card with the same key gets a button that zooms to this band.
+    key: str = ""  # What choosing it selects. On a page, that is the card with the same key.
     captions: Sequence[str] = ()  # Longest first. A figure shows the first that it has room for.
 
 
@@ -72,6 +72,7 @@ class Lane:
     bands: Sequence[Band]
     cells: Sequence[str] = ()  # Under the chart's `columns`, after the title.
     colour: Colour | None = None  # Default: by the kind of each band.
+    note: str = ""  # Opposite the title, unless a figure has the bands' captions there.
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,8 @@ class Chart:
     # The span that was searched. With it, the terminal draws the first `text_panels` too.
     analysed: tuple[datetime, datetime] | None = None
     text_panels: int = 1
+    # Whether a panel labels its bands even if they are those of the panel above.
+    repeats_labels: bool = False
 
     def share(self, time: datetime) -> float:
         """Where a time lies on the axis, from 0 to 1."""

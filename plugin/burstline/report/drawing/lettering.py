@@ -1,4 +1,4 @@
-"""How wide text will be. SVG neither wraps nor measures it, so this goes by Helvetica's widths."""
+"""How wide text will be. Vega does not wrap it, and margins come first. By Helvetica's widths."""
 
 import re
 import unicodedata
@@ -32,17 +32,6 @@ def _em(character: str) -> float:
 
 def text_px(text: str, size_px: float = 12, *, bold: bool = False) -> float:
     return sum(map(_em, printable(text))) * size_px * (_BOLD if bold else 1)
-
-
-def cut(text: str, room_px: float, size_px: float = 12, *, bold: bool = False) -> str:
-    """On one line, with an ellipsis if it is too long."""
-    lines = wrapped(text, room_px, size_px, bold=bold)
-    if len(lines) < 2:
-        return "".join(lines)
-    line = " ".join(text.split())[: len(lines[0]) + len(lines[1])]
-    while line and text_px(f"{line}…", size_px, bold=bold) > room_px:
-        line = line[:-1]
-    return f"{line.rstrip()}…"
 
 
 def halved(text: str, room_px: float, size_px: float) -> list[str]:

@@ -14,6 +14,11 @@ def fill(template: str, **context: object) -> Markup:
     return Markup(_environment().get_template(template).render(context))
 
 
+def inert(text: str) -> str:
+    """Escaping leaves the characters that reorder a line, and those that XML forbids."""
+    return re.sub("[\ufffe\uffff]", "\ufffd", printable(text))
+
+
 def asset(name: str) -> Markup:
     """A script or style sheet of our own."""
     return Markup((files("burstline.report") / "templates" / name).read_text(encoding="utf-8"))
@@ -25,14 +30,11 @@ def _environment() -> Environment:
         loader=PackageLoader("burstline.report"),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=_inert,
+        finalize=_finalized,
         trim_blocks=True,
         lstrip_blocks=True,
     )
 
 
-def _inert(value: object) -> object:
-    """Escaping leaves the characters that reorder a line, and those that XML forbids."""
-    if isinstance(value, str) and not isinstance(value, Markup):
-        return re.sub("[\ufffe\uffff]", "\ufffd", printable(value))
-    return value
+def _finalized(value: object) -> object:
+    return inert(value) if isinstance(value, str) and not isinstance(value, Markup) else value
