@@ -98,7 +98,7 @@ def on_buckets(analysis: Analysis, buckets: TimeBuckets) -> Result:
 def with_documents(
     result: Result, hit_set: HitSet, curve: CurveSource | None = None, end_ms: int | None = None
 ) -> Result:
-    """Count all documents in the result's buckets, the last of which ends with the span or at `end_ms`.
+    """Count all documents in the result's buckets, which end with the span or at `end_ms`.
 
     With its `curve`, the hits are counted again. The detector may have pooled them across a
     bucket's edge, and a share must be of the very same time.

@@ -1,9 +1,5 @@
-"""The page for browsers."""
+"""The page for people. The server renders each view, and a small script swaps them in."""
 
-from starlette.routing import BaseRoute
+from burstline.server.page.routing import routes
 
-from burstline.server.site import Site
-
-
-def routes(site: Site) -> list[BaseRoute]:
-    return []
+__all__ = ["routes"]

@@ -1,0 +1,52 @@
+"""The saved topics as the rows of a list."""
+
+from typing import NamedTuple
+
+from burstline.app.saved import Overview, TopicHealth
+from burstline.domain.filters import scope_text
+from burstline.domain.results import BurstKind, Status
+from burstline.report.wording import TimeFormat
+from burstline.server.page.address import Address
+from burstline.server.page.scenes import address_of
+
+
+class TopicRow(NamedTuple):
+    name: str
+    search: str
+    state: str
+    tone: str  # going, troubled or calm.
+    problem: str
+    bursts: int
+    last_run: str
+    saved: Address  # What is stored of it.
+    live: Address | None  # Its question, asked again. None if its last run failed.
+
+
+def topic_rows(overview: Overview, address: Address) -> list[TopicRow]:
+    """Those that call for a look come first."""
+    rows = []
+    for topic in overview.topics:
+        run, result = topic.run, topic.run.result
+        own = [it for it in overview.bursts if it.topic == run.topic and it.parent is None]
+        going = {it.kind for it in own if it.status is Status.ONGOING}
+        if topic.health is not TopicHealth.OK:
+            state, tone = topic.health.capitalize(), "troubled"
+        elif going:
+            state, tone = "Bursting now" if BurstKind.BURST in going else "Quiet now", "going"
+        else:
+            state, tone = "Not bursting", "calm"
+        where = result and scope_text(result.index, result.filters)
+        rows.append(
+            TopicRow(
+                name=run.topic,
+                search=f"{result.query or 'All documents'} in {where}" if result else "",
+                state=state,
+                tone=tone,
+                problem=topic.problem,
+                bursts=len(own),
+                last_run=TimeFormat(overview.view.zone).moment(run.finished_at),
+                saved=address.having("topic", run.topic),
+                live=address_of(result) if result else None,
+            )
+        )
+    return sorted(rows, key=lambda row: (("going", "troubled", "calm").index(row.tone), row.name))
