@@ -11,6 +11,7 @@ from burstline.app.documents import documents
 from burstline.domain.charting import MOST_TOPICS, CompareOptions, CurveOptions, PageOptions
 from burstline.domain.options import ModelOptions, Search
 from burstline.domain.results import Document
+from burstline.domain.spans import ALL_TIME, Span
 from burstline.report.drawing.html import chart_html
 from burstline.report.drawing.templating import _environment as report_environment
 from burstline.report.views.evidence import citation, examples
@@ -23,9 +24,9 @@ from burstline.server.page.topic_rows import topic_rows
 from burstline.server.site import Site
 from burstline_indexer.core.json import Json
 from burstline_indexer.core.options import declared
-from burstline_indexer.core.times import iso_text
+from burstline_indexer.core.times import SECOND_MS, from_ms, iso_text
 
-LISTING_KEYS = ("during", "min-relevance", "place", "lines")
+LISTING_KEYS = ("during", "min-relevance", "place", "lines", "counted")
 _PER_PAGE = 10
 
 
@@ -37,6 +38,7 @@ class CardLinks(NamedTuple):
     terms: list[Address | None]
     documents: list[Address | None]
     listing: Address  # Of all its documents.
+    zoom: Address | None
     topic: Address | None  # Its own topic, unless that is the one shown.
 
 
@@ -62,9 +64,9 @@ def view(site: Site, given: Address) -> Json:
         page=scene.report,
         address=whole,
         chart_html=chart_html,
-        links={key: _links(it, scene) for key, it in scene.evidence.items()},
+        links={key: _links(it, scene, whole) for key, it in scene.evidence.items()},
         everything=whole.having("query", EVERYTHING),
-        command=command_line(scene.command, scene.asked),
+        command="\n".join(command_line(scene.command, it) for it in (scene.asked, *scene.beside)),
         watch="" if is_saved else watch_entries(scene.command, scene.asked),
         saving=scene.asked.without(*keys_of(CurveOptions)),
         topics=topic_rows(scene.overview, whole) if scene.overview else None,
@@ -90,6 +92,7 @@ def listing(site: Site, address: Address) -> Json:
     html = _filled(
         "listing.html.j2",
         found=found,
+        has_copies=address.value("counted") not in ("", str(found.total)),
         first=(found.page - 1) * _PER_PAGE + 1,
         citations=[citation(it, times.moment(it.time, seconds=is_log)) for it in found.documents],
         links=[_like(it, narrowing, is_log) for it in found.documents],
@@ -97,21 +100,30 @@ def listing(site: Site, address: Address) -> Json:
     return {"html": html}
 
 
-def _links(evidence: Evidence, scene: Scene) -> CardLinks:
+def _links(evidence: Evidence, scene: Scene, shown: Address) -> CardLinks:
     burst, narrowing = evidence
     is_log, own = bool(burst.patterns), narrowing.address.without(*SELECTION)
-    during = "..".join(iso_text(time, UTC) for time in (burst.start, burst.end))
-    listed = own.having("place", str(narrowing.place)).having("during", during)
+    listed = own.having("place", str(narrowing.place)).having("during", _range_text(burst.span))
     listed = listed.having("min-relevance", str(burst.min_relevance))
-    is_elsewhere = scene.command in ("discover", "report") or burst.group
+    listed = listed.having("counted", str(burst.hits))
+    has_curve = scene.command in ("detect", "compare")
+    margin_ms = max(burst.span.length_ms, SECOND_MS)
+    around = ALL_TIME.cut_to(burst.span.start_ms - margin_ms, burst.span.end_ms + margin_ms)
     return CardLinks(
         causes=[narrowing.by_value(cause.leading) for cause in burst.causes],
         patterns=[narrowing.by_template(pattern.template) for pattern in burst.patterns],
         terms=list(map(narrowing.by_term, burst.terms)),
         documents=[_like(document, narrowing, is_log) for document in examples(burst)],
         listing=listed.having("lines", "true") if is_log else listed,
-        topic=own if is_elsewhere else None,
+        zoom=shown.having("zoom", _range_text(around)).having("burst", burst.id)
+        if has_curve
+        else None,
+        topic=own if burst.group or not has_curve else None,
     )
+
+
+def _range_text(span: Span) -> str:
+    return "..".join(iso_text(from_ms(ms), UTC) for ms in (span.start_ms, span.end_ms - 1))
 
 
 def _like(document: Document, narrowing: Narrowing, is_log: bool) -> Address | None:

@@ -51,6 +51,7 @@ class Scene:
     report: Report
     evidence: Mapping[str, Evidence] = field(default_factory=dict)  # By the keys of its cards.
     overview: Overview | None = None
+    beside: Sequence[Address] = ()  # The arguments of other runs that it draws too.
 
 
 def settled(site: Site, address: Address) -> Address:
@@ -87,12 +88,13 @@ def _detected(site: Site, address: Address) -> Scene:
     asked = topic_of(narrowing).only(*keys_of(*_DETECT))
     search, model, curve, explain = site.read(asked.pairs, *_DETECT)
     result = detect(site.backend, search, model, curve, explain)
-    report = detect_report(result)
-    if address.value("kleinberg"):
-        uncorrected = replace(model, method=Method.KLEINBERG)
-        other = detect(site.backend, search, uncorrected, curve, NO_CAUSES, suggest=False)
-        report = beside_kleinberg(report, other)
-    return Scene("detect", asked, report, _evidence(result, narrowing))
+    scene = Scene("detect", asked, detect_report(result), _evidence(result, narrowing))
+    if not address.value("kleinberg"):
+        return scene
+    uncorrected = replace(model, method=Method.KLEINBERG)
+    other = detect(site.backend, search, uncorrected, curve, NO_CAUSES, suggest=False)
+    beside = [asked.having("method", Method.KLEINBERG)]
+    return replace(scene, report=beside_kleinberg(scene.report, other), beside=beside)
 
 
 def _compared(site: Site, address: Address) -> Scene:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 from burstline.app.saved import Overview, TopicHealth
 from burstline.domain.filters import scope_text
 from burstline.domain.results import BurstKind, Status
+from burstline.report.views.summary import kinds_of
 from burstline.report.wording import TimeFormat
 from burstline.server.page.address import Address
 from burstline.server.page.scenes import address_of
+from burstline_indexer.core.text import counted
 
 
 class TopicRow(NamedTuple):
@@ -16,7 +18,7 @@ class TopicRow(NamedTuple):
     state: str
     tone: str  # going, troubled or calm.
     problem: str
-    bursts: int
+    findings: str
     last_run: str
     saved: Address  # What is stored of it.
     live: Address | None  # Its question, asked again. None if its last run failed.
@@ -33,6 +35,8 @@ def topic_rows(overview: Overview, address: Address) -> list[TopicRow]:
             state, tone = topic.health.capitalize(), "troubled"
         elif going:
             state, tone = "Bursting now" if BurstKind.BURST in going else "Quiet now", "going"
+        elif any(it.status is Status.WAS_ONGOING for it in own):
+            state, tone = "Was still going", "calm"
         else:
             state, tone = "Not bursting", "calm"
         where = result and scope_text(result.index, result.filters)
@@ -43,7 +47,8 @@ def topic_rows(overview: Overview, address: Address) -> list[TopicRow]:
                 state=state,
                 tone=tone,
                 problem=topic.problem,
-                bursts=len(own),
+                findings=" and ".join(counted(n, it) for it, n in kinds_of(own).items())
+                or "no burst",
                 last_run=TimeFormat(overview.view.zone).moment(run.finished_at),
                 saved=address.having("topic", run.topic),
                 live=address_of(result) if result else None,

@@ -90,7 +90,6 @@ async function select({ reveal, focus }) {
   card.open = true;
   chart?.select(address.has("burst") ? card.dataset.key : null);
   if (reveal) card.scrollIntoView({ block: "nearest" });
-  if (focus === "card") card.querySelector("summary").focus({ preventScroll: true });
   const listing = card.querySelector(".listing"), page = address.get("page");
   if (!listing || (listing.dataset.shown ?? "") === (page ?? "")) return;
   listing.best ??= listing.innerHTML;
@@ -110,19 +109,17 @@ form.addEventListener("submit", (event) => {
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]"), card = event.target.closest(".card");
-  const button = event.target.closest("[data-page], [data-show]");
+  const button = event.target.closest("[data-page]");
   const isPlain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
   if (link?.getAttribute("href").startsWith("?") || link?.dataset.tab) {
     if (!isPlain) return;
     event.preventDefault();
-    go(new URLSearchParams(link.search), { fresh: true, focus: "heading" });
-    scrollTo(0, 0);
-  } else if (button?.dataset.page) {
+    go(new URLSearchParams(link.search), { fresh: true, focus: link.dataset.focus ?? "heading" });
+    if (link.dataset.focus) view.querySelector(".chart")?.scrollIntoView({ block: "nearest" });
+    else scrollTo(0, 0);
+  } else if (button) {
     const { page, step = "on" } = button.dataset;
     go(changed(here(), { burst: card.dataset.key, page }), { focus: { step } });
-  } else if (button) {
-    chart?.zoomTo(card.dataset.key);
-    view.querySelector(".chart")?.scrollIntoView({ block: "nearest" });
   } else if (card && !card.open && event.target.closest("summary")) {
     event.preventDefault();
     go(changed(here(), { burst: card.dataset.key, page: null }), { reveal: true });

@@ -20,8 +20,13 @@ export function complain(error) {
   problem.hidden = !error;
   if (!error) return;
   const known = error instanceof Refusal;
-  problem.firstElementChild.textContent = known ? error.message : "The server did not answer.";
-  problem.lastElementChild.textContent = known ? error.hint : "Check that burstline serve is running, and try again.";
+  say(problem.firstElementChild, known ? error.message : "The server did not answer.");
+  say(problem.lastElementChild, known ? error.hint : "Check that `burstline serve` is running, and try again.");
+}
+
+function say(node, text) {
+  const code = (textContent) => Object.assign(document.createElement("code"), { textContent });
+  node.replaceChildren(...text.split(/`([\w -]+)`/).map((part, place) => (place % 2 ? code(part) : part)));
 }
 
 export async function send(url, options) {
