@@ -66,7 +66,7 @@ def _capabilities(connection: Connection, index: str, fields: str) -> Json:
 
 def sizes(connection: Connection, names: Sequence[str]) -> dict[str, int]:
     def size(name: str) -> int | None:
-        with ignoring(400, 403, 404):  # It is closed, not the user's to read, or gone.
+        with ignoring(400, 403, 404, 500, 503):  # It is closed, forbidden, gone or without shards.
             # All fields are many, so the usual one is tried first.
             if any(_has_a_date(connection, name, fields) for fields in (TIME, "*")):
                 answer = connection.request("GET", path_of(name, "_count"), expect="count")

@@ -81,8 +81,8 @@ def _fail(message: str, hint: str, code: Exit) -> int:
 
 def main() -> None:
     code = run(sys.argv[1:])
-    if code and any(not thread.daemon for thread in threading.enumerate()[1:]):
-        # The run has cleaned up. Python would still wait for its requests to a hung server.
+    if any(not thread.daemon for thread in threading.enumerate()[1:]):
+        # The run has cleaned up. Python would still wait for a hung server, or for numba.
         with suppress(OSError):
             sys.stdout.flush()
         os._exit(code)

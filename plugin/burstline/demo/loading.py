@@ -21,6 +21,10 @@ def load_demo(backend: Backend, index: str, rows: Sequence[Mapping[str, Any]]) -
             f"The index {index!r} holds documents that are not the demo's, so nothing was loaded.",
             hint="Give the demo an index of its own with `index`.",
         )
+    load_rows_of_demo(backend, index, rows)
+
+
+def load_rows_of_demo(backend: Backend, index: str, rows: Sequence[Mapping[str, Any]]) -> None:
     options = LoadOptions(id_field="id")
     with plan_rows(rows, options) as plan:
         run_load(backend.writer, index, plan, options)

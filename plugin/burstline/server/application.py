@@ -19,6 +19,8 @@ from burstline.server.openapi import openapi_document
 from burstline.server.signing_in import SIGN_IN, Doorkeeper
 from burstline.server.site import Site
 
+INCOMPLETE = "Burstline-Incomplete"
+
 
 def application(site: Site, token: str | None = None) -> Starlette:
     document, doorkeeper = openapi_document(bool(token)), Doorkeeper(token) if token else None
@@ -53,7 +55,10 @@ def _route(site: Site, endpoints: Sequence[Endpoint]) -> Route:
         def work() -> Response:
             found = endpoint.answer(site, *values)
             report = found if endpoint.has_formats else Report(data=lambda: found)
-            return Response(f"{rendered(report, form)}\n", media_type=MEDIA_TYPES[form])
+            response = Response(f"{rendered(report, form)}\n", media_type=MEDIA_TYPES[form])
+            if form is AnswerFormat.CSV and report.data().get("complete") is False:
+                response.headers[INCOMPLETE] = "true"  # Its rows have no room to say so.
+            return response
 
         return await site.run(request, work)
 

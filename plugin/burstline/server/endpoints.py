@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from burstline.app import compare, detect, discover, terms
+from burstline.app import compare, detect, discover, documents, terms
 from burstline.discovery.records import Discovery
-from burstline.domain.charting import CompareOptions, CurveOptions
+from burstline.domain.charting import CompareOptions, CurveOptions, PageOptions
 from burstline.domain.commands import (
     SWEPT_OPTIONS,
     DiscoverOptions,
@@ -106,6 +106,11 @@ def _terms(site: Site, scope: Scope, options: TermOptions) -> Report:
     return terms_report(terms.terms(site.backend, scope, options))
 
 
+def _documents(site: Site, searched: Json, page: PageOptions, model: ModelOptions) -> Json:
+    """A burst's documents or any period's, best first and a page at a time."""
+    return documents.documents(site.backend, Search(**searched), page, model).to_dict()
+
+
 def _indices(site: Site) -> answers.IndicesAnswer:
     """The indices, aliases and data streams that can be searched."""
     return answers.IndicesAnswer(site.indices())
@@ -134,8 +139,10 @@ def _demo(site: Site, choice: _DemoChoice) -> answers.DemoAnswer:
 
 
 _DETECTING = (Search, ModelOptions, CurveOptions, ExplainOptions)
+_UNGROUPED = [each for each in declared(Search) if each.field != "by"]
+_LISTING = (_UNGROUPED, PageOptions, ModelOptions)
 _SWEEPING = (
-    [each for each in declared(Search) if each.field != "by"],
+    _UNGROUPED,
     [each for each in declared(ModelOptions) if each.field in READ_OPTIONS],
     SWEPT_OPTIONS,
     ExplainOptions,
@@ -149,6 +156,7 @@ ENDPOINTS = (
     Endpoint("GET", "/api/sweep", _sweep, _SWEEPING, answers.SweepAnswer, True),
     Endpoint("GET", "/api/discover", _discover, _DISCOVERING, Discovery, True),
     Endpoint("GET", "/api/terms", _terms, (Scope, TermOptions), TermBursts, True),
+    Endpoint("GET", "/api/documents", _documents, _LISTING, documents.DocumentPage),
     Endpoint("GET", "/api/indices", _indices, (), answers.IndicesAnswer),
     Endpoint("GET", "/api/topics", _topics, (ReportOptions,), answers.TopicsAnswer, True),
     Endpoint("POST", "/api/topics", _save, (_NewTopic, *_DETECTING), answers.SavedAnswer),

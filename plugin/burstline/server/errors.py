@@ -56,15 +56,23 @@ class RefusedError(BurstlineError):
         self.status = status
 
 
+class ClientLeftError(RefusedError):
+    """Its status is for the log, as in nginx's. Nobody is there to be sent it."""
+
+    def __init__(self) -> None:
+        super().__init__(499, "The client has left.", hint="Ask again.")
+
+
 def problem(error: BurstlineError) -> tuple[int, dict[str, str]]:
     """The status, and the message and hint with options named as parameters."""
     public = for_clients(error)
-    message, hint = (
-        respelt(text, _PARAMETERS, "{}={}").encode(errors="backslashreplace").decode()
-        for text in (str(public), public.hint)
-    )
-    message, hint = (re.sub(r"`([\w-]+)`=", r"\1=", text) for text in (message, hint))
-    return public.status, {"message": message, "hint": hint}
+    return public.status, {"message": _spelt(str(public)), "hint": _spelt(public.hint)}
+
+
+def _spelt(text: str) -> str:
+    """Such as `text-field`, or with a value filter=source=reuters."""
+    text = re.sub(r"`([\w-]+)`=", r"\1=", respelt(text, _PARAMETERS, "{}={}"))
+    return text.encode(errors="backslashreplace").decode()
 
 
 def problem_response(error: BurstlineError, headers: Mapping[str, str] = {}) -> JSONResponse:

@@ -34,6 +34,11 @@ class IndexRules:
         return [part for part in self._allowed if "*" not in part]
 
     def check(self, expression: str, listing: Callable[[], Sequence[IndexName]]) -> None:
+        if not _parts_of(expression):
+            raise UsageError(
+                f"{expression!r} is not the name of an index, a pattern or a list of them.",
+                hint="Give `index` what /api/indices lists. Date math and _all are not taken.",
+            )
         if not self.allows(expression, listing):
             raise RefusedError(
                 403,
@@ -46,8 +51,7 @@ class IndexRules:
 
         `listing` gives what the engine holds, and is called only if that matters.
         """
-        parts = [part.strip() for part in expression.split(",")]
-        if parts[0].startswith("-") or not all(_is_plain(it.removeprefix("-")) for it in parts):
+        if not (parts := _parts_of(expression)):
             return False
         parts = [part for part in parts if part not in self.exact_names]
         wanted = [part for part in parts if not part.startswith("-")]
@@ -57,8 +61,9 @@ class IndexRules:
         known = listing() if wanted else ()
         for part in parts:
             matches = {each for each in known if _means(part.removeprefix("-"), each)}
-            if part.startswith("-"):  # Servers differ on whether that takes an alias away.
-                reached -= {each for each in matches if not each.members}
+            if part.startswith("-"):
+                # Servers differ on whether it takes away an alias, or a name that was spelt out.
+                reached -= {it for it in matches if not it.members and it.name not in wanted}
             else:
                 reached |= matches
         return all(map(self.serves, reached))
@@ -78,6 +83,13 @@ class IndexRules:
             (":" in part) == (":" in allowed) and _matches(part, allowed)
             for allowed in self._allowed or ["*"]
         )
+
+
+def _parts_of(expression: str) -> list[str]:
+    """Empty if it is no plain list. One that opens with an exclusion may mean all other indices."""
+    parts = [part.strip() for part in expression.split(",")]
+    is_plain = _is_plain(parts[0]) and all(_is_plain(it.removeprefix("-")) for it in parts[1:])
+    return parts if is_plain else []
 
 
 def _is_plain(part: str) -> bool:

@@ -12,12 +12,12 @@ from burstline.backends.location import Location
 from burstline.domain.commands import ServeOptions
 from burstline.server.application import application
 from burstline.server.guard import host_name, is_loopback
+from burstline.server.protocol import LimitedHttp
 from burstline.server.site import Site
 from burstline_indexer.cluster.access import read_secret
 from burstline_indexer.core.errors import BurstlineError, UsageError
 
 _SHORTEST_TOKEN = 16
-_MOST_CONNECTIONS = 512  # Under the usual limit of 1,024 open files.
 _PATIENCE_S = 3  # At a stop, for cancelled work to close what it has open.
 _MAKE_A_TOKEN = "Set BURSTLINE_TOKEN or give `token_file`. `openssl rand -hex 24` makes one."
 
@@ -26,7 +26,7 @@ class WebServer(uvicorn.Server):
     def __init__(self, site: Site, token: str | None, listener: socket.socket) -> None:
         config = uvicorn.Config(
             application(site, token),
-            http="h11",
+            http=LimitedHttp,
             ws="none",
             lifespan="off",
             log_config=None,
@@ -34,7 +34,6 @@ class WebServer(uvicorn.Server):
             access_log=False,
             server_header=False,
             proxy_headers=False,
-            limit_concurrency=_MOST_CONNECTIONS + site.options.queue,
             timeout_graceful_shutdown=_PATIENCE_S,
         )
         super().__init__(config)
@@ -109,7 +108,10 @@ def _listener(options: ServeOptions, has_token: bool) -> socket.socket:
             raise UsageError(
                 f"Other machines could reach {host}, so it needs a token.", hint=_MAKE_A_TOKEN
             )
-        return socket.create_server(address, family=family)
+        listener = socket.create_server(address, family=family)
+        # asyncio does this only for its own sockets. Without it a small answer waits 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except (OSError, UnicodeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             hint = "Stop what is using it, or give another `port`."

@@ -10,9 +10,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from burstline.domain.commands import ServeOptions
 from burstline.server import guard
-from burstline.server.errors import RefusedError, problem_response
+from burstline.server.errors import ClientLeftError, RefusedError, problem_response
 from burstline.server.signing_in import Doorkeeper
-from burstline.server.workers import CLIENT_LEFT
 from burstline_indexer.core.errors import BurstlineError
 from burstline_indexer.core.text import shortened
 
@@ -71,7 +70,7 @@ def _as_known(error: Exception) -> BurstlineError:
     if isinstance(error, BurstlineError):
         return error
     if isinstance(error, ClientDisconnect):
-        return RefusedError(CLIENT_LEFT, "The client has left.", hint="Ask again.")
+        return ClientLeftError()
     if isinstance(error, OSError):
         return BurstlineError(str(error), hint="Check the permissions and the free space.")
     for line in "".join(traceback.format_exception(error)).splitlines():

@@ -25,9 +25,11 @@ _PLACES = ("FILE", "URL")  # An option with such a value names a file or another
 _NOT_COMPARED = ("query", "by")
 # In Lucene's syntax, outside phrases: a regular expression, a fuzzy word, a wildcard that starts a
 # word, or one in a field's name. Each makes the cluster walk through all of an index's terms.
-_QUOTED = re.compile(r'\\[^*?]|"(?:\\.|[^"\\])*"(?:~\d+)?', re.DOTALL)
-_COSTLY = re.compile(r"[/~]|(?<![\w.])[*?]|[*?][^\s:()]*\s*:")
-_ANY_VALUE = re.compile(r"(?<=\w:)\*(?=[\s)]|$)|(?<=\[)\*(?= TO )|(?<= TO )\*(?=[\]}])")
+_COSTLY = re.compile(r"[/~]|(?:^|[\s(:!])[+-]?[*?]|[*?][^\s:()*?]*\s*:")
+# An escaped character, a phrase with its slop, a range, or the * that stands for any value.
+_HARMLESS = re.compile(
+    r'\\[^*?]|"(?:\\.|[^"\\])*"(?:~\d+)?|[\[{][^\[\]{}]*[\]}]|(?<=\w:)\*(?=[\s)]|$)', re.DOTALL
+)
 # In the DSL: clauses that fetch a document of any index, or that hide other clauses.
 _REACHING = ("wrapper", "percolate", "indexed_shape")
 
@@ -118,8 +120,8 @@ def _check_cost(values: Mapping[str, Any]) -> None:
     if values.get("syntax") is Syntax.DSL:
         raise RefusedError(403, "This server does not accept the query DSL.", hint=hint)
     for query in _queries(values) if values.get("syntax") is Syntax.LUCENE else ():
-        bare = _QUOTED.sub(lambda found: " " if found[0][0] == '"' else "x", query)
-        if query.strip() != "*" and _COSTLY.search(_ANY_VALUE.sub("x", bare)):
+        bare = _HARMLESS.sub(lambda found: "x" if found[0][0] == "\\" else " x ", query)
+        if query.strip() != "*" and _COSTLY.search(bare):
             message = (
                 "This server does not accept a regular expression, a fuzzy word, or a wildcard "
                 "that starts a word or is in a field's name."

@@ -26,6 +26,7 @@ from burstline.server.index_rules import IndexRules
 from burstline.server.parameters import Group, Pairs, read_parameters
 from burstline.server.workers import Workers
 from burstline.store.naming import default_topic_of
+from burstline.store.records import stream_of
 from burstline.store.store import check_topic
 from burstline.store.tables import Kind
 from burstline_indexer.core.cancellation import cancelled_by
@@ -33,7 +34,6 @@ from burstline_indexer.core.progress import ProgressCallback
 
 _T = TypeVar("_T")
 
-# Any process may have stored the failure, with any address or path in it.
 _FAILED = "Its last run failed. `burstline report` on the server says why."
 
 
@@ -67,13 +67,13 @@ class Site:
             with_activation=with_activation,
             hidden=self._hidden_topics(),
         )
-        topics = [
-            replace(it, run=structs.replace(it.run, error=_FAILED), problem=_FAILED)
-            if it.health is saved.TopicHealth.FAILED
-            else it
-            for it in found.topics
-        ]
-        return replace(found, topics=topics)
+        found = replace(found, topics=list(map(_without_failures, found.topics)))
+        if not self._rules.is_limited:
+            return found
+        # A topic's curve may keep a part from when it was saved from another index.
+        streams = {burst.stream for burst in found.bursts}
+        streams |= {stream_of(it.run.result) for it in found.topics if it.run.result}
+        return replace(found, points=[it for it in found.points if it.stream in streams])
 
     def save(
         self,
@@ -130,3 +130,11 @@ class Site:
             return self._rules.allows(index, listing)
 
         return saved.topics_outside(self.backend.store(self.options.prefix), allows)
+
+
+def _without_failures(state: saved.TopicState) -> saved.TopicState:
+    """Any process may have stored the error or the notes, with any address or path in them."""
+    if state.health is saved.TopicHealth.FAILED:
+        return replace(state, run=structs.replace(state.run, error=_FAILED), problem=_FAILED)
+    result = state.run.result and structs.replace(state.run.result, notes=())
+    return replace(state, run=structs.replace(state.run, result=result))

@@ -9,13 +9,11 @@ from typing import Any, TypeVar
 from starlette.requests import Request
 
 from burstline.domain.commands import ServeOptions
-from burstline.server.errors import RefusedError
+from burstline.server.errors import ClientLeftError, RefusedError
 from burstline_indexer.core.cancellation import Cancelled, cancelled_by, check_cancelled
 from burstline_indexer.core.progress import ProgressCallback, reporting_to
 
 _T = TypeVar("_T")
-
-CLIENT_LEFT = 499  # As nginx logs it. Nobody is there to be sent it.
 
 
 class Workers:
@@ -37,7 +35,7 @@ class Workers:
         self, request: Request, work: Callable[[], _T], on_progress: ProgressCallback | None
     ) -> _T:
         stop = threading.Event()
-        job = self.start(work, stop, on_progress)
+        job = self._start(work, stop, on_progress)
         outcome = asyncio.wrap_future(job)
         leaving: asyncio.Future[Any] = asyncio.ensure_future(_until_gone(request))
         try:
@@ -47,11 +45,9 @@ class Workers:
                 return_when=asyncio.FIRST_COMPLETED,
             )
             if outcome.done():
-                if outcome.cancelled() or isinstance(outcome.exception(), Cancelled):
-                    raise _stopping()
-                return outcome.result()
+                return _result_of(outcome)
             if leaving.done():
-                raise RefusedError(CLIENT_LEFT, "The client has left.", hint="Ask again.")
+                raise ClientLeftError
             raise RefusedError(
                 503,
                 f"There was no answer within the limit of {self._options.time_limit:g} s.",
@@ -63,11 +59,8 @@ class Workers:
             outcome.cancel()
             leaving.cancel()
 
-    def start(
-        self,
-        work: Callable[[], _T],
-        stop: threading.Event,
-        on_progress: ProgressCallback | None = None,
+    def _start(
+        self, work: Callable[[], _T], stop: threading.Event, on_progress: ProgressCallback | None
     ) -> Future[_T]:
         def job() -> _T:
             with cancelled_by(stop), reporting_to(on_progress):
@@ -104,6 +97,14 @@ class Workers:
     def _forget(self, future: Future[Any]) -> None:
         with self._lock:
             del self._unfinished[future]
+
+
+def _result_of(outcome: asyncio.Future[_T]) -> _T:
+    if outcome.cancelled() or isinstance(error := outcome.exception(), Cancelled):
+        raise _stopping()
+    if error and not isinstance(error, Exception):  # A panic in tantivy would pass every handler.
+        raise RuntimeError("The work was aborted.") from error
+    return outcome.result()
 
 
 def _stopping() -> RefusedError:

@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 from burstline.domain.limits import Limits
 from burstline.store.records import key_of
 from burstline.store.tables import Kind, Tables, Version
-from burstline_indexer.core.cancellation import cancelled_by, pause
+from burstline_indexer.core.cancellation import cancelled_by, check_cancelled, pause
 from burstline_indexer.core.errors import BurstlineError
 
 _POLL_S = 0.2
@@ -69,6 +69,7 @@ class Lease:
         seen = None
         renewed = False
         while not cancelled():
+            check_cancelled()
             found = self._tables.get(Kind.RUNS, self._key)
             holder, version = (found[0]["holder"], found[1]) if found else (None, None)
             now = time.monotonic()

@@ -1,7 +1,5 @@
 """Near spellings and other fields on a cluster, for a search with no hits."""
 
-from functools import cached_property
-
 from burstline.domain.filters import Filters
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit
@@ -15,6 +13,7 @@ from burstline.query.dsl import any_of
 from burstline.query.filters import as_spelt
 from burstline.query.parse import Query
 from burstline_indexer.connection import ServerError
+from burstline_indexer.core.caching import cached_property
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
 from burstline_indexer.storage import schema
