@@ -10,7 +10,7 @@ from burstline.report.views import summary
 from burstline.report.views.answer import detect_answer
 from burstline.report.views.curves import as_drawn, result_bands, values_of
 
-_TITLE = "Kleinberg's model, in which every hit counts the same"
+_TITLE = "Kleinberg's model: no relevance"
 
 
 def beside_kleinberg(report: Report, kleinberg: Result) -> Report:
