@@ -7,6 +7,7 @@ pytest_plugins = [
         "indices",
         "corpora",
         "browser",
+        "exploring",
         "labelled",
         "lines",
         "loading",

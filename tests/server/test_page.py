@@ -13,7 +13,6 @@ from burstline.backends.embedded import EmbeddedBackend
 from burstline.demo.news import generate_rows
 from burstline_indexer.core.cancellation import Cancelled, check_cancelled
 from burstline_indexer.core.progress import progress
-from tests.support.exploring import visit  # noqa: F401
 from tests.support.indices import index_rows
 from tests.support.serving import serving
 from tests.support.streams import DAY, HOUR, at, prose
@@ -113,7 +112,7 @@ def test_a_query_gives_the_commands_answer_on_each_engine(visit, site, loaded_on
         assert shown.address == {"index": [index], "query": ["river flood"]}
         assert shown.answer.startswith("One burst of “river flood”")
         assert shown.answer in " ".join(printed.split())
-        assert shown.page.get_by_role("searchbox").evaluate("(box) => box === document.activeElement")
+        assert shown.page.locator("[name=query]:focus").count() == 1
         shown.click("button", "List all its documents")
         assert shown.card.locator(".documents li").count() == 10
 
