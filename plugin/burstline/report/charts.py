@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Literal, get_args
 
 from burstline.report.wording import TimeFormat
@@ -50,7 +51,7 @@ class Panel:
     # Buckets whose values rest on too little to set the scale. They are drawn as hollow points.
     sparse: frozenset[int] = frozenset()
 
-    @property
+    @cached_property
     def missing(self) -> list[bool]:
         """For each bucket, whether no series has a value there."""
         buckets = zip(*(series.values for series in self.series), strict=True)

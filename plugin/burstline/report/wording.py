@@ -82,11 +82,12 @@ class TimeFormat:
         """
         is_long = axis is not None and axis[1] - axis[0] >= _AXIS_SHOWS_HOURS_BELOW
         is_timed = end - start < _HOURS_MATTER_BELOW and not self.resolution.is_calendar
-        text = self.period(start, end) if is_timed and not is_long else self._days(start, end)
+        text = self.period(start, end) if is_timed and not is_long else self.days(start, end)
         years = {time.astimezone(self.zone).year for time in axis or ()}
         return text.replace(f" {years.pop()}", "") if len(years) == 1 else text
 
-    def _days(self, start: datetime, end: datetime) -> str:
+    def days(self, start: datetime, end: datetime) -> str:
+        """With no hours: 11–13 Apr 1987."""
         if end - start >= _YEARS_SUFFICE_FROM:
             return "–".join(str(time.astimezone(self.zone).year) for time in (start, end))
         first, last = (self.moment(time).partition(",")[0].split() for time in (start, end))

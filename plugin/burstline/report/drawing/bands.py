@@ -37,7 +37,8 @@ def band_data(rows: Sequence[ChartRow], palette: Palette) -> list[Spec]:
 
 def band_mark() -> Spec:
     width = expr(f"max({_RIGHT} - {_LEFT}, 1)")
-    return mark("rect", "band", "shown", x=expr(_LEFT), width=width, **fields("y", "height", *LOOK))
+    own = fields("y", "height", *LOOK)
+    return mark("rect", "band", "shown", x=expr(_LEFT), width=width, strokeJoin="round", **own)
 
 
 def page_labels(palette: Palette) -> Spec:
@@ -105,7 +106,7 @@ def _bands(row: ChartRow, row_number: int, palette: Palette) -> Iterator[Spec]:
         else:
             look = shading(band.kind, palette, len(part.bands))
         place = {"start": start, "end": end, "y": row.y - rise, "height": row.height + rise}
-        about = {"key": band.key, "row": row_number, "description": inert(band.description)}
+        about: Spec = {"key": inert(band.key), "description": inert(band.description)}
         if row.is_numbered and band.label:
             middle = (start + end) / 2
             after = bisect(middles, middle)
@@ -113,7 +114,7 @@ def _bands(row: ChartRow, row_number: int, palette: Palette) -> Iterator[Spec]:
             insort(middles, middle)
             ink = palette[{"candidate": "soft", "drop": "violet"}.get(band.kind, "accent")]
             about |= {"label": inert(band.label), "room": room, "labelFill": ink}
-        yield place | about | look
+        yield {"row": row_number} | place | about | look
 
 
 def _solid(band: Band, lane: Lane, palette: Palette) -> Spec:

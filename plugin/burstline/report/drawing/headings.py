@@ -6,7 +6,7 @@ from itertools import accumulate
 from burstline.report.charts import Chart, Lane
 from burstline.report.drawing.lettering import text_px
 from burstline.report.drawing.pens import Palette
-from burstline.report.drawing.rows import TITLE_SIZE_PX, ChartRow
+from burstline.report.drawing.rows import TITLE_LINE_PX, TITLE_SIZE_PX, ChartRow
 from burstline.report.drawing.templating import inert
 from burstline.report.drawing.vega import Spec, dataset, expr, field, fields, mark
 
@@ -70,15 +70,27 @@ def titles(rows: Sequence[ChartRow], font_scale: float, palette: Palette) -> Spe
         headings.append(
             {
                 "text": inert(part.title),
+                "lines": list(map(inert, row.title_lines or [part.title])),
                 "y": row.top + 13,
                 "fontWeight": "normal" if is_plain else "bold",
                 "note": inert(note),
                 "taken": round(font_scale * text_px(note)) + 10 * bool(note),
             }
         )
-    lettering = fields("text", "y", "fontWeight") | {"fill": palette["ink"]}
-    place = {"x": expr("-outdent"), "limit": expr("max(plotWidth + outdent - datum.taken, 40)")}
-    marks = [mark("text", "heading", "headings", **lettering, **place, fontSize=TITLE_SIZE_PX)]
+    title = mark(
+        "text",
+        "heading",
+        "headings",
+        text=expr("wrapsTitles ? datum.lines : datum.text"),
+        x=expr("-outdent"),
+        y=expr(f"datum.y - (wrapsTitles ? length(datum.lines) - 1 : 0) * {TITLE_LINE_PX}"),
+        limit=expr("max(plotWidth + outdent - datum.taken, 40)"),
+        lineHeight=TITLE_LINE_PX,
+        fontSize=TITLE_SIZE_PX,
+        fontWeight=field("fontWeight"),
+        fill=palette["ink"],
+    )
+    marks = [title]
     if any(heading["note"] for heading in headings):
         opposite = {"x": expr("plotWidth"), "y": field("y"), "align": "right"}
         marks.append(mark("text", "note", "headings", text=field("note"), **opposite))

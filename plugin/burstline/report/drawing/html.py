@@ -18,6 +18,7 @@ from burstline.report.drawing.templating import asset, fill
 from burstline.report.drawing.vega import rendered
 
 _OPEN_CARDS = 5
+_SCRIPTS = ("chart-drawing.js", "chart-input.js", "chart.js")
 _STILL_WIDTHS_PX = {"wide": PAGE_PX, "narrow": 340}
 
 
@@ -42,7 +43,8 @@ def chart_html(
 @cache
 def chart_script() -> str:
     """It defines `burstlineCharts`, which chart.js describes."""
-    return vega_runtime() + str(asset("chart.js"))
+    scopes = vega_runtime(), "".join(map(asset, _SCRIPTS))
+    return "".join(f'(() => {{"use strict";\n{script}\n}})();\n' for script in scopes)
 
 
 def render(report: Report, options: FigureOptions = USUAL_FIGURE) -> str:

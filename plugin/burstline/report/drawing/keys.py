@@ -12,7 +12,7 @@ from burstline.report.drawing.templating import inert
 from burstline.report.drawing.vega import Spec, constants, encode, expr
 
 KEY_ROW_PX = 19
-_SWATCH_PX, _KEYS_APART_PX = 32, 16
+_SWATCH_PX, _KEYS_APART_PX = 26, 16
 _BOX, _STROKE = "M-6-5.5h18v11h-18z", "M0-5.5M0 5.5M-12 0H12"  # As tall, so that they line up.
 _BAND_NAMES = {
     "burst": "Burst",
@@ -44,10 +44,11 @@ def keys_of(chart: Chart, palette: Palette) -> list[Spec]:
     if any(point["isHollow"] for point in points):
         keys.append((SPARSE_NAME, point_look("ink", palette, is_hollow=True, is_above=False)))
     if any(point["drop"] for point in points):
-        keys.append(("Off the scale", point_look("ink", palette, is_hollow=True, is_above=True)))
+        arrow = point_look("ink", palette, is_hollow=True, is_above=True)
+        keys.append(("Off the scale", arrow | {"y": 11}))
     names = {repr(look): name for name, look in reversed(keys)}
     return [
-        {"name": inert(names.pop(repr(look))), "shape": _BOX, **look}
+        {"name": inert(names.pop(repr(look))), "shape": _BOX, "y": 7, **look}
         for _, look in keys
         if repr(look) in names
     ]
@@ -57,7 +58,7 @@ def key_columns(keys: Sequence[Spec], font_scale: float) -> list[tuple[float, in
     """Each number of keys in a row, most first, after the width that it needs."""
     widths = [_SWATCH_PX + font_scale * text_px(key["name"]) + _KEYS_APART_PX for key in keys]
     return [
-        (sum(max(widths[n::count]) for n in range(count)) - _KEYS_APART_PX, count)
+        (max(sum(widths[n : n + count]) for n in range(0, len(keys), count)), count)
         for count in range(len(keys), 0, -1)
     ]
 
@@ -66,14 +67,18 @@ def legend(keys: Sequence[Spec], palette: Palette) -> Spec:
     """It stands at the top left, in as many columns as the signal `keyColumns` says."""
     # Vega asks for the stroke's width once more, with the bare number as its datum.
     key = "keys[isObject(datum) ? datum.value : datum]"
-    looks = {name: expr(f"{key}.{name}") for name in (*LOOK, "shape")}
-    label = {"text": expr("keys[datum.value].name"), "limit": expr(f"width - {_SWATCH_PX}")}
+    looks = {name: expr(f"{key}.{name}") for name in (*LOOK, "shape", "y")}
+    label = {
+        "text": expr("keys[datum.value].name"),
+        "limit": expr(f"width - 2 * inset - {_SWATCH_PX + 4}"),
+    }
     settings = {
         "fill": "key",
         "orient": "none",
         "legendX": expr("inset"),
         "legendY": expr("top - keysHeight"),
         "direction": "horizontal",
+        "gridAlign": "none",
         "columns": expr("keyColumns"),
         "columnPadding": _KEYS_APART_PX,
         "rowPadding": KEY_ROW_PX - 14,
@@ -83,8 +88,8 @@ def legend(keys: Sequence[Spec], palette: Palette) -> Spec:
         "symbolSize": TRUE_SIZE,
         "aria": False,
         "encode": {
-            "symbols": encode(x=12, y=7, **looks),
-            "labels": encode(x=_SWATCH_PX - 2, y=7, **label),
+            "symbols": encode(x=12, **looks),
+            "labels": encode(x=_SWATCH_PX + 4, y=7, **label),
         },
     }
     scale = {"name": "key", "type": "ordinal", "domain": list(range(len(keys))), "range": ["none"]}

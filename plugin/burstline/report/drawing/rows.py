@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from burstline.report.charts import Band, Chart, Lane, Panel
 from burstline.report.drawing.flags import Flag, placed_flags
-from burstline.report.drawing.lettering import text_px
+from burstline.report.drawing.lettering import text_px, wrapped
 
 LINE_PX = 17  # Of a lane that is a line of a table.
-TITLE_SIZE_PX = 13
+TITLE_SIZE_PX, TITLE_LINE_PX = 13, 15
 _TITLE_PX, _NUMBERS_PX, _FLAG_ROW_PX, _GAP_PX, _LANE_PX = 24, 20, 15, 16, 36
 _AXIS_PX, _HEADERS_PX, _LANE_TITLE_PX = 42, 24, 19
 _LANES_WITH_ONE_AXIS = 12
+_PHONE_TITLE_PX, _MOST_TITLE_LINES = 290, 3
 
 
 class FigureRoom(NamedTuple):
@@ -26,12 +27,13 @@ class FigureRoom(NamedTuple):
 @dataclass(frozen=True)
 class ChartRow:
     part: Panel | Lane
-    top: float  # Of its heading.
+    top: float  # Of its heading, or of the last line of that.
     y: float  # Of its plot or its bar.
     height: float  # Of its plot or its bar.
     bottom: float
     flags: Sequence[tuple[Flag, float]] = ()  # Each with its baseline.
     is_numbered: bool = False
+    title_lines: Sequence[str] = ()  # In a figure or on a phone. Default: one, cut to fit.
 
 
 def stacked(chart: Chart, room: FigureRoom | None) -> list[ChartRow]:
@@ -71,11 +73,17 @@ def _panel(
     chart: Chart, panel: Panel, top: float, room: FigureRoom | None, is_labelled: bool
 ) -> ChartRow:
     bands = panel.bands if is_labelled else ()
-    flags, flags_px = _flags(chart, panel.title, bands, top, room)
+    # Panels' titles often differ only at their ends, so they wrap.
+    lines = wrapped(
+        panel.title, room.width_px if room else _PHONE_TITLE_PX, TITLE_SIZE_PX, bold=True
+    )
+    lines[_MOST_TITLE_LINES - 1 :] = filter(None, [" ".join(lines[_MOST_TITLE_LINES - 1 :])])
+    top += TITLE_LINE_PX * len(lines[1:])
+    flags, flags_px = _flags(chart, "".join(lines[-1:]), bands, top, room)
     is_numbered = not room and any(band.label for band in bands)
     y = top + _TITLE_PX + flags_px + is_numbered * _NUMBERS_PX
     height = int(panel.height_px * (room.stretch if room else 1))
-    return ChartRow(panel, top, y, height, y + height, flags, is_numbered)
+    return ChartRow(panel, top, y, height, y + height, flags, is_numbered, lines)
 
 
 def _lane(

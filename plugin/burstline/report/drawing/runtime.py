@@ -25,7 +25,7 @@ def vega_runtime() -> str:
 
         bundle = vl_convert.javascript_bundle(_SNIPPET)
         _keep(bundle, file)
-    return f'/*!\n{asset("vega-notice.txt")}*/\n(() => {{"use strict";\n{bundle}\n}})();\n'
+    return f"/*!\n{asset('vega-notice.txt')}*/\n{bundle}"
 
 
 def _kept(file: Path) -> str | None:

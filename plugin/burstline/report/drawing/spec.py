@@ -21,7 +21,7 @@ FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 PAGE_PX = 950  # A page's usual width.
 OVERHANG_PX = 14  # Of the first and the last tick's label.
 _PAGE_FONT_SCALE = 1.15  # How much wider than Helvetica a browser's font may be.
-_NARROW_PX, _FAIR_PLOT_PX, _UNDER_KEYS_PX = 520, 190, 8
+_NARROW_PX, _ROOMY_PX, _FAIR_PLOT_PX, _UNDER_KEYS_PX = 520, 760, 155, 6
 
 
 class Gutter(NamedTuple):
@@ -54,6 +54,7 @@ def page_spec(chart: Chart, rows: Sequence[ChartRow]) -> Spec:
     columns = by_width([(end + _FAIR_PLOT_PX, end) for end in ends] or [(0, 0)])
     layout = signals(
         isNarrow=f"width < {_NARROW_PX}",
+        wrapsTitles=f"width < {_ROOMY_PX}",
         valuesWidth=f"{gutter.values_px} - (isNarrow ? {VALUE_TITLE_PX} : 0)",
         left=f"max(valuesWidth, min({columns}, width / 2), {OVERHANG_PX})",
         plotWidth=f"width - left - {OVERHANG_PX}",
@@ -80,6 +81,7 @@ def figure_parts(
     keys_px = keys_height_px(chart, width_px)
     layout = vega.constants(
         isNarrow=False,
+        wrapsTitles=True,
         valuesWidth=gutter.values_px,
         left=gutter.width_px,
         plotWidth=width_px - gutter.width_px - OVERHANG_PX,
@@ -131,7 +133,7 @@ def _drawing(
         headings.columns(chart, lanes, gutter.column_ends, palette),
         labels,
     )
-    axes = [time_axis("bottom"), *[time_axis("top", -rows[0].top)] * has_top_axis(chart)]
+    axes = [time_axis("bottom"), *([time_axis("top", -rows[0].top)] if has_top_axis(chart) else [])]
     place = encode(
         x=expr("inset + left"), y=expr("top"), width=expr("plotWidth"), height=floor_px(rows)
     )

@@ -17,6 +17,7 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 _FIRST_MONDAY_MS = 4 * DAY_MS
 _PROBES_APART_MS, _MOST_PROBES = 14 * DAY_MS, 3000
 _CROWDED_PX = 760  # A wider axis gets no more ticks.
+_SPILL_PX = 14  # How far the room of the first and the last label may reach out of the drawing.
 # For each unit: the steps between ticks, their labels' format, and the room that one needs.
 _LADDER = {
     Resolution.MILLISECOND: ((10, 50, 200, 500), "%H:%M:%S.%L", 98),
@@ -82,7 +83,10 @@ def time_scales(chart: Chart) -> Spec:
 def time_axis(orient: str, offset_px: float = 0) -> Spec:
     clock = "(time(datum.value) + step.phase)"
     time = f"({clock} - (isEven ? shift : scale('offset', {clock} - shift)))"
-    x = expr(f"scale('x', {time} + step.middle)")
+    x = f"scale('x', {time} + step.middle)"
+    inside = (
+        f"clamp({x}, step.px / 2 - left - {_SPILL_PX}, width - left - step.px / 2 + {_SPILL_PX})"
+    )
     reading = _on_clock(time)
     text = (
         f"step.ms >= {DAY_MS} ? utcFormat({clock}, step.format)"
@@ -95,7 +99,7 @@ def time_axis(orient: str, offset_px: float = 0) -> Spec:
         "tickCount": expr("step.ticks"),
         "title": expr("timeTitle"),
         "titleY": 24 if orient == "bottom" else -23,
-        "encode": {"ticks": encode(x=x), "labels": encode(x=x, text=expr(text))},
+        "encode": {"ticks": encode(x=expr(x)), "labels": encode(x=expr(inside), text=expr(text))},
     }
 
 

@@ -37,7 +37,8 @@ def separate_chart(topics: Sequence[ComparedTopic]) -> Chart:
 
     first = topics[0].result
     chart = over_buckets(first, list(map(panel, topics)))
-    return replace(chart, analysed=(first.start, first.end), text_panels=len(topics))
+    analysed = first.start, first.end
+    return replace(chart, analysed=analysed, text_panels=len(topics), repeats_labels=True)
 
 
 def _title(topic: ComparedTopic) -> str:

@@ -103,13 +103,15 @@ def _dated_band(row: NumberedBurst[Story], discovery: Discovery) -> Band:
     return replace(lane_band(row), label="", captions=[*places, dates])
 
 
+def _lane(row: NumberedBurst[Story], discovery: Discovery) -> Lane:
+    days = row.times.days(row.burst.start, row.burst.end)
+    return Lane(f"{row.label}. {_name(row.burst)}", [_dated_band(row, discovery)], note=days)
+
+
 def _timeline(discovery: Discovery, rows: Sequence[NumberedBurst[Story]]) -> Chart | None:
     if not rows:
         return None
-    lanes = [
-        Lane(f"{row.label}. {_name(row.burst)}", [_dated_band(row, discovery)])
-        for row in sorted(rows, key=lambda row: row.burst.start)
-    ]
+    lanes = [_lane(row, discovery) for row in sorted(rows, key=lambda row: row.burst.start)]
     start = min(story.start for story in discovery.bursts)
     end = max(story.end for story in discovery.bursts)
     # One stray date in the index must not squeeze every story into a corner.

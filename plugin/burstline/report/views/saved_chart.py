@@ -1,10 +1,10 @@
 """Saved bursts on a timeline or, for a single topic, over its activation."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from burstline.app.saved import Overview, Viewpoint
+from burstline.app.saved import Overview, TopicHealth
 from burstline.domain.results import ActivationPoint, Result
 from burstline.report.charts import Band, Chart, Lane
 from burstline.report.views.curves import (
@@ -18,8 +18,10 @@ from burstline.report.views.group_lanes import with_group_lanes
 from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import TimeFormat
 from burstline.store.records import SavedBurst, SavedPoint
+from burstline_indexer.core.text import counted
 
 _MOST_GROUP_LANES = 40  # Past this, a topic's groups share its lane.
+_MOST_QUIET_LANES = 50
 
 
 def saved_chart(overview: Overview, listed: Iterable[NumberedBurst[SavedBurst]]) -> Chart | None:
@@ -46,7 +48,7 @@ def saved_chart(overview: Overview, listed: Iterable[NumberedBurst[SavedBurst]])
             missing_name="No documents, or not analysed",
         )
         return with_group_lanes(chart, rows)
-    return _timeline(rows, view) if rows else None
+    return _timeline(rows, overview)
 
 
 def _with_holes(
@@ -62,8 +64,9 @@ def _with_holes(
     return buckets
 
 
-def _timeline(rows: Sequence[NumberedBurst[SavedBurst]], view: Viewpoint) -> Chart:
-    lanes: dict[str, list[Band]] = {}
+def _timeline(rows: Sequence[NumberedBurst[SavedBurst]], overview: Overview) -> Chart | None:
+    view, states = overview.view, {state.run.topic: state.health for state in overview.topics}
+    bands: dict[tuple[str, str], list[Band]] = {}
     by_group = len({(row.burst.topic, row.burst.group) for row in rows}) <= _MOST_GROUP_LANES
     for row in rows:
         burst, band = row.burst, lane_band(row)
@@ -71,13 +74,31 @@ def _timeline(rows: Sequence[NumberedBurst[SavedBurst]], view: Viewpoint) -> Cha
             start, end = (time.replace(tzinfo=view.zone) for time in (band.start, band.end))
             band = replace(band, start=start, end=end)
         name = f"{burst.topic}: {burst.group.value}" if by_group and burst.group else burst.topic
-        lanes.setdefault(name, []).append(band)
-    start = min(band.start for bands in lanes.values() for band in bands)
-    end = max(band.end for bands in lanes.values() for band in bands)
+        bands.setdefault((burst.topic, name), []).append(band)
+    troubles = {topic: state for topic, state in states.items() if state is not TopicHealth.OK}
+    lanes = [Lane(name, own, note=troubles.get(topic, "")) for (topic, name), own in bands.items()]
+    periods = [(band.start, band.end) for lane in lanes for band in lane.bands] or [
+        (result.start, result.end) for state in overview.topics if (result := state.run.result)
+    ]
+    if not periods:
+        return None
+    start, end = min(start for start, _ in periods), max(end for _, end in periods)
     margin = (end - start) / 20
-    return Chart(
-        start=start - margin,
-        end=end + margin,
-        times=TimeFormat(view.zone),
-        lanes=[Lane(topic, bands) for topic, bands in lanes.items()],
-    )
+    lanes += _quiet_lanes(overview, {topic for topic, _ in bands})
+    return Chart(start=start - margin, end=end + margin, times=TimeFormat(view.zone), lanes=lanes)
+
+
+def _quiet_lanes(overview: Overview, drawn: Collection[str]) -> list[Lane]:
+    """One for each topic that has no burst to draw, with its state. The troubled come first."""
+    is_narrowed = overview.view.since or overview.view.ongoing_only
+    unlisted = {burst.topic for burst in overview.bursts}
+    quiet = [state for state in overview.topics if state.run.topic not in drawn]
+    lanes = []
+    for state in sorted(quiet, key=lambda state: state.health is TopicHealth.OK):
+        lack = "no burst" + " listed" * bool(is_narrowed or state.run.topic in unlisted)
+        note = state.health if state.health is TopicHealth.FAILED else f"{lack} · {state.health}"
+        lanes.append(Lane(state.run.topic, (), note=note))
+    if len(lanes) > _MOST_QUIET_LANES:
+        others = counted(len(lanes) - _MOST_QUIET_LANES + 1, "other topic")
+        lanes[_MOST_QUIET_LANES - 1 :] = [Lane(others, (), note="no burst listed")]
+    return lanes

@@ -142,4 +142,5 @@ def _chart(results: Sequence[Result]) -> Chart | None:
         else:
             panels.append(replace(hits_panel(points, bands, None), title=name, height_px=64))
     hits = hits_panel(as_drawn(first.activation, first), (), first.bucket_s)
-    return over_buckets(first, [*panels, hits] if any(map(shows_activation, results)) else panels)
+    panels += [hits] * any(map(shows_activation, results))
+    return replace(over_buckets(first, panels), repeats_labels=True)

@@ -116,7 +116,7 @@ def _timeline(found: TermBursts, times: TimeFormat) -> Chart | None:
         term, *cells = _cells(burst, found, times, _TERM_CHARS)
         measure = f"{counted(burst.hits, found.unit)}, {lift_text(burst.lift)} expected"
         lines = (times.period(burst.start, burst.end), measure, burst.headline)
-        band = Band(burst.start, burst.end, " · ".join(filter(None, lines)))
+        band = Band(burst.start, burst.end, " · ".join(filter(None, lines)), key=burst.term)
         lanes.append(Lane(term, [band], [*[_related(burst)] * has_related, *cells]))
     headers = (_HEADERS[0], *["With"] * has_related, *_HEADERS[1:])
     return Chart(
