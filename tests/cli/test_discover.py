@@ -5,6 +5,7 @@ import re
 import pytest
 
 from burstline.demo.news import HARBOUR_STRIKE, generate_rows
+from tests.support import charts
 from tests.support.indices import index_rows
 from tests.support.planted import LABELS, labels_found, period, routine_rows
 from tests.support.proxy import Proxy, lose_shard
@@ -154,9 +155,26 @@ def test_the_page_has_a_lane_and_a_card_for_each_story(
     files = ("--html", tmp_path / "stories.html", "--plot", tmp_path / "stories.svg")
     assert burstline_cli("discover", *hostile, *files).code == 0
     page = open_page(files[1].read_text(encoding="utf-8"), width)
-    lefts = [band.bounding_box()["x"] for band in page.locator(".lanes .band").all()]
+    lefts = [band.bounding_box()["x"] for band in page.locator(charts.BANDS).all()]
     assert len(lefts) == page.locator(".card").count() == len(LABELS)
     assert lefts == sorted(set(lefts))
     assert page.locator("img").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert files[3].read_text(encoding="utf-8").count('class="track"') == len(LABELS)
+    figure = open_page(files[3].read_text(encoding="utf-8"))
+    assert figure.locator(charts.TRACKS).count() == len(LABELS)
+
+
+def test_a_story_leads_to_its_evidence_and_keeps_its_dates_when_zoomed_on_a_phone(
+    burstline_cli, hostile, open_page, tmp_path
+):
+    assert burstline_cli("discover", *hostile, "--html", tmp_path / "stories.html").code == 0
+    page = open_page((tmp_path / "stories.html").read_text(encoding="utf-8"), 390, has_touch=True)
+    page.locator(".plot").scroll_into_view_if_needed()
+    band, title = (charts.boxes(page, it)[-1] for it in (charts.BANDS, ".role-heading text"))
+    page.touchscreen.tap(band["left"] + 1, band["top"] + 5)
+    badge = page.locator(".card[open] summary:focus .badge")
+    assert badge.text_content() == title["text"].partition(".")[0]
+    assert page.get_by_text("Reset zoom").is_visible()
+    dates = charts.texts(page, ".role-note text")
+    assert [text[-4:] for text in dates] == ["2025"] * len(LABELS)
+    assert "2025" in charts.texts(page, ".role-axis-title text")[0]

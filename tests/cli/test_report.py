@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from burstline.domain.results import Status
 from burstline_indexer.core.text import printable
-from tests.support import samples
+from tests.support import charts, samples
 from tests.support.samples import DAY, HOSTILE, HOUR, START, burst
 from tests.support.sites import COMMAND
 
@@ -199,9 +199,34 @@ def test_the_timeline_puts_a_date_on_the_readers_day(burstline_cli, empty, open_
     empty.store.save("dated", samples.date_only())
     burstline_cli(*empty.args, "--timezone", "America/Los_Angeles", "--html", tmp_path / "r.html")
     page = open_page((tmp_path / "r.html").read_text())
-    band = page.locator(".band[aria-label^='11 Mar 2024 – 12 Mar']").bounding_box()
-    tick = page.locator(".ticks g:has-text('11 Mar') line").bounding_box()
-    assert band["x"] == pytest.approx(tick["x"], abs=2)
+    lane = charts.texts(page, ".role-heading text").index("dated")
+    band = charts.boxes(page, charts.BANDS)[lane]
+    midnight = dict(charts.ticks(page))["11 Mar"]
+    assert charts.share(page, band["left"]) == pytest.approx(midnight, abs=0.003)
+
+
+def test_every_topic_has_a_lane_and_the_quiet_ones_their_state(
+    burstline_cli, desk, open_page, tmp_path
+):
+    burstline_cli(*desk.args, "--html", tmp_path / "r.html")
+    page = open_page((tmp_path / "r.html").read_text(), 390)
+    parts = (page.locator(f".role-{it} text").all_text_contents() for it in ("heading", "note"))
+    assert dict(zip(*parts, strict=True)) == {
+        **{"live": "", "over": "", "quiet": "no burst · ok", "broken": "failed"},
+        **{"stuck": "no burst · stale", "partial": "no burst · incomplete"},
+    }
+
+
+def test_topics_with_no_burst_at_all_have_lanes_and_long_names_an_ellipsis(
+    burstline_cli, empty, open_page, tmp_path
+):
+    for name in ("a long name " * 9, "short"):
+        empty.store.save(name.strip(), recent())
+    burstline_cli(*empty.args, "--html", tmp_path / "r.html")
+    page = open_page((tmp_path / "r.html").read_text(), 390)
+    long, short = charts.boxes(page, ".role-heading text")
+    assert (long["text"][-1], short["text"]) == ("…", "short")
+    assert long["right"] < charts.boxes(page, ".role-note text")[0]["left"]
 
 
 def test_one_topics_page_shows_its_activation_and_no_invented_history(
@@ -260,7 +285,7 @@ def test_a_date_only_burst_keeps_its_days_from_the_file_to_the_report(
     for command in (("detect", "flood", "--index", index, "--save"), ("report",)):
         text = burstline_cli(*command, *where, "--html", tmp_path / "r.html").out
         assert re.search(r"^1 .*2024-03-11 +2024-03-12 ", text, re.MULTILINE)
-        assert "<title>11 Mar 2024 – 12 Mar 2024" in (tmp_path / "r.html").read_text()
+        assert r'"description":"11 Mar 2024 \u2013 12 Mar 2024' in (tmp_path / "r.html").read_text()
 
 
 @pytest.mark.parametrize(

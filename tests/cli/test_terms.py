@@ -35,7 +35,7 @@ def test_the_page_and_the_figure_have_a_line_for_each_term(run, tmp_path, open_p
     assert run("--field", KEYWORDS, "--html", page, "--plot", figure).code == 0
     assert all(f">{keyword}<" in figure.read_text() for keyword in PLANTED_KEYWORDS)
     shown = open_page(page.read_text())
-    assert shown.locator("rect.band").count() == shown.locator("tbody tr").count() == 4
+    assert shown.locator(".role-band path").count() == shown.locator("tbody tr").count() == 4
 
 
 @pytest.mark.parametrize(

@@ -145,8 +145,8 @@ def test_the_page_has_every_topic_and_keeps_text_as_text(
     options = (*local, *layout, *words, "--source", HOSTILE, "--html", file)
     assert burstline_cli("compare", *TOPICS, *options).code == 0
     page = open_page(file.read_text(encoding="utf-8"), width)
-    assert page.locator(".band").count() == page.locator(".card").count() == 3
-    assert page.locator(".trend[vector-effect]" if layout else ".curves").count() == len(TOPICS)
+    assert page.locator(".role-band path").count() == page.locator(".card").count() == 3
+    assert page.locator(".role-trend" if layout else ".role-line").count() == len(TOPICS)
     assert page.locator("img").count() == 0
     assert "<img" in page.locator("h1").text_content()
     assert page.locator(".source").text_content().startswith("Source: =1+1 </script>")

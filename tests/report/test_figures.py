@@ -13,7 +13,7 @@ from msgspec import structs
 
 from burstline.domain.charting import FigureOptions, parse_size
 from burstline.domain.times import Resolution
-from burstline.report.charts import TOPIC_COLOURS, Band, Chart, Lane, LaneColumn
+from burstline.report.charts import TOPIC_COLOURS, Band, Chart, Lane, LaneColumn, Panel, Series
 from burstline.report.document import Picture, Report, Section
 from burstline.report.drawing import html, svg
 from burstline.report.drawing.files import file_bytes
@@ -23,6 +23,7 @@ from burstline.report.views.detect import detect_report
 from burstline.report.wording import TimeFormat
 from burstline_indexer.core.errors import UsageError
 from tests.support import samples
+from tests.support.charts import TRACKS, point, read_out, shares
 from tests.support.samples import DAY, HOUR, START
 
 BOXES = """selector => [...document.querySelectorAll(selector)].map(node => {
@@ -82,6 +83,7 @@ def test_a_pdf_is_one_page_of_the_size_asked_for():
     pdf = file_bytes(detect_report(samples.hostile()), ".pdf", sized("177.8x127mm"))
     [box] = re.findall(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)\]", pdf)
     assert list(map(float, box)) == pytest.approx([7 * 72, 5 * 72], abs=0.1)
+    assert (b"/ToUnicode" in pdf, b"/Subtype /Image" in pdf) == (True, False)
 
 
 @pytest.mark.parametrize("size", ["", "big", "7x4", "0in", "10x10x10", "5000", "900x20", "nan"])
@@ -95,7 +97,7 @@ def test_a_figure_that_is_too_low_names_a_height_that_works():
     with pytest.raises(UsageError, match="needs a height") as caught:
         svg.render(report, sized("120x30mm"))
     needed = re.search(r"\d+mm", str(caught.value))[0]
-    assert 'class="band' in svg.render(report, sized(f"120x{needed}"))
+    assert "role-band" in svg.render(report, sized(f"120x{needed}"))
 
 
 @pytest.mark.parametrize("command", ["detect", "sweep", "discover"])
@@ -120,9 +122,9 @@ def test_a_source_keeps_its_own_opening_word():
 
 def test_a_burst_is_labelled_with_its_dates_and_terms_and_the_axes_have_titles():
     text = samples.picture_of(samples.one())
-    assert "#1</tspan> 11–13 Mar: dockers, pay, union<" in text
+    assert re.search(">#1</text><text[^>]*>11–13 Mar: dockers, pay, union<", text)
     for title in ("Activation, 0–100", "Hits", "Date, 2024 (UTC)", "Expected", "Burst"):
-        assert f">{title}</text>" in text
+        assert f">{title}</" in text
 
 
 @pytest.mark.parametrize("size", ["85mm", "180x120mm", "1600x700"])
@@ -145,7 +147,7 @@ def test_no_text_of_a_figure_collides_or_leaves_it(open_page, name, size):
     }"""
     )
     boxes, [frame] = page.evaluate(BOXES, "text"), page.evaluate(BOXES, "body > svg")
-    assert page.locator(".flag").count() >= 1
+    assert page.locator(".role-flag text").count() >= 1
     assert overlapping(boxes) == []
     assert [box[4] for box in boxes if box[0] < frame[0] or box[2] > frame[2]] == []
 
@@ -168,25 +170,42 @@ def test_no_label_crosses_another_or_its_stem(stems, heading):
 
 def test_time_with_no_documents_is_hatched_and_breaks_every_curve(open_page):
     result = with_documents(samples.one(), dict.fromkeys(range(72, 144), 0))
-    paths = re.findall(
-        r'<path class="(?:area blue|bars grey|line ink)" d="(M0 [^"]{99,})"',
-        samples.page_of(result),
-    )
-    assert [path.count("M") for path in paths] == [2, 2, 2]
     assert ">No documents</text>" in samples.picture_of(result)
     page = open_page(samples.page_of(result))
-    plot, gap = (page.locator(part).first.bounding_box() for part in (".plot", ".gap"))
-    shares = [(gap["x"] - plot["x"]) / plot["width"], gap["width"] / plot["width"]]
-    assert shares == pytest.approx([0.1, 0.1], abs=0.003)
-    page.mouse.move(gap["x"] + 9, gap["y"] + 9)
-    assert page.locator(".tip div").all_text_contents() == ["Activation–", "Hits–", "Expected–"]
+    for curve in ("area", "bars", "line"):
+        assert page.locator(f".role-{curve} path").first.get_attribute("d").count("M") == 2
+    assert shares(page, ".role-gap path") == pytest.approx([0.1, 0.2], abs=0.003)
+    fill = page.locator(".role-gap path").first.evaluate("node => getComputedStyle(node).fill")
+    assert fill == f'url("#{page.locator("pattern").get_attribute("id")}")'
+    page.mouse.move(*point(page, 0.15))
+    assert read_out(page)[1:] == ["Activation–", "Hits–", "Expected–"]
+
+
+def test_a_line_that_is_named_like_an_expression_is_drawn_under_that_name(open_page):
+    names = ["'+warn(1)+'", "datum.x", '"}]', "a\\", "__proto__", "日本語"]
+    lines = [Series(name, [1], "trend", it) for name, it in zip(names, TOPIC_COLOURS, strict=False)]
+    chart = Chart(
+        start=START,
+        end=START + DAY,
+        times=TimeFormat(),
+        buckets=[START],
+        panels=[Panel(names[0], lines)],
+        lanes=[Lane(it, [Band(START, START, it, it, key=it)], note=it) for it in names],
+    )
+    report = Report(sections=[Section(chart=chart)], picture=Picture(chart, "", ""))
+    figure = svg.render(report)
+    assert "Noto Sans CJK JP" in figure
+    for drawn in (html.render(report), f"<meta charset=utf-8>{figure}"):
+        page = open_page(drawn)
+        assert page.locator(".role-legend-label text").all_text_contents() == names
+        assert page.locator(".role-heading text").all_text_contents() == [names[0], *names]
 
 
 def test_the_share_of_a_few_documents_does_not_set_the_scale():
     result = with_documents(samples.one(), {260: 2}, shows_share=True)
     text = samples.picture_of(result)
     assert re.findall(r">([\d.]+%)</text>", text) == ["0%", "8%", "16%"]
-    assert text.count('class="point"') == 1
+    assert re.search(r'role-point"[^>]*><path[^>]*fill="#fff"[^>]*/></g>', text)
     assert ">Off the scale</text>" in text
 
 
@@ -202,14 +221,16 @@ def test_topics_differ_without_their_colours():
     assert lightness(PENS["grey"]) - lightness(PENS["orange"]) > 50
 
 
-@pytest.mark.parametrize("width", [360, 1200])
-def test_lanes_with_columns_are_one_line_each_left_of_their_bars(open_page, width):
+@pytest.mark.parametrize(("width", "columns"), [(360, 1), (1200, 3)])
+def test_lanes_with_columns_are_one_line_each_left_of_their_bars(open_page, width, columns):
     page = open_page(html.render(fifty_lines()), width)
-    cells, tracks = page.evaluate(BOXES, ".column text"), page.evaluate(BOXES, ".track")
-    assert (len(cells), len(tracks), overlapping(cells)) == (3 * 51, 50, [])
+    cells, tracks = page.evaluate(BOXES, ".role-cell text"), page.evaluate(BOXES, TRACKS)
+    assert (len(cells), len(tracks), overlapping(cells)) == (columns * 51, 50, [])
+    assert cells[columns][4].endswith("…")
+    assert tracks[0][2] - tracks[0][0] > 130
     assert min(cell[0] for cell in cells) > 0
     assert max(cell[2] for cell in cells) < tracks[0][0]
-    assert len({round(cell[2]) for cell in cells[-50:]}) == 1
+    assert len({round(cell[2]) for cell in cells if "." in cell[4]}) == (columns == 3)
     assert tracks[-1][3] - tracks[0][1] < 900
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
@@ -218,7 +239,7 @@ def test_fifty_lanes_with_columns_fit_a_sheet_of_paper():
     free = svg.render(fifty_lines(), sized("170mm"))
     assert float(re.search(r'height="([\d.]+)"', free)[1]) < 240 / 25.4 * 96
     assert "…</text>" in free
-    assert svg.render(fifty_lines(), sized("170x180mm")).count('class="track"') == 50
+    assert svg.render(fifty_lines(), sized("170x180mm")).count(">term ") == 49
 
 
 @pytest.mark.parametrize(

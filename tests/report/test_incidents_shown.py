@@ -16,6 +16,7 @@ from burstline.report.formats import markdown, table
 from burstline.report.views.detect import detect_report
 from burstline.report.views.sweep import sweep_report
 from tests.support import samples
+from tests.support.charts import BANDS, TRACKS
 from tests.support.samples import DAY, HOSTILE, HOUR, START, page_of, picture_of
 
 CAUSE = Cause(
@@ -145,15 +146,15 @@ def test_a_hundred_groups_at_once_get_lanes_and_one_band(open_page, width):
     storm = [burst(f"web-{n}", score=200.0 - n, causes=(CAUSE,)) for n in range(100)]
     page = open_page(page_of(result(*storm, drop())), width)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert (page.locator(".card").count(), page.locator(".track").count()) == (101, 20)
-    assert page.locator(".drawing > .band.burst").count() == 2  # One in each panel.
-    assert page.locator(".lanes .band").count() == 101
-    assert page.locator(".legend li").all_inner_texts()[-2:] == ["Burst", "Drop"]
+    assert (page.locator(".card").count(), page.locator(TRACKS).count()) == (101, 20)
+    assert page.locator(f"{BANDS}[fill-opacity][fill*=orange]").count() == 2  # One in each panel.
+    assert page.locator(f"{BANDS}:not([fill-opacity])").count() == 101
+    assert page.locator(".role-legend-label text").all_text_contents()[-2:] == ["Burst", "Drop"]
     first = page.locator(".card").first
     assert first.locator(".shares span").all_text_contents() == ["36 of 37 hits", "usually 8%"]
     page.locator(".card.drop summary").click()
     page.locator(".card.drop [data-show]").click()
-    assert page.locator(".view").text_content().startswith("Zoomed in, from 20 Mar")
+    assert page.locator(".view").text_content().startswith("Zoomed in: 20 Mar")
 
 
 def test_values_and_templates_stay_text(open_page):

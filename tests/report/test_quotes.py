@@ -112,7 +112,7 @@ def test_a_quote_and_its_address_stay_text(open_page):
     assert page.locator("mark").all_text_contents() == ["<img src", "**b**"]
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     markdown = MarkdownIt().enable("table").render(rendered(report_of(nasty), "markdown"))
-    for text in (page.content(), markdown):
+    for text in (page.inner_html("main"), markdown):
         assert (text.count("<a "), text.count("<img")) == (1, 0)
     assert "\x1b" not in rendered(report_of(nasty), "table")
 

@@ -37,6 +37,8 @@ def open_page(browser, tmp_path):
         page.on("pageerror", lambda error: complaints.append(str(error)))
         page.on("request", lambda sent: sent.url == file.as_uri() or complaints.append(sent.url))
         page.goto(file.as_uri())
+        if settings.get("java_script_enabled", True):
+            page.wait_for_function("() => !document.querySelector('.chart:not([data-drawn])')")
         return page
 
     yield open_html

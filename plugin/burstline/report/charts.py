@@ -98,7 +98,7 @@ class Chart:
     # The span that was searched. With it, the terminal draws the first `text_panels` too.
     analysed: tuple[datetime, datetime] | None = None
     text_panels: int = 1
-    # Whether a panel labels its bands even if they are those of the panel above.
+    # Whether a panel numbers its bands even if they are those of the panel above.
     repeats_labels: bool = False
 
     def share(self, time: datetime) -> float:

@@ -16,10 +16,13 @@ _COLUMNS_SHARE = 0.6  # Of the chart's width, at most.
 
 
 def column_ends(chart: Chart, width_px: float, font_scale: float) -> list[int]:
-    """Where each column ends, with the gap after it. The widest columns give way first."""
+    """Where each column ends, with the gap after it. The widest columns give way first.
+
+    A font that is wider than Helvetica is wider again in bold, so headers are scaled twice.
+    """
     widths = [
-        max(text_px(text, bold=not line) for line, text in enumerate(column)) + 2
-        for column in zip(*_table(chart), strict=True)
+        2 + max(font_scale * text_px(header, bold=True), *map(text_px, ["", *cells]))
+        for header, *cells in zip(*_table(chart), strict=True)
     ]
     room_px = _COLUMNS_SHARE * width_px - (len(widths) + 1) * COLUMN_GAP_PX
     limits = range(_WIDEST_COLUMN_PX, _NARROWEST_COLUMN_PX, -5)
@@ -84,7 +87,7 @@ def titles(rows: Sequence[ChartRow], font_scale: float, palette: Palette) -> Spe
         text=expr("wrapsTitles ? datum.lines : datum.text"),
         x=expr("-outdent"),
         y=expr(f"datum.y - (wrapsTitles ? length(datum.lines) - 1 : 0) * {TITLE_LINE_PX}"),
-        limit=expr("max(plotWidth + outdent - datum.taken, 40)"),
+        limit=expr("max(plotWidth + outdent - datum.taken, 40) / fontSlack"),
         lineHeight=TITLE_LINE_PX,
         fontSize=TITLE_SIZE_PX,
         fontWeight=field("fontWeight"),

@@ -13,7 +13,7 @@ from burstline.report.document import Report
 from burstline.report.drawing.readout import readout
 from burstline.report.drawing.rows import stacked
 from burstline.report.drawing.runtime import vega_runtime
-from burstline.report.drawing.spec import PAGE_PX, page_spec
+from burstline.report.drawing.spec import PAGE_PX, page_spec, still_spec
 from burstline.report.drawing.templating import asset, fill
 from burstline.report.drawing.vega import rendered
 
@@ -32,8 +32,9 @@ def chart_html(
     return fill(
         "chart.html.j2",
         spec=htmlsafe_json_dumps(spec | {"usermeta": readout(chart, rows)}, separators=(",", ":")),
-        stills={name: rendered(spec | {"width": width}) for name, width in widths.items()},
+        stills={name: rendered(still_spec(spec, width)) for name, width in widths.items()},
         has_panels=bool(chart.panels),
+        has_bands=any(row.part.bands for row in rows),
         label=label,
         caption=caption,
         source=source,

@@ -58,7 +58,7 @@ def key_columns(keys: Sequence[Spec], font_scale: float) -> list[tuple[float, in
     """Each number of keys in a row, most first, after the width that it needs."""
     widths = [_SWATCH_PX + font_scale * text_px(key["name"]) + _KEYS_APART_PX for key in keys]
     return [
-        (max(sum(widths[n : n + count]) for n in range(0, len(keys), count)), count)
+        (sum(max(widths[n::count]) for n in range(count)), count)
         for count in range(len(keys), 0, -1)
     ]
 
@@ -78,7 +78,6 @@ def legend(keys: Sequence[Spec], palette: Palette) -> Spec:
         "legendX": expr("inset"),
         "legendY": expr("top - keysHeight"),
         "direction": "horizontal",
-        "gridAlign": "none",
         "columns": expr("keyColumns"),
         "columnPadding": _KEYS_APART_PX,
         "rowPadding": KEY_ROW_PX - 14,

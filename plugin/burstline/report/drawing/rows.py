@@ -1,7 +1,8 @@
 """A chart from top to bottom: a row for each panel and each lane."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from burstline.report.charts import Band, Chart, Lane, Panel
@@ -13,7 +14,7 @@ TITLE_SIZE_PX, TITLE_LINE_PX = 13, 15
 _TITLE_PX, _NUMBERS_PX, _FLAG_ROW_PX, _GAP_PX, _LANE_PX = 24, 20, 15, 16, 36
 _AXIS_PX, _HEADERS_PX, _LANE_TITLE_PX = 42, 24, 19
 _LANES_WITH_ONE_AXIS = 12
-_PHONE_TITLE_PX, _MOST_TITLE_LINES = 290, 3
+_PHONE_TITLE_PX, _MOST_TITLE_LINES = 255, 3
 
 
 class FigureRoom(NamedTuple):
@@ -40,8 +41,10 @@ def stacked(chart: Chart, room: FigureRoom | None) -> list[ChartRow]:
     rows: list[ChartRow] = []
     y: float = _AXIS_PX * has_top_axis(chart)
     for number, panel in enumerate(chart.panels):
-        is_repeat = number > 0 and panel.bands == chart.panels[number - 1].bands
-        rows.append(_panel(chart, panel, y, room, chart.repeats_labels or not is_repeat))
+        labelled = panel.bands
+        if number > 0 and panel.bands == chart.panels[number - 1].bands:
+            labelled = [replace(it, captions=()) for it in panel.bands if chart.repeats_labels]
+        rows.append(_panel(chart, panel, labelled, y, room))
         y = rows[-1].bottom + _GAP_PX
     if chart.columns and not has_top_axis(chart):
         y += _HEADERS_PX
@@ -70,20 +73,27 @@ def height_px(rows: Sequence[ChartRow]) -> float:
 
 
 def _panel(
-    chart: Chart, panel: Panel, top: float, room: FigureRoom | None, is_labelled: bool
+    chart: Chart, panel: Panel, labelled: Sequence[Band], top: float, room: FigureRoom | None
 ) -> ChartRow:
-    bands = panel.bands if is_labelled else ()
-    # Panels' titles often differ only at their ends, so they wrap.
-    lines = wrapped(
-        panel.title, room.width_px if room else _PHONE_TITLE_PX, TITLE_SIZE_PX, bold=True
-    )
-    lines[_MOST_TITLE_LINES - 1 :] = filter(None, [" ".join(lines[_MOST_TITLE_LINES - 1 :])])
+    lines = _title_lines(panel.title, room.width_px if room else _PHONE_TITLE_PX)
     top += TITLE_LINE_PX * len(lines[1:])
-    flags, flags_px = _flags(chart, "".join(lines[-1:]), bands, top, room)
-    is_numbered = not room and any(band.label for band in bands)
+    flags, flags_px = _flags(chart, "".join(lines[-1:]), labelled, top, room)
+    is_numbered = not room and any(band.label for band in labelled)
     y = top + _TITLE_PX + flags_px + is_numbered * _NUMBERS_PX
     height = int(panel.height_px * (room.stretch if room else 1))
     return ChartRow(panel, top, y, height, y + height, flags, is_numbered, lines)
+
+
+def _title_lines(title: str, room_px: float) -> list[str]:
+    """Panels' titles often differ only at their ends, so they wrap, and at commas if they can."""
+    lines: list[str] = []
+    for clause in re.split(r"(?<=,) ", title):
+        if lines and text_px(f"{lines[-1]} {clause}", TITLE_SIZE_PX, bold=True) <= room_px:
+            lines[-1] += f" {clause}"
+        else:
+            lines += wrapped(clause, room_px, TITLE_SIZE_PX, bold=True)
+    rest = " ".join(lines[_MOST_TITLE_LINES - 1 :])
+    return lines[: _MOST_TITLE_LINES - 1] + [rest] * bool(rest)
 
 
 def _lane(

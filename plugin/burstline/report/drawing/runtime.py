@@ -19,12 +19,14 @@ _SNIPPET = "window.vegaEmbed = vegaEmbed;"
 def vega_runtime() -> str:
     name = f"vega-embed-{version('vl-convert-python')}.js"
     file = user_cache_path("burstline", appauthor=False) / name
-    bundle = _kept(file)
+    has_home = file.is_absolute()  # Or the path would lead into the current folder.
+    bundle = _kept(file) if has_home else None
     if bundle is None:
         import vl_convert
 
         bundle = vl_convert.javascript_bundle(_SNIPPET)
-        _keep(bundle, file)
+        if has_home:
+            _keep(bundle, file)
     return f"/*!\n{asset('vega-notice.txt')}*/\n{bundle}"
 
 

@@ -52,11 +52,12 @@ def page_spec(chart: Chart, rows: Sequence[ChartRow]) -> Spec:
     gutter, keys = gutter_of(chart, PAGE_PX, _PAGE_FONT_SCALE), keys_of(chart, ON_SCREEN)
     ends = [end + OVERHANG_PX for end in reversed(gutter.column_ends)]
     columns = by_width([(end + _FAIR_PLOT_PX, end) for end in ends] or [(0, 0)])
+    most = f"max(width / 2, width - {_FAIR_PLOT_PX})"
     layout = signals(
         isNarrow=f"width < {_NARROW_PX}",
         wrapsTitles=f"width < {_ROOMY_PX}",
         valuesWidth=f"{gutter.values_px} - (isNarrow ? {VALUE_TITLE_PX} : 0)",
-        left=f"max(valuesWidth, min({columns}, width / 2), {OVERHANG_PX})",
+        left=f"max(valuesWidth, min({columns}, {most}), {OVERHANG_PX})",
         plotWidth=f"width - left - {OVERHANG_PX}",
         outdent=f"isNarrow && {len(chart.panels)} ? left : 0",
         keyColumns=by_width(key_columns(keys, _PAGE_FONT_SCALE) or [(0, 1)]),
@@ -66,11 +67,18 @@ def page_spec(chart: Chart, rows: Sequence[ChartRow]) -> Spec:
         isZoomed="view[0] > edges[0] || view[1] < peek(edges)",
     )
     parts = joined(
-        {"signals": [*layout, *vega.constants(inset=0, selected=None)]},
+        {"signals": [*layout, *vega.constants(inset=0, selected=None, fontSlack=1)]},
         _drawing(chart, rows, gutter, _PAGE_FONT_SCALE, bands.page_labels(ON_SCREEN), ON_SCREEN),
         legend(keys, ON_SCREEN) if keys else {},
     )
     return whole_spec(parts, ON_SCREEN, FONTS) | {"width": PAGE_PX}
+
+
+def still_spec(page: Spec, width_px: int) -> Spec:
+    """A page's chart for drawing beforehand, when the browser's font is not known."""
+    slack = {"value": _PAGE_FONT_SCALE}
+    changed = [it | slack if it["name"] == "fontSlack" else it for it in page["signals"]]
+    return page | {"width": width_px, "signals": changed}
 
 
 def figure_parts(
@@ -82,6 +90,7 @@ def figure_parts(
     layout = vega.constants(
         isNarrow=False,
         wrapsTitles=True,
+        fontSlack=1,
         valuesWidth=gutter.values_px,
         left=gutter.width_px,
         plotWidth=width_px - gutter.width_px - OVERHANG_PX,

@@ -16,8 +16,10 @@ from burstline_indexer.core.times import DAY_MS, HOUR_MS
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _FIRST_MONDAY_MS = 4 * DAY_MS
 _PROBES_APART_MS, _MOST_PROBES = 14 * DAY_MS, 3000
-_CROWDED_PX = 760  # A wider axis gets no more ticks.
-_SPILL_PX = 14  # How far the room of the first and the last label may reach out of the drawing.
+_SHORT_PX, _LONG_PX = 200, 760  # An axis outside these lengths gets no fewer ticks, or no more.
+_SPILL_PX = 28  # How far the room of the first and the last label may reach past the axis.
+# Weeks say more than steps of four days, once there are enough of them.
+_HAS_WEEKS = f"steps[finest].ms == {4 * DAY_MS} && span(view) >= {21 * DAY_MS}"
 # For each unit: the steps between ticks, their labels' format, and the room that one needs.
 _LADDER = {
     Resolution.MILLISECOND: ((10, 50, 200, 500), "%H:%M:%S.%L", 98),
@@ -45,7 +47,8 @@ def time_scales(chart: Chart) -> Spec:
         "signals": [
             *constants(view=whole, steps=steps, zone=f" ({zone})" * bool(zone)),
             *signals(
-                step=f"steps[scale('step', span(view) / min(plotWidth, {_CROWDED_PX}))]",
+                finest=f"scale('step', span(view) / clamp(plotWidth, {_SHORT_PX}, {_LONG_PX}))",
+                step=f"steps[finest + ({_HAS_WEEKS} ? 1 : 0)]",
                 # Short steps run on evenly through a change of the clocks. Longer ones stay round.
                 isEven=f"step.ms <= {2 * HOUR_MS}",
                 shift="scale('offset', view[0])",
@@ -84,9 +87,8 @@ def time_axis(orient: str, offset_px: float = 0) -> Spec:
     clock = "(time(datum.value) + step.phase)"
     time = f"({clock} - (isEven ? shift : scale('offset', {clock} - shift)))"
     x = f"scale('x', {time} + step.middle)"
-    inside = (
-        f"clamp({x}, step.px / 2 - left - {_SPILL_PX}, width - left - step.px / 2 + {_SPILL_PX})"
-    )
+    overhang = f"(step.px / 2 - {_SPILL_PX})"
+    inside = f"clamp({x}, {overhang}, plotWidth - {overhang})"
     reading = _on_clock(time)
     text = (
         f"step.ms >= {DAY_MS} ? utcFormat({clock}, step.format)"
@@ -97,6 +99,8 @@ def time_axis(orient: str, offset_px: float = 0) -> Spec:
         "orient": orient,
         "offset": offset_px,
         "tickCount": expr("step.ticks"),
+        "labelOverlap": "greedy",
+        "labelSeparation": 3,
         "title": expr("timeTitle"),
         "titleY": 24 if orient == "bottom" else -23,
         "encode": {"ticks": encode(x=expr(x)), "labels": encode(x=expr(inside), text=expr(text))},
