@@ -24,6 +24,7 @@ REQUEST_TIMEOUT_S = 120.0
 CLEAN_UP_TIMEOUT_S = 1.0
 
 _GATEWAY = "gateway"  # Stands for the type of an error that did not come from the cluster itself.
+_STARTING = "illegal_index_shard_state_exception"
 
 # From a request's method, URL and body to the headers that sign it.
 Signer = Callable[[str, str, bytes | None], Mapping[str, str]]
@@ -173,7 +174,8 @@ class Connection:
         # OpenSearch reports too many buckets as a 503, which no retry can mend.
         if error.status in (502, 503, 504) and "too_many_buckets_exception" not in error.kinds:
             return self.backoff.unavailable_s
-        return ()
+        # Elasticsearch answers 404 for a shard that is starting, as in an index just made.
+        return self.backoff.unavailable_s if _STARTING in error.kinds else ()
 
     def _send(self, method: str, target: str, body: Any, timeout_s: float) -> bytes:
         headers = {**self._headers, "accept": "application/json"}

@@ -1,6 +1,7 @@
 """The API gives what the commands print, on every engine."""
 
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import schemathesis
@@ -92,6 +93,15 @@ def test_a_topic_is_saved_reported_and_deleted(site, client, prefix, news, burst
     assert client.delete("/api/topics", params={"topic": "港 & <b>"}).json()["bursts"] == 1
     assert "harbour strike" in refusal(client.delete("/api/topics?topic=harbour"), 404)
     assert [it["topic"] for it in client.get("/api/topics").json()["topics"]] == names[:2]
+
+
+def test_saves_at_once_take_their_turns(site, news):
+    prefix, asked = site.new_name(), {"index": news(site), "query": "flood"}
+    with client_of(site.backend, prefix=prefix) as client, ThreadPoolExecutor(4) as pool:
+        saves = [pool.submit(client.post, "/api/topics", params=asked) for _ in range(4)]
+        assert [save.result().json().get("topic") for save in saves] == ["flood"] * 4
+    store = site.backend.store(prefix)
+    assert ([run.number for run in store.latest_runs()], len(store.bursts())) == ([4], 1)
 
 
 def test_the_indices_are_listed_with_their_sizes(site, client, news):

@@ -20,7 +20,7 @@ from burstline_indexer.core.progress import progress
 from burstline_indexer.core.retry import Backoff
 from burstline_indexer.core.threads import Pool
 from tests.support.indices import index_rows
-from tests.support.proxy import Proxy, drop, lose_shard, reply
+from tests.support.proxy import Proxy, drop, lose_shard, refuse, reply
 from tests.support.serving import client_of, eventually, refusal, running_server
 
 PASSWORD = "a-password-for-tests"
@@ -80,7 +80,7 @@ def telling(status):
     [
         (drop, 502),
         (lose_shard, 502),
-        (lambda request, forward: reply(200, {})(request, forward), 502),
+        (reply(200, []), 502),
         *((telling(it), 502) for it in (401, 403, 404, 500)),
         *((telling(it), 503) for it in (429, 503)),
         (Hold(), 504),
@@ -116,6 +116,17 @@ def test_a_refused_search_a_note_and_a_stored_failure_name_no_address(elasticsea
         proxy.on("POST /_search", drop, body=b'"field":"labels"')
         notes = client.get("/api/detect", params=asked).json()["notes"]
     assert notes[-1].endswith("could not be counted. The cluster cannot be reached.")
+
+
+def test_a_save_waits_for_result_indices_that_are_starting(elasticsearch, news):
+    with through_proxy(elasticsearch, limits=Limits(), prefix=elasticsearch.new_name()) as served:
+        starting = refuse(404, "illegal_index_shard_state_exception")
+        rules = [
+            served.proxy.on("runs/_field_caps", reply(200, {"indices": [], "fields": {}}), times=1),
+            served.proxy.on("runs/_search", starting, times=1),
+        ]
+        saved = served.client.post(f"/api/topics?index={news(elasticsearch)}&query=flood")
+    assert (saved.status_code, [rule.fired for rule in rules]) == (200, [1, 1])
 
 
 def test_a_damaged_folder_and_a_bug_name_no_path(tmp_path, monkeypatch, embedded, news, caplog):

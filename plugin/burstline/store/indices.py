@@ -10,11 +10,18 @@ from burstline_indexer.cluster import indices
 from burstline_indexer.connection import Connection, ignoring
 from burstline_indexer.core.errors import BurstlineError, UsageError
 from burstline_indexer.core.json import Json
+from burstline_indexer.core.retry import retried
 
 _PAGE = 5000
 _BATCH = 2000
 _TRUST_S = 5.0  # How long a mapping check is cached, so that many topics can share one.
 _TEMPLATE_PRIORITY = 731  # Above the built-in templates, and unlikely to tie with a user's own.
+
+
+class _ShardsMissingError(BurstlineError):
+    def __init__(self, name: str) -> None:
+        hint = "Check the cluster's health, and try again."
+        super().__init__(f"Not every shard of {name!r} answered.", hint=hint)
 
 
 def index_definition(kind: Kind) -> Json:
@@ -118,8 +125,14 @@ class IndexTables:
         return False
 
     def _exists(self, kind: Kind) -> bool:
-        if time.monotonic() < self._trusted_until.get(kind, 0):
-            return True
+        def pauses_s(error: BurstlineError) -> tuple[float, ...]:
+            # Another run may just have made the index, whose shard has yet to start.
+            return self._connection.backoff.unavailable_s * isinstance(error, _ShardsMissingError)
+
+        is_trusted = time.monotonic() < self._trusted_until.get(kind, 0)
+        return is_trusted or retried(lambda: self._is_found(kind), pauses_s)
+
+    def _is_found(self, kind: Kind) -> bool:
         name, answer = self.name(kind), None
         with ignoring("index_not_found_exception"):
             path = f"/{name}/_field_caps?fields=format,kind"
@@ -127,7 +140,7 @@ class IndexTables:
         if answer is None:
             return False
         if answer.get("failed_indices") or not answer["indices"]:
-            raise _unreadable(name)
+            raise _ShardsMissingError(name)
         meta = indices.field_meta(answer["fields"], "format", "integer")
         if "burstline_format" not in meta:
             raise UsageError(
@@ -163,7 +176,7 @@ class IndexTables:
         with ignoring("index_not_found_exception"):
             answer = self._connection.request("POST", path, body, expect="hits _shards")
             if answer["timed_out"] or answer["_shards"]["successful"] < answer["_shards"]["total"]:
-                raise _unreadable(self.name(kind))
+                raise _ShardsMissingError(self.name(kind))
             return answer
         return {"hits": {"hits": []}}
 
@@ -175,9 +188,3 @@ def _of_topic(topic: str | None) -> Json:
 
 def _sources(answer: Any) -> list[Json]:
     return [hit["_source"] for hit in answer["hits"]["hits"]]
-
-
-def _unreadable(name: str) -> BurstlineError:
-    return BurstlineError(
-        f"Not every shard of {name!r} answered.", hint="Check the cluster's health, and try again."
-    )
