@@ -1,5 +1,5 @@
-# Elasticsearch, Kibana and the service on one machine. Security is off, so every port is bound
-# to loopback; keep it that way.
+# Elasticsearch, Kibana, the watch and the page on one machine. Security is off, so every port is
+# bound to loopback; keep it that way.
 name: burstline
 
 services:
@@ -44,6 +44,31 @@ services:
         condition: service_healthy
     init: true
     stop_grace_period: 1m # Time to finish the topic in hand.
+    restart: unless-stopped
+
+  # It needs a token, as it listens on all of the container's addresses. So it starts only with
+  # `--profile serve`.
+  serve:
+    profiles: [serve]
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+    command: [serve, --host, 0.0.0.0, --port, "8765", --host-name, serve]
+    environment:
+      BURSTLINE_URL: http://elasticsearch:9200
+      BURSTLINE_TOKEN: ${BURSTLINE_TOKEN:-}
+    ports:
+      - 127.0.0.1:8765:8765
+    healthcheck: # In place of the image's, which is for a watch. This address needs no token.
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request; urllib.request.urlopen("http://127.0.0.1:8765/static/page.css")
+    depends_on:
+      elasticsearch:
+        condition: service_healthy
+    init: true
     restart: unless-stopped
 
 volumes:

@@ -68,7 +68,7 @@ def test_with_no_token_only_this_machine_and_its_own_page_are_answered(client, h
 
 
 def test_another_site_may_link_to_the_page_and_do_no_more(client):
-    assert client.get("/", headers=LINK).status_code == client.get("/").status_code
+    assert client.get("/", headers=LINK).status_code == 200
     refusal(client.get("/", headers=LINK | {"Sec-Fetch-Dest": "iframe"}), 403)
     refusal(client.get("/export", headers=LINK), 403)
     refusal(client.post("/api/demo", headers=LINK), 403)
@@ -83,7 +83,8 @@ def test_a_program_gives_the_token_as_a_header_and_in_no_other_way(locked, caplo
         assert response.headers["www-authenticate"].startswith("Bearer")
     for address in (f"/api/topics?token={TOKEN}", "/api/openapi.json", "/nothing", "/view"):
         refusal(locked.get(address), 401)
-    assert locked.get("/static/page.css").status_code != 401
+    assert locked.get("/static/page.css").status_code == 200
+    refusal(locked.get("/static/%2e%2e/api/topics"), 404)
     assert locked.get("/api/openapi.json", headers=BEARER).json()["security"] == [{"token": []}]
     assert "GET /api/topics 401" in caplog.text
     assert TOKEN not in caplog.text

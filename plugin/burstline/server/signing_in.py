@@ -21,7 +21,8 @@ _FORM = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Sign in to burstline</title>
 <link rel="stylesheet" href="/static/page.css">
-<main class="sign-in">
+<link rel="icon" href="/static/icon.svg">
+<main>
 <h1>Sign in to burstline</h1>
 {alert}<form method="post" action="/sign-in">
 <input type="hidden" name="next" value="{next}">

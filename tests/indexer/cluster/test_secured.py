@@ -12,6 +12,7 @@ from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.load import load_rows
 from tests.support.made_up import at
 from tests.support.nodes import PASSWORD, secured_node
+from tests.support.serving import client_of, refusal
 from tests.support.sites import ROOT
 from tests.support.watching import news
 
@@ -65,6 +66,14 @@ def test_detect_needs_only_read(node, run):
         "detect", "flood", "--index", "news", "--format", "json", *signed_in(node, "reader")
     )
     assert len(found.json()["bursts"]) == 2
+
+
+def test_a_read_only_server_needs_only_read(node):
+    access = ClusterAccess(url=node.url, user="reader", ca_certs=node.ca_certs)
+    with client_of(Location(access), read_only=True) as client:
+        assert [it["name"] for it in client.get("/api/indices").json()["indices"]] == ["news"]
+        assert len(client.get("/api/detect?index=n*&query=flood").json()["bursts"]) == 2
+        assert "reader" not in refusal(client.get("/api/detect?index=other"), 502)
 
 
 @pytest.mark.parametrize("user", ["no-templates", "service"])
