@@ -1,5 +1,6 @@
 """A part of the curve in finer buckets."""
 
+import re
 from datetime import datetime
 
 import numpy as np
@@ -39,6 +40,18 @@ def test_a_zoom_counts_its_own_time_exactly_and_changes_no_burst(burstline_cli, 
         times = [time for time, text in documents() if word in text]
         counted = [point[field] for point in zoomed["activation"]]
         assert counted == np.histogram(times, edges)[0].tolist()
+
+
+def test_the_report_of_a_zoom_draws_its_period_and_tells_of_the_whole_span(burstline_cli, embedded):
+    where = ("--index", load(embedded, documents()), *embedded.args, "--zoom", "..2024-01-10")
+
+    alone = burstline_cli("detect", "flood", *where).out
+    compared = burstline_cli("compare", "flood", "nowhere", *where).out
+
+    assert re.search(r"\n +2024-01-01 00:\d\d .* 2024-01-10 23:59\n", alone)
+    assert alone.startswith("One burst")
+    assert "━" not in alone
+    assert "7,090 documents" in compared
 
 
 def test_compared_topics_share_the_zooms_buckets(burstline_cli, where):

@@ -282,6 +282,10 @@ def test_a_topic_is_saved_listed_with_its_state_and_deleted(visit, embedded, new
             ["Bursting now", "Floods & more"],
             ["Not bursting", "comet"],
         ]
+        x, y, _ = min(shown.bands())
+        zoomed = shown.drag(x, x + 80, y).page.locator(".chart .view").inner_text()
+        assert zoomed.startswith("Zoomed in:")
+        assert visit(shown.page.url).page.locator(".chart .view").inner_text() == zoomed
         assert shown.click("link", "Explore comet").address == {"index": [news], "query": ["comet"]}
 
         questions = []

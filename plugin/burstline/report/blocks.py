@@ -69,7 +69,8 @@ def _top_text(panel: Panel) -> str:
 def _panel_lines(
     chart: Chart, panel: Panel, glyphs: _Glyphs, rows: int, width: int, margin: int
 ) -> list[Text]:
-    marked = [(it, _columns(chart, it, width)) for it in panel.bands if it.kind != "flare"]
+    bands = filter(chart.shows, panel.bands)
+    marked = [(it, _columns(chart, it, width)) for it in bands if it.kind != "flare"]
     bursting = {column for it, columns in marked if it.kind == "burst" for column in columns}
     dropping = {column for it, columns in marked if it.kind == "drop" for column in columns}
     solid = _extremes(panel.solid(panel.series[0]), width, dropping - bursting)

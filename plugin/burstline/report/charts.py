@@ -101,6 +101,9 @@ class Chart:
     # Whether a panel numbers its bands even if they are those of the panel above.
     repeats_labels: bool = False
 
+    def shows(self, band: Band) -> bool:
+        return band.end >= self.start and band.start <= self.end
+
     def share(self, time: datetime) -> float:
         """Where a time lies on the axis, from 0 to 1."""
         span_s = self.end.timestamp() - self.start.timestamp()

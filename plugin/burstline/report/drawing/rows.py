@@ -116,7 +116,7 @@ def _flags(
     stems = [
         (band, (chart.share(band.start) + chart.share(band.end)) / 2 * room.width_px)
         for band in bands
-        if band.end >= chart.start and band.start <= chart.end
+        if chart.shows(band)
     ]
     title_px = min(text_px(title, TITLE_SIZE_PX, bold=True), room.width_px)
     flags = placed_flags(stems, room.width_px, title_px, room.flag_rows)

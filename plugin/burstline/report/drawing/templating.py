@@ -11,7 +11,7 @@ from burstline_indexer.core.text import printable
 
 
 def fill(template: str, **context: object) -> Markup:
-    return Markup(_environment().get_template(template).render(context))
+    return Markup(environment().get_template(template).render(context))
 
 
 def inert(text: str) -> str:
@@ -25,7 +25,7 @@ def asset(name: str) -> Markup:
 
 
 @cache
-def _environment() -> Environment:
+def environment() -> Environment:
     return Environment(
         loader=PackageLoader("burstline.report"),
         autoescape=True,

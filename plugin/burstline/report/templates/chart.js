@@ -24,10 +24,14 @@ async function mount(figure, { remote = false, zoomed = false } = {}) {
     find(".view").textContent = isZoomed ? `Zoomed in: ${chart.get("viewText")}.` : "";
   }
 
-  function show(period) {
+  function look(period) {
     box.hide();
     isZoomed = Boolean(period);
-    chart.set("view", period ?? whole).then(describe);
+    return chart.set("view", period ?? whole).then(describe);
+  }
+
+  function show(period) {
+    look(period);
     send("zoom", period && { start: period[0], end: period[1] });
   }
 
@@ -72,6 +76,7 @@ async function mount(figure, { remote = false, zoomed = false } = {}) {
 
   return {
     keys: new Set(chart.bands.map((band) => band.key).filter(Boolean)),
+    look, // Shows [start, end], and sends no event.
     select: (key) => { chart.set("selected", key); },
     zoomTo: (key) => { if (withKey(key)) zoomToBand(withKey(key)); },
     reset,

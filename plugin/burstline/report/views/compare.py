@@ -31,8 +31,7 @@ _VERDICTS = {
 
 def compare_report(comparison: Comparison) -> Report:
     topics, first = comparison.topics, comparison.topics[0].result
-    documents = sum(point.documents or 0 for point in first.activation)
-    answer = _answer(comparison)
+    answer, documents = _answer(comparison), comparison.documents
     scope = summary.scope(first, f"{counted(documents, 'document')} in {first.index}")
     chart, sections, scales = None, [], []
     if any(topic.result.hits for topic in topics):

@@ -6,7 +6,13 @@ from dataclasses import replace
 from burstline.comparison.records import ComparedTopic
 from burstline.report.charts import TOPIC_COLOURS, Band, Chart, Lane, Panel, Series
 from burstline.report.views import summary
-from burstline.report.views.curves import over_buckets, per_bucket, result_bands, shown_panel
+from burstline.report.views.curves import (
+    as_analysed,
+    over_buckets,
+    per_bucket,
+    result_bands,
+    shown_panel,
+)
 from burstline_indexer.core.text import shortened
 
 _NAME_CHARS = 60
@@ -25,7 +31,7 @@ def overlaid_chart(topics: Sequence[ComparedTopic]) -> Chart:
     axis_title = panels[0].axis_title or panels[0].series[0].name
     panel = replace(panels[0], series=lines, height_px=240, axis_title=axis_title)
     first = topics[0].result
-    return replace(over_buckets(first, [panel]), analysed=(first.start, first.end), lanes=lanes)
+    return replace(as_analysed(over_buckets(first, [panel]), first), lanes=lanes)
 
 
 def separate_chart(topics: Sequence[ComparedTopic]) -> Chart:
@@ -36,9 +42,8 @@ def separate_chart(topics: Sequence[ComparedTopic]) -> Chart:
         return replace(own, title=_title(topic), axis_title=axis_title, height_px=100)
 
     first = topics[0].result
-    chart = over_buckets(first, list(map(panel, topics)))
-    analysed = first.start, first.end
-    return replace(chart, analysed=analysed, text_panels=len(topics), repeats_labels=True)
+    chart = as_analysed(over_buckets(first, list(map(panel, topics))), first)
+    return replace(chart, text_panels=len(topics), repeats_labels=True)
 
 
 def _title(topic: ComparedTopic) -> str:

@@ -19,6 +19,7 @@ from burstline.report.views import summary
 from burstline.report.views.summary import NumberedBurst
 from burstline.report.wording import Axis, lift_text
 from burstline_indexer.core.text import counted, shortened
+from burstline_indexer.core.times import MILLISECOND
 
 _ACTIVATION = "Activation is how far the topic runs above normal"
 ACTIVATION_GUIDE = f"{_ACTIVATION}. Only a burst takes it over {CHANCE_CEILING}."
@@ -106,6 +107,12 @@ def over_buckets(result: Result, panels: Sequence[Panel]) -> Chart:
     *buckets, end = bucket_edges(result)
     times = summary.time_format(result)
     return Chart(start=buckets[0], end=end, times=times, buckets=buckets, panels=panels)
+
+
+def as_analysed(chart: Chart, result: Result) -> Chart:
+    """With the part of the result's span that it shows, which after a zoom is not all of it."""
+    last = chart.end - MILLISECOND
+    return replace(chart, analysed=(max(result.start, chart.start), min(result.end, last)))
 
 
 def as_drawn(points: Sequence[ActivationPoint], search: Result | None) -> Points:

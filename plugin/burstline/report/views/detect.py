@@ -1,7 +1,6 @@
 """The report of `detect`."""
 
 import math
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from burstline.domain.options import Baseline, Copies, Fetch, Match, Relevance, Syntax
@@ -13,6 +12,7 @@ from burstline.report.views import summary
 from burstline.report.views.answer import detect_answer
 from burstline.report.views.curves import (
     activation_guide,
+    as_analysed,
     colour_guide,
     over_buckets,
     result_panels,
@@ -48,7 +48,7 @@ def detect_report(result: Result, now: datetime | None = None) -> Report:
     if result.activation and (result.hits or rows):
         chart = over_buckets(result, result_panels(result))
         chart = with_group_lanes(chart, summary.significant(result))
-        chart = replace(chart, analysed=(result.start, result.end))
+        chart = as_analysed(chart, result)
         sections.append(Section(chart=chart, caption=_caption(result)))
     if rows:
         several = f"{summary.heading(result)}, strongest first"

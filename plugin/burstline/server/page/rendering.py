@@ -13,7 +13,7 @@ from burstline.domain.options import ModelOptions, Search
 from burstline.domain.results import Document
 from burstline.domain.spans import ALL_TIME, Span
 from burstline.report.drawing.html import chart_html
-from burstline.report.drawing.templating import _environment as report_environment
+from burstline.report.drawing.templating import environment
 from burstline.report.views.evidence import citation, examples
 from burstline.report.wording import TimeFormat
 from burstline.server.page.address import EVERYTHING, SELECTION, Address, keys_of
@@ -137,4 +137,4 @@ def _filled(template: str, **context: object) -> str:
 @cache
 def _environment() -> Environment:
     packages = "burstline.server.page", "burstline.report"
-    return report_environment().overlay(loader=ChoiceLoader(list(map(PackageLoader, packages))))
+    return environment().overlay(loader=ChoiceLoader(list(map(PackageLoader, packages))))

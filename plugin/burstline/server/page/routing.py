@@ -56,7 +56,8 @@ def _address(request: Request, *others: str) -> Address:
 async def _static(request: Request) -> Response:
     name = request.path_params["name"]
     content, tag = await run_in_threadpool(_file, name)
-    headers = {"ETag": tag, "Cache-Control": "no-cache"}
+    # A browser would ask about the icon again at each change of the address.
+    headers = {"ETag": tag, "Cache-Control": "max-age=86400" if name == "icon.svg" else "no-cache"}
     if request.headers.get("if-none-match") == tag:
         return Response(status_code=304, headers=headers)
     kinds = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}

@@ -78,7 +78,10 @@ async function draw(signal) {
   document.querySelector("#announcement").textContent = answer ?? "";
   const figure = view.querySelector(".chart");
   if (!figure) return;
-  const mounted = await burstlineCharts.mount(figure, { remote: command() !== "report", zoomed: here().has("zoom") });
+  // What is saved has no finer buckets, so there a zoom only enlarges.
+  const zoom = here().get("zoom"), isSaved = command() === "report", period = zoom?.split("..").map(Date.parse);
+  const mounted = await burstlineCharts.mount(figure, { remote: true, zoomed: Boolean(zoom) && !isSaved });
+  if (isSaved && period?.[0] < period?.[1]) await mounted.look(period);
   if (figure.isConnected) chart = mounted;
   else mounted.destroy();
 }
@@ -133,8 +136,7 @@ view.addEventListener("chart:select", ({ detail: { key } }) => {
 });
 
 view.addEventListener("chart:zoom", ({ detail }) => {
-  if (command() === "report") return;
-  const length = detail && detail.end - detail.start > DATES_SUFFICE_MS ? 10 : 19;
+  const length = command() !== "report" && detail && detail.end - detail.start > DATES_SUFFICE_MS ? 10 : 19;
   const text = (ms) => new Date(ms).toISOString().slice(0, length) + (length > 10 ? "Z" : "");
   const [from, to] = detail ? [text(detail.start), text(detail.end + (length > 10 ? 999 : 0))] : [];
   // Stories have no buckets. A closer look at them is a search of that period.
