@@ -44,7 +44,7 @@ _FAILURES: dict[type[BurstlineError], tuple[int, str]] = {  # The more specific 
     BurstlineError: (503, "An index or the saved results cannot be used."),
 }
 # A cluster that refuses a search may name one of its nodes.
-_NODE = re.compile(r"\[[^\]]*\d:\d{2,5}\]|https?://\S+")
+_NODE = re.compile(r"[\w.-]+:\d{4,5}\b|\[[\da-f:]+\]:\d+|https?://\S+")
 _CLUSTERS_WORDS = "The cluster refused"
 
 
