@@ -2,7 +2,6 @@
 
 import shlex
 import threading
-import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
@@ -321,6 +320,21 @@ def test_a_read_only_server_offers_no_saving_and_no_demo(visit, embedded, news, 
         assert visit(url).page.locator("#view button").count() == 0
 
 
+def test_a_link_to_a_server_with_a_token_opens_after_signing_in(visit, embedded, news, tmp_path):
+    token = tmp_path / "token"
+    token.write_text("a-token-of-some-length")
+    with serving(embedded.backend, token_file=token) as url:
+        shown = visit(f"{url}/?index={news}&query=comet", waits=False)
+        for typed in ("a guess", token.read_text()):
+            shown.page.get_by_label("Token").fill(typed)
+            with shown.page.expect_navigation():
+                shown.page.keyboard.press("Enter")
+            assert shown.page.get_by_text("not the token").count() == (typed == "a guess")
+
+        assert shown.settle().answer.startswith("One burst of “comet”")
+        assert shown.page.evaluate("document.cookie") == ""
+
+
 def test_each_export_is_what_the_equivalent_command_writes(
     visit, url, news, embedded, burstline_cli, tmp_path
 ):
@@ -345,9 +359,10 @@ def test_each_export_is_what_the_equivalent_command_writes(
 
 @dataclass(frozen=True)
 class Stalling(EmbeddedBackend):
-    """A search for "slow" goes on until it is cancelled."""
+    """A search for "slow" goes on until it is cancelled, or is made to fail."""
 
     cancelled: threading.Event = field(default_factory=threading.Event)
+    failing: threading.Event = field(default_factory=threading.Event)
 
     def open(self, scope, *within):
         try:
@@ -355,7 +370,8 @@ class Stalling(EmbeddedBackend):
                 advance(4)
                 while getattr(scope, "query", "") == "slow":
                     check_cancelled()
-                    time.sleep(0.01)
+                    if self.failing.wait(0.01):
+                        raise ZeroDivisionError
         except Cancelled:
             self.cancelled.set()
             raise
@@ -380,6 +396,17 @@ def test_slow_work_shows_its_progress_and_is_cancelled(visit, embedded, news, ho
             assert shown.enter("Query", "river flood").answer.startswith("One burst of “river")
         assert backend.cancelled.wait(20)
         assert not shown.page.get_by_role("progressbar").is_visible()
+
+
+def test_a_failure_after_progress_was_shown_is_told(visit, embedded, news):
+    backend = Stalling(embedded.backend.data_dir)
+    with serving(backend) as url:
+        shown = visit(f"{url}/?index={news}&query=slow", waits=False)
+        shown.page.get_by_role("progressbar", name="Reading hits").wait_for()
+
+        backend.failing.set()
+
+        assert shown.settle().page.get_by_role("alert").inner_text().startswith("The server failed")
 
 
 def test_a_mistake_gets_its_cause_and_a_hint_in_place_of_the_old_answer(strike):

@@ -83,7 +83,7 @@ def visit(browser):
     """Open an address. The test fails on an error, a broken policy or a request to elsewhere."""
     contexts, complaints = [], []
 
-    def open_address(url, width=1400, **settings):
+    def open_address(url, width=1400, waits=True, **settings):
         origin = "/".join(url.split("/")[:3])
         contexts.append(browser.new_context(viewport={"width": width, "height": 1000}, **settings))
         page = contexts[-1].new_page()
@@ -91,7 +91,7 @@ def visit(browser):
         page.on("pageerror", lambda error: complaints.append(str(error)))
         page.on("request", lambda sent: origin in sent.url or complaints.append(sent.url))
         page.goto(url)
-        return Visit(page).settle()
+        return Visit(page).settle() if waits else Visit(page)
 
     yield open_address
     for context in contexts:

@@ -6,8 +6,10 @@ address, its user or a path, so it is told by its kind, and its words go to the 
 
 import logging
 import re
+import traceback
 from collections.abc import Mapping
 
+from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 
 from burstline.app.saved import MissingTopicError
@@ -102,3 +104,15 @@ def for_clients(error: BurstlineError) -> RefusedError:
             status, message = next(it for kind, it in _FAILURES.items() if isinstance(error, kind))
     _log.error("%s %s", error, error.hint)
     return RefusedError(status, message, hint=_SEE_THE_LOG)
+
+
+def as_known(error: Exception) -> BurstlineError:
+    if isinstance(error, BurstlineError):
+        return error
+    if isinstance(error, ClientDisconnect):
+        return ClientLeftError()
+    if isinstance(error, OSError):
+        return BurstlineError(str(error), hint="Check the permissions and the free space.")
+    for line in "".join(traceback.format_exception(error)).splitlines():
+        _log.error("%s", line)
+    return RefusedError(500, "The server failed.", hint="The server's log has the details.")

@@ -2,17 +2,15 @@
 
 import logging
 import time
-import traceback
 
 from starlette.datastructures import MutableHeaders
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from burstline.domain.commands import ServeOptions
 from burstline.server import guard
-from burstline.server.errors import ClientLeftError, RefusedError, problem_response
+from burstline.server.errors import as_known, problem_response
 from burstline.server.signing_in import Doorkeeper
-from burstline_indexer.core.errors import BurstlineError
 from burstline_indexer.core.text import shortened
 
 _log = logging.getLogger(__name__)
@@ -51,7 +49,7 @@ class Guarded:
         try:
             await self._handler(request)(scope, receive, send_with_headers)
         except Exception as error:  # noqa: BLE001 - a client gets JSON, whatever went wrong
-            response = problem_response(_as_known(error))
+            response = problem_response(as_known(error))
             if not status:
                 await response(scope, receive, send_with_headers)
         # Without the query string, which holds what people search for, and may hold a stray token.
@@ -64,15 +62,3 @@ class Guarded:
         if self._doorkeeper and not self._doorkeeper.admits(request):
             return self._doorkeeper.refusal(request)
         return self._app
-
-
-def _as_known(error: Exception) -> BurstlineError:
-    if isinstance(error, BurstlineError):
-        return error
-    if isinstance(error, ClientDisconnect):
-        return ClientLeftError()
-    if isinstance(error, OSError):
-        return BurstlineError(str(error), hint="Check the permissions and the free space.")
-    for line in "".join(traceback.format_exception(error)).splitlines():
-        _log.error("%s", line)
-    return RefusedError(500, "The server failed.", hint="The server's log has the details.")

@@ -1,7 +1,6 @@
 """The token: as a Bearer header from programs, and through a form and a cookie from browsers."""
 
 import hmac
-import html
 import re
 import time
 from urllib.parse import parse_qsl, quote
@@ -10,30 +9,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from burstline.server.errors import RefusedError, problem_response
+from burstline.server.page.rendering import filled
 
 SIGN_IN = "/sign-in"
 SESSION_S = 7 * 24 * 3600
 _CHALLENGE = {"WWW-Authenticate": 'Bearer realm="burstline"'}
 _OWN_ADDRESS = re.compile(r"/(?![/\\])[!-~]*")  # After two slashes, a browser reads a host.
-_FORM = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Sign in to burstline</title>
-<link rel="stylesheet" href="/static/page.css">
-<link rel="icon" href="/static/icon.svg">
-<main>
-<h1>Sign in to burstline</h1>
-{alert}<form method="post" action="/sign-in">
-<input type="hidden" name="next" value="{next}">
-<label>Token
-<input type="password" name="token" autocomplete="current-password" required autofocus></label>
-<button>Sign in</button>
-</form>
-<p>Whoever started this server has the token.</p>
-</main>
-</html>
-"""
 
 
 class Doorkeeper:
@@ -68,7 +49,7 @@ class Doorkeeper:
         fields = dict(parse_qsl((await request.body()).decode(errors="replace")))
         onward = fields.get("next", "/")
         if not self._is_token(fields.get("token", "")):
-            return _form(onward, '<p role="alert">That is not the token.</p>\n')
+            return _form(onward, was_wrong=True)
         response = RedirectResponse(onward if _OWN_ADDRESS.fullmatch(onward) else "/", 303)
         schemes = request.headers.get("origin", ""), request.headers.get("x-forwarded-proto", "")
         response.set_cookie(
@@ -93,5 +74,7 @@ def _cookie_name(request: Request) -> str:
     return f"burstline-{request.scope['server'][1]}"
 
 
-def _form(onward: str, alert: str = "") -> Response:
-    return HTMLResponse(_FORM.format(next=html.escape(onward), alert=alert), 401, _CHALLENGE)
+def _form(onward: str, was_wrong: bool = False) -> Response:
+    return HTMLResponse(
+        filled("sign-in.html.j2", onward=onward, was_wrong=was_wrong), 401, _CHALLENGE
+    )

@@ -9,7 +9,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from burstline.app.documents import documents
 from burstline.domain.charting import MOST_TOPICS, CompareOptions, CurveOptions, PageOptions
-from burstline.domain.options import ModelOptions, Search
+from burstline.domain.options import ModelOptions, Search, Syntax
 from burstline.domain.results import Document
 from burstline.domain.spans import ALL_TIME, Span
 from burstline.report.drawing.html import chart_html
@@ -45,7 +45,8 @@ class CardLinks(NamedTuple):
 def frame(site: Site) -> str:
     records = Search, ModelOptions, CurveOptions, CompareOptions
     options = {each.key: each for record in records for each in declared(record)}
-    return _filled("frame.html.j2", options=options, most_topics=MOST_TOPICS)
+    refused = () if site.options.allow_dsl else (Syntax.DSL,)
+    return filled("frame.html.j2", options=options, most_topics=MOST_TOPICS, refused=refused)
 
 
 def view(site: Site, given: Address) -> Json:
@@ -54,11 +55,11 @@ def view(site: Site, given: Address) -> Json:
     if address != given:
         return {"address": str(address)}
     if not address.value("index") and address.value("view") != "saved":
-        html = _filled("welcome.html.j2", offers_demo=site.may_load_demo())
+        html = filled("welcome.html.j2", offers_demo=site.may_load_demo())
         return {"html": html, "title": "Welcome"}
     scene = scene_of(site, address)
     whole, is_saved = address.without(*SELECTION), scene.overview is not None
-    html = _filled(
+    html = filled(
         "view.html.j2",
         scene=scene,
         page=scene.report,
@@ -89,7 +90,7 @@ def listing(site: Site, address: Address) -> Json:
         TimeFormat(ZoneInfo(found.timezone), found.resolution),
         bool(address.value("lines")),
     )
-    html = _filled(
+    html = filled(
         "listing.html.j2",
         found=found,
         has_copies=address.value("counted") not in ("", str(found.total)),
@@ -130,7 +131,7 @@ def _like(document: Document, narrowing: Narrowing, is_log: bool) -> Address | N
     return narrowing.by_line(document.title) if is_log else narrowing.by_example(document.id)
 
 
-def _filled(template: str, **context: object) -> str:
+def filled(template: str, **context: object) -> str:
     return _environment().get_template(template).render(context)
 
 

@@ -6,9 +6,8 @@ from collections.abc import AsyncIterator, Callable
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from burstline.server.errors import problem
+from burstline.server.errors import as_known, problem
 from burstline.server.site import Site
-from burstline_indexer.core.errors import BurstlineError
 from burstline_indexer.core.json import Json, to_json
 from burstline_indexer.core.progress import Progress
 
@@ -36,8 +35,8 @@ async def with_progress(site: Site, request: Request, work: Callable[[], Json]) 
                 yield _line({"progress": step._asdict()})
                 await asyncio.wait([task], timeout=_EVERY_S)
             yield _line(task.result())
-        except BurstlineError as error:
-            yield _line(problem(error)[1])
+        except Exception as error:  # noqa: BLE001 - the status has been sent, so a line must tell
+            yield _line(problem(as_known(error))[1])
         finally:
             task.cancel()
 
