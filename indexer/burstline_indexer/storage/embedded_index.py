@@ -1,8 +1,9 @@
 """How the embedded engine keeps an article index on disk, for its loader and its searches."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 
 import tantivy
@@ -62,6 +63,18 @@ def open_index(data_dir: Path, name: str) -> tuple[tantivy.Index, IndexMeta]:
     meta, folder = read_meta(data_dir, name), index_folder(data_dir, name)
     with _reading(folder):
         return tantivy.Index.open(str(folder)), meta
+
+
+def committed_state(folder: Path) -> Hashable:
+    """It changes with every commit, and if the folder is replaced.
+
+    Segments never change and have random names, so their list tells what an index holds.
+    """
+    try:
+        files = folder / META_FILE, folder / SEGMENT_LIST
+        return folder.absolute(), *((it.stat().st_mtime_ns, it.read_bytes()) for it in files)
+    except OSError:  # Opening it will say why.
+        return object()
 
 
 def has_written_words(folder: Path) -> bool:
@@ -159,7 +172,7 @@ def addresses_of(searcher: tantivy.Searcher, query: tantivy.Query) -> list[tanti
 
 def in_storage_order(addresses: Iterable[tantivy.DocAddress]) -> list[tantivy.DocAddress]:
     """Read in this order, each compressed block is unpacked once."""
-    return sorted(addresses, key=lambda at: (at.segment_ord, at.doc))
+    return sorted(addresses, key=attrgetter("segment_ord", "doc"))
 
 
 def source_of(document: tantivy.Document) -> Json:

@@ -30,7 +30,7 @@ def open_together(
             upgrade_when_free(folder)
     for _ in range(_TRIES):  # A writer may replace the segments between listing and opening them.
         try:
-            return (_union(folders) if folders[1:] else tantivy.Index.open(str(folders[0]))), metas
+            return (_union(folders) if folders[1:] else _fixed(folders[0])), metas
         except (ValueError, KeyError) as error:
             cause = error
     raise stored.unreadable_error(folders, cause) from cause
@@ -41,13 +41,19 @@ def _union(folders: Sequence[Path]) -> tantivy.Index:
     segments = [segment for listing in listings for segment in listing["segments"]]
     if len({segment["segment_id"] for segment in segments}) < len(segments):
         raise UsageError("One index is a copy of another's folder.", hint="Leave it out.")
-    with tempfile.TemporaryDirectory(prefix="burstline-") as passing:
+    # A thread of tantivy's may still drop a lock file there while the folder is being removed.
+    with tempfile.TemporaryDirectory(prefix="burstline-", ignore_cleanup_errors=True) as passing:
         for folder in folders:
             for file in stored.segment_files(folder):
                 Path(passing, file.name).symlink_to(file.absolute())
         Path(passing, stored.SEGMENT_LIST).write_bytes(
             to_json(listings[0] | {"segments": segments})
         )
-        index = tantivy.Index.open(passing)
-        index.config_reader("manual")  # Its files are mapped now, and stay so when the links go.
-        return index
+        return _fixed(Path(passing))  # Its files are mapped now, and stay so when the links go.
+
+
+def _fixed(folder: Path) -> tantivy.Index:
+    """The index as it is now. By default tantivy would follow later commits."""
+    index = tantivy.Index.open(str(folder))
+    index.config_reader("manual")
+    return index

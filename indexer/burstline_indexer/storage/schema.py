@@ -1,8 +1,8 @@
 """What an article index holds, on every engine: the record, the field names and the mapping."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from burstline_indexer.core.errors import BurstlineError, UsageError
@@ -45,6 +45,8 @@ class IndexMeta:
 
     language: str
     columns: tuple[str, ...]
+    # Two readings of an index are known to hold the same documents only if they share this.
+    state: Hashable = field(default_factory=object, compare=False, repr=False)
 
 
 def describe(analyzer: Analyzer) -> dict[str, str]:

@@ -7,6 +7,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Callable
+from itertools import chain
 from typing import TypeVar
 
 import Stemmer
@@ -109,24 +110,33 @@ class Analyzer:
 
     def words(self, text: str) -> list[tuple[str, str]]:
         """Each word but the stop words, as a key to group by and a form to show."""
-        return [word for chunk in _chunks(text) for word in self._words_of[chunk]]
+        return list(chain.from_iterable(map(self._words_of.__getitem__, _chunks(text))))
 
     def tokens(self, text: str) -> list[tuple[str, str]]:
         """The `words`, with each stop word under an empty key and a `BREAK` for punctuation."""
-        return [token for chunk in _chunks(text) for token in self._tokens_of[chunk]]
+        return list(chain.from_iterable(map(self._tokens_of.__getitem__, _chunks(text))))
 
     def _chunk_stems(self, chunk: str) -> str:
-        word = chunk.strip('.,;:!?"()')
-        if word.isascii() and word.isalnum() and self._algorithm != "turkish":
-            word = word.lower()
+        if word := self._plain_word(chunk):
             return self._stem(word) if word == chunk else self._stems_of[word]
         tokens = self._token.findall(self._fold(chunk))
         return " ".join([stem for run, word in tokens for stem in self._token_stems(run, word)])
 
-    def _chunk_words(self, chunk: str) -> list[tuple[str, str]]:
-        return [token for token in self._chunk_tokens(chunk) if token[0]]
+    def _plain_word(self, chunk: str) -> str:
+        """Most chunks are one word that needs no folding but of its case. Else this is empty."""
+        word = chunk.strip('.,;:!?"()')
+        is_plain = word.isascii() and word.isalnum() and self._algorithm != "turkish"
+        return word.lower() if is_plain else ""
 
-    def _chunk_tokens(self, chunk: str) -> list[tuple[str, str]]:
+    # These two give tuples, which the garbage collector need not walk through again and again.
+    def _chunk_words(self, chunk: str) -> tuple[tuple[str, str], ...]:
+        if not (word := self._plain_word(chunk)):
+            return tuple(token for token in self._chunk_tokens(chunk) if token[0])
+        if word != chunk:
+            return self._words_of[word]
+        return ((stem, word),) if (stem := self._stem(word)) else ()
+
+    def _chunk_tokens(self, chunk: str) -> tuple[tuple[str, str], ...]:
         folded, end = self._fold(chunk), 0
         tokens = []
         for found in self._token.finditer(folded):
@@ -144,7 +154,7 @@ class Analyzer:
                 # Case folding leaves no final sigma.
                 tokens.append((self._stem(word), form[:-1] + "ς" if form[-1:] == "σ" else form))
             end = found.end()
-        return tokens if end == len(folded) else [*tokens, BREAK]
+        return tuple(tokens) if end == len(folded) else (*tokens, BREAK)
 
     def _token_stems(self, run: str | None, word: str) -> list[str]:
         if not run:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from burstline.backends.base import Backend
-from burstline.discovery.pipeline import discover_stories
+from burstline.discovery.pipeline import discover_stories, kept_discovery
 from burstline.discovery.records import Discovery, Story
 from burstline.domain.commands import DiscoverOptions, Saving
 from burstline.domain.filters import scope_text
@@ -26,12 +26,13 @@ def discover(
     saving: Saving,
     explain: ExplainOptions = USUAL_CAUSES,
 ) -> Discovery:
+    if not saving.save:
+        return kept_discovery(backend, scope, options, explain)
     started = time.monotonic()
     discovery, results = discover_stories(backend, scope, options, explain=explain)
-    if saving.save:
-        store = backend.store(saving.prefix)
-        discovery = _saved(store, discovery, results, time.monotonic() - started)
-        _log.info("Saved as topics for `burstline report`: %s.", f"{len(discovery.bursts):,}")
+    store = backend.store(saving.prefix)
+    discovery = _saved(store, discovery, results, time.monotonic() - started)
+    _log.info("Saved as topics for `burstline report`: %s.", f"{len(discovery.bursts):,}")
     return discovery
 
 

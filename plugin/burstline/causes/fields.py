@@ -53,9 +53,13 @@ def safe_fields(stream: Stream, questions: Sequence[Question[Burst]]) -> list[st
         and not privacy.has_sensitive_name(field)
         and not _has_useless_name(field)
     ]
-    if not fields:
-        return []
-    first, second = map(by_field, source.commonest(two_samples(stream), fields, _SAMPLE_VALUES))
+    key = safe_fields, *fields
+    return stream.memo.get(key, lambda: _safe_by_values(stream, fields)) if fields else []
+
+
+def _safe_by_values(stream: Stream, fields: Sequence[str]) -> list[str]:
+    samples = stream.snapshot.values.commonest(two_samples(stream), fields, _SAMPLE_VALUES)
+    first, second = map(by_field, samples)
     return [
         field
         for field in fields

@@ -45,9 +45,9 @@ def places_of_copies(hit_set: HitSet, documents: Sequence[Hit]) -> set[int]:
     times_ms, scores = hit_set.hits.exact
 
     def places(document: Hit, end_ms: int) -> list[int]:
-        first, beyond = times_ms.searchsorted(np.array([document.time_ms, end_ms]))
+        first, beyond = times_ms.searchsorted((document.time_ms, end_ms)).tolist()
         same = abs(scores[first:beyond] - document.score) <= 1e-6 * document.score
-        return list(map(int, first + np.flatnonzero(same)))
+        return [first + place for place in same.nonzero()[0].tolist()]
 
     taken: set[int] = set()
 

@@ -1,7 +1,9 @@
 """The evidence for a burst: its best documents and the terms that set it apart."""
 
 from collections.abc import Sequence
+from itertools import compress
 
+import numpy as np
 from msgspec import structs
 
 from burstline.detection.duplicates import split_copies
@@ -11,6 +13,7 @@ from burstline.domain.results import Burst, Document
 from burstline.engines.base import Hit
 from burstline.model.detector import Detection
 from burstline.model.peaks import Interval
+from burstline.model.relevance import relevance_of
 from burstline_indexer.core.text import shortened
 from burstline_indexer.core.times import from_ms
 
@@ -22,7 +25,9 @@ def with_evidence(burst: Burst, hit_set: HitSet, detection: Detection, interval:
     documents = hit_set.documents_in(*interval.period)
     distinct = split_copies(documents, hit_set.stream.vocabulary)[0][:_SHOWN_DOCUMENTS]
     floor = detection.thresholds[interval.threshold].min_relevance
-    terms = _terms(hit_set, interval, [d for d in documents if hit_set.relevance_of(d) >= floor])
+    scores = np.array([document.score for document in documents])
+    is_relevant = relevance_of(scores, hit_set.hits.top_score) >= floor
+    terms = _terms(hit_set, interval, list(compress(documents, is_relevant)))
     return structs.replace(
         burst,
         documents=quoted_documents(distinct, hit_set),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from burstline.model.buckets import BucketedHits
 from burstline.model.hits import ScoredHits
 from burstline.model.relevance import relevance_of
 from burstline.query.parse import Query
+from burstline_indexer.core.caching import cached_property
 
 BEST_DOCUMENTS = 150
 EVIDENCE_DOCUMENTS = 40

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from burstline.domain.secrets import without_plain_secrets, without_secrets
+from burstline.domain.secrets import may_hold_plain_secret, without_plain_secrets, without_secrets
 from burstline.domain.spans import Span
 from burstline.engines.base import (
     Hit,
@@ -31,19 +31,24 @@ class Masker:
     def text(self, text: str) -> str:
         mask = without_secrets if self.is_log() else without_plain_secrets
         # A colour code or an entity may stand between a name and its value, but not in a quote.
-        has_markup = "<" in text or "&" in text or "\x1b" in text
-        seen = without_markup(text) if has_markup else text
+        seen = without_markup(text) if _has_markup(text) else text
         if (masked := mask(seen)) != seen:
             return masked
         return text if seen == text else mask(text)
 
-    def hits(self, hits: Iterable[Hit]) -> list[Hit]:
-        return list(map(self._hit, hits))
+    def hits(self, hits: list[Hit]) -> list[Hit]:
+        return list(map(self._hit if hits and self.is_log() else self._prose, hits))
+
+    def _prose(self, hit: Hit) -> Hit:
+        both = f"{hit.title}\n{hit.text}"
+        return self._hit(hit) if _has_markup(both) or may_hold_plain_secret(both) else hit
 
     def _hit(self, hit: Hit) -> Hit:
-        title, text = self.text(hit.title), self.text(hit.text)
-        is_same = (title, text) == (hit.title, hit.text)
-        return hit if is_same else replace(hit, title=title, text=text)
+        return replace(hit, title=self.text(hit.title), text=self.text(hit.text))
+
+
+def _has_markup(text: str) -> bool:
+    return "<" in text or "&" in text or "\x1b" in text
 
 
 @dataclass(frozen=True)

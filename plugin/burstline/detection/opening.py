@@ -43,12 +43,12 @@ def open_stream(
     """
     now = now or datetime.now(UTC)
     zone: tzinfo = zone_named(scope.timezone)
-    asked = _asked_span(scope, zone, now)
+    asked = asked_span(scope, zone, now)
     # For date-only documents, today is the date in the user's zone, not that in UTC.
     today = now.astimezone(zone).replace(tzinfo=UTC)
     within = asked
     with suppress(UsageError):
-        within = asked.hull(_asked_span(scope, UTC, today))
+        within = asked.hull(asked_span(scope, UTC, today))
     with_history &= scope.start is not None
     # A wider span leaves older indices out of the view, since those may be frozen and slow.
     if with_history and scope.end is None:
@@ -61,7 +61,7 @@ def open_stream(
         is_dated = granularity_of(times_ms).resolution.is_calendar
         if is_dated:
             zone, now = UTC, today
-            asked = _asked_span(scope, zone, now)
+            asked = asked_span(scope, zone, now)
         horizon_ms = to_ms(now) + (DAY_MS if is_dated else _CLOCK_SKEW_MS)
         first_ms = max(asked.start_ms, times_ms[0]) if len(times_ms) else horizon_ms
         if scope.end is None and first_ms < horizon_ms <= times_ms[-1]:
@@ -115,7 +115,7 @@ def _history(stream: Stream) -> Stream | None:
     return replace(stream, span=Span(int(earlier_ms[0]), span.start_ms), outermost_ms=earlier_ms)
 
 
-def _asked_span(scope: Scope, zone: tzinfo, now: datetime) -> Span:
+def asked_span(scope: Scope, zone: tzinfo, now: datetime) -> Span:
     def bound_ms(when: str | datetime, *, is_end: bool) -> int:
         if isinstance(when, str):
             when = parse_when(when, zone, now, round_up=is_end)

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from burstline.detection.hit_set import HitSet
-from burstline.detection.opening import _asked_span
+from burstline.detection.opening import asked_span
 from burstline.detection.pipeline import Analysis
 from burstline.detection.stream import Stream
 from burstline.domain.charting import CurveOptions, TimeRange
@@ -50,7 +50,7 @@ def part_of(stream: Stream, asked: TimeRange, option: str) -> Span:
     """What the stream has of a range, which is read as its `start` and `end` are."""
     scope = replace(stream.scope, start=asked.start, end=asked.end)
     try:
-        span = _asked_span(scope, stream.zone, datetime.now(UTC))
+        span = asked_span(scope, stream.zone, datetime.now(UTC))
     except UsageError:
         raise UsageError(f"`{option}` ends before it starts.", hint="Swap its ends.") from None
     if not span.overlaps(stream.span):

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
-from functools import cached_property, partial
-from typing import Any
+from functools import partial, wraps
+from typing import Any, TypeVar
 
 import numpy as np
 from msgspec.structs import astuple
@@ -17,6 +17,7 @@ from burstline.domain.options import Scope
 from burstline.domain.results import FieldValue
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit, Snapshot
+from burstline.engines.memo import Memo, memo_of
 from burstline.model.arrays import Floats, Ints, running_total
 from burstline.model.cells import Cells
 from burstline.model.clock import Period
@@ -26,12 +27,25 @@ from burstline.model.rhythm import usual_clock
 from burstline.model.settings import DEFAULTS, Settings
 from burstline.model.volume import Volume
 from burstline.query.parse import EVERYTHING, Query
+from burstline_indexer.core.caching import cached_property
 from burstline_indexer.core.times import DAY_MS, from_ms
+
+_T = TypeVar("_T")
 
 MOST_BUCKETS = 6000
 SAMPLE_SIZE = 120
 _SAMPLE_SLICES = 30
 _MOST_FINE_BUCKETS = 20_000
+
+
+def _kept(compute: Callable[["Stream"], _T]) -> cached_property[_T]:
+    """An attribute that is kept in the stream's memo."""
+
+    @wraps(compute)
+    def kept(stream: "Stream") -> _T:
+        return stream.memo.get(compute, lambda: compute(stream))
+
+    return cached_property(kept)
 
 
 @dataclass(frozen=True)
@@ -47,7 +61,6 @@ class Stream:
     notes: tuple[str, ...]
     settings: Settings = DEFAULTS
     history: "Stream | None" = None  # The time before the span, against which that is judged.
-    _volumes: dict[tuple[Granularity, Period], Volume] = field(default_factory=dict)
     _counts: dict[tuple[Query, bytes], Ints] = field(default_factory=dict)
     _groups: dict[FieldValue, "Stream"] = field(default_factory=dict)
     _whole: "Stream | None" = None  # For a group, whose sample and vocabulary it shares.
@@ -61,6 +74,12 @@ class Stream:
         stream, names = self._whole or self, self.unmasked.field_names
         # A hint may read lines from outside the stream, whose own sample may be empty.
         return Masker(lambda: has_log_field(names) or not stream.size or stream.is_log)
+
+    @cached_property
+    def memo(self) -> Memo:
+        """For what depends on no query. A later stream of the same documents may have it too."""
+        spans = tuple((it.span, it.outermost_ms.tobytes()) for it in self.parts)
+        return memo_of(self.unmasked, spans, self.zone, self.settings)
 
     @property
     def parts(self) -> list["Stream"]:
@@ -80,7 +99,6 @@ class Stream:
                 unmasked=self.unmasked.narrowed(group.field, group.value),
                 scope=replace(self.scope, filters=(*self.scope.filters, astuple(group))),
                 history=self.history and self.history.of_group(group),
-                _volumes={},
                 _counts={},
                 _groups={},
                 _whole=self,
@@ -100,33 +118,39 @@ class Stream:
 
     def volume_over(self, granularity: Granularity, span: Period) -> Volume:
         """All documents, with the history's, as a baseline for hits of this granularity."""
-        if (granularity, span) not in self._volumes:
+
+        def made() -> Volume:
             histograms = [part.volume for part in self.parts]
             cells = self.cells_of(histograms, granularity)
             cell_ms = max(granularity.cell_ms, *(each.width_ms for each in histograms))
             rhythm = partial(usual_clock, cell_ms, span, self.zone, self.settings)
-            self._volumes[granularity, span] = Volume(cells, rhythm, self.settings)
-        return self._volumes[granularity, span]
+            return Volume(cells, rhythm, self.settings)
 
-    @cached_property
+        return self.memo.get((Volume, granularity, span), made)
+
+    @_kept
     def size(self) -> int:
         return self.snapshot.count(EVERYTHING, self.span) if len(self.outermost_ms) else 0
 
-    @cached_property
+    @_kept
     def volume(self) -> Histogram:
         """All documents over time."""
         return self.histogram(EVERYTHING, self.size, granularity_of(self.outermost_ms))
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return self._whole.vocabulary if self._whole else Vocabulary(self.unmasked.layout.analyzer)
+        if self._whole:
+            return self._whole.vocabulary
+        # Only the sample's words are kept, or the vocabulary would grow with each query.
+        analyzer, sample = self.unmasked.layout.analyzer, self.unmasked_sample
+        return self.memo.get(Vocabulary, lambda: Vocabulary(analyzer, sample)).copy()
 
-    @cached_property
+    @_kept
     def sample(self) -> list[Hit]:
         """Documents from all over the stream."""
         return self._whole.sample if self._whole else self._masker.hits(self.unmasked_sample)
 
-    @cached_property
+    @_kept
     def unmasked_sample(self) -> list[Hit]:
         if self._whole:
             return self._whole.unmasked_sample
@@ -134,7 +158,7 @@ class Stream:
         slices = spread_slices(starts_ms, starts_ms + width_ms, counts, SAMPLE_SIZE, self.span)
         return sample_of(slices, partial(self.unmasked.best_documents, EVERYTHING))
 
-    @cached_property
+    @_kept
     def is_log(self) -> bool:
         """By its fields or its lines. The history speaks for a span that has only a few."""
         if not any(hit.line for hit in self.unmasked_sample):
@@ -174,9 +198,11 @@ class Stream:
     def counts_between(self, query: Query, edges_ms: Ints) -> Ints:
         """The exact number of matches between each two edges, which lie in the span."""
         key = query, edges_ms.tobytes()
+        if query.is_everything:
+            known = self.volume if self.size else None
+            return self.memo.get(key, lambda: self._counted(query, edges_ms, known))
         if key not in self._counts:
-            known = self.volume if query.is_everything and self.size else None
-            self._counts[key] = self._counted(query, edges_ms, known)
+            self._counts[key] = self._counted(query, edges_ms)
         return self._counts[key]
 
     def _counted(self, query: Query, edges_ms: Ints, known: Histogram | None = None) -> Ints:

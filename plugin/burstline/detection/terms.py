@@ -3,13 +3,23 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from copy import copy
+from dataclasses import dataclass
+from itertools import chain, count, filterfalse
+from typing import Self
 
 import numpy as np
 
-from burstline.detection.boilerplate import Boilerplate, KeyedText, routine_segments, segmented
+from burstline.detection.boilerplate import (
+    Boilerplate,
+    KeyedText,
+    SegmentedText,
+    routine_segments,
+    segmented,
+)
 from burstline.engines.base import Hit
 from burstline.model.arrays import Flags
+from burstline_indexer.core.caching import cached_property
 from burstline_indexer.text.analyzer import Analyzer
 from burstline_indexer.text.stopwords import has_digit, is_common
 
@@ -20,7 +30,10 @@ _TELLING_SHARE = 1 / 3  # Chance seldom puts two samples of 40 documents this fa
 
 def word_forms(words: Iterable[tuple[str, str]]) -> dict[str, str]:
     """From each word's key to its last readable form. Numbers and ids are no words."""
-    return {key: word for key, word in dict(words).items() if key.isalpha() or not has_digit(key)}
+    forms = dict(words)
+    for key in list(filter(has_digit, filterfalse(str.isalpha, forms))):
+        del forms[key]
+    return forms
 
 
 def are_copies(alike: Flags) -> list[bool]:
@@ -31,51 +44,79 @@ def are_copies(alike: Flags) -> list[bool]:
     return list(map(bool, is_copy))
 
 
+@dataclass(frozen=True)
+class _Opening:
+    """The start of a document, in the forms that have been asked for."""
+
+    title: str
+    body: str
+    analyzer: Analyzer
+
+    @cached_property
+    def forms(self) -> dict[str, str]:
+        return word_forms(self.analyzer.words(f"{self.title}\n{self.body}"))
+
+    @cached_property
+    def segments(self) -> SegmentedText:
+        return segmented(self.title, self.body)
+
+    @cached_property
+    def keyed(self) -> KeyedText:
+        texts = self.title, self.body
+        title, body = ([key for key, _ in self.analyzer.words(text)] for text in texts)
+        return KeyedText(title + body, frozenset(title))
+
+
 class Vocabulary:
     """The word sets of documents, each tokenised once."""
 
     chars_read = 2500  # An article names its subject early on.
 
-    def __init__(self, analyzer: Analyzer) -> None:
+    def __init__(self, analyzer: Analyzer, documents: Iterable[Hit] = ()) -> None:
         self.analyzer = analyzer
-        self._known: dict[tuple[str, str], dict[str, str]] = {}
-        most = self.chars_read
-        self._segmented = cache(lambda title, text: segmented(title, text[:most]))
+        self._known: dict[tuple[str, str], _Opening] = {}
+        for document in documents:
+            self._opening(document)
+
+    def copy(self) -> Self:
+        """One that shares the work on the documents so far, and on no later ones."""
+        other = copy(self)
+        other._known = dict(self._known)
+        return other
+
+    def _opening(self, document: Hit) -> _Opening:
+        title, text = texts = document.title, document.text
+        return self._known.get(texts) or self._known.setdefault(
+            texts, _Opening(title, text[: self.chars_read], self.analyzer)
+        )
 
     def of(self, document: Hit) -> dict[str, str]:
         """The `word_forms` of its opening."""
-        texts = document.title, document.text
-        if texts not in self._known:
-            words = self.analyzer.words(f"{document.title}\n{document.text[: self.chars_read]}")
-            self._known[texts] = word_forms(words)
-        return self._known[texts]
+        return self._opening(document).forms
 
     def near_duplicates(self, documents: Sequence[Hit]) -> Flags:
         """Entry (i, j) tells whether the cosine of two documents' word sets is high."""
-        columns: dict[str, int] = {}
-        rows = [
-            [columns.setdefault(key, len(columns)) for key in self.of(document)]
-            for document in documents
-        ]
-        holds = np.zeros((len(rows), len(columns)), np.float32)
-        for row, held in zip(holds, rows, strict=True):
-            row[held] = 1
-        sizes = holds.sum(axis=1)
-        holds = holds[:, holds.sum(axis=0) > 1]
+        sets, numbers = list(map(self.of, documents)), dict[str, int]()
+        lengths = np.fromiter(map(len, sets), np.int64, len(sets))
+        words = np.fromiter(map(numbers.setdefault, chain.from_iterable(sets), count()), np.int64)
+        # Only a word that two documents hold gets a column.
+        is_shared = np.bincount(words) > 1
+        kept, rows = is_shared[words], np.repeat(np.arange(len(sets)), lengths)
+        holds = np.zeros((len(sets), np.count_nonzero(is_shared)), np.float32)
+        holds[rows[kept], is_shared.cumsum()[words[kept]] - 1] = 1
+        sizes = lengths.astype(np.float32)
         alike: Flags = holds @ holds.T > _DUPLICATE_COSINE * np.sqrt(np.outer(sizes, sizes))
         np.fill_diagonal(alike, False)
         return alike
 
     def boilerplate(self, documents: Sequence[Hit], others: Iterable[Hit]) -> Boilerplate:
         """That of documents which are no copies of each other, given `others` from other times."""
-        texts = [(self._keyed(it), self._segmented(it.title, it.text)) for it in documents]
-        routine = routine_segments(self._segmented(it.title, it.text) for it in others)
+        texts = [(self._keyed(it), self._opening(it).segments) for it in documents]
+        routine = routine_segments(self._opening(it).segments for it in others)
         return Boilerplate(texts, routine, self.analyzer)
 
     def _keyed(self, document: Hit) -> KeyedText:
-        texts = document.title, document.text[: self.chars_read]
-        title, body = ([key for key, _ in self.analyzer.words(text)] for text in texts)
-        return KeyedText(title + body, frozenset(title))
+        return self._opening(document).keyed
 
     def significant_terms(
         self, inside: Sequence[Hit], query: str, *backgrounds: Sequence[Hit]
@@ -88,20 +129,22 @@ class Vocabulary:
         elsewhere = [(self._counts(others), len(others)) for others in backgrounds if others]
         unseen = 1 / (2 + sum(size for _, size in elsewhere))
         weights = {}
-        for key, count in self._counts(inside).items():
-            share = count / len(inside)
+        for key, uses in self._counts(inside).items():
+            if uses < min(2, len(inside)) or key in asked:
+                continue
+            share = uses / len(inside)
             usual = max((counts[key] / size for counts, size in elsewhere), default=0) + unseen
-            if count >= min(2, len(inside)) and share >= 2 * usual and key not in asked:
-                weights[key] = (count - 0.5) * math.log(share / usual)
+            if share >= 2 * usual:
+                weights[key] = (uses - 0.5) * math.log(share / usual)
         copies = are_copies(self.near_duplicates(inside))
         originals = [it for it, is_copy in zip(inside, copies, strict=True) if not is_copy]
         # The topic's other bursts may repeat its sentences, so only the widest background counts.
         # Where most documents are copies, as in a log, a routine line is what the burst is made of.
         is_prose = bool(backgrounds) and 2 * len(originals) > len(inside)
         boilerplate = self.boilerplate(originals, backgrounds[-1] if is_prose else ())
-        terms = []
+        terms, word_sets = [], list(map(self.of, inside))
         for key in sorted(weights, key=lambda key: (-weights[key], key)):
-            forms = Counter(self.of(item)[key] for item in inside if key in self.of(item))
+            forms = Counter(own[key] for own in word_sets if key in own)
             if not is_common(word := forms.most_common(1)[0][0]) and key not in boilerplate:
                 terms.append(word)
             if len(terms) == _MOST_TERMS:
@@ -112,9 +155,9 @@ class Vocabulary:
         """Whether no word's share of the documents is far above its share of the others."""
         counts, usual = self._counts(documents), self._counts(others)
         return bool(counts and usual) and all(
-            count / len(documents) - usual[key] / len(others) < _TELLING_SHARE
-            for key, count in counts.items()
+            uses / len(documents) - usual[key] / len(others) < _TELLING_SHARE
+            for key, uses in counts.items()
         )
 
     def _counts(self, documents: Collection[Hit]) -> Counter[str]:
-        return Counter(key for document in documents for key in self.of(document))
+        return Counter(chain.from_iterable(map(self.of, documents)))

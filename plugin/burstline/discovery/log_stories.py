@@ -42,9 +42,11 @@ class _Tested(NamedTuple):
 
 def log_stories(stream: Stream, options: DiscoverOptions, after_ms: int) -> Findings:
     stream = _from_first_line(stream)
-    census = Census(stream.snapshot, EVERYTHING, stream.with_history)
+    with progress("Reading lines", None):
+        census = Census(stream.snapshot, EVERYTHING, stream.with_history)
     tallies = [it for it in census.tallies.values() if it.lines >= FEWEST_HITS]
-    suspects = suspected_patterns(stream, tallies, census.unread, options.alpha, after_ms)
+    with progress("Screening patterns", None):
+        suspects = suspected_patterns(stream, tallies, census.unread, options.alpha, after_ms)
     waiting = [it.form for it in suspects]
     tested = _tested(stream, census, waiting, options, after_ms)
     found = [(each, burst) for each in tested for burst in each.bursts]
@@ -60,10 +62,11 @@ def log_stories(stream: Stream, options: DiscoverOptions, after_ms: int) -> Find
     ]
     listed = _ranked(passed)[: options.top]
     novelty = Novelty(stream)
-    stories = [
-        (_story(stream, each, burst, census.catalogue, novelty), each.result)
-        for each, burst in sorted(listed, key=lambda pair: pair[1].start)
-    ]
+    stories = []
+    with progress("Looking for earlier lines", len(listed)) as advance:
+        for each, burst in sorted(listed, key=lambda pair: pair[1].start):
+            stories.append((_story(stream, each, burst, census.catalogue, novelty), each.result))
+            advance(1)
     return Findings(
         sorted(stories, key=lambda pair: -pair[0].score),
         tried=tried,

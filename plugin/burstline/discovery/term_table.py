@@ -5,7 +5,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from burstline.domain.spans import Span
 from burstline.engines.base import IndexLayout, Slice, SliceTerms
 from burstline.model.arrays import Floats, Ints
 from burstline.model.hits import Histogram
+from burstline_indexer.core.caching import cached_property
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.progress import progress
 

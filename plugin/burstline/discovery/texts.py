@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import chain
 from statistics import median
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from burstline.detection.boilerplate import KeyedText
 from burstline.detection.stream import Stream
 from burstline.detection.terms import Vocabulary, word_forms
 from burstline.engines.base import Hit, IndexLayout
+from burstline_indexer.core.caching import cached_property
 
 _OPENING_WORDS = 300  # A limit on work.
 _CAPITALISED = re.compile(r"(?<=[^\W\d_]),?\s+([^\W\d_a-z][^\W\d_A-Z]+)")  # Inside a sentence.

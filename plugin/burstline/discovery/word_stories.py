@@ -37,7 +37,8 @@ def word_stories(
 ) -> Findings:
     top, alpha = options.top, options.alpha
     table = read_terms(stream, settings)
-    seeds, tried = find_seeds(table, alpha, settings, stream.settings)
+    with progress("Screening terms", None):
+        seeds, tried = find_seeds(table, alpha, settings, stream.settings)
     seeds = [seed for seed in seeds if table.span(seed.window).end_ms > after_ms]
     largest_p = alpha / tried.least_factor if alpha < 1 else 1
     builder = CandidateBuilder(stream, table, largest_p, settings)

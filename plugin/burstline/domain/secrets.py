@@ -40,7 +40,12 @@ _KNOWN_FORM = re.compile(
 # Most texts have none of these, and looking for them is far quicker than the patterns.
 _SIGNS = ("=", '":', "':", "://", "earer", "EARER", "ion:", "ION:")
 _SIGNS_OF_FORMS = ("eyJ", "AKIA", "ASIA", "_", "glpat-", "xox", "-----BEGIN")
+_ALL_SIGNS = _SIGNS + _SIGNS_OF_FORMS
 _MAY_NAME_ONE = re.compile(f"{_SECRET}|{_ACCESS}|{_PERSON}|bearer|cookie")
+
+
+def may_hold_plain_secret(text: str) -> bool:
+    return any(sign in text for sign in _ALL_SIGNS)
 
 
 def without_plain_secrets(text: str) -> str:

@@ -11,8 +11,14 @@ Flags = NDArray[np.bool_]
 def running_total(values: Floats | Ints) -> Floats:
     """Entry i is the sum of the first i values."""
     totals = np.zeros(len(values) + 1)
-    np.cumsum(values, out=totals[1:])
+    values.cumsum(out=totals[1:])
     return totals
+
+
+def median(values: Floats) -> float:
+    """Of values with no NaN. On a few hundred, `np.median` takes ten times as long."""
+    ranked, half = np.sort(values), len(values) // 2
+    return float(ranked[half] + ranked[~half]) / 2
 
 
 def group_starts(keys: Floats | Ints) -> Ints:

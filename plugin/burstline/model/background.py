@@ -7,7 +7,7 @@ import numpy as np
 
 from burstline.model.arrays import Floats, running_total
 from burstline.model.candidates import Candidates
-from burstline.model.clock import Clock, Period, union, without_cuts
+from burstline.model.clock import Clock, Period, lengths_of, union, without_cuts
 from burstline.model.settings import Settings
 from burstline.model.significance import FEWEST_WINDOWS, evidence, overdispersion, without_outliers
 from burstline.model.thresholds import Threshold
@@ -32,9 +32,10 @@ class Background:
         self.threshold, self.clock, self._cut_out = threshold, clock, cut_out
         periods = union(cut_out)
         self._hits = threshold.before(periods)
-        self._shares = union(np.column_stack(clock.covering(*periods.T)).tolist())
-        self.share = max(1 - float(np.diff(self._shares).sum()), _NOTHING_LEFT)
-        self.total = max(threshold.total - float(np.diff(self._hits).sum()), 1.0)
+        lower, upper = clock.covering(periods[:, 0], periods[:, 1])
+        self._shares = union(list(zip(lower.tolist(), upper.tolist(), strict=True)))
+        self.share = max(1 - float(lengths_of(self._shares).sum()), _NOTHING_LEFT)
+        self.total = max(threshold.total - float(lengths_of(self._hits).sum()), 1.0)
 
     def without(self, period: Period) -> "Background":
         return Background(self.threshold, self.clock, [*self._cut_out, period])
@@ -54,7 +55,9 @@ class Background:
         hits = self.threshold.before(ends) - self.threshold.before(starts)
         return hits, (upper - lower) / self.share
 
-    def evidence(self, periods: Candidates, settings: Settings, dispersion: float = 1.0) -> Floats:
+    def evidence(
+        self, periods: Candidates, settings: Settings, dispersion: Floats | float = 1.0
+    ) -> Floats:
         hits, shares = self.counts(periods.start, periods.end)
         return evidence(hits, self.total, shares, settings, dispersion)
 
@@ -72,6 +75,7 @@ class Background:
         edges = np.linspace(0, self.share, windows + 1)
         # Put the cuts back, to find the windows' edges on the whole clock.
         cut_at = without_cuts(self._shares[:, 0], self._shares)
-        edges += running_total(np.diff(self._shares)[:, 0])[np.searchsorted(cut_at, edges)]
+        edges += running_total(lengths_of(self._shares))[cut_at.searchsorted(edges)]
         passed = self.threshold.spread_before(self.clock.time_at(edges))
-        return np.diff(without_cuts(passed, self._hits))
+        left = without_cuts(passed, self._hits)
+        return left[1:] - left[:-1]

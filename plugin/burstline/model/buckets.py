@@ -6,7 +6,6 @@ the very best hits are known exactly. Each band's lowest score is also a relevan
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from burstline.model.cells import Cells
 from burstline.model.hits import ScoredHits
 from burstline.model.relevance import WEIGHT_POWER, effective_mass
 from burstline.model.thresholds import Threshold
+from burstline_indexer.core.caching import cached_property
 
 
 class ScoreBand(NamedTuple):

@@ -68,16 +68,17 @@ class Candidates(NamedTuple):
         if not len(cuts):
             return self
         stretches = np.concatenate(([-np.inf], cuts.ravel(), [np.inf])).reshape(-1, 2)
-        first = np.searchsorted(stretches[:, 1], self.start, side="right")
-        pieces = (np.searchsorted(stretches[:, 0], self.end) - first).clip(0)
-        whole = self.where(np.repeat(np.arange(len(pieces)), pieces))
-        lying_in = np.arange(pieces.sum()) + np.repeat(first - pieces.cumsum() + pieces, pieces)
-        lower = np.searchsorted(cells.start, np.maximum(whole.start, stretches[lying_in, 0]))
-        upper = np.searchsorted(cells.start, np.minimum(whole.end, stretches[lying_in, 1]))
+        opens, closes = stretches[:, 0], stretches[:, 1]
+        first = closes.searchsorted(self.start, side="right")
+        pieces = np.maximum(opens.searchsorted(self.end) - first, 0)
+        whole = self.where(np.arange(len(pieces)).repeat(pieces))
+        lying_in = np.arange(len(whole.start)) + (first - pieces.cumsum() + pieces).repeat(pieces)
+        lower = cells.start.searchsorted(np.maximum(whole.start, opens[lying_in]))
+        upper = cells.start.searchsorted(np.minimum(whole.end, closes[lying_in]))
         held = lower < upper
         return Candidates(cells.start[lower[held]], cells.end[upper[held] - 1], whole.state[held])
 
-    def peaks(self, values: Floats, above: float) -> Ints:
+    def peaks(self, values: Floats, above: float, most: int | None = None) -> Ints:
         """The indices of those that no candidate taken before them overlaps, best first."""
         order = np.argsort(-values, kind="stable")[: np.count_nonzero(values > above)]
         edges: list[float] = []
@@ -88,6 +89,8 @@ class Candidates(NamedTuple):
             if place % 2 == 0 and (place == len(edges) or end <= edges[place]):
                 edges[place:place] = start, end
                 taken.append(i)
+                if len(taken) == most:
+                    break
         return np.array(taken, np.int64)
 
 

@@ -120,6 +120,10 @@ def observe(
         silences = np.append(edges[0] - position(np.array(span[:1])), silences)
     kept = slice(None if span or cells.hits[-1] > 1 else -1)
     if len(places):
-        widths, counts = np.insert(widths, places, silences), np.insert(counts, places, 0)
-        first, last = np.insert(first, places, places), np.insert(last, places, places - 1)
+        # As `np.insert` would, but with one sort for all four.
+        order = np.concatenate((places, np.arange(size))).argsort(kind="stable")
+        widths = np.concatenate((silences, widths))[order]
+        counts = np.concatenate((np.zeros(len(places)), counts))[order]
+        first = np.concatenate((places, first))[order]
+        last = np.concatenate((places - 1, last))[order]
     return Observations(widths[kept], counts[kept], first[kept], last[kept])

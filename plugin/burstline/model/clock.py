@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from burstline.model.arrays import Floats, running_total
+from burstline_indexer.core.caching import cached_property
 
 Period = tuple[float, float]  # The end is exclusive.
 
@@ -19,7 +20,7 @@ class Clock:
     # True where only each bucket's total is known, and not how it is spread inside the bucket.
     counted: bool = False
 
-    @property
+    @cached_property
     def span(self) -> Period:
         return float(self.times[0]), float(self.times[-1])
 
@@ -30,7 +31,8 @@ class Clock:
         return np.asarray(np.interp(shares, self.shares, self.times))
 
     def between(self, start: float, end: float) -> float:
-        return float(np.diff(self.share(np.array([start, end])))[0])
+        earlier, later = self.share(np.array([start, end])).tolist()
+        return float(later - earlier)
 
     def position(self, times: Floats) -> Floats:
         """`share` in units of time, so that the whole clock is as long as the span."""
@@ -46,8 +48,8 @@ class Clock:
         """The shares between which all traffic of each period certainly lies."""
         if not self.counted:
             return self.share(starts), self.share(ends)
-        before = np.searchsorted(self.times, starts, side="right") - 1
-        after = np.searchsorted(self.times, ends)
+        before = self.times.searchsorted(starts, side="right") - 1
+        after = self.times.searchsorted(ends)
         return self.shares.take(before, mode="clip"), self.shares.take(after, mode="clip")
 
 
@@ -86,9 +88,14 @@ def union(periods: Sequence[Period]) -> Floats:
     return np.array(merged, np.float64).reshape(-1, 2)
 
 
+def lengths_of(periods: Floats) -> Floats:
+    """Of rows of (from, to)."""
+    return periods[:, 1] - periods[:, 0]
+
+
 def without_cuts(values: Floats, cuts: Floats) -> Floats:
     """Positions on a line from which the sorted, disjoint (from, to) rows of `cuts` are removed."""
     if not len(cuts):
         return values
-    removed = np.repeat(running_total(cuts[:, 1] - cuts[:, 0]), 2)[1:-1]
+    removed = running_total(lengths_of(cuts)).repeat(2)[1:-1]
     return np.asarray(values - np.interp(values, cuts.ravel(), removed))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
-from functools import cached_property, partial
+from functools import partial
 
 from burstline.domain.options import Baseline, Copies, Method, Parameters
 from burstline.model.background import Background
@@ -22,6 +22,7 @@ from burstline.model.significance import padded_less
 from burstline.model.spacings import comes_singly
 from burstline.model.thresholds import Threshold
 from burstline.model.volume import Volume
+from burstline_indexer.core.caching import cached_property
 from burstline_indexer.core.times import DAY_MS
 
 _STEPS_PER_CELL = 12

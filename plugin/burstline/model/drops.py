@@ -8,7 +8,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +34,7 @@ from burstline.model.significance import (
 from burstline.model.spacings import clump_size, index_pairs
 from burstline.model.thresholds import Threshold
 from burstline.model.usual import usual_of
+from burstline_indexer.core.caching import cached_property
 from burstline_indexer.core.times import DAY_MS, MINUTE_MS
 
 _SHORTEST_MS = 2 * MINUTE_MS  # Less at the end of a live index is only lines on their way.

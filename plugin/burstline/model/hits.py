@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from burstline.model.grid import Granularity
 from burstline.model.relevance import WEIGHT_POWER, effective_mass, relevance_of
 from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold, upper_thresholds
+from burstline_indexer.core.caching import cached_property
 
 _CELLS_OF_A_SPAN = 5000
 

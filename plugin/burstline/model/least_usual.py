@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import tzinfo
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from burstline.model.comparables import CLOCK_CHANGES_MS, usual_hits
 from burstline.model.grid import WEEK_MS, local_times
 from burstline.model.settings import Settings
 from burstline.model.usual import Usual
+from burstline_indexer.core.caching import cached_property
 from burstline_indexer.core.times import DAY_MS, HOUR_MS
 
 _CYCLES_MS = (DAY_MS, WEEK_MS)

@@ -1,7 +1,8 @@
 """Tests the candidates of every threshold, and places each burst that passes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from burstline.model.significance import (
     USUAL_BAR,
     bar,
     crowd_discount,
+    evidence,
     log_likelihood_ratio,
     p_value,
     padded,
@@ -63,6 +65,7 @@ class ScanTest:
         """Hits that are known to come `singly` need smaller allowances for clumping."""
         self.scans, self.clock, self.settings, self._weighted = scans, clock, settings, weighted
         self._testing = padded_less(settings, clock.span) if singly else settings
+        self._testing_plainly = replace(self._testing, drift=0)
         self._doubt = float(singly)  # Standard errors by which a dispersion must exceed chance.
         self._penalties = threshold_penalties([scan.threshold for scan in scans], settings)
         self._discounts: dict[int, float] = {}
@@ -79,46 +82,63 @@ class ScanTest:
         """What passes, best first. Each threshold offers its `most` highest peaks after `since`."""
         cuts = union(cut_out)
         left = [scan.candidates.outside(cuts, scan.threshold.cells) for scan in self.scans]
-        backgrounds = [scan.background(cut_out) for scan in self.scans]
+        # Most thresholds have no candidate in a short period, and need no background.
+        background = cache(lambda number: self.scans[number].background(cut_out))
+        every = background(len(self.scans) - 1)
+        # Several thresholds often offer the same period.
+        clumping = cache(lambda period: every.overdispersion(period, self._testing, self._doubt))
         peaks = [
             peak
             for number, own in enumerate(left)
-            for peak in self._peaks(number, own.where(own.end > since), backgrounds, alpha, most)
+            if len((late := own.where(own.end > since)).start)
+            for peak in self._peaks(number, late, background(number), every, clumping, alpha, most)
         ]
         if not peaks:
             return []
         passed = [self.scans[number] for number in sorted({peak.threshold for peak in peaks})]
         places = joined(left + [it.unbroken.outside(cuts, it.threshold.cells) for it in passed])
         scores = self._scores(places, cut_out)
-        placed = [self._placed(it, places, scores, backgrounds[it.threshold]) for it in peaks]
-        placed = [self._from_onset(it, places, backgrounds[it.threshold], cuts) for it in placed]
+        placed = [self._placed(it, places, scores, background(it.threshold)) for it in peaks]
         taken: list[Interval] = []
+
+        def is_free(found: Interval) -> bool:
+            return not any(overlap(found.period, other.period) for other in taken)
+
         for found in sorted(placed, key=lambda it: (-it.score, it.p_value)):
-            if not any(overlap(found.period, other.period) for other in taken):
-                taken.append(found)
+            if is_free(found):  # An earlier start is costly to find, and frees nothing.
+                whole = self._from_onset(found, places, background(found.threshold), cuts)
+                taken += [whole] * is_free(whole)
         return taken
 
     def _peaks(
-        self, number: int, own: Candidates, backgrounds: list[Background], alpha: float, most: int
+        self,
+        number: int,
+        own: Candidates,
+        background: Background,
+        every: Background,
+        clumping: Callable[[Period], float],
+        alpha: float,
+        most: int,
     ) -> Iterator[_Peak]:
         """Both allowances for clumping only lower the evidence, so they come after a screen."""
-        background, every, settings = backgrounds[number], backgrounds[-1], self._testing
-        least = bar(alpha) + self._penalties[number]
-        values = background.evidence(own, settings)
-        own, values = own.where(values > least), values[values > least]
-        if not len(values):
+        settings, least = self._testing, bar(alpha) + self._penalties[number]
+        hits, shares = background.counts(own.start, own.end)
+        values = evidence(hits, background.total, shares, settings)
+        if not (kept := values > least).any():
             return
+        own, values, hits, shares = own.where(kept), values[kept], hits[kept], shares[kept]
         # Drift favours a burst's brief core, beside which its other hits look like clumping.
-        plain = background.evidence(own, replace(settings, drift=0))
-        chosen = np.union1d(*(own.peaks(each, -np.inf)[:most] for each in (values, plain)))
+        plain = evidence(hits, background.total, shares, self._testing_plainly)
+        chosen = np.union1d(*(own.peaks(each, -np.inf, most) for each in (values, plain)))
         in_crowd = np.minimum(plain, plain * self._discount(number))
-        for i in chosen[in_crowd[chosen] >= least].tolist():
-            period = float(own.start[i]), float(own.end[i])
-            # A threshold keeps only some hits of each clump. Its own clumps are other stories.
-            excess = every.overdispersion(period, settings, self._doubt)
-            excess *= background.total / every.total
-            clumped = background.evidence(own.where(np.array([i])), settings, 1 + excess)[0]
-            if (value := min(in_crowd[i], clumped)) >= least:
+        if not len(chosen := chosen[in_crowd[chosen] >= least]):
+            return
+        periods = list(zip(own.start[chosen].tolist(), own.end[chosen].tolist(), strict=True))
+        # A threshold keeps only some hits of each clump. Its own clumps are other stories.
+        excess = np.array(list(map(clumping, periods))) * (background.total / every.total)
+        clumped = evidence(hits[chosen], background.total, shares[chosen], settings, 1 + excess)
+        for period, value in zip(periods, np.minimum(in_crowd[chosen], clumped), strict=True):
+            if value >= least:
                 yield _Peak(period, number, value - self._penalties[number])
 
     def _discount(self, number: int) -> float:

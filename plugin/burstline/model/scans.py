@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 from burstline.model.background import Background
 from burstline.model.candidates import Candidates, Decoder, Path, joined, runs_of
@@ -12,6 +12,7 @@ from burstline.model.job_runs import NO_RUNS
 from burstline.model.recurrence import Recurring, find_runs
 from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold
+from burstline_indexer.core.caching import cached_property
 from burstline_indexer.core.times import HOUR_MS
 
 ClockMaker = Callable[[Cells], Clock]

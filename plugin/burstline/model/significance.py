@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from burstline.domain.options import DEFAULT_ALPHA
-from burstline.model.arrays import Floats
+from burstline.model.arrays import Floats, median
 from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold
 from burstline_indexer.core.times import SECOND_MS
@@ -26,11 +26,11 @@ _MAD_TO_SD = 1.48
 
 def log_likelihood_ratio(hits: Floats, total: Floats | float, share: Floats) -> Floats:
     """Of `hits` out of `total` against the binomial rate `share`; 0 where there are fewer."""
-    others = total - hits
+    others, expected = total - hits, total * share
     with np.errstate(divide="ignore", invalid="ignore"):
-        inside = hits * np.log(hits / (total * share))
-        outside = np.where(others > 1e-9, others * np.log(others / (total * (1 - share))), 0)
-        return np.where(hits > total * share, inside + outside, 0.0)
+        inside = hits * np.log(hits / expected)
+        outside = np.where(others > 1e-9, others * np.log(others / (total * (1 - share))), 0.0)
+        return np.where(hits > expected, inside + outside, 0.0)
 
 
 def padded(share: Floats, total: Floats | float, settings: Settings) -> Floats:
@@ -46,13 +46,18 @@ def padded_less(settings: Settings, span: tuple[float, float]) -> Settings:
 
 
 def evidence(
-    hits: Floats, total: Floats | float, share: Floats, settings: Settings, dispersion: float = 1.0
+    hits: Floats,
+    total: Floats | float,
+    share: Floats,
+    settings: Settings,
+    dispersion: Floats | float = 1.0,
 ) -> Floats:
     """-ln of the expected number of periods as extreme, if there is no burst. May be negative."""
     share = padded(share, total, settings)
     # A slight rise is no burst however many hits prove it, as any real rate drifts. Over
     # much of the span, some of the drift averages out.
-    variance = np.maximum(dispersion, 1 + settings.drift**2 * total * share * (1 - share) ** 2)
+    drifting = settings.drift and settings.drift**2 * total * share * (1 - share) ** 2
+    variance = np.maximum(dispersion, 1 + drifting)
     ratio = log_likelihood_ratio(hits, total, share) / variance
     with np.errstate(divide="ignore", invalid="ignore"):
         windows = hits / share - total
@@ -127,8 +132,8 @@ def threshold_penalties(thresholds: Sequence[Threshold], settings: Settings) -> 
 
 def without_outliers(counts: Floats, settings: Settings) -> Floats:
     """Of counts in equal windows, those that are not high enough to be bursts."""
-    middle = np.median(counts)
-    spread = max(_MAD_TO_SD * np.median(abs(counts - middle)), np.sqrt(middle + 1))
+    middle = median(counts)
+    spread = max(_MAD_TO_SD * median(abs(counts - middle)), math.sqrt(middle + 1))
     return np.asarray(counts[counts <= middle + settings.outlier_spreads * spread])
 
 

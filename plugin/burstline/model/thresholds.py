@@ -1,13 +1,13 @@
 """Relevance thresholds: the best 5, 10, 20... hits, and all. Weak hits can hide a small burst."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from burstline.model.arrays import Floats, running_total
 from burstline.model.cells import Cells, Grouping
 from burstline.model.settings import Settings
+from burstline_indexer.core.caching import cached_property
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Threshold:
     def _totals(self) -> Floats:
         return running_total(self.cells.mass)
 
-    @property
+    @cached_property
     def total(self) -> float:
         return float(self._totals[-1])
 
@@ -32,17 +32,19 @@ class Threshold:
 
     def before(self, times: Floats) -> Floats:
         """The number of hits, or their mass, in cells that start before each time."""
-        return self._totals[np.searchsorted(self.cells.start, times)]
+        return self._totals[self.cells.start.searchsorted(times)]
 
     def spread_before(self, times: Floats) -> Floats:
         """The same, with each cell spread evenly over its width."""
         cells = self.cells
-        near = np.searchsorted(cells.end, times).clip(max=len(cells) - 1)
-        part = (times - cells.start[near]) / (cells.end[near] - cells.start[near])
+        near = np.minimum(cells.end.searchsorted(times), len(cells) - 1)
+        starts = cells.start[near]
+        part = (times - starts) / (cells.end[near] - starts)
         return np.asarray(self._totals[near] + part.clip(0, 1) * cells.mass[near])
 
     def between(self, start: float, end: float) -> float:
-        return float(np.diff(self.before(np.array([start, end])))[0])
+        earlier, later = self.before(np.array([start, end])).tolist()
+        return float(later - earlier)
 
 
 def cut_offs(relevance: Floats, hit_count: float, settings: Settings) -> list[float]:

@@ -1,7 +1,6 @@
 """All documents over time as a baseline: which of their rises and falls are harmless."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from burstline.model.selection import MOST_BURSTS
 from burstline.model.settings import Settings
 from burstline.model.significance import FEWEST_WINDOWS, USUAL_BAR
 from burstline.model.thresholds import Threshold
+from burstline_indexer.core.caching import cached_property
 
 _DECODER = Decoder(beta=1.5, gamma=0.5, delta=math.inf)
 _ROUNDS = 30

@@ -28,9 +28,9 @@ def stemmed(tree: Node, analyzer: Analyzer) -> Node | None:
     return rewritten(tree, analysed)
 
 
-def is_held(term: Term, joined_stems: str, analyzer: Analyzer) -> bool:
-    """Whether a text holds the term, as far as its stems tell."""
+def sign_of(term: Term, analyzer: Analyzer) -> str | None:
+    """What stands among a text's stems, with a space around each, if the text holds the term."""
     if isinstance(term, Prefix):
-        return bool(term.stem) and f" {term.stem}" in f" {joined_stems}"
+        return f" {term.stem}" if term.stem else None
     stems = term.stems if isinstance(term, Stems) else analyzer.stems(term.text)
-    return f" {' '.join(stems)} " in f" {joined_stems} "
+    return f" {' '.join(stems)} "

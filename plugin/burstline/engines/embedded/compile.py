@@ -100,7 +100,11 @@ class TantivyCompiler:
                 return any_of(choices)
             case Filter(field):
                 terms = [column_term(field, form) for form in node.forms]
-                return Tantivy.term_set_query(self.schema, COLUMNS, terms)
+                if len(terms) > 1:
+                    return Tantivy.term_set_query(self.schema, COLUMNS, terms)
+                # A set lists all of its documents first, where one term can skip through them.
+                alone = Tantivy.term_query(self.schema, COLUMNS, terms[0], "basic")
+                return Tantivy.const_score_query(alone, 1.0)
             case Wildcard(field):
                 return any_of([self._pattern(field, _joined(form)) for form in node.forms])
             case Range():

@@ -44,7 +44,7 @@ class EmbeddedGroups:
         self, field: str, values: Sequence[str], query: Query, span: Span, count: int
     ) -> list[Hits]:
         selections = self._selections(field, values, query, span)
-        return [Hits(*self.index.in_time_order(each)[1:]) for each in selections]
+        return [self.index.in_time_order(each).hits for each in selections]
 
     def histograms(
         self, field: str, values: Sequence[str], query: Query, span: Span, width_ms: int

@@ -1,31 +1,71 @@
 """Opens the indices of a data folder that a name, a pattern or a list means."""
 
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+
+import tantivy
 
 from burstline.domain.limits import Limits
 from burstline.domain.options import Scope
 from burstline.engines.embedded.snapshot import EmbeddedSnapshot
+from burstline.engines.memo import Memo
 from burstline_indexer.core.errors import MissingIndexError
 from burstline_indexer.storage import embedded_index
 from burstline_indexer.storage.embedded_union import open_together
 from burstline_indexer.storage.embedded_upgrade import is_outdated
 from burstline_indexer.storage.schema import IndexMeta
 
+# Mapping the files again would take a tenth of a query's time. But an open index keeps the space
+# of its files even when they are deleted, so it is soon closed.
+_OPEN = Memo(size=8, idle_s=60)
+
+
+@dataclass(frozen=True)
+class _OpenIndex:
+    index: tantivy.Index
+    meta: IndexMeta
+    stemmed_alike: bool
+    is_old: bool
+
 
 def open_embedded(data_dir: Path, scope: Scope, limits: Limits) -> EmbeddedSnapshot:
     names = _names_meant(scope.index, embedded_index.list_indices(data_dir))
+    opened = _OPEN.get(
+        (data_dir, *names),
+        lambda: _opened(data_dir, names),
+        is_valid=lambda it: it.meta.state == _state(data_dir, names),
+    )
+
+    def upgraded() -> tantivy.Index:
+        return open_together(data_dir, names, upgrade=True)[0]
+
+    return EmbeddedSnapshot(
+        opened.index,
+        opened.meta,
+        scope,
+        limits,
+        stemmed_alike=opened.stemmed_alike,
+        upgraded=upgraded if opened.is_old else None,
+    )
+
+
+def _opened(data_dir: Path, names: list[str]) -> _OpenIndex:
+    state = _state(data_dir, names)
     is_old = all(is_outdated(embedded_index.index_folder(data_dir, name)) for name in names)
     index, metas = open_together(data_dir, names)
     columns = tuple(sorted({column for meta in metas for column in meta.columns}))
-    return EmbeddedSnapshot(
-        index,
-        IndexMeta(metas[0].language, columns),
-        scope,
-        limits,
-        stemmed_alike=len({meta.language for meta in metas}) == 1,
-        upgraded=(lambda: open_together(data_dir, names, upgrade=True)[0]) if is_old else None,
-    )
+    meta = IndexMeta(metas[0].language, columns)
+    # A commit may have come meanwhile, and an old index may be upgraded under its reader.
+    if not is_old and state == _state(data_dir, names):
+        meta = replace(meta, state=state)
+    return _OpenIndex(index, meta, len({it.language for it in metas}) == 1, is_old)
+
+
+def _state(data_dir: Path, names: list[str]) -> Hashable:
+    folders = (embedded_index.index_folder(data_dir, name) for name in names)
+    return tuple(map(embedded_index.committed_state, folders))
 
 
 def _names_meant(expression: str, known: list[str]) -> list[str]:

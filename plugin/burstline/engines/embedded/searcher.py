@@ -1,6 +1,6 @@
 """Runs a query on the embedded engine: by span and filters, with its documents or without."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from threading import Lock
 from typing import Self
@@ -21,14 +21,15 @@ from burstline.engines.embedded.compile import (
     any_of,
     reads_written_words,
 )
+from burstline.engines.embedded.matches import AllMatches, Matches
 from burstline.engines.fields import NOT_STEMMED_ALIKE, filter_trees, query_tree
 from burstline.engines.links import link_fields, link_in
-from burstline.model.arrays import Floats, Ints
+from burstline.model.arrays import Ints
 from burstline.model.hits import Histogram
 from burstline.query.filters import as_spelt
 from burstline.query.parse import EVERYTHING, Query
 from burstline.query.scoring import scoring_tree
-from burstline.query.stemming import is_held
+from burstline.query.stemming import sign_of
 from burstline.query.tree import Node, Stems, Word, leaves_of
 from burstline_indexer.core.cancellation import check_cancelled
 from burstline_indexer.core.json import Json
@@ -36,6 +37,7 @@ from burstline_indexer.core.values import as_list, value_text
 from burstline_indexer.storage import schema
 from burstline_indexer.storage.embedded_index import (
     ID,
+    SOURCE,
     STEMS,
     TEXT_FIELDS,
     TIME_MS,
@@ -45,7 +47,7 @@ from burstline_indexer.storage.embedded_index import (
 from burstline_indexer.storage.embedded_words import written_words
 from burstline_indexer.text.analyzer import shared_analyzer
 
-Matches = tuple[list[DocAddress], Ints, Floats]  # Addresses, times in ms and scores.
+_KEPT_QUERIES = 8  # As many as are worked on side by side.
 
 
 class EmbeddedSearcher:
@@ -68,6 +70,8 @@ class EmbeddedSearcher:
         self._link_fields = link_fields(meta.columns, of_any_name=True)
         self._matching: dict[Query, tantivy.Query] = {}
         self._filters = self.filter_queries(scope.filters)
+        self._read: dict[Query, AllMatches] = {}
+        self.identity: Hashable | None = meta.state, self.layout, scope.filters, limits
 
     def _layout_for(self, scope: Scope, language: str, stemmed_alike: bool) -> IndexLayout:
         if scope.time_field not in (None, schema.TIME):
@@ -100,7 +104,18 @@ class EmbeddedSearcher:
     def narrowed(self, field: str, value: str) -> Self:
         narrower = copy(self)
         narrower._filters = [*self._filters, *self.filter_queries(((field, value),))]
+        # The many groups of one analysis would push all else out of the memo.
+        narrower._read, narrower.identity = {}, None
         return narrower
+
+    def keep(self, query: Query, matches: AllMatches) -> None:
+        if self.has_written_words:  # An upgrade would change their addresses.
+            self._read = dict([*self._read.items(), (query, matches)][-_KEPT_QUERIES:])
+
+    def kept(self, query: Query, spans: Sequence[Span]) -> AllMatches | None:
+        """Matches that were read, if they include all in these spans."""
+        matches = self._read.get(query)
+        return matches if matches and matches.covers(spans) else None
 
     def selecting(self, query: Query, spans: Sequence[Span]) -> tantivy.Query:
         """The matches in these spans that pass the filters."""
@@ -115,25 +130,28 @@ class EmbeddedSearcher:
         return best_first(self._read_documents(query, matches))
 
     def documents_at(self, addresses: list[DocAddress]) -> list[Hit]:
-        matches = addresses, self._times(addresses), np.ones(len(addresses))
+        matches = Matches(addresses, self._times(addresses), np.ones(len(addresses)))
         return self._read_documents(EVERYTHING, matches)
 
     def _scored_within(self, query: Query, unscored: tantivy.Query) -> tantivy.Query:
         return all_of([self.matching(query), tantivy.Query.const_score_query(unscored, 0.0)])
 
     def _read_documents(self, query: Query, matches: Matches) -> list[Hit]:
-        layout, words = self.layout, leaves_of(self.tree_of(query))
+        layout, searcher = self.layout, self.searcher
+        words = [sign_of(word, layout.analyzer) for word in leaves_of(self.tree_of(query))]
         found = []
-        for address, time_ms, score in zip(*matches, strict=True):
-            stored = self.searcher.doc(address)
+        columns = matches.addresses, matches.times_ms.tolist(), matches.scores.tolist()
+        for address, time_ms, score in zip(*columns, strict=True):
+            stored = searcher.doc(address)
             source = source_of(stored)
             title, text = self.texts_of(source)
             stems = source.get(STEMS, "")
             if words and not layout.stemmed:
                 stems = layout.analyzer.joined_stems(f"{title} {text}")
-            held = frozenset(n for n, it in enumerate(words) if is_held(it, stems, layout.analyzer))
-            url = self._link_of(source)
-            found.append(Hit(stored[ID][0], int(time_ms), float(score), title, text, held, url))
+            spaced = f" {stems} "
+            held = frozenset([n for n, sign in enumerate(words) if sign and sign in spaced])
+            url = self._link_of(source) if b"://" in stored[SOURCE][0] else None
+            found.append(Hit(stored[ID][0], time_ms, score, title, text, held, url))
         return found
 
     def texts_of(self, source: Json) -> tuple[str, str]:
@@ -185,13 +203,13 @@ class EmbeddedSearcher:
     def scored(self, selection: tantivy.Query, limit: int) -> Matches:
         hits = self.searcher.search(selection, max(limit, 1), count=False).hits
         addresses = [address for _, address in hits]
-        return addresses, self._times(addresses), np.array([score for score, _ in hits], float)
+        scores = np.array([score for score, _ in hits], float)
+        return Matches(addresses, self._times(addresses), scores)
 
     def in_time_order(self, selection: tantivy.Query) -> Matches:
         """Every match, oldest first and then best first."""
-        addresses, times_ms, scores = self.scored(selection, self.count_of(selection))
-        order = np.lexsort((-scores, times_ms))
-        return [addresses[i] for i in order.tolist()], times_ms[order], scores[order]
+        found = self.scored(selection, self.count_of(selection))
+        return found.at(np.argsort(found.times_ms, kind="stable"))
 
     def counted_by_time(self, selection: tantivy.Query, width_ms: int) -> Histogram:
         request = {"histogram": {"field": TIME_MS, "interval": width_ms, "min_doc_count": 1}}

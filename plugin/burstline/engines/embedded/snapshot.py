@@ -7,15 +7,17 @@ import numpy as np
 import tantivy
 
 from burstline.domain.spans import Span
-from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare, best_first
+from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare, best_first, check_count
 from burstline.engines.embedded.groups import EmbeddedGroups
 from burstline.engines.embedded.labels import EmbeddedLabels
 from burstline.engines.embedded.lines import EmbeddedLines
 from burstline.engines.embedded.lookup import EmbeddedLookup
-from burstline.engines.embedded.searcher import EmbeddedSearcher, Matches
+from burstline.engines.embedded.matches import AllMatches, Matches
+from burstline.engines.embedded.searcher import EmbeddedSearcher
 from burstline.engines.embedded.terms import EmbeddedTerms
 from burstline.engines.embedded.values import EmbeddedValues
 from burstline.engines.fields import no_terms_error
+from burstline.engines.memo import memo_of
 from burstline.engines.windows import histogram_of, joined, plan_windows, read_windows
 from burstline.model.arrays import Ints
 from burstline.model.grid import round_width
@@ -62,12 +64,18 @@ class EmbeddedSnapshot(EmbeddedSearcher):
         return False
 
     def outermost_times(self, span: Span) -> Ints:
-        orders = (tantivy.Order.Asc, tantivy.Order.Desc)
-        ends = [self._by_time(self.in_span(span), OUTERMOST, order) for order in orders]
-        return np.sort(self._times(ends[0] + ends[1]))
+        def read() -> Ints:
+            orders = (tantivy.Order.Asc, tantivy.Order.Desc)
+            ends = [self._by_time(self.in_span(span), OUTERMOST, order) for order in orders]
+            return np.sort(self._times(ends[0] + ends[1]))
+
+        return memo_of(self).get(("outermost", span), read)
 
     def count(self, query: Query, span: Span) -> int:
-        return self.count_of(self.selecting(query, [span]))
+        def search() -> int:
+            return self.count_of(self.selecting(query, [span]))
+
+        return memo_of(self).get(("size", span), search) if query.is_everything else search()
 
     def count_undated(self, query: Query) -> int:
         return 0  # The indexer rejects a row with no time.
@@ -93,10 +101,15 @@ class EmbeddedSnapshot(EmbeddedSearcher):
 
     def hits(self, query: Query, span: Span, count: int) -> Hits:
         windows = list(plan_windows(self, query, span, count, self.limits.window_hits))
-        return read_windows(windows, count, lambda window: Hits(*self._window(query, window)[1:]))
+        if windows[1:]:
+            return read_windows(windows, count, lambda window: self._window(query, window).hits)
+        found = self._window(query, span)
+        check_count(count, len(found.times_ms))
+        self.keep(query, AllMatches(span, found))
+        return found.hits
 
     def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
-        return Hits(*self._best(query, spans, limit)[1:])
+        return self._best(query, spans, limit).hits
 
     def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Hit]:
         return best_first(self._read_documents(query, self._best(query, spans, limit)))
@@ -131,13 +144,14 @@ class EmbeddedSnapshot(EmbeddedSearcher):
         ]
 
     def _best(self, query: Query, spans: Sequence[Span], limit: int) -> Matches:
+        if not query.is_everything and (kept := self.kept(query, spans)):
+            return kept.matches.best(np.flatnonzero(kept.within(spans)), limit)
         selection = self.selecting(query, spans)
         if query.is_everything:
             addresses = self._by_time(selection, limit)
-            return addresses, self._times(addresses), np.ones(len(addresses))
+            return Matches(addresses, self._times(addresses), np.ones(len(addresses)))
         # tantivy breaks ties by storage order, so read past the last tie and sort them by time.
-        addresses, times_ms, scores = self.scored(selection, 2 * limit)
-        if len(scores) == 2 * limit and scores[-1] == scores[limit - 1]:
-            addresses, times_ms, scores = self.scored(selection, self.count_of(selection))
-        order = np.lexsort((times_ms, -scores))[:limit]
-        return [addresses[i] for i in order], times_ms[order], scores[order]
+        found = self.scored(selection, 2 * limit)
+        if len(found.scores) == 2 * limit and found.scores[-1] == found.scores[limit - 1]:
+            found = self.scored(selection, self.count_of(selection))
+        return found.best(np.arange(len(found.scores)), limit)
