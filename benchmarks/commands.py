@@ -1,6 +1,7 @@
 """Whole `burstline` commands, run as a user runs them."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -9,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from burstline.app.load import load
 from burstline.backends.cluster import ClusterBackend
@@ -39,3 +42,23 @@ def loaded(url: str | None, corpus: Path) -> Iterator[list[str]]:
                 backend.connection.request(
                     "DELETE", f"/{index}", params={"ignore_unavailable": "true"}
                 )
+
+
+@contextmanager
+def served(arguments: list[str]) -> Iterator[tuple[str, psutil.Process]]:
+    """A `burstline serve` of its own: its address and its process."""
+    program = [sys.executable, "-m", "burstline", "serve", "--port", "0", *arguments]
+    with (
+        tempfile.TemporaryFile("w+") as log,
+        subprocess.Popen(program, stdout=subprocess.PIPE, stderr=log, text=True) as process,
+    ):
+        try:
+            yield (
+                re.findall(r"http://[\d.]+:\d+", process.stdout.readline())[0],
+                psutil.Process(process.pid),
+            )
+        finally:
+            process.terminate()
+            process.wait()
+            log.seek(0)
+            sys.stderr.writelines(it for it in log if not it.startswith(("GET", "POST", "Warmed")))
