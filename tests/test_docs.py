@@ -126,7 +126,7 @@ def follow(burstline_cli, tmp_path, monkeypatch):
 
     def run(line, own):
         program, *words = shlex.split(line.removeprefix("./run "), comments=True)
-        if program == "pytest":
+        if program == "pytest" or words == ["serve"]:  # tests/server starts that.
             return
         if program == "export":
             monkeypatch.setenv(*words[0].split("=", 1))

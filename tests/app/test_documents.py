@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from burstline.app.detect import detect
-from burstline.app.documents import documents
+from burstline.app.documents import documents, telling_words
 from burstline.domain.charting import PageOptions, TimeRange
 from burstline.domain.options import Copies, Fetch, ModelOptions, Relevance, Search
 from burstline_indexer.core.errors import UsageError
@@ -46,6 +46,15 @@ def test_the_pages_hold_each_hit_of_a_burst_once_and_best_first(site, search, ch
 
 def test_with_no_period_every_hit_is_counted(site, search):
     assert documents(site.backend, search, PageOptions()).total == 570
+
+
+def test_a_documents_telling_words_are_rare_new_to_the_query_and_no_secret(site):
+    texts = ["flood levee sandbags town password=swordfish"] * 2 + ["town council meets"] * 40
+    index = load(site, [(n * DAY, f"{text} week {n}") for n, text in enumerate(texts)])
+
+    words = telling_words(site.backend, Search(index=index, query="floods"), "d0")
+
+    assert sorted(words) == ["levee", "password", "sandbags"]
 
 
 def test_a_page_past_the_limit_is_refused():

@@ -12,9 +12,9 @@ from burstline.backends.embedded import EmbeddedBackend
 from burstline.demo.news import generate_rows
 from burstline_indexer.core.cancellation import Cancelled, check_cancelled
 from burstline_indexer.core.progress import progress
-from tests.support.indices import index_rows
+from tests.support.indices import foreign, index_rows
 from tests.support.serving import serving
-from tests.support.streams import DAY, HOUR, at, prose
+from tests.support.streams import DAY, HOUR, at, logged, prose
 
 MARKUP = "<img src=x onerror=alert(1)> </script> <b>bold</b>"
 
@@ -93,6 +93,13 @@ def test_it_opens_on_the_stories_of_the_largest_index_and_follows_one(visit, url
 
     assert shown.address == {"index": [news], "query": [story]}
     assert shown.card.locator(".when").inner_text() == period
+
+
+def test_it_does_not_open_on_an_index_that_has_no_times(visit, elasticsearch):
+    products = foreign(elasticsearch, [{"name": "lamp"}] * 9, {"name": {"type": "text"}})
+    dated = foreign(elasticsearch, logged([0, 60, 120]))
+    with serving(elasticsearch.backend, indices=(products, dated)) as url:
+        assert visit(url).address == {"index": [dated]}
 
 
 def test_an_index_with_no_story_shows_its_documents_over_time(visit, url, logs):

@@ -70,8 +70,8 @@ def documents(
 
 def telling_words(engine: Engine, search: Search, document_id: str) -> list[str]:
     """The few words that best set one document apart, other than those that the query has."""
-    with engine.open(search) as snapshot:
-        asked = Query.of(search).wanted_text
+    with open_stream(engine, search) as stream:
+        snapshot, asked = stream.snapshot, Query.of(search).wanted_text
         example = topic_of_examples(snapshot, [document_id], (), _TELLING + len(asked.split()))
         stems = snapshot.layout.analyzer.stems
         words = [it.word for it in example.keywords if not {*stems(it.word)} & {*stems(asked)}]

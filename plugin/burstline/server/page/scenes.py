@@ -1,6 +1,7 @@
 """What an address shows: the report of the command that it stands for."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -36,6 +37,7 @@ from burstline.server.site import Site
 from burstline_indexer.core.errors import UsageError
 
 _DETECT = (Search, ModelOptions, CurveOptions, ExplainOptions)
+_INDICES_TRIED = 10
 _STORIES = 12  # As many lanes as fit on a screen.
 
 
@@ -56,8 +58,8 @@ class Scene:
 
 def settled(site: Site, address: Address) -> Address:
     """With an index, if there is any, and with an example's words in place of its id."""
-    if not address.value("index") and (indices := site.indices()):
-        address = address.having("index", max(indices, key=lambda it: it.documents).name)
+    if not address.value("index") and (index := _first_index(site)):
+        address = address.having("index", index)
     place, _, document_id = address.value("like").partition(":")
     address = address.without("like")
     if not document_id:
@@ -65,6 +67,15 @@ def settled(site: Site, address: Address) -> Address:
     narrowing = Narrowing.at(address, place)
     (search,) = site.read(topic_of(narrowing).only(*keys_of(Search)).pairs, Search)
     return narrowing.by_words(telling_words(site.backend, search, document_id)) or address
+
+
+def _first_index(site: Site) -> str | None:
+    """The largest that can be searched as it is. One of products or users has no time field."""
+    names = [it.name for it in sorted(site.indices(), key=lambda it: -it.documents)]
+    for name in names[:_INDICES_TRIED]:
+        with suppress(UsageError), site.backend.open(Scope(index=name)):
+            return name
+    return next(iter(names), None)
 
 
 def topic_of(narrowing: Narrowing) -> Address:
