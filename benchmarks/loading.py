@@ -1,6 +1,13 @@
-"""Loading articles from a file, stemming included, beside `helpers.bulk` on their raw text."""
+"""Loading articles from a file, stemming included, beside the plainest way to index their text.
+
+On a server that is `helpers.bulk`, and on the embedded engine a loop over tantivy. That part needs
+no server: python -m benchmarks.loading FILE
+"""
 
 import json
+import os
+import subprocess
+import sys
 import tempfile
 import time
 import uuid
@@ -13,10 +20,13 @@ from statistics import median
 import numpy as np
 from elasticsearch import Elasticsearch, helpers
 
+from benchmarks import plain_tantivy
 from benchmarks.plain_client import ClientForServer8
+from benchmarks.timing import medians
 from burstline_indexer.cluster.access import ClusterAccess, build_client
 from burstline_indexer.connection import Connection
 from burstline_indexer.load import load_files
+from burstline_indexer.storage.embedded_index import open_index
 
 _VOCABULARY = 60_000
 _MEAN_WORDS = 130  # As in a newswire story.
@@ -59,6 +69,44 @@ def run(url: str, articles: int = 200_000) -> dict[str, float]:
         "best_ratio": min(ratios),
         "worst_ratio": max(ratios),
     }
+
+
+def embedded(file: Path, rounds: int = 3) -> dict[str, float]:
+    """Time both as whole programs, on JSON Lines with an id, time, title, body and labels."""
+    our_usage: list[tuple[float, float]] = []
+    plain_usage: list[tuple[float, float]] = []
+    counts = set()
+
+    def ours() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            command = ["-m", "burstline", "index", str(file), "--index", "articles"]
+            _python([*command, "--url", "", "--data-dir", folder], our_usage)
+            counts.add(open_index(Path(folder), "articles")[0].searcher().num_docs)
+
+    def plain() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            counts.add(int(_python([plain_tantivy.__file__, str(file), folder], plain_usage)))
+
+    burstline_s, tantivy_s = medians(ours, plain, rounds=rounds, warm_ups=0)
+    if len(counts) > 1:
+        raise RuntimeError(f"The loads left different numbers of articles: {sorted(counts)}.")
+    figures = {"burstline_s": burstline_s, "tantivy_s": tantivy_s, "ratio": burstline_s / tantivy_s}
+    for name, usage in (("burstline", our_usage), ("tantivy", plain_usage)):
+        cpu_s, peak_mb = zip(*usage, strict=True)
+        figures |= {f"{name}_cpu_s": median(cpu_s), f"{name}_peak_mb": max(peak_mb)}
+    return figures
+
+
+def _python(arguments: list[str], usage: list[tuple[float, float]]) -> bytes:
+    """A program's output. Its seconds of processor time and its peak MB are added to `usage`."""
+    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE) as process:
+        output = process.stdout.read() if process.stdout else b""
+        _, status, used = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), arguments)
+    peak_bytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    usage.append((used.ru_utime + used.ru_stime, peak_bytes / 1e6))
+    return output
 
 
 def _seconds(connection: Connection, load: Callable[[str], None], expected: int) -> float:
@@ -105,3 +153,7 @@ def _articles(count: int) -> Iterator[dict[str, str]]:
             "title": " ".join(text[:8]),
             "body": " ".join(text[8:]),
         }
+
+
+if __name__ == "__main__":
+    print(json.dumps({name: round(it, 2) for name, it in embedded(Path(sys.argv[1])).items()}))
