@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import UTC, datetime
+from functools import lru_cache, partial
 from typing import Any
 
 import msgspec
@@ -13,64 +14,87 @@ from burstline_indexer.columns.roles import ColumnRoles
 from burstline_indexer.columns.text import is_beside
 from burstline_indexer.columns.time import time_value
 from burstline_indexer.core.times import to_ms, utc_text
-from burstline_indexer.dates.values import in_utc, moment_of
+from burstline_indexer.dates.values import DateStyle, in_utc, moment_of
 from burstline_indexer.readers.rows import FlatRow, Rejected, Row, spelling_in, text_of
 from burstline_indexer.storage.schema import BODY, STEMS, TIME, TITLE, Article
 from burstline_indexer.text import column_names
 from burstline_indexer.text.analyzer import Analyzer
 
-_CANONICAL = msgspec.json.Encoder(order="sorted", enc_hook=str)
+_TIMES_REMEMBERED = 4096  # Rows often share a date, or a second of a log.
+_canonical = msgspec.json.Encoder(order="sorted", enc_hook=str).encode
 
 
-def article_of(
-    row: Row | Rejected, roles: ColumnRoles, analyzer: Analyzer, kept: KeptColumns
-) -> Article | Rejected:
-    """The article carries the row's own id, or "" if it has none."""
-    if isinstance(row, Rejected):
-        return row
-    fields = row.fields
-    written = time_value(fields, roles.time)
-    if written is None:
-        return Rejected(row.line, f"it has no time in {roles.time[0]!r}", fields)
-    try:
-        moment = moment_of(written, roles.dates)
-        time = in_utc(moment, roles.dates.zone, roles.dates.days_only)
-    except ValueError as error:
-        return Rejected(row.line, f"the time {str(written)[:80]!r} is unusable: {error}", fields)
+class ArticleMaker:
+    """For the rows of one table. What is the same for all of them is worked out once."""
 
-    source: dict[str, Any] = {TIME: utc_text(time)}
-    title, body, text_columns = _texts(fields, roles)
-    if title:
-        source[TITLE] = title
-    if body:
-        source[BODY] = body
-    source[STEMS] = analyzer.joined_stems(f"{title} {body}" if roles.title_is_searched else body)
-    id_column = roles.id and spelling_in(fields, roles.id)
-    used = (roles.time[0], *text_columns, *(["_id"] if roles.id == "_id" else ()))
-    others = fields.copy()
-    for name in used:
-        others.pop(name, None)
-    kept.add_to(source, with_lists(others, roles.joined))
-    cells = row.written or fields
-    canonical = _CANONICAL.encode(cells)
-    row_hash = numbered_hash = _hash(canonical)
-    if roles.row_numbers:
-        cells = {name: value for name, value in cells.items() if name not in roles.row_numbers}
-        row_hash = _hash(_CANONICAL.encode(cells))
+    def __init__(self, roles: ColumnRoles, analyzer: Analyzer, kept: KeptColumns) -> None:
+        self._roles = roles
+        self._analyzer = analyzer
+        self._kept = kept
+        self._not_kept = (roles.time[0], *(["_id"] if roles.id == "_id" else ()))
+        self._time_of_text = lru_cache(_TIMES_REMEMBERED)(partial(_time_of, roles.dates))
+
+    def article_of(self, row: Row | Rejected) -> Article | Rejected:
+        """The article carries the row's own id, or "" if it has none."""
+        if isinstance(row, Rejected):
+            return row
+        roles, fields = self._roles, row.fields
+        written = time_value(fields, roles.time)
+        if written is None:
+            return Rejected(row.line, f"it has no time in {roles.time[0]!r}", fields)
+        try:
+            stamp, time_ms, written_ms = (
+                self._time_of_text(written)
+                if type(written) is str
+                else _time_of(roles.dates, written)
+            )
+        except ValueError as error:
+            reason = f"the time {str(written)[:80]!r} is unusable: {error}"
+            return Rejected(row.line, reason, fields)
+
+        source: dict[str, Any] = {TIME: stamp}
+        title, body, text_columns = _texts(fields, roles)
+        if title:
+            source[TITLE] = title
+        if body:
+            source[BODY] = body
+        searched = f"{title} {body}" if roles.title_is_searched else body
+        source[STEMS] = self._analyzer.joined_stems(searched)
+        others = fields.copy()
+        for name in (*self._not_kept, *text_columns):
+            others.pop(name, None)
+        self._kept.add_to(source, with_lists(others, roles.joined))
+        cells = row.written or fields
+        canonical = _canonical(cells)
+        row_hash = numbered_hash = _hash(canonical)
+        if roles.row_numbers:
+            row_hash = self._unnumbered_hash(cells)
+        id_column = roles.id and spelling_in(fields, roles.id)
+        own_id = text_of(fields[id_column]) if id_column else ""
+        text_hash = own_id and _hash(_canonical((own_id, title, body)))
+        if row.misread:
+            # A stored row is sought by the first hash if it has an id, and otherwise by both.
+            numbered_hash = self._unnumbered_hash(row.misread)
+            row_hash = numbered_hash if own_id else row_hash
+        # A log record's trace is not among its hashed cells.
+        size = max(len(canonical), len(body))
+        return Article(
+            own_id, time_ms, source, row.line, size, row_hash, numbered_hash, text_hash, written_ms
+        )
+
+    def _unnumbered_hash(self, cells: FlatRow) -> str:
+        numbers = self._roles.row_numbers
+        return _hash(_canonical({name: it for name, it in cells.items() if name not in numbers}))
+
+
+def _time_of(style: DateStyle, written: object) -> tuple[str, int, int]:
+    """The time as it is stored, in milliseconds, and likewise before `timezone` is applied."""
+    moment = moment_of(written, style)
+    time = in_utc(moment, style.zone, style.days_only)
     time_ms = written_ms = to_ms(time)
-    if isinstance(moment, datetime) and moment.tzinfo is None and roles.dates.zone is not UTC:
+    if isinstance(moment, datetime) and moment.tzinfo is None and style.zone is not UTC:
         written_ms = to_ms(moment)
-    own_id = text_of(fields[id_column]) if id_column else ""
-    text_hash = own_id and _hash(_CANONICAL.encode((own_id, title, body)))
-    if row.misread:
-        # A stored row is sought by the first hash if it has an id, and otherwise by both.
-        cells = {name: each for name, each in row.misread.items() if name not in roles.row_numbers}
-        numbered_hash = _hash(_CANONICAL.encode(cells))
-        row_hash = numbered_hash if own_id else row_hash
-    size = max(len(canonical), len(body))  # A log record's trace is not among its hashed cells.
-    return Article(
-        own_id, time_ms, source, row.line, size, row_hash, numbered_hash, text_hash, written_ms
-    )
+    return utc_text(time), time_ms, written_ms
 
 
 def texts_of(fields: FlatRow, roles: ColumnRoles) -> tuple[str, str]:

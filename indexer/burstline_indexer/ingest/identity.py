@@ -7,7 +7,8 @@ number. The last row loaded for an article is the one that is kept.
 
 import hashlib
 from enum import Enum, auto
-from typing import NamedTuple
+
+from msgspec import Struct, structs
 
 from burstline_indexer.columns.full_text import continues, is_cut
 from burstline_indexer.core.json import Json
@@ -25,7 +26,7 @@ class IdSource(Enum):
     ROW = auto()  # The hash of the row.
 
 
-class Identity(NamedTuple):
+class Identity(Struct, frozen=True):
     """How a row is matched with stored articles. `article.id` is the id that it prefers."""
 
     article: Article
@@ -95,9 +96,9 @@ def identity_of(article: Article, id_is_guessed: bool, occurrence: int) -> Ident
     """`occurrence` numbers a table's equal rows that have no id, so that all of them are kept."""
     if not article.id:
         key = f"{article.row_hash}-{occurrence}"
-        return Identity(article._replace(id=key), key, IdSource.ROW)
+        return Identity(structs.replace(article, id=key), key, IdSource.ROW)
     if len(article.id.encode()) > _MAX_ID_BYTES:
-        article = article._replace(id=hashlib.sha256(article.id.encode()).hexdigest())
+        article = structs.replace(article, id=hashlib.sha256(article.id.encode()).hexdigest())
     # These find a row that is read with other options; one whose other cells have changed; and
     # one whose time is written in another zone.
     read = f"{article.text_hash}@{article.time_ms}"

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import starmap
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -17,7 +18,7 @@ _REVISIONS_AT_ONCE = 200
 LoadStatus = Literal["added", "unchanged", "replaced", "rejected"]
 
 
-class Entry(NamedTuple):
+class Entry(msgspec.Struct, frozen=True):
     """The journal's record of one article, from its latest row."""
 
     id: str
@@ -71,16 +72,17 @@ class Journal:
         rows = self._where("SELECT * FROM articles WHERE", "id", ids)
         if self._db.execute("SELECT key FROM articles WHERE is_displaced").fetchone():
             rows += self._where("SELECT * FROM articles WHERE is_displaced AND", "key", keys)
-        return list(map(Entry._make, rows))
+        return list(starmap(Entry, rows))
 
     def entries_of_rows(self, row_hashes: Iterable[str]) -> dict[str, Entry]:
         """Entries by the hash of their latest row. Few loads need this, so it is indexed lazily."""
         self._db.execute("CREATE INDEX IF NOT EXISTS by_row ON articles (row_hash)")
         rows = self._where("SELECT * FROM articles WHERE", "row_hash", row_hashes)
-        return {entry.row_hash: entry for entry in sorted(map(Entry._make, rows), reverse=True)}
+        return {entry.row_hash: entry for entry in starmap(Entry, sorted(rows, reverse=True))}
 
     def record(self, entries: Iterable[Entry]) -> None:
-        self._db.executemany("REPLACE INTO articles VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entries)
+        rows = map(msgspec.structs.astuple, entries)
+        self._db.executemany("REPLACE INTO articles VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def set_status(self, ids: Iterable[str], to: LoadStatus, only_from: LoadStatus | None) -> None:
         self._db.executemany(

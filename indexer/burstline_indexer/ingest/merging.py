@@ -8,6 +8,8 @@ overwritten copy.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec import structs
+
 from burstline_indexer.columns.roles import ColumnRoles
 from burstline_indexer.core.json import Json
 from burstline_indexer.ingest.identity import Identity, IdSource, identity_of
@@ -51,7 +53,7 @@ class Merger:
             article, status = row.article, known.status if known else "added"
             if known:
                 self.duplicates += 1
-                article = article._replace(id=known.id)
+                article = structs.replace(article, id=known.id)
                 if known.row_hash != article.row_hash:
                     self._journal.revise(input_name, article)
             else:
@@ -152,7 +154,7 @@ def _with_final_id(row: Identity, copies: Sequence[str]) -> Article:
     """The article under its named id, else that of its stored copy, else its spare id."""
     if row.id_source is IdSource.NAMED:
         return row.article
-    return row.article._replace(id=copies[0] if copies else row.spare_id)
+    return structs.replace(row.article, id=copies[0] if copies else row.spare_id)
 
 
 def _entry(key: str, article: Article, own_id: str, status: LoadStatus) -> Entry:

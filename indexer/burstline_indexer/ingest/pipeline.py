@@ -12,7 +12,7 @@ from burstline_indexer.columns.kept import KeptColumns
 from burstline_indexer.core.errors import BurstlineError, UsageError
 from burstline_indexer.core.progress import progress
 from burstline_indexer.core.threads import Pool
-from burstline_indexer.ingest.articles import article_of
+from burstline_indexer.ingest.articles import ArticleMaker
 from burstline_indexer.ingest.journal import Journal, open_journal
 from burstline_indexer.ingest.language import language_for, language_kept
 from burstline_indexer.ingest.merging import Merger
@@ -156,9 +156,10 @@ class _Load:
     def _batches(self, part: PlannedTable, advance: Advance) -> Iterator[list[Article]]:
         batch: list[Article] = []
         size = 0
+        maker = ArticleMaker(part.roles, self.analyzer, self.kept)
         with closing(part.table.read(advance)) as rows:
             for row in rows:
-                article = article_of(row, part.roles, self.analyzer, self.kept)
+                article = maker.article_of(row)
                 if isinstance(article, Rejected):
                     self.rejects.add(part.table.name, article)
                     continue

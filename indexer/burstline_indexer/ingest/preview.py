@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from burstline_indexer.columns.kept import KeptColumns
-from burstline_indexer.ingest.articles import article_of
+from burstline_indexer.ingest.articles import ArticleMaker
 from burstline_indexer.ingest.language import language_for
 from burstline_indexer.ingest.plan import Plan, plan_files
 from burstline_indexer.readers.options import LoadOptions
@@ -29,10 +29,8 @@ class Preview:
 def preview_files(files: Sequence[str | os.PathLike[str]], options: LoadOptions) -> Preview:
     with plan_files(files, options) as plan:
         language = language_for(plan, options.language)
-        analyzer, kept = Analyzer(language.name), KeptColumns()
         first = plan.parts[0]
+        maker = ArticleMaker(first.roles, Analyzer(language.name), KeptColumns())
         with closing(first.table.read(ignore_progress)) as rows:
-            shown = [
-                article_of(row, first.roles, analyzer, kept) for row in islice(rows, _ROWS_SHOWN)
-            ]
+            shown = list(map(maker.article_of, islice(rows, _ROWS_SHOWN)))
     return Preview(plan, language, shown)

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.values import plain_value
 from burstline_indexer.readers.compression import first_bytes
@@ -52,7 +54,7 @@ def _with_misread(table: InputTable, wrong: InputTable, advance: Advance) -> Row
         for row in rows:
             other = next(others, None)
             if isinstance(row, Row) and isinstance(other, Row) and other.line == row.line:
-                row = row._replace(misread=other.written or other.fields)
+                row = structs.replace(row, misread=other.written or other.fields)
             yield row
 
 

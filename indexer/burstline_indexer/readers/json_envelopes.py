@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec import structs
+
 from burstline_indexer.readers import json_values
 from burstline_indexer.readers.json_layout import RecordLayout
 from burstline_indexer.readers.json_outline import ANY_KEY, Branch
@@ -126,4 +128,4 @@ def _without(row: Row, name: str) -> Row:
     fields = {
         column: each for column, each in row.fields.items() if not column.startswith(f"{name}.")
     }
-    return row._replace(fields=fields, written=row.written or row.fields)
+    return structs.replace(row, fields=fields, written=row.written or row.fields)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date, time
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from burstline_indexer.core.values import whole_if_integral
 from burstline_indexer.readers import journald, json_values, mojibake
 from burstline_indexer.readers.limits import MAX_NESTING, TOO_DEEP
@@ -13,7 +15,7 @@ FlatRow = dict[str, Any]  # Dotted names to scalars or flat lists. An empty valu
 _Encoded = dict[str, Any]
 
 
-class Row(NamedTuple):
+class Row(Struct, frozen=True):  # Several times as quick to make as a named tuple.
     line: int
     fields: FlatRow
     # The cells as the file has them, if `fields` differs. Ids are made from these, so that they
@@ -167,6 +169,8 @@ def spelling_in(fields: FlatRow, column: str) -> str | None:
 
 
 def text_of(value: object) -> str:
+    if type(value) is str:
+        return value
     if isinstance(value, list):
         return "\n".join(map(str, value))
     return "" if value is None else str(value)

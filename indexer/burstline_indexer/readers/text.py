@@ -41,10 +41,12 @@ class TextFile:
             except UnicodeError as error:
                 raise self.unreadable(self.bad_bytes()) from error
 
-    def bad_bytes(self, most_bytes: int = sys.maxsize) -> BadBytes:
+    def bad_bytes(self, head: bytes | None = None) -> BadBytes:
+        """Those of the whole file, or only of its `head`."""
+
         def blocks() -> Iterator[bytes]:
-            with open_bytes(self.file) as stream:
-                for _ in range(0, most_bytes, BLOCK_BYTES):
+            with open_bytes(self.file) if head is None else io.BytesIO(head) as stream:
+                for _ in range(0, sys.maxsize if head is None else HEAD_BYTES, BLOCK_BYTES):
                     yield (block := stream.read(BLOCK_BYTES))
                     if not block:
                         return
@@ -95,9 +97,9 @@ class TextFile:
 
 def text_file(file: InputFile, given: str | None) -> TextFile:
     """The file in its encoding, which may leave a few bytes unread."""
-    text = _strict_text_file(file, given)
+    text, head = _strict_text_file(file, given)
     # A clean head is taken on trust, which saves a pass over a large file.
-    if not given and not text.bad_bytes(HEAD_BYTES).count:
+    if not given and not text.bad_bytes(head).count:
         return text
     bad = text.bad_bytes()
     if not bad.are_few(text.encoding):
@@ -105,21 +107,23 @@ def text_file(file: InputFile, given: str | None) -> TextFile:
     return replace(text, replaced=bad.describe()) if bad.count else text
 
 
-def _strict_text_file(file: InputFile, given: str | None) -> TextFile:
+def _strict_text_file(file: InputFile, given: str | None) -> tuple[TextFile, bytes]:
+    """With the bytes that its encoding was guessed from."""
     if given:
         check_encoding(given)
-    encoding, overruled = (given, None) if given else guess_encoding(first_bytes(file, HEAD_BYTES))
+    head = b"" if given else first_bytes(file, HEAD_BYTES)
+    encoding, overruled = (given, None) if given else guess_encoding(head)
     if encoding is None:
         raise UsageError(
             f"{file.name} is neither text nor Parquet nor an xlsx workbook.",
             hint="Save it as CSV, JSON, Parquet or xlsx. If it is text, give `encoding`.",
         )
-    return TextFile(file, encoding, is_encoding_given=bool(given), overruled=overruled)
+    return TextFile(file, encoding, is_encoding_given=bool(given), overruled=overruled), head
 
 
 def read_text(file: InputFile, most_chars: int, encoding: str | None = None) -> str:
     """The whole of a small file, in whatever encoding it was saved."""
-    with _strict_text_file(file, encoding).open() as stream:
+    with _strict_text_file(file, encoding)[0].open() as stream:
         text = stream.read(most_chars + 1)
     if len(text) > most_chars:
         raise UsageError(

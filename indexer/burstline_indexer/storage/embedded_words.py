@@ -17,8 +17,9 @@ _LETTER, _DIGIT, _JOINER = _any("ALetter", "Hebrew_Letter"), _any("Numeric"), _a
 _LETTERS = f"{_LETTER}(?:{_any('MidLetter', 'MidNumLet', 'Single_Quote')}{_LETTER})*"
 _DIGITS = f"{_DIGIT}(?:{_any('MidNum', 'MidNumLet', 'Single_Quote')}{_DIGIT})*"
 _CORE = f"(?:(?:{_LETTERS}|{_DIGITS})+|{_any('Katakana')}+)"
+# tantivy follows every branch at every character, so this is half the work of its writer.
 _WORD = (
-    f"{_JOINER}*{_CORE}(?:{_JOINER}+{_CORE})*{_JOINER}*"
+    f"{_JOINER}*{_CORE}(?:{_JOINER}+{_CORE}?)*"
     rf"|[\p{{Han}}\p{{Hiragana}}\p{{Extended_Pictographic}}]{_MARKS}"
     r"|[\p{Thai}\p{Lao}\p{Myanmar}\p{Khmer}&&[\p{L}\p{M}]]+"
 )

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from burstline_indexer.core.errors import BurstlineError, UsageError
 from burstline_indexer.core.json import Json
@@ -26,7 +27,7 @@ FORMAT_KEY = "burstline_format"
 _INDEX_NAME = re.compile(r'[^-_+.\\/*?"<>|,#:\s][^\\/*?"<>|,#:\s]*')
 
 
-class Article(NamedTuple):
+class Article(Struct, frozen=True):
     id: str
     time_ms: int
     source: Json  # The stored document.

@@ -2,12 +2,11 @@
 
 import functools
 import html
-import operator
 import re
 import threading
 import unicodedata
 from collections.abc import Callable
-from itertools import chain
+from itertools import chain, starmap
 from typing import TypeVar
 
 import Stemmer
@@ -68,6 +67,9 @@ class _Memo(dict[str, _T]):
         return value
 
 
+_THRICE = _Memo(lambda character: f"{character} {character} {character}")
+
+
 class Analyzer:
     """Stems one language. Scripts without spaces are searchable whatever the language.
 
@@ -84,6 +86,7 @@ class Analyzer:
         self._snowball_lock = threading.Lock()
         self._token = re.compile(TOKEN)
         self._affix = re.compile(_AFFIXES.get(algorithm, "'s$"))
+        self._stem_of = _Memo(self._stem)
         self._stems_of = _Memo(self._chunk_stems)
         self._words_of = _Memo(self._chunk_words)
         self._tokens_of = _Memo(self._chunk_tokens)
@@ -105,7 +108,7 @@ class Analyzer:
             if end is None or folded[end : token.start()] not in _JOINERS:
                 phrases.append([])
             end = token.end()
-            phrases[-1] += self._token_stems(*token.groups())
+            phrases[-1] += self._token_stems(*token.groups()).split()
         return [_without_implied_ends(phrase) for phrase in phrases if phrase]
 
     def words(self, text: str) -> list[tuple[str, str]]:
@@ -118,9 +121,9 @@ class Analyzer:
 
     def _chunk_stems(self, chunk: str) -> str:
         if word := self._plain_word(chunk):
-            return self._stem(word) if word == chunk else self._stems_of[word]
+            return self._stem_of[word]
         tokens = self._token.findall(self._fold(chunk))
-        return " ".join([stem for run, word in tokens for stem in self._token_stems(run, word)])
+        return " ".join(filter(None, starmap(self._token_stems, tokens)))
 
     def _plain_word(self, chunk: str) -> str:
         """Most chunks are one word that needs no folding but of its case. Else this is empty."""
@@ -156,12 +159,11 @@ class Analyzer:
             end = found.end()
         return tuple(tokens) if end == len(folded) else (*tokens, BREAK)
 
-    def _token_stems(self, run: str | None, word: str) -> list[str]:
+    def _token_stems(self, run: str | None, word: str) -> str:
         if not run:
-            return [stem] if (stem := self._stem(word)) else []
-        stems = [""] * (2 * len(run) - 1)
-        stems[::2], stems[1::2] = run, _pairs(run)
-        return stems
+            return self._stem_of[word]
+        # "東 東 東" and "京 京 京" meet in a pair. Less its ends, that gives "東 東京 京".
+        return "".join(map(_THRICE.__getitem__, run))[2:-2]
 
     def _fold(self, text: str) -> str:
         if "&" in text:
@@ -198,10 +200,6 @@ def _chunks(text: str) -> list[str]:
 def shared_analyzer(language: str = "english") -> Analyzer:
     """One per language, so that a service's runs share its cache of stems."""
     return Analyzer(language)
-
-
-def _pairs(run: str) -> list[str]:
-    return list(map(operator.add, run, run[1:]))
 
 
 def _without_accents(word: str) -> str:

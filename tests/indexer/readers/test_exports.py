@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from burstline_indexer.columns.kept import KeptColumns
-from burstline_indexer.ingest.articles import article_of
+from burstline_indexer.ingest.articles import ArticleMaker
 from burstline_indexer.ingest.plan import plan_files
 from burstline_indexer.readers import json_stream
 from burstline_indexer.readers.options import LoadOptions
@@ -27,7 +27,7 @@ def documents_of(path, **options):
     with plan_files([path], LoadOptions(**options)) as plan:
         analyzer, kept = Analyzer(), KeptColumns()
         documents = [
-            article_of(row, part.roles, analyzer, kept).source
+            ArticleMaker(part.roles, analyzer, kept).article_of(row).source
             for part in plan.parts
             for row in part.table.read(ignore_progress)
         ]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from burstline_indexer.columns.kept import KeptColumns
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.ingest.articles import article_of
+from burstline_indexer.ingest.articles import ArticleMaker
 from burstline_indexer.ingest.plan import plan_files
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import ignore_progress
@@ -55,7 +55,7 @@ def read(path):
     with plan_files([path], LoadOptions(encoding="utf-8")) as plan:
         [part] = plan.parts
         rows = part.table.read(ignore_progress)
-        return [article_of(row, part.roles, analyzer, kept) for row in rows]
+        return list(map(ArticleMaker(part.roles, analyzer, kept).article_of, rows))
 
 
 @pytest.mark.parametrize("kind", WHOLE)

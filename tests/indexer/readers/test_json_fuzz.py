@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from burstline_indexer.columns.kept import KeptColumns
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.ingest.articles import article_of
+from burstline_indexer.ingest.articles import ArticleMaker
 from burstline_indexer.ingest.plan import plan_files
 from burstline_indexer.readers import json_stream
 from burstline_indexer.readers.options import LoadOptions
@@ -54,9 +54,9 @@ def read(file, content, block_chars):
     ):
         [part] = plan.parts
         rows = list(part.table.read(ignore_progress))
-    kept = KeptColumns()
+    maker = ArticleMaker(part.roles, ANALYZER, KeptColumns())
     for row in rows:
-        article_of(row, part.roles, ANALYZER, kept)
+        maker.article_of(row)
     return rows
 
 
