@@ -199,11 +199,12 @@ def test_stories_are_found_once_in_labelled_steps(backend):
     with reporting_to(steps.append):
         first = stories(backend)
         assert stories(backend, now=at(500 * DAY)) is first
-    assert [step.label for step in steps if step.is_finished] == [
+    assert list(dict.fromkeys(step.label for step in steps)) == [
         "Sampling documents",
         "Counting terms",
         "Screening terms",
         "Testing stories",
+        "Reading hits",
         "Finding causes",
     ]
     assert kept_discovery(backend, Scope(index="news"), DiscoverOptions(alpha=0.01)).alpha == 0.01

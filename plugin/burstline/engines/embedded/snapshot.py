@@ -7,7 +7,7 @@ import numpy as np
 import tantivy
 
 from burstline.domain.spans import Span
-from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare, best_first, check_count
+from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare, best_first
 from burstline.engines.embedded.groups import EmbeddedGroups
 from burstline.engines.embedded.labels import EmbeddedLabels
 from burstline.engines.embedded.lines import EmbeddedLines
@@ -101,12 +101,14 @@ class EmbeddedSnapshot(EmbeddedSearcher):
 
     def hits(self, query: Query, span: Span, count: int) -> Hits:
         windows = list(plan_windows(self, query, span, count, self.limits.window_hits))
-        if windows[1:]:
-            return read_windows(windows, count, lambda window: self._window(query, window).hits)
-        found = self._window(query, span)
-        check_count(count, len(found.times_ms))
-        self.keep(query, AllMatches(span, found))
-        return found.hits
+
+        def read(window: Span) -> Hits:
+            found = self._window(query, window)
+            if len(windows) == 1:
+                self.keep(query, AllMatches(span, found))
+            return found.hits
+
+        return read_windows(windows, count, read)
 
     def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
         return self._best(query, spans, limit).hits
