@@ -52,6 +52,7 @@ class Simulated:
     documents_ms: Ints
     matches: Hits
     layout: IndexLayout = _LAYOUT
+    field_names = ()
 
     def open(self, scope: Scope, within: Span) -> AbstractContextManager[Any]:
         return nullcontext(self)
