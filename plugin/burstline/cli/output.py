@@ -13,9 +13,9 @@ import typer
 
 from burstline.cli.console import warn
 from burstline.domain.charting import USUAL_FIGURE, FigureOptions
-from burstline.report.document import SERIES_FIELDS, Report
+from burstline.report.document import Report
 from burstline.report.formats import Format, rendered
-from burstline.report.formats.csv import csv_text
+from burstline.report.formats.csv import series_file
 from burstline_indexer.core.addresses import expanded
 from burstline_indexer.core.errors import Exit, UsageError
 from burstline_indexer.core.json import Json, to_json
@@ -85,7 +85,7 @@ def write_file(report: Report, path: Path | None, figure: FigureOptions = USUAL_
     from burstline.report.drawing.files import file_bytes
 
     if (ending := path.suffix.lower()) == ".csv":
-        path.write_bytes(f"{csv_text(SERIES_FIELDS, report.series())}\n".encode())
+        path.write_bytes(series_file(report))
     else:
         path.write_bytes(file_bytes(report, ending, figure))
     warn(f"Wrote {path}")

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
 
-from burstline.report.document import Report
+from burstline.report.document import SERIES_FIELDS, Report
 from burstline_indexer.core.text import printable
 
 _FORMULA_OPENERS = tuple("=+-@＝＋－＠")
@@ -12,6 +12,11 @@ _FORMULA_OPENERS = tuple("=+-@＝＋－＠")
 
 def render(report: Report) -> str:
     return csv_text(report.fields, report.records())
+
+
+def series_file(report: Report) -> bytes:
+    """Each bucket's figures."""
+    return f"{csv_text(SERIES_FIELDS, report.series())}\n".encode()
 
 
 def csv_text(fields: Sequence[str], records: Iterable[Mapping[str, object]]) -> str:

@@ -23,7 +23,9 @@ def keys_of(*records: type) -> list[str]:
     return [each.key for record in records for each in declared(record)]
 
 
-_KNOWN = {*_OWN, *keys_of(Search, ModelOptions, ExplainOptions, CurveOptions, CompareOptions)}
+_RECORDS = (Search, ModelOptions, ExplainOptions, CurveOptions, CompareOptions)
+OPTIONS = {each.key: each for record in _RECORDS for each in declared(record)}
+_KNOWN = {*_OWN, *OPTIONS}
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,11 @@
 import re
 import shlex
 
-from burstline.domain.charting import CompareOptions, CurveOptions
-from burstline.domain.options import ExplainOptions, ModelOptions, Search
-from burstline.server.page.address import Address
+from burstline.server.page.address import OPTIONS, Address
 from burstline.watch.keys import TOPIC_KEYS, quoted
 from burstline_indexer.core.json import json_text
-from burstline_indexer.core.options import Option, converted, declared
+from burstline_indexer.core.options import Option, converted
 
-_RECORDS = (Search, ModelOptions, ExplainOptions, CurveOptions, CompareOptions)
-_OPTIONS = {each.key: each for record in _RECORDS for each in declared(record)}
 _WINDOW = re.compile(r"now-(\d+[smhdw])")
 _SINCE = re.compile(r"now-(\d+)([My])")
 _DAYS = {"M": 30, "y": 365}
@@ -21,7 +17,7 @@ def command_line(command: str, asked: Address) -> str:
     """It names no cluster and no folder, since a browser is not told where the data is."""
     queries, flags = asked.values("query"), []
     for name, value in asked.without("query").pairs:
-        if name in _OPTIONS and _OPTIONS[name].kind is bool:
+        if name in OPTIONS and OPTIONS[name].kind is bool:
             flags += [f"--{name}"] * converted(value, bool)
         else:
             flags += [f"--{name}", value]

@@ -2,10 +2,9 @@
 
 import re
 
-from burstline.report.document import SERIES_FIELDS
 from burstline.report.drawing.files import file_bytes
 from burstline.report.formats import rendered
-from burstline.report.formats.csv import csv_text
+from burstline.report.formats.csv import series_file
 from burstline.server.page.address import Address
 from burstline.server.page.scenes import scene_of, settled
 from burstline.server.site import Site
@@ -26,5 +25,5 @@ def exported(site: Site, address: Address) -> tuple[str, bytes]:
     if ending in _DRAWN:
         return f"{name}.{ending}", file_bytes(scene.report, f".{ending}")
     if ending == _SERIES:
-        return f"{name}-{_SERIES}", f"{csv_text(SERIES_FIELDS, scene.report.series())}\n".encode()
+        return f"{name}-{_SERIES}", series_file(scene.report)
     return f"{name}.{ending}", f"{rendered(scene.report, _PRINTED[ending])}\n".encode()

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from burstline.app.documents import documents
-from burstline.domain.charting import MOST_TOPICS, CompareOptions, CurveOptions, PageOptions
+from burstline.domain.charting import MOST_TOPICS, CurveOptions, PageOptions
 from burstline.domain.options import ModelOptions, Search, Syntax
 from burstline.domain.results import Document
 from burstline.domain.spans import ALL_TIME, Span
@@ -16,14 +16,13 @@ from burstline.report.drawing.html import chart_html
 from burstline.report.drawing.templating import environment
 from burstline.report.views.evidence import citation, examples
 from burstline.report.wording import TimeFormat
-from burstline.server.page.address import EVERYTHING, SELECTION, Address, keys_of
+from burstline.server.page.address import EVERYTHING, OPTIONS, SELECTION, Address, keys_of
 from burstline.server.page.equivalents import command_line, watch_entries
 from burstline.server.page.narrowing import Narrowing
 from burstline.server.page.scenes import Evidence, Scene, scene_of, settled, topic_of
 from burstline.server.page.topic_rows import topic_rows
 from burstline.server.site import Site
 from burstline_indexer.core.json import Json
-from burstline_indexer.core.options import declared
 from burstline_indexer.core.times import SECOND_MS, from_ms, iso_text
 
 LISTING_KEYS = ("during", "min-relevance", "place", "lines", "counted")
@@ -43,10 +42,8 @@ class CardLinks(NamedTuple):
 
 
 def frame(site: Site) -> str:
-    records = Search, ModelOptions, CurveOptions, CompareOptions
-    options = {each.key: each for record in records for each in declared(record)}
     refused = () if site.options.allow_dsl else (Syntax.DSL,)
-    return filled("frame.html.j2", options=options, most_topics=MOST_TOPICS, refused=refused)
+    return filled("frame.html.j2", options=OPTIONS, most_topics=MOST_TOPICS, refused=refused)
 
 
 def view(site: Site, given: Address) -> Json:
@@ -86,10 +83,8 @@ def listing(site: Site, address: Address) -> Json:
         topic.pairs + paging.pairs, Search, ModelOptions, PageOptions
     )
     found = documents(site.backend, search, options, model)
-    times, is_log = (
-        TimeFormat(ZoneInfo(found.timezone), found.resolution),
-        bool(address.value("lines")),
-    )
+    times = TimeFormat(ZoneInfo(found.timezone), found.resolution)
+    is_log = bool(address.value("lines"))
     html = filled(
         "listing.html.j2",
         found=found,

@@ -70,7 +70,7 @@ def settled(site: Site, address: Address) -> Address:
 
 
 def _first_index(site: Site) -> str | None:
-    """The largest that can be searched as it is. One of products or users has no time field."""
+    """The largest that needs no options. One with several date or text fields may need them."""
     names = [it.name for it in sorted(site.indices(), key=lambda it: -it.documents)]
     for name in names[:_INDICES_TRIED]:
         with suppress(UsageError), site.backend.open(Scope(index=name)):

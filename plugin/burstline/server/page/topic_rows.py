@@ -1,5 +1,6 @@
 """The saved topics as the rows of a list."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from burstline.app.saved import Overview, TopicHealth
@@ -26,10 +27,13 @@ class TopicRow(NamedTuple):
 
 def topic_rows(overview: Overview, address: Address) -> list[TopicRow]:
     """Those that call for a look come first."""
-    rows = []
+    rows, stories = [], defaultdict(list)
+    for burst in overview.bursts:
+        if burst.parent is None:
+            stories[burst.topic].append(burst)
     for topic in overview.topics:
         run, result = topic.run, topic.run.result
-        own = [it for it in overview.bursts if it.topic == run.topic and it.parent is None]
+        own = stories[run.topic]
         going = {it.kind for it in own if it.status is Status.ONGOING}
         if topic.health is not TopicHealth.OK:
             state, tone = topic.health.capitalize(), "troubled"
