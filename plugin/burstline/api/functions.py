@@ -60,7 +60,8 @@ def detect(
 
     `client` is a pandas or Polars frame, which takes no `index`; an `elasticsearch.Elasticsearch`,
     which may point at OpenSearch; or the embedded engine's data folder. `progress` is called as
-    long work goes on. `filters` maps a field to a value or to a list of alternatives.
+    long work goes on, with a record of `label`, `done`, `total` and `is_finished`. `filters` is a
+    list of texts such as "desk=south", or maps a field to a value or to a list of alternatives.
     """
     with _searching("detect", client, arguments, options, progress, "query") as source:
         values = source.values

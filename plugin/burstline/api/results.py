@@ -49,11 +49,11 @@ class _Rich:
         return rich
 
     def to_dataframe(self, table: str = "bursts") -> "pandas.DataFrame":
-        """One of the tables that the class describes, with times in `timezone`. Needs pandas."""
+        """One of the result's tables as a pandas frame, with times in `timezone`."""
         return pandas_frame(self._table(table), self._zone())
 
     def to_polars(self, table: str = "bursts") -> "polars.DataFrame":
-        """As `to_dataframe`, for Polars."""
+        """One of the result's tables as a Polars frame, with times in `timezone`."""
         return polars_frame(self._table(table), self._zone())
 
     @showing_hints()
@@ -128,7 +128,7 @@ class RichResult(_Rich, Result, frozen=True, kw_only=True, dict=True):
 
 
 class RichComparison(_Rich, Comparison, frozen=True, kw_only=True, dict=True):
-    """Several topics. Its tables are those of one, by topic, and leads."""
+    """Several topics. Its tables are leads and, with a column topic, those of one topic."""
 
     def _report(self) -> Report:
         return compare_report(self)

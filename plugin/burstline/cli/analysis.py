@@ -34,7 +34,7 @@ def discover(
     saving: Saving,
     location: Location,
 ) -> None:
-    """Find what burst here, with no query."""
+    """List the stories that burst in an index, with no query."""
     from burstline.app import discover as app
     from burstline.report.views.discover import discover_report
 
@@ -56,7 +56,10 @@ def terms(scope: Scope, options: TermOptions, output: Output, location: Location
 
 
 def keywords(scope: Scope, options: KeywordOptions, output: Printing, location: Location) -> None:
-    """Build a topic's query from labelled or example documents."""
+    """Build a topic's query from labelled or example documents.
+
+    With no --id or --file, each label gets a query. A field may have up to 10,000 labels.
+    """
     from burstline.app import keywords as app
     from burstline.report.views.keywords import keywords_report
 
@@ -72,7 +75,7 @@ def evaluate(
     model: Annotated[Json, Subset(picked(ModelOptions, "alpha", "fetch"), "Model, for the events")],
     output: Output,
     location: Location,
-    parameters_plot: Path | None = plot_option("Also write the chart of parameters"),
+    parameters_plot: Path | None = plot_option("Also draw the curve under other parameters"),
 ) -> None:
     """Measure the methods against labelled documents, dated events, or both.
 

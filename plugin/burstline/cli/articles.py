@@ -20,14 +20,15 @@ def index(
     location: Location,
     inputs: tuple[str, ...] = option(
         REQUIRED,
-        "CSV, JSON, xlsx, Parquet, logs, RIS or BibTeX, packed or not; a folder; - for stdin.",
+        "Files of CSV, JSON, xlsx, Parquet, logs, RIS or BibTeX, packed or not. Folders work "
+        "too, and - is standard input.",
         positional=True,
     ),
     index: str | None = option(None, "The index to make or add to.", "NAME"),
     dry_run: bool = option(False, "Show how the first rows would be read, and stop."),
     format: SummaryFormat = option(SummaryFormat.TABLE, "How to print the summary."),
 ) -> None:
-    """Load and stem articles. Loading a file again adds nothing."""
+    """Load articles or logs into an index. Loading a file again adds nothing."""
     from burstline.app.load import load
     from burstline.report.views.load import load_report, preview_report
     from burstline_indexer.ingest.preview import preview_files

@@ -18,11 +18,14 @@ def demo(
     location: Location,
     logs: bool = logs_option(False),
     index: str | None = option(
-        None, "Where the documents go. Default: burstline-demo, or burstline-demo-logs.", "NAME"
+        None, "The index to load. Default: burstline-demo, or burstline-demo-logs.", "NAME"
     ),
     html: Path = file_option(Path("burstline-demo.html"), "The page to write.", ".html", ".htm"),
 ) -> None:
-    """Generate news or logs with planted events, and find them. Needs no server."""
+    """Generate news or logs with planted events, and find them. Needs no server.
+
+    It refuses an index that holds other documents. With --logs, it also writes a watch file.
+    """
     from burstline.demo.loading import demo_index
 
     index = demo_index(logs) if index is None else index

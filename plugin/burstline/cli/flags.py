@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple, get_args, get_origin
 import typer
 
 from burstline.backends.location import Location
+from burstline.domain.options import full_help
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.core.options import (
     REQUIRED,
@@ -112,7 +113,7 @@ def _parameter(each: Option, panel: str | None) -> Parameter:
         variable = f"BURSTLINE_{each.field.upper()}" if each.from_env else None
         marker = typer.Option(
             f"--{each.key}",
-            help=each.help,
+            help=full_help(each),
             metavar=each.metavar,
             envvar=variable,
             rich_help_panel=panel,

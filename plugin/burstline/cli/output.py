@@ -44,7 +44,7 @@ def file_option(default: Path | None, help_text: str, *endings: str) -> Any:
 
 @dataclass(frozen=True)
 class Printing:
-    format: Format = option(Format("table"), "What to print.")
+    format: Format = option(Format("table"), "How to print the result.")
 
 
 def plot_option(help_text: str) -> Any:
@@ -53,13 +53,17 @@ def plot_option(help_text: str) -> Any:
 
 @dataclass(frozen=True)
 class Output(FigureOptions, Printing):
-    html: Path | None = file_option(None, "Also write a page to mail.", ".html", ".htm")
+    html: Path | None = file_option(
+        None, "Also write the result as one HTML page.", ".html", ".htm"
+    )
     plot: Path | None = plot_option("Also write the chart")
 
 
 @dataclass(frozen=True)
 class CurveOutput(Output):
-    series: Path | None = file_option(None, "Also write each bucket's figures, as .csv.", ".csv")
+    series: Path | None = file_option(
+        None, "Also write the chart's numbers as .csv, a row for each bucket.", ".csv"
+    )
 
 
 def emit(report: Report, output: Printing) -> None:

@@ -20,9 +20,16 @@ def report(
     options: ReportOptions,
     output: Output,
     location: Location,
-    fail_on_burst: bool = option(False, "Exit with 4 if any burst is listed."),
+    fail_on_burst: bool = option(
+        False,
+        "Exit with 4 if a burst is listed, or else with 3 if a topic is stale, incomplete or "
+        "failed.",
+    ),
 ) -> None:
-    """Report on saved results: what is bursting, what changed, and which topics need attention."""
+    """Report on saved results: what is bursting, what changed, and which topics need attention.
+
+    The table, Markdown and the page list up to 100 bursts. CSV and JSON hold all.
+    """
     from burstline.app import saved
     from burstline.report.views.saved import saved_report
 
@@ -37,10 +44,13 @@ def report(
 def delete(
     location: Location,
     topic: str = option(REQUIRED, "The topic's exact name."),
-    dry_run: bool = option(False, "Only say what would go."),
+    dry_run: bool = option(False, "Only say what would be deleted."),
     prefix: str = prefix_option(DEFAULT_PREFIX),
 ) -> None:
-    """Delete a topic's saved results. Articles are never touched."""
+    """Delete a topic's saved results. Articles are never touched.
+
+    Take the topic out of any watch file first, or the next run brings it back.
+    """
     from burstline.app import saved
 
     with location.open() as backend:
@@ -57,7 +67,9 @@ def delete(
 def export(
     options: DashboardOptions,
     location: Location,
-    output: Path | None = file_option(None, "Ends in .ndjson. Default: stdout.", ".ndjson"),
+    output: Path | None = file_option(
+        None, "The .ndjson file to write. Default: standard output.", ".ndjson"
+    ),
 ) -> None:
     """Write the dashboard as a file for Kibana's Saved Objects import."""
     from burstline.app.kibana import plan_dashboard
@@ -76,7 +88,7 @@ def install(
     options: DashboardOptions,
     location: Location,
     kibana_url: str | None = kibana_url_option(None),
-    space: str | None = option(None, "The id of a space.", "ID"),
+    space: str | None = option(None, "Install into this Kibana space.", "ID"),
 ) -> None:
     """Import the dashboard into Kibana, or bring it up to date, and print its address."""
     from burstline.app.kibana import install_dashboard

@@ -90,7 +90,8 @@ def sweep(
 ) -> None:
     """Compare methods and parameter values side by side, from one read of the hits.
 
-    Every combination of the values runs. If no option has several, one changes at a time.
+    Every combination of the values runs, up to 60. If no option has several values, the usual
+    setting runs first, and then the method, beta, gamma and delta change one at a time.
     """
     from burstline.app import detect as app
     from burstline.report.views.sweep import sweep_report

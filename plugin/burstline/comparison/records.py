@@ -20,14 +20,15 @@ class Lead(msgspec.Struct, frozen=True, kw_only=True):
     """Two topics' bursts that overlap or adjoin. Only the verdict says whether the first led."""
 
     first: str  # The label of the topic whose burst starts no later than the other's.
-    second: str
-    first_burst: str  # Its id.
-    second_burst: str
-    first_start: datetime
-    second_start: datetime
-    lead_s: float
-    checked_hits: int  # The second topic's, during its burst.
+    second: str  # The label of the other topic.
+    first_burst: str  # The id of the first topic's burst.
+    second_burst: str  # The id of the second topic's burst.
+    first_start: datetime  # The start of the first burst.
+    second_start: datetime  # The start of the second burst.
+    lead_s: float  # The seconds between the two starts.
+    checked_hits: int  # The second topic's hits during its burst.
     shared_hits: int  # Those of them that match the first query too.
+    # Tables show `together` as "too close to call", and `unlinked` as "no link shown".
     verdict: LeadVerdict
 
 

@@ -42,13 +42,17 @@ class CurveOptions:
 
     interval: int | None = option(  # In milliseconds, as `parse_interval` gives it.
         None,
-        "The buckets shown, such as 1h, day, week or month. Default: up to 400 in the span.",
+        "The width of the chart's buckets, such as 15m, 1h, 2w, 3M, day, week, month, quarter "
+        "or year. Default: up to 400 buckets.",
         "WIDTH",
         parse=parse_interval,
     )
     share: bool = option(False, "Show hits as a share of all documents.")
     zoom: TimeRange | None = option(
-        None, "Draw only this part of the span, in finer buckets.", "FROM..TO", parse=parse_range
+        None,
+        "Draw only this part of the span, in up to 200 finer buckets. One end may be left out.",
+        "FROM..TO",
+        parse=parse_range,
     )
 
 
@@ -61,12 +65,15 @@ class PageOptions:
     )
     min_relevance: float = option(
         0.0,
-        "A burst's, to list only the hits that it counts.",
+        "Give a burst's min_relevance to list only the hits that it counts.",
         allows=(lambda least: 0 <= least <= 1, "from 0 to 1"),
     )
-    page: int = option(1, "Counted from 1.", "N", allows=(lambda page: page >= 1, "from 1 up"))
+    page: int = option(1, "Which page to list.", "N", allows=(lambda page: page >= 1, "from 1 up"))
     per_page: int = option(
-        20, "Documents on a page.", "N", allows=(lambda size: 1 <= size <= 200, "from 1 to 200")
+        20,
+        "How many documents a page has.",
+        "N",
+        allows=(lambda size: 1 <= size <= 200, "from 1 to 200"),
     )
 
     def __post_init__(self) -> None:
@@ -147,11 +154,13 @@ def parse_size(given: object) -> Size:
 
 @dataclass(frozen=True, kw_only=True)
 class FigureOptions:
-    title: str | None = option(None, "Of the figure or page. Default: the answer.", "TEXT")
+    title: str | None = option(
+        None, "The heading of the figure or page. Default: the answer.", "TEXT"
+    )
     source: str | None = option(None, "A line under the figure that credits the data.", "TEXT")
     size: Size | None = option(
         None,
-        "Of the figure: 1200x700, 180x110mm, or a width such as 3.5in.",
+        "The figure's size: 1200x700, 180x110mm, 7x4in, or only a width such as 8.5cm.",
         "SIZE",
         parse=parse_size,
     )

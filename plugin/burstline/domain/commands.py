@@ -32,9 +32,9 @@ metrics_port_option = partial(
     allows=(lambda port: 1 <= port <= 65_535, "from 1 to 65535"),
 )
 metrics_host_option = partial(
-    option, help="The address to serve them on. Default: 127.0.0.1.", metavar="ADDRESS"
+    option, help="The address on which to serve metrics. Default: 127.0.0.1.", metavar="ADDRESS"
 )
-logs_option = partial(option, help="Service logs with incidents, in place of news.")
+logs_option = partial(option, help="Generate service logs with incidents, in place of news.")
 topic_option = partial(
     option, help="Save under this name. Default: the query, if that name is free."
 )
@@ -62,7 +62,7 @@ SWEPT_OPTIONS = [
 
 @dataclass(frozen=True, kw_only=True)
 class Saving:
-    save: bool = option(False, "Write the results back.")
+    save: bool = option(False, "Save the results, for `report` and Kibana.")
     prefix: str = prefix_option(DEFAULT_PREFIX)
 
 
@@ -70,7 +70,9 @@ class Saving:
 class DiscoverOptions:
     top: int = option(20, "How many stories to list.", allows=_LIST_LENGTH)
     alpha: float = option(
-        DEFAULT_ALPHA, "Largest p-value reported, allowing for the terms tried.", allows=PROBABILITY
+        DEFAULT_ALPHA,
+        "The largest p-value listed, allowing for the terms tried. With 1, nothing is tested.",
+        allows=PROBABILITY,
     )
 
 
@@ -80,13 +82,18 @@ class TermOptions:
     field: str | None = option(None, "List this field's values, such as keywords.", "FIELD")
     phrases: bool = option(False, "List phrases of two to four words.")
     alpha: float = option(
-        DEFAULT_ALPHA, "The false discovery rate; 1 for no test.", allows=PROBABILITY
+        DEFAULT_ALPHA,
+        "The share of rows that may be false. With 1, nothing is tested.",
+        allows=PROBABILITY,
     )
     stop_words: tuple[str, ...] = option(
         (), "A word, phrase or value to leave out. Repeatable.", "WORD", "stop-word"
     )
     stop_word_files: tuple[str, ...] = option(
-        (), "A file of them, by lines or commas; - is stdin. Repeatable.", "FILE", "stop-words"
+        (),
+        "A file of terms to leave out, or - for standard input. Repeatable.",
+        "FILE",
+        "stop-words",
     )
     encoding: str | None = encoding_option(None)
 
@@ -95,14 +102,24 @@ class TermOptions:
 class LabelOptions:
     """Which labelled documents make a topic."""
 
-    label_field: str | None = option(None, "Holds the labels. Default: found by name.", "FIELD")
+    label_field: str | None = option(
+        None,
+        "The field with the labels. Default: label or labels, or else the only one named like "
+        "topic, category, tag, class or section.",
+        "FIELD",
+    )
     labels: tuple[str, ...] = option(
-        (), "A label or a pattern like 'topics:*'. Repeatable.", "LABEL", "label"
+        (), "Show only this label, or a pattern like 'topics:*'. Repeatable.", "LABEL", "label"
     )
     min_documents: int | None = option(
-        None, "Leave smaller labels out. Default: 1, or 10 in an evaluation.", "N", allows=_POSITIVE
+        None,
+        "Leave out labels with fewer documents. Default: 1, or 10 in an evaluation.",
+        "N",
+        allows=_POSITIVE,
     )
-    max_documents: int | None = option(None, "Leave larger labels out.", "N", allows=_POSITIVE)
+    max_documents: int | None = option(
+        None, "Leave out labels with more documents.", "N", allows=_POSITIVE
+    )
 
     @property
     def names_labels(self) -> bool:
@@ -111,13 +128,20 @@ class LabelOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class KeywordOptions(LabelOptions):
-    ids: tuple[str, ...] = option((), "An example in the index. Repeatable.", "ID", "id")
+    ids: tuple[str, ...] = option((), "The id of an example in the index. Repeatable.", "ID", "id")
     files: tuple[str, ...] = option(
-        (), "An example as a text file; - is stdin. Repeatable.", "FILE", "file"
+        (),
+        "An example as a text file of up to 10 million characters, or - for standard input. "
+        "Repeatable.",
+        "FILE",
+        "file",
     )
     encoding: str | None = encoding_option(None)
     top: int = option(
-        10, "Words per query.", "N", allows=(lambda top: 1 <= top <= 200, "from 1 to 200")
+        10,
+        "How many words a query has.",
+        "N",
+        allows=(lambda top: 1 <= top <= 200, "from 1 to 200"),
     )
 
 
@@ -129,23 +153,32 @@ class EvaluateOptions(LabelOptions):
         "WHEN",
         parse=checked_when,
     )
-    figure_label: str | None = option(None, "In the charts. Default: a typical one.", "LABEL")
+    figure_label: str | None = option(None, "The label to draw. Default: a typical one.", "LABEL")
     events: tuple[str, ...] = option(
-        (), "Dated events and neutral words, as JSON. Repeatable.", "FILE"
+        (), "A JSON file of dated events and neutral words, of up to 10 MB. Repeatable.", "FILE"
     )
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReportOptions:
-    topics: tuple[str, ...] = option((), "Repeatable. Default: all.", "NAME", "topic")
+    topics: tuple[str, ...] = option((), "Show only this topic. Repeatable.", "NAME", "topic")
     since: str | None = option(
-        None, "Leave out what ended before a date, a time or now-1d.", "WHEN"
+        None,
+        "Leave out bursts that had been seen to end before this date, time or now-1d, and mark "
+        "those that began or ended since.",
+        "WHEN",
     )
-    ongoing: bool = option(False, "Only what is bursting now.")
+    ongoing: bool = option(False, "Show only what is bursting now.")
     stale_after: timedelta | None = option(
-        None, "Such as 6h. Default: three missed runs, or 2d.", "DURATION", parse=parse_duration
+        None,
+        "When a topic counts as stale, such as 6h. Default: after three missed runs of a watch "
+        "and at least 5m, or else 2d.",
+        "DURATION",
+        parse=parse_duration,
     )
-    timezone: tzinfo | None = option(None, "Default: this computer's.", "ZONE", parse=zone_named)
+    timezone: tzinfo | None = option(
+        None, "The zone of the times shown. Default: this computer's.", "ZONE", parse=zone_named
+    )
     kibana_url: str | None = kibana_url_option(None)
     prefix: str = prefix_option(DEFAULT_PREFIX)
 
@@ -153,16 +186,20 @@ class ReportOptions:
 @dataclass(frozen=True, kw_only=True)
 class DashboardOptions:
     indices: tuple[str, ...] = option(
-        (), "An article index with no saved topic yet. Repeatable.", "NAME", "index"
+        (), "Add a data view for an index that has no saved topic yet. Repeatable.", "NAME", "index"
     )
-    time_field: str = option("@timestamp", "Of the indices that are named.", "FIELD")
-    opensearch: bool = option(False, "For OpenSearch Dashboards.")
+    time_field: str = option("@timestamp", "The time field of those indices.", "FIELD")
+    opensearch: bool = option(
+        False, "Make it for OpenSearch Dashboards. Default: if the cluster is OpenSearch."
+    )
     prefix: str = prefix_option(DEFAULT_PREFIX)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ServeOptions:
-    host: str = option("127.0.0.1", "Listen here. Any but loopback needs a token.", "ADDRESS")
+    host: str = option(
+        "127.0.0.1", "Listen on this address. Any but loopback needs a token.", "ADDRESS"
+    )
     port: int = option(
         8765,
         "Listen on this port; 0 for any that is free.",
@@ -175,18 +212,27 @@ class ServeOptions:
     read_only: bool = option(False, "Save, delete and load nothing.")
     allow_dsl: bool = option(False, "Accept the query DSL, and all of Lucene's syntax.")
     token_file: Path | None = option(
-        None, "Holds the token that clients must give; or set BURSTLINE_TOKEN.", from_env=True
+        None, "A file with the token that clients must give. Or set BURSTLINE_TOKEN.", from_env=True
     )
     host_names: tuple[str, ...] = option(
-        (), "A name that clients reach it by, as behind a proxy. Repeatable.", "NAME", "host-name"
+        (),
+        "A name that clients reach it by, as behind a proxy. It needs a token. Repeatable.",
+        "NAME",
+        "host-name",
     )
     workers: int = option(
-        4, "Requests worked on at once.", "N", allows=(lambda n: 1 <= n <= 256, "from 1 to 256")
+        4,
+        "How many requests are worked on at once.",
+        "N",
+        allows=(lambda n: 1 <= n <= 256, "from 1 to 256"),
     )
     queue: int = option(
-        64, "Requests that may wait their turn.", "N", allows=(lambda n: n >= 0, "from 0 up")
+        64, "How many requests may wait their turn.", "N", allows=(lambda n: n >= 0, "from 0 up")
     )
     time_limit: float = option(
-        120, "Seconds for one request, with its wait.", "DURATION", parse=parse_timeout
+        120,
+        "The seconds that one request may take, with its wait.",
+        "DURATION",
+        parse=parse_timeout,
     )
     prefix: str = prefix_option(DEFAULT_PREFIX)

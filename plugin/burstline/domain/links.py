@@ -20,4 +20,6 @@ def kibana_base(kibana_url: object) -> str:
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
 
 
-kibana_url_option = partial(option, help="Kibana's address.", metavar="URL", from_env=True)
+kibana_url_option = partial(
+    option, help="Kibana's address, with any base path.", metavar="URL", from_env=True
+)

@@ -13,7 +13,7 @@ from burstline.domain.filters import Filters, parse_filters
 from burstline.domain.times import parse_when
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import to_json
-from burstline_indexer.core.options import REQUIRED, declared, naming, option
+from burstline_indexer.core.options import REQUIRED, Option, declared, naming, option
 from burstline_indexer.core.times import zone_named
 
 DEFAULT_ALPHA = 0.05
@@ -107,8 +107,13 @@ def check_utf8(what: str, texts: object) -> None:
         raise UsageError(f"{what} is not valid UTF-8.", hint=hint) from error
 
 
+def full_help(each: Option) -> str:
+    """An option's help, with the numbers that it allows."""
+    return f"{each.help} A number {each.allows[1]}." if each.allows else each.help
+
+
 prefix_option = partial(
-    option, help="Replaces 'burstline' in the result indices' names.", parse=checked_prefix
+    option, help="The start of the names under which results are saved.", parse=checked_prefix
 )
 PROBABILITY = (lambda p: 0 < p <= 1, "above 0 and at most 1")
 When = str | datetime | None
@@ -118,22 +123,44 @@ When = str | datetime | None
 class Scope:
     """The documents that a command looks at."""
 
-    index: str = option(REQUIRED, "An index, alias, pattern or data stream.", "NAME")
+    index: str = option(
+        REQUIRED,
+        "An index, alias, data stream or pattern, or a list such as news-*,-news-old.",
+        "NAME",
+    )
     filters: Filters = option(
         (),
-        "Also !=, <, <=, >, >= and * in the value. Repeatable.",
+        "Keep only documents with FIELD=VALUE. It also takes !=, <, <=, >, >= and * in the "
+        "value. Repeatable.",
         "FIELD=VALUE",
         "filter",
         parse_filters,
     )
-    start: When = option(None, "A date, a time or now-7d.", "WHEN", "from", checked_when)
-    end: When = option(None, "Inclusive; a date counts whole.", "WHEN", "to", checked_when)
-    timezone: str = option(
-        "UTC", "For dates given, the daily rhythm and times shown.", "ZONE", parse=_zone_name
+    start: When = option(
+        None,
+        "Start at this date or time, such as 2024-03, 2024-03-11T14:30 or now-7d.",
+        "WHEN",
+        "from",
+        checked_when,
     )
-    time_field: str | None = option(None, "Default: found in the mapping.", "FIELD")
+    end: When = option(
+        None,
+        "End at this date or time. A day, a month or a year counts whole.",
+        "WHEN",
+        "to",
+        checked_when,
+    )
+    timezone: str = option(
+        "UTC",
+        "The zone of the dates that you give, of the daily rhythm and of the times shown.",
+        "ZONE",
+        parse=_zone_name,
+    )
+    time_field: str | None = option(
+        None, "The field with each document's time. Default: found in the mapping.", "FIELD"
+    )
     text_fields: tuple[str, ...] = option(
-        (), "Repeatable. Default: found in the mapping.", "FIELD", "text-field"
+        (), "A field to search. Repeatable. Default: found in the mapping.", "FIELD", "text-field"
     )
 
     def __post_init__(self) -> None:
@@ -149,9 +176,11 @@ class Search(Scope):
         'Words, "a phrase", -word, OR, word*, field:value. Default: every document.',
         positional=True,
     )
-    match: Match = option(Match.ANY, "Of words side by side, a hit holds any or all.")
+    match: Match = option(Match.ANY, "Whether a hit needs any of the query's words, or all.")
     syntax: Syntax | None = option(None, "How to read the query. Default: search.")
-    by: str | None = option(None, "One analysis for each value, such as each host.", "FIELD")
+    by: str | None = option(
+        None, "Analyse each value of this field by itself, such as each host.", "FIELD"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,7 +188,11 @@ class ExplainOptions:
     """Which fields may be named as a burst's causes."""
 
     explain_fields: tuple[str, ...] = option(
-        (), "Look for causes here. Repeatable. Default: chosen safely.", "FIELD", "explain-field"
+        (),
+        "Look for causes only in this field. Repeatable. Default: all fields but those that "
+        "look secret, personal or unique.",
+        "FIELD",
+        "explain-field",
     )
     no_explain: bool = option(False, "Look for no causes.")
 
@@ -177,33 +210,52 @@ NO_CAUSES = ExplainOptions(no_explain=True)
 class ModelOptions:
     """None stands for a default that depends on `paper`, the method or the data."""
 
-    direction: Direction = option(Direction.UP, "Find bursts, drops or both.")
-    method: Method = option(Method.CORRECTED, "How relevance enters.")
-    relevance: Relevance | None = option(None, "Default: bm25; cosine for long documents.")
-    baseline: Baseline | None = option(None, "What counts as normal. Default: auto.")
+    direction: Direction = option(Direction.UP, "Find bursts (up), drops (down) or both.")
+    method: Method = option(
+        Method.CORRECTED,
+        "How relevance is used: corrected lengthens the gap after a weak hit, weighted counts a "
+        "hit as its relevance cubed, and kleinberg ignores relevance.",
+    )
+    relevance: Relevance | None = option(
+        None, "How hits are scored. Default: bm25, or cosine for long documents."
+    )
+    baseline: Baseline | None = option(
+        None,
+        "What is normal: the volume of all documents, the weekly rhythm, or a uniform rate. "
+        "Default: auto.",
+    )
     beta: float | None = option(
         None,
-        "Rate ratio of states. Default: 1.1.",
+        "The ratio between the rates of neighbouring states. Default: 1.1.",
         allows=(lambda beta: 1 < beta < _HUGE, "above 1, such as 1.1"),
     )
     gamma: float | None = option(
         None,
-        "Cost of climbing. Default: 0.01; weighted 0.1.",
+        "The cost of going up a state. A larger one gives a coarser curve. Default: 0.01, or "
+        "0.1 for the weighted method.",
         allows=(lambda gamma: 0 <= gamma < _HUGE, "from 0 up, such as 0.01"),
     )
     delta: float | None = option(
         None,
-        "Decay per day, or inf. Default: follows the hit rate.",
+        "A smaller one discounts weak hits more. Default: a tenth of the hits per day.",
         allows=(lambda delta: delta > 1 / _HUGE, "above 0 (per day), or inf"),
     )
-    copies: Copies | None = option(None, "Whether near copies count once. Default: auto.")
+    copies: Copies | None = option(
+        None, "Whether near copies count once, or all count as in a log. Default: auto."
+    )
     alpha: float | None = option(
         None,
-        f"Largest p-value reported; 1 for no test. Default: {DEFAULT_ALPHA}.",
+        f"The largest p-value listed. With 1, nothing is tested. Default: {DEFAULT_ALPHA}.",
         allows=PROBABILITY,
     )
-    fetch: Fetch = option(Fetch.AUTO, "Page through every hit, or aggregate in the engine.")
-    paper: bool = option(False, "The paper's settings; other options win.")
+    fetch: Fetch = option(
+        Fetch.AUTO,
+        "Read all hits, or have the engine count them in buckets. auto takes buckets on a "
+        "cluster past 200,000 hits.",
+    )
+    paper: bool = option(
+        False, "Use the settings of Cui and Kitagawa's paper. Options that you give still win."
+    )
 
     def __post_init__(self) -> None:
         for each in declared(ModelOptions):

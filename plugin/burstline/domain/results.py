@@ -32,8 +32,10 @@ class BurstKind(StrEnum):
 
 
 class FieldValue(msgspec.Struct, frozen=True, order=True):
-    field: str
-    value: str  # As a filter spells it.
+    """One value of one field."""
+
+    field: str  # The field's name.
+    value: str  # Its value, as a filter spells it.
 
     def __str__(self) -> str:
         return f"{self.field}={self.value}"
@@ -42,12 +44,12 @@ class FieldValue(msgspec.Struct, frozen=True, order=True):
 class Cause(msgspec.Struct, frozen=True, kw_only=True):
     """A field's value that explains much of a burst's excess, or of what a drop lacks."""
 
-    field: str
-    value: str
-    hits: int  # Those of the burst that hold the value.
-    share: float  # Of the burst's hits.
-    usual_share: float  # Of the hits at other times.
-    together: tuple[FieldValue, ...] = ()  # Other values that mark much the same hits.
+    field: str  # The field's name.
+    value: str  # Its value, as a filter spells it.
+    hits: int  # The burst's hits that hold the value.
+    share: float  # Their share of the burst's hits.
+    usual_share: float  # The value's share of the hits outside all bursts and drops.
+    together: tuple[FieldValue, ...] = ()  # Up to four other values that mark much the same hits.
 
     @property
     def leading(self) -> FieldValue:
@@ -64,20 +66,23 @@ def share_text(share: float) -> str:
 class Pattern(msgspec.Struct, frozen=True, kw_only=True):
     """Log lines that differ only in their numbers, ids and names."""
 
-    template: str  # With a `MASK` for what varies.
-    hits: int  # Those of the burst that fit it. If they set it off, also those just before.
-    new: bool = False  # Whether no earlier line of the time analysed fits it.
+    template: str  # The line, with `<*>` for what varies.
+    hits: int  # The burst's hits that fit it, and those just before if they set the burst off.
+    new: bool = False  # Whether no earlier line fits it, in the span or its history.
     expected: float = 0.0  # How many would usually fit it in that time.
 
 
 class Document(msgspec.Struct, frozen=True, kw_only=True):
-    id: str
-    time: datetime
-    title: str  # The opening of the text where a document has no title.
-    relevance: float
-    quote: str = ""  # The sentence that matches the query best.
-    marks: tuple[tuple[int, int], ...] = ()  # Where the query's words start and end in it.
-    url: str | None = None  # The article's http(s) address, if a column holds one.
+    """One hit, with the sentence that matches."""
+
+    id: str  # Its id in the index.
+    time: datetime  # Its time.
+    title: str  # Its title, or else the opening of its text.
+    relevance: float  # Its score as a share of the query's best.
+    quote: str = ""  # The sentence that matches the query best, in up to 400 characters.
+    # Where each match starts and ends in the quote, in code points.
+    marks: tuple[tuple[int, int], ...] = ()
+    url: str | None = None  # The article's http(s) address, if a field holds one.
 
 
 def words_text(words: tuple[str, ...]) -> str:
@@ -85,34 +90,31 @@ def words_text(words: tuple[str, ...]) -> str:
 
 
 class Burst(msgspec.Struct, frozen=True, kw_only=True):
-    """`end` is inclusive; with date-only data it is the last millisecond of the last date.
+    """A period with far more hits than usual or, as a drop, far fewer."""
 
-    `hits`, `expected` and `lift` count the hits of at least `min_relevance`. `headline` follows
-    from the other fields.
-    """
-
-    id: str
-    start: datetime
-    end: datetime
-    peak: datetime
-    status: Status
-    level: int
-    score: float
-    p_value: float
-    hits: int
-    expected: float
-    lift: float
-    min_relevance: float = 0.0
-    parent: str | None = None
-    documents: tuple[Document, ...] = ()
-    terms: tuple[str, ...] = ()
-    missing_words: tuple[str, ...] = ()  # The words of the query that it lacks.
-    everything_rose: bool = False  # Whether all kinds of documents rose with it.
-    headline: str = ""
-    kind: BurstKind = BurstKind.BURST
-    group: FieldValue | None = None  # With `by`: whose hits it is about.
-    causes: tuple[Cause, ...] = ()  # Best first.
-    patterns: tuple[Pattern, ...] = ()  # In a log, its most telling kinds of lines.
+    id: str  # Names the burst. A saved one keeps it from run to run.
+    start: datetime  # The time of its first hit.
+    end: datetime  # The time of its last hit or, with dates only, the end of that date.
+    peak: datetime  # The middle of its densest fifth.
+    status: Status  # As of the end of the span. Only `report` gives `was-ongoing`.
+    level: int  # The highest state that it keeps throughout. The normal rate is 1, and a drop is 0.
+    score: float  # Its evidence, weighted by relevance. It ranks the bursts of one result.
+    p_value: float  # The estimated chance that a stream with no burst has so strong a period.
+    hits: int  # Its hits. Near copies count once.
+    expected: float  # How many hits the period would hold with no burst.
+    lift: float  # Hits divided by expected.
+    min_relevance: float = 0.0  # Those three count only hits of at least this relevance.
+    parent: str | None = None  # If it is a flare, the id of the burst that it lies in.
+    documents: tuple[Document, ...] = ()  # Its five best distinct documents. A drop has none.
+    terms: tuple[str, ...] = ()  # The words that set it apart from the query's other hits.
+    missing_words: tuple[str, ...] = ()  # The query's words that it lacks. If any, it ranks last.
+    everything_rose: bool = False  # Whether all kinds of documents rose with it, as in an outage.
+    headline: str = ""  # One line: its first cause or group, and its pattern or best title.
+    kind: BurstKind = BurstKind.BURST  # A drop has far fewer hits than usual.
+    group: FieldValue | None = None  # With `by`, the value whose hits it is about.
+    causes: tuple[Cause, ...] = ()  # Up to three field values that explain it, best first.
+    # In a log, up to five kinds of lines that rose, or that a drop lacks.
+    patterns: tuple[Pattern, ...] = ()
 
     def __post_init__(self) -> None:
         what = ": ".join(filter(None, (self.caveat, self.title)))
@@ -167,15 +169,14 @@ class Burst(msgspec.Struct, frozen=True, kw_only=True):
 class ActivationPoint(msgspec.Struct, frozen=True, kw_only=True):
     """One time bucket, named by its start. Buckets lie on a fixed grid and leave no holes."""
 
-    time: datetime
-    activation: float
-    hits: int
-    expected: float
-    # The part of the bucket that the listed bursts count. They add up to those bursts' figures.
-    burst_hits: int = 0
-    burst_expected: float = 0.0
-    documents: int | None = None  # All that pass the filters. None where they were not counted.
-    share: float | None = None  # Follows from the others: hits over documents, if there are any.
+    time: datetime  # The start of the bucket.
+    activation: float  # From 0 to 100. Only a burst takes it over 10.
+    hits: int  # Its hits. Near copies count once.
+    expected: float  # How many hits it would hold with no burst.
+    burst_hits: int = 0  # The part of its hits that the listed bursts count.
+    burst_expected: float = 0.0  # The part of its expected hits that they count.
+    documents: int | None = None  # All documents that pass the filters, if they were counted.
+    share: float | None = None  # Hits divided by documents, if there are any.
 
     def __post_init__(self) -> None:
         share = self.hits / self.documents if self.documents else None
@@ -185,38 +186,41 @@ class ActivationPoint(msgspec.Struct, frozen=True, kw_only=True):
 class Groups(msgspec.Struct, frozen=True, kw_only=True):
     """What `by` tested. Each p-value allows for all of the values."""
 
-    field: str
-    values: int  # How many were tested.
-    hits_left_out: int = 0  # Those of rarer values, past the limit.
+    field: str  # The field whose values were tested.
+    values: int  # How many values were tested.
+    hits_left_out: int = 0  # The hits of rarer values, which were past the limit.
     left_out: tuple[str, ...] = ()  # Values that stood out, but were past the limit on analyses.
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):
-    """`bursts` is ranked best first. `strongest` is set only when nothing passed the test."""
+    """The answer to one query."""
 
-    query: str
-    index: str
-    hits: int
-    complete: bool
-    start: datetime = msgspec.field(name="from")
-    end: datetime = msgspec.field(name="to")
-    parameters: Parameters
+    query: str  # The query, as it was given.
+    index: str  # The index that was searched.
+    hits: int  # How many documents match in the span.
+    complete: bool  # False if a shard, an index or a remote cluster could not be read.
+    start: datetime = msgspec.field(name="from")  # The start of the span.
+    end: datetime = msgspec.field(name="to")  # The end of the span.
+    parameters: Parameters  # The model's options as they ran. An infinite delta is "inf" in JSON.
+    # Those that pass the test, best first. At most 200, or 25 with no test.
     bursts: tuple[Burst, ...]
+    # With no burst, the likeliest period. It is never saved or alerted on.
     strongest: Burst | None = None
-    activation: tuple[ActivationPoint, ...] = ()
-    bucket_s: float = 0.0  # The width of an activation bucket; the mean for months and years.
+    activation: tuple[ActivationPoint, ...] = ()  # The curve, one point for each bucket.
+    bucket_s: float = 0.0  # A bucket's width in seconds, or the mean for months and years.
     notes: tuple[str, ...] = ()  # Whole sentences that the reader should see.
-    resolution: Resolution = Resolution.MILLISECOND
-    timezone: str = "UTC"
-    match: Match = Match.ANY
-    syntax: Syntax = Syntax.PLAIN
+    resolution: Resolution = Resolution.MILLISECOND  # How finely the documents are dated.
+    timezone: str = "UTC"  # The zone in which times are shown.
+    match: Match = Match.ANY  # Whether a hit needed any of the words, or all.
+    syntax: Syntax = Syntax.PLAIN  # How the query was read.
+    # Each has a field and a value. A comparison or wildcard has a third part.
     filters: Filters = ()
-    time_field: str = "@timestamp"
-    text_fields: tuple[str, ...] = ()  # As a person would search them, such as title and body.
-    tested_fields: tuple[str, ...] = ()  # In the query and the filters, as the index spells them.
-    language: str | None = None  # Of the stems that were searched, if burstline made the index.
+    time_field: str = "@timestamp"  # The field that gave the time.
+    text_fields: tuple[str, ...] = ()  # The fields that were searched.
+    tested_fields: tuple[str, ...] = ()  # The fields that the query and the filters test.
+    language: str | None = None  # The language of the stems, if burstline made the index.
     shows_share: bool = False  # Whether its chart is of the share of all documents.
-    by: Groups | None = None
+    by: Groups | None = None  # With `by`, what was tested.
 
     @property
     def zone(self) -> tzinfo:

@@ -12,24 +12,24 @@ from burstline.store.records import SavedBurst
 
 
 class Problem(msgspec.Struct):
-    """What happened, and what to try."""
+    """The answer to a request that failed."""
 
-    message: str
-    hint: str
+    message: str  # What happened.
+    hint: str  # What to try.
 
 
 class IndicesAnswer(msgspec.Struct):
-    indices: list[IndexSummary]
+    indices: list[IndexSummary]  # Sorted by name.
 
 
 class LabelledResult(Result, frozen=True, kw_only=True):
-    label: str
+    label: str  # The topic's name.
 
 
 class CompareAnswer(msgspec.Struct):
     complete: bool
-    topics: list[LabelledResult]
-    leads: list[Lead]
+    topics: list[LabelledResult]  # In the order of the queries.
+    leads: list[Lead]  # Pairs of bursts that overlap or adjoin, oldest first.
 
 
 class SweepAnswer(msgspec.Struct):
@@ -37,42 +37,42 @@ class SweepAnswer(msgspec.Struct):
     index: str
     hits: int
     complete: bool
-    results: list[Result]
+    results: list[Result]  # One for each setting.
 
 
 class ReportedBurst(SavedBurst, frozen=True, kw_only=True):
-    change: str | None
-    link: str | None
+    change: str | None  # With `since`, whether it began or ended since then.
+    link: str | None  # With Kibana's address, a link to its documents.
 
 
 class ReportedTopic(msgspec.Struct):
-    topic: str
-    state: TopicHealth
-    last_run: datetime
-    problem: str | None
+    topic: str  # Its name.
+    state: TopicHealth  # Whether its results are current.
+    last_run: datetime  # When it last ran.
+    problem: str | None  # What went wrong, if anything did.
 
 
 class TopicsAnswer(msgspec.Struct):
-    as_of: datetime
-    since: datetime | None
-    bursts: list[ReportedBurst]
-    topics: list[ReportedTopic]
+    as_of: datetime  # When the report was made.
+    since: datetime | None  # The time that `since` stood for.
+    bursts: list[ReportedBurst]  # The saved bursts, best first.
+    topics: list[ReportedTopic]  # The saved topics.
 
 
 class SavedAnswer(msgspec.Struct):
-    topic: str
-    result: Result
+    topic: str  # The name under which it was saved.
+    result: Result  # What was found.
 
 
 class DeletedAnswer(msgspec.Struct):
     """How many stored documents of each kind the topic had."""
 
-    topic: str
-    bursts: int
-    activation: int
-    runs: int
-    alerts: int
+    topic: str  # The topic's name.
+    bursts: int  # Its bursts.
+    activation: int  # The buckets of its curve.
+    runs: int  # The records of its runs.
+    alerts: int  # Its record of alerts.
 
 
 class DemoAnswer(msgspec.Struct):
-    index: str
+    index: str  # The index that was loaded.

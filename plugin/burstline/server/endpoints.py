@@ -86,7 +86,7 @@ def _detect(site: Site, *options: Any) -> Report:
 
 
 def _compare(site: Site, *options: Any) -> Report:
-    """Several queries on one time axis, with their bursts and who led whom."""
+    """Show several queries on one time axis, with their bursts and who led whom."""
     return compare_report(compare.compare(site.backend, *options))
 
 
@@ -97,27 +97,27 @@ def _sweep(site: Site, searched: Json, fixed: Json, choices: Json, explain: Any)
 
 
 def _discover(site: Site, scope: Scope, options: DiscoverOptions, explain: Any) -> Report:
-    """Find what burst, with no query."""
+    """List the stories that burst, with no query."""
     return discover_report(discover.discover(site.backend, scope, options, Saving(), explain))
 
 
 def _terms(site: Site, scope: Scope, options: TermOptions) -> Report:
-    """The words, phrases or field values with the strongest bursts."""
+    """List the words, phrases or field values with the strongest bursts."""
     return terms_report(terms.terms(site.backend, scope, options))
 
 
 def _documents(site: Site, searched: Json, page: PageOptions, model: ModelOptions) -> Json:
-    """A burst's documents or any period's, best first and a page at a time."""
+    """List a burst's documents or any period's, best first and a page at a time."""
     return documents.documents(site.backend, Search(**searched), page, model).to_dict()
 
 
 def _indices(site: Site) -> answers.IndicesAnswer:
-    """The indices, aliases and data streams that can be searched."""
+    """List the indices, aliases and data streams that can be searched."""
     return answers.IndicesAnswer(site.indices())
 
 
 def _topics(site: Site, options: ReportOptions) -> Report:
-    """Saved topics with their state, and their bursts."""
+    """List saved topics with their state, and their bursts."""
     return saved_report(site.overview(options))
 
 

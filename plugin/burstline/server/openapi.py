@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 import msgspec
 
+from burstline.domain.options import full_help
 from burstline.server.answers import Problem
 from burstline.server.endpoints import ENDPOINTS, MEDIA_TYPES, Endpoint
 from burstline.server.parameters import is_repeatable, parameters_of
@@ -75,12 +76,11 @@ def _parameter(name: str, option: Option) -> Json:
         schema["enum"] = list(map(str, option.kind.__members__.values()))
     if option.default not in (REQUIRED, None, (), ""):
         schema["default"] = msgspec.to_builtins(option.default)
-    allowed = f" A number {option.allows[1]}." if option.allows else ""
     return {
         "name": name,
         "in": "query",
         "required": option.default is REQUIRED,
-        "description": option.help + allowed,
+        "description": full_help(option),
         "schema": schema,
     }
 
