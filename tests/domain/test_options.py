@@ -92,7 +92,7 @@ def test_a_wrong_value_in_python_names_its_option(tmp_path, options, message):
 def test_an_unknown_keyword_is_refused_and_help_lists_the_known(tmp_path):
     with pytest.raises(TypeError, match="no option betta"):
         burstline.detect(tmp_path, "news", betta=2)
-    assert "beta: Rate ratio of states." in pydoc.render_doc(burstline.detect)
+    assert "beta: The ratio between the rates" in pydoc.render_doc(burstline.detect)
 
 
 def test_progress_goes_to_the_callback_and_nothing_is_printed(embedded, capsys):
