@@ -7,16 +7,17 @@ import sys
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 from burstline.app.load import load
-from burstline.backends.cluster import ClusterBackend
 from burstline.backends.location import Location
-from burstline_indexer.cluster.access import ClusterAccess
+from burstline.store.tables import Kind
+from burstline_indexer.cluster.access import ClusterAccess, build_client
+from burstline_indexer.connection import Connection
 from burstline_indexer.readers.options import LoadOptions
 
 
@@ -26,22 +27,27 @@ def command(*arguments: str) -> Any:
 
 
 @contextmanager
+def scratch_index(url: str | None) -> Iterator[tuple[str, Path]]:
+    """A new name and a data folder. The index goes afterwards, with results under its prefix."""
+    index = f"benchmark-articles-{uuid.uuid4().hex[:10]}"
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            yield index, Path(folder)
+        finally:
+            if url:
+                names = ",".join([index, *(f"{index}-{kind.value}" for kind in Kind)])
+                with closing(Connection(build_client(ClusterAccess(url=url)))) as connection:
+                    connection.request("DELETE", f"/{names}?ignore_unavailable=true")
+
+
+@contextmanager
 def loaded(url: str | None, corpus: Path) -> Iterator[list[str]]:
     """Load a corpus, into the embedded engine if there is no URL, and give the options to it."""
-    index = f"benchmark-articles-{uuid.uuid4().hex[:10]}"
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Location(ClusterAccess(url=url), Path(folder)).open() as backend,
-    ):
-        try:
+    with scratch_index(url) as (index, folder):
+        with Location(ClusterAccess(url=url), folder).open() as backend:
             load(backend, index, [str(corpus)], LoadOptions())
-            # An empty --url overrides BURSTLINE_URL.
-            yield ["--index", index, "--url", url or "", "--data-dir", folder]
-        finally:
-            if isinstance(backend, ClusterBackend):
-                backend.connection.request(
-                    "DELETE", f"/{index}", params={"ignore_unavailable": "true"}
-                )
+        # An empty --url overrides BURSTLINE_URL.
+        yield ["--index", index, "--url", url or "", "--data-dir", str(folder)]
 
 
 @contextmanager

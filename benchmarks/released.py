@@ -1,5 +1,6 @@
 """The first release, taken from git's history, to be timed beside today's code."""
 
+import compileall
 import io
 import os
 import subprocess
@@ -20,5 +21,6 @@ def released() -> Iterator[dict[str, str]]:
     archive = subprocess.check_output(command, cwd=Path(__file__).parent.parent)
     with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:
         tar.extractall(folder, filter="data")
+        compileall.compile_dir(folder, quiet=1)  # As an installed release is.
         paths = (str(Path(folder, name)) for name in _PACKAGE_FOLDERS)
         yield os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
