@@ -1,5 +1,6 @@
 """The `burstline` command. Each command imports its heavy parts only when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -17,6 +18,8 @@ from burstline.cli.help import Command, CommandGroup
 from burstline.domain.limits import Limits
 from burstline_indexer.core.errors import BurstlineError, Exit
 from burstline_indexer.core.progress import reporting_to
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # With the usual 700, imports alone cause a hundred.
 
 app = typer.Typer(cls=CommandGroup, add_completion=False, pretty_exceptions_enable=False)
 
@@ -80,7 +83,11 @@ def _fail(message: str, hint: str, code: Exit) -> int:
 
 
 def main() -> None:
+    # The matrices are small, so more threads would only take time to start and to wait.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     code = run(sys.argv[1:])
+    gc.freeze()  # Spares Python a last search for garbage, which takes a tenth of a small command.
     if any(not thread.daemon for thread in threading.enumerate()[1:]):
         # The run has cleaned up. Python would still wait for a hung server, or for numba.
         with suppress(OSError):
