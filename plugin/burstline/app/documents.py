@@ -28,11 +28,11 @@ _TELLING = 3
 
 
 class DocumentPage(msgspec.Struct, frozen=True, kw_only=True):
-    total: int  # On all pages, with any copies that a burst counts once.
-    page: int
-    pages: int  # That can be asked for.
+    total: int  # The hits on all pages, with any copies that a burst counts once.
+    page: int  # This page's number, from 1.
+    pages: int  # How many pages can be asked for.
     complete: bool
-    documents: tuple[Document, ...]
+    documents: tuple[Document, ...]  # Best first.
     resolution: Resolution
     timezone: str
 

@@ -7,9 +7,9 @@ from burstline.backends.listing import IndexKind
 
 
 class IndexSummary(msgspec.Struct, frozen=True, kw_only=True):
-    name: str
-    kind: IndexKind
-    documents: int
+    name: str  # As `index` takes it.
+    kind: IndexKind  # What the name stands for.
+    documents: int  # How many it holds.
 
 
 def indices(backend: Backend) -> list[IndexSummary]:

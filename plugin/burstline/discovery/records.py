@@ -17,7 +17,7 @@ class Story(Burst, frozen=True, kw_only=True):
     In a log, `patterns` holds the one pattern that it is a burst of.
     """
 
-    query: str
+    query: str  # Words or phrases that find the story again.
     topic: str | None = None  # Set once it is saved.
 
 
@@ -30,18 +30,18 @@ class Findings(NamedTuple):
 
 
 class Discovery(msgspec.Struct, frozen=True, kw_only=True):
-    """`bursts` is ranked best first."""
+    """The stories of a period."""
 
     index: str
-    documents: int
+    documents: int  # How many lie in the span and pass the filters.
     complete: bool
     start: datetime = msgspec.field(name="from")
     end: datetime = msgspec.field(name="to")
-    alpha: float
-    terms_tried: int
+    alpha: float  # The largest p-value listed.
+    terms_tried: int  # How many terms were screened for a burst.
     p_factor: float  # Every p-value was multiplied by at least this.
     more: bool  # Whether candidates were left untested.
-    bursts: tuple[Story, ...]
+    bursts: tuple[Story, ...]  # The stories, best first.
     is_log: bool = False  # If so, the terms tried were message patterns.
     notes: tuple[str, ...] = ()
     resolution: Resolution = Resolution.MILLISECOND
