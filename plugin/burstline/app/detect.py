@@ -15,6 +15,7 @@ from burstline.detection.groups import analyse_groups
 from burstline.detection.opening import open_stream
 from burstline.detection.pipeline import Analysis, TakeHits, analyse
 from burstline.detection.series import on_buckets, shown_buckets, with_documents
+from burstline.detection.stream import Stream
 from burstline.detection.sweep import Choices, combinations, compare, one_at_a_time
 from burstline.domain.charting import USUAL_CURVE, CurveOptions
 from burstline.domain.options import USUAL_CAUSES, ExplainOptions, ModelOptions, Search
@@ -67,14 +68,28 @@ def _detected(
     ) as stream:
         is_usual = not (curve.interval or curve.zoom)
         buckets = None if is_usual else shown_buckets(stream, curve, model.paper)
-        if search.by is None:
-            analysis = analyse(read_hits(stream, query, model), model, take_hits, suggest=suggest)
-        else:
-            analysis = analyse_groups(stream, query, search.by, model, suggest=suggest)
-        analysis = explained(analysis, explain)
-        usual = with_documents(*analysis)
-        shown = on_buckets(analysis, buckets([analysis])) if buckets else usual
-    return usual, structs.replace(shown, shows_share=curve.share)
+        analysis = detect_in(stream, query, search.by, model, explain, take_hits, suggest=suggest)
+        shown = on_buckets(analysis, buckets([analysis])) if buckets else analysis.result
+    return analysis.result, structs.replace(shown, shows_share=curve.share)
+
+
+def detect_in(
+    stream: Stream,
+    query: Query,
+    by: str | None,
+    model: ModelOptions,
+    explain: ExplainOptions,
+    take_hits: TakeHits | None = None,
+    *,
+    suggest: bool = True,
+) -> Analysis:
+    """On a stream that is open, and that other queries may share."""
+    if by is None:
+        analysis = analyse(read_hits(stream, query, model), model, take_hits, suggest=suggest)
+    else:
+        analysis = analyse_groups(stream, query, by, model, suggest=suggest)
+    analysis = explained(analysis, explain)
+    return analysis._replace(result=with_documents(*analysis))
 
 
 def detect_and_save(
