@@ -133,11 +133,11 @@ def test_a_kill_at_any_step_of_an_upgrade_loses_nothing(tmp_path):
 
 
 def test_an_upgrade_that_fails_leaves_the_index_as_it_was(store, monkeypatch):
-    def no_space(article):
+    def no_space(writer, articles):
         raise ValueError("No space left on device")
 
     before = contents(store)
-    monkeypatch.setattr(embedded_index, "document_of", no_space)
+    monkeypatch.setattr(embedded_upgrade, "add_articles", no_space)
     with pytest.raises(BurstlineError, match="No space left"):
         hits(store, "flood*")
     assert (contents(store), format_of(store), hits(store, "flood")) == (before, "1", 50)

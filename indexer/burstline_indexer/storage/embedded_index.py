@@ -10,7 +10,7 @@ import tantivy
 
 from burstline_indexer.core.errors import BurstlineError, MissingIndexError
 from burstline_indexer.core.json import Json, from_json, to_json
-from burstline_indexer.core.values import as_list, value_text
+from burstline_indexer.core.values import value_text
 from burstline_indexer.storage import schema
 from burstline_indexer.storage.embedded_words import written_words
 from burstline_indexer.storage.schema import IndexMeta as IndexMeta
@@ -36,7 +36,7 @@ _TOKENIZER = "written_words"
 
 
 def column_term(name: str, value: object) -> str:
-    return f"{name}\x1f{value_text(value)}"
+    return f"{name}\x1f{value if type(value) is str else value_text(value)}"
 
 
 def index_folder(data_dir: Path, name: str) -> Path:
@@ -112,7 +112,7 @@ def create_index(folder: Path | None) -> tantivy.Index:
         fields.add_text_field(name, tokenizer_name=_TOKENIZER)
     fields.add_text_field(FINGERPRINTS, tokenizer_name="raw", index_option="basic")
     index = tantivy.Index(fields.build(), str(folder) if folder else None)
-    index.register_tokenizer(_TOKENIZER, written_words())
+    index.register_tokenizer(_TOKENIZER, written_words().tokenizer)
     return index
 
 
@@ -139,24 +139,6 @@ def write_meta(folder: Path, description: dict[str, str], columns: Iterable[str]
     draft = folder / f"{META_FILE}.new"
     draft.write_bytes(to_json({**description, "columns": sorted(columns)}))
     draft.replace(folder / META_FILE)
-
-
-def document_of(article: schema.Article) -> tantivy.Document:
-    document = tantivy.Document()
-    document.add_text(ID, article.id)
-    document.add_integer(TIME_MS, article.time_ms)
-    document.add_bytes(SOURCE, to_json(article.source))
-    for name, held in article.source.items():
-        if name not in schema.OWN_FIELDS:
-            for value in as_list(held):
-                if not isinstance(value, str) or len(value) <= schema.MAX_FILTER_CHARS:
-                    document.add_text(COLUMNS, column_term(name, value))
-        elif name == STEMS or name in TEXT_FIELDS:
-            document.add_text(name, held)
-        elif name == schema.FINGERPRINTS:
-            for value in as_list(held):
-                document.add_text(FINGERPRINTS, value)
-    return document
 
 
 def count_of(searcher: tantivy.Searcher, query: tantivy.Query) -> int:

@@ -6,6 +6,7 @@ that changes the index, so a kill leaves either the old one or the new one, whol
 
 import logging
 import shutil
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,12 @@ from burstline_indexer.core.errors import BurstlineError
 from burstline_indexer.core.json import from_json
 from burstline_indexer.core.progress import progress
 from burstline_indexer.storage import embedded_index as stored
+from burstline_indexer.storage.embedded_documents import add_articles
 from burstline_indexer.storage.schema import Article
 
 _DRAFT = "upgrade"
 _POLL_S = 0.5
+_COPIED_AT_ONCE = 200
 _log = logging.getLogger(__name__)
 
 
@@ -68,14 +71,16 @@ def upgrade(folder: Path) -> None:
 def _copy(old: tantivy.Searcher, new: tantivy.Index) -> None:
     addresses = stored.in_storage_order(stored.addresses_of(old, tantivy.Query.all_query()))
     times_ms: list[Any] = old.fast_field_values(stored.TIME_MS, addresses)
+    articles = (
+        Article(document[stored.ID][0], time_ms, stored.source_of(document))
+        for document, time_ms in zip(map(old.doc, addresses), times_ms, strict=True)
+    )
     writer = new.writer(stored.WRITER_HEAP_BYTES, num_threads=1)
     try:
         with progress("Upgrading the index", len(addresses)) as advance:
-            for at, time_ms in zip(addresses, times_ms, strict=True):
-                document = old.doc(at)
-                id_, source = document[stored.ID][0], stored.source_of(document)
-                writer.add_document(stored.document_of(Article(id_, time_ms, source)))
-                advance(1)
+            while batch := list(islice(articles, _COPIED_AT_ONCE)):
+                add_articles(writer, batch)
+                advance(len(batch))
         writer.commit()
     finally:
         writer.wait_merging_threads()

@@ -37,7 +37,7 @@ class IndexWriter(Protocol):
         """The documents that earlier loads stored under any of these ids."""
 
     def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, Json]:
-        """The documents of earlier loads that have any of these fingerprints, by id."""
+        """The documents of earlier loads that have any of these fingerprints, and maybe others."""
 
     def delete(self, ids: Sequence[str]) -> None: ...
 

@@ -11,7 +11,8 @@ import tantivy
 from burstline_indexer.core.errors import BurstlineError, MissingIndexError
 from burstline_indexer.core.json import Json
 from burstline_indexer.storage import embedded_index, schema
-from burstline_indexer.storage.embedded_index import LOCK_FILE, WRITER_HEAP_BYTES, source_of
+from burstline_indexer.storage.embedded_documents import FINGERPRINT_CHARS, add_articles
+from burstline_indexer.storage.embedded_index import LOCK_FILE, WRITER_HEAP_BYTES, addresses_of, in_storage_order, source_of
 from burstline_indexer.storage.embedded_upgrade import upgrade
 from burstline_indexer.storage.schema import Article, IndexMeta
 from burstline_indexer.text.analyzer import Analyzer
@@ -68,15 +69,16 @@ class EmbeddedWriter:
         if overwrite:
             self.delete([article.id for article in articles])
         with self._writing():
-            for article in articles:
-                self._writer.add_document(embedded_index.document_of(article))
+            add_articles(self._writer, articles)
         return []
 
     def stored(self, ids: Sequence[str]) -> dict[str, Json]:
         return self._find(embedded_index.ID, ids)
 
     def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, Json]:
-        return self._find(embedded_index.FINGERPRINTS, fingerprints)
+        starts = [each[:FINGERPRINT_CHARS] for each in fingerprints]
+        # Some indices of this format have them whole.
+        return self._find(embedded_index.FINGERPRINTS, [*starts, *fingerprints])
 
     def delete(self, ids: Sequence[str]) -> None:
         with self._writing():
@@ -119,6 +121,5 @@ class EmbeddedWriter:
         if not terms or not self._earlier.num_docs:
             return {}
         query = tantivy.Query.term_set_query(self._index.schema, field, terms)
-        hits = self._earlier.search(query, limit=len(terms), count=False).hits
-        found = (self._earlier.doc(address) for _, address in hits)
+        found = map(self._earlier.doc, in_storage_order(addresses_of(self._earlier, query)))
         return {each[embedded_index.ID][0]: source_of(each) for each in found}

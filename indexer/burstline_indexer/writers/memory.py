@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from burstline_indexer.core.json import Json
 from burstline_indexer.storage import embedded_index
+from burstline_indexer.storage.embedded_documents import add_articles
 from burstline_indexer.storage.schema import Article, IndexMeta
 from burstline_indexer.text.analyzer import Analyzer
 from burstline_indexer.writers.base import Refusal
@@ -28,8 +29,7 @@ class MemoryWriter:
     def write(self, articles: Sequence[Article], *, overwrite: bool) -> list[Refusal]:
         if overwrite:
             self.delete([article.id for article in articles])
-        for article in articles:
-            self._writer.add_document(embedded_index.document_of(article))
+        add_articles(self._writer, articles)
         return []
 
     def stored(self, ids: Sequence[str]) -> dict[str, Json]:
