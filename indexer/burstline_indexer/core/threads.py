@@ -1,13 +1,27 @@
 """A thread pool that does not hold up a failure or Ctrl-C, and is cancelled with its owner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Literal, ParamSpec, TypeVar
 
 from burstline_indexer.core.cancellation import Cancelled, cancelled_with_caller
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
+
+_is_serial = ContextVar("is_serial", default=False)
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """In this block, a `Pool` does each piece of work at once, in the thread that submits it."""
+    token = _is_serial.set(True)
+    try:
+        yield
+    finally:
+        _is_serial.reset(token)
 
 
 class Pool(ThreadPoolExecutor):
@@ -18,7 +32,15 @@ class Pool(ThreadPoolExecutor):
     """
 
     def submit(self, fn: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> Future[_T]:
-        return super().submit(cancelled_with_caller(fn), *args, **kwargs)
+        work = cancelled_with_caller(fn)
+        if not _is_serial.get():
+            return super().submit(work, *args, **kwargs)
+        done: Future[_T] = Future()
+        try:
+            done.set_result(work(*args, **kwargs))
+        except Exception as error:
+            done.set_exception(error)
+        return done
 
     def __exit__(self, kind: object, error: object, traceback: object) -> Literal[False]:
         self.shutdown(wait=error is None or kind is Cancelled, cancel_futures=error is not None)
