@@ -33,7 +33,10 @@ def load_files(
     *,
     progress: ProgressCallback | None = None,
 ) -> Summary:
-    """Load files and folders. "-" is standard input."""
+    """Load files and folders into an index, as `burstline index` does. "-" is standard input.
+
+    `backend` is the embedded engine's data folder, or a `Connection` to a cluster.
+    """
     paths = [files] if isinstance(files, str | os.PathLike) else files
     with reporting_to(progress), plan_files(paths, options) as plan:
         return run_load(_writer_for(backend), index, plan, options)

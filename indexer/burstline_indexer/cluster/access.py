@@ -27,14 +27,24 @@ _option = partial(option, from_env=True)
 class ClusterAccess:
     """Secrets are no fields: they come from the environment or a file, when needed."""
 
-    url: str | None = _option(None, "An Elasticsearch or OpenSearch cluster.")
-    cloud_id: str | None = _option(None, "An Elastic Cloud deployment.")
+    url: str | None = _option(
+        None, "The address of an Elasticsearch or OpenSearch cluster, with any base path."
+    )
+    cloud_id: str | None = _option(None, "An Elastic Cloud deployment, in place of an address.")
     user: str | None = _option(None, "Sign in as this user.")
-    password_file: Path | None = _option(None, "Holds the password; or set BURSTLINE_PASSWORD.")
-    api_key_file: Path | None = _option(None, "Holds an encoded API key; or set BURSTLINE_API_KEY.")
-    ca_certs: Path | None = _option(None, "The cluster's CA, as PEM.")
+    password_file: Path | None = _option(
+        None, "A file with the password. Or set BURSTLINE_PASSWORD."
+    )
+    api_key_file: Path | None = _option(
+        None, "A file with an API key, encoded or as id:key. Or set BURSTLINE_API_KEY."
+    )
+    ca_certs: Path | None = _option(
+        None, "A PEM file with the cluster's certificate authority (CA)."
+    )
     ca_fingerprint: str | None = _option(None, "SHA-256 fingerprint of the cluster's CA.")
-    aws_region: str | None = _option(None, "Sign requests for Amazon OpenSearch Service there.")
+    aws_region: str | None = _option(
+        None, "Sign requests for Amazon OpenSearch Service in this region."
+    )
     timeout: float | None = _option(
         None, "How long to wait for each answer. Default: 120s.", parse=parse_timeout
     )

@@ -69,7 +69,9 @@ def option(default: Any, *details: Any, **named: Any) -> Any:
     )
 
 
-encoding_option = functools.partial(option, help="Of the files. Default: detected.", metavar="NAME")
+encoding_option = functools.partial(
+    option, help="The files' encoding. Default: detected.", metavar="NAME"
+)
 
 
 @functools.cache

@@ -25,7 +25,9 @@ def add_articles(writer: tantivy.IndexWriter, articles: Sequence[Article]) -> No
 
 def _documents_of(articles: Sequence[Article]) -> Iterator[tantivy.Document]:
     spaced = written_words().spaced
-    titles, bodies = (spaced([it.source.get(name, "") for it in articles]) for name in (TITLE, BODY))
+    titles, bodies = (
+        spaced([it.source.get(name, "") for it in articles]) for name in (TITLE, BODY)
+    )
     for article, title, body in zip(articles, titles, bodies, strict=True):
         source, document = article.source, tantivy.Document()
         document.add_text(stored.ID, article.id)

@@ -12,7 +12,13 @@ from burstline_indexer.core.errors import BurstlineError, MissingIndexError
 from burstline_indexer.core.json import Json
 from burstline_indexer.storage import embedded_index, schema
 from burstline_indexer.storage.embedded_documents import FINGERPRINT_CHARS, add_articles
-from burstline_indexer.storage.embedded_index import LOCK_FILE, WRITER_HEAP_BYTES, addresses_of, in_storage_order, source_of
+from burstline_indexer.storage.embedded_index import (
+    LOCK_FILE,
+    WRITER_HEAP_BYTES,
+    addresses_of,
+    in_storage_order,
+    source_of,
+)
 from burstline_indexer.storage.embedded_upgrade import upgrade
 from burstline_indexer.storage.schema import Article, IndexMeta
 from burstline_indexer.text.analyzer import Analyzer

@@ -15,7 +15,11 @@ def any_of(*classes):
 
 
 MARKS = r"[\p{wb=Extend}\p{wb=Format}\p{wb=ZWJ}]*"
-LETTER, DIGIT, JOINER = any_of("ALetter", "Hebrew_Letter"), any_of("Numeric"), any_of("ExtendNumLet")
+LETTER, DIGIT, JOINER = (
+    any_of("ALetter", "Hebrew_Letter"),
+    any_of("Numeric"),
+    any_of("ExtendNumLet"),
+)
 LETTERS = f"{LETTER}(?:{any_of('MidLetter', 'MidNumLet', 'Single_Quote')}{LETTER})*"
 DIGITS = f"{DIGIT}(?:{any_of('MidNum', 'MidNumLet', 'Single_Quote')}{DIGIT})*"
 CORE = f"(?:(?:{LETTERS}|{DIGITS})+|{any_of('Katakana')}+)"
