@@ -38,7 +38,7 @@ class Pool(ThreadPoolExecutor):
         done: Future[_T] = Future()
         try:
             done.set_result(work(*args, **kwargs))
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001  The future raises it.
             done.set_exception(error)
         return done
 
