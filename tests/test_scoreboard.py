@@ -113,7 +113,7 @@ def test_settings_become_options():
             parsed([wrong])
 
 
-# What docs/evaluation.md reports as missed. The streams with no burst take too long to run here.
+# What docs/figures.md reports as missed. The streams with no burst take too long to run here.
 MISSED = {"120 events: best burst overlaps"}
 
 

@@ -89,6 +89,6 @@ def test_on_logs_it_names_each_incident_and_its_advice_runs(burstline_cli, tmp_p
     by_service, watch = (burstline_cli(*shlex.split(line)[1:]) for line in lines)
     assert re.search(rf"{planted['slow rise'].service} +2025-03-1[789]", by_service.out)
     assert f"Would alert. Burst began: host.name={planted['full disk'].host}" in watch.err
-    guide = (ROOT / "docs" / "logs.md").read_text(encoding="utf-8")
+    guide = (ROOT / "docs" / "guides" / "logs.md").read_text(encoding="utf-8")
     written = (tmp_path / "burstline-demo-logs.toml").read_text(encoding="utf-8")
     assert written.partition("[topics]")[2] in guide

@@ -1,4 +1,4 @@
-"""The figures of docs/discover.md."""
+"""The figures on stories in docs/figures.md."""
 
 from random import Random
 

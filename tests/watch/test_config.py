@@ -195,5 +195,5 @@ def test_every_option_of_what_and_where_to_search_is_a_documented_key():
     panels = ("Where", "Documents", "Model", "Causes")
     flags = {item.opts[0][2:] for item in options if getattr(item, "rich_help_panel", "") in panels}
     assert flags - {*TOP_KEYS, *TOPIC_KEYS} == {"to"}
-    manual = (ROOT / "docs" / "service.md").read_text()
+    manual = (ROOT / "docs" / "reference" / "watch-file.md").read_text()
     assert [key for key in (*TOP_KEYS, *TOPIC_KEYS) if f"`{key}`" not in manual] == []

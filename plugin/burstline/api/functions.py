@@ -37,7 +37,7 @@ def _options_of(*records: type) -> list[Option]:
 
 _DETECT = _options_of(Search, ModelOptions, ExplainOptions, CurveOptions)
 _OF_COUNTS = "timezone direction baseline alpha beta gamma paper interval title source size"
-_OPTIONS = {
+OPTIONS = {
     "detect": _DETECT,
     "detect_counts": [each for each in _DETECT if each.field in _OF_COUNTS.split()],
     "discover": _options_of(Scope, DiscoverOptions, ExplainOptions),
@@ -143,7 +143,7 @@ def detect_counts(times: Any, counts: Any, **options: Any) -> RichResult:
     the start of its count. Times that are left out count as 0.
     """
     with showing_hints():
-        values = read_keywords("detect_counts", _OPTIONS["detect_counts"], options)
+        values = read_keywords("detect_counts", OPTIONS["detect_counts"], options)
         zone, model = values.get("timezone", "UTC"), record_of(ModelOptions, values)
         interval = values.get("interval")
         result = counts_app.detect_counts(times, counts, model, zone, interval=interval)
@@ -171,7 +171,7 @@ def _searching(
         if isinstance(labelled := given.get("queries"), Mapping):
             given = {"labels": list(map(str, labelled))} | given | {"queries": labelled.values()}
         given = given if has_index else with_column_names(given)
-        yield opened(client, read_keywords(name, _OPTIONS[name], given))
+        yield opened(client, read_keywords(name, OPTIONS[name], given))
 
 
 def _by_name(
@@ -185,4 +185,4 @@ def _by_name(
 
 
 for _function in (detect, compare, discover, terms, detect_counts):
-    show_options(_function, _OPTIONS[_function.__name__], ("index", "query", "queries"))
+    show_options(_function, OPTIONS[_function.__name__], ("index", "query", "queries"))

@@ -1,4 +1,4 @@
-"""Every number that decides what is a story. docs/discover.md says what each is worth."""
+"""Every number that decides what is a story. docs/figures.md says what each is worth."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Every setting of the detector. docs/model.md gives what switching each one off costs."""
+"""Every setting of the detector. docs/figures.md gives what switching each one off costs."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Every number that decides which terms are listed. docs/terms.md says what each is worth."""
+"""Every number that decides which terms are listed. docs/figures.md says what each is worth."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""A secured Elasticsearch, with the very role that docs/access.md gives."""
+"""A secured Elasticsearch, with the very role that docs/guides/cluster.md gives."""
 
 import hashlib
 import json
@@ -20,8 +20,8 @@ READ_NEWS = {"names": ["news"], "privileges": ["read"]}
 
 
 def documented_role():
-    manual = (ROOT / "docs" / "access.md").read_text()
-    return json.loads(re.search(r"```json\n(.*?)```", manual, re.S)[1])
+    manual = (ROOT / "docs" / "guides" / "cluster.md").read_text()
+    return json.loads(re.search(r"```json file=role.json\n(.*?)```", manual, re.S)[1])
 
 
 @pytest.fixture(scope="module")
