@@ -101,6 +101,17 @@ def test_only_marked_parts_of_an_output_may_be_left_out(shown, is_true):
     assert fits(shown, "one two\n3 hits\nend\n") == is_true
 
 
+def test_a_wrong_output_fails_and_can_be_recorded(tmp_path, monkeypatch):
+    page, text = tmp_path / "page.md", "```console\n$ echo 1001; echo end\n{}\n[...]\n```\n"
+    page.write_text(text.format(1000))
+    monkeypatch.delenv("BURSTLINE_TEST_RECORD", raising=False)
+    with pytest.raises(AssertionError, match=r"-1000\s+\+1001"):
+        check(page, Reader(monkeypatch))
+    monkeypatch.setenv("BURSTLINE_TEST_RECORD", "1")
+    check(page, Reader(monkeypatch))
+    assert page.read_text() == text.format(1001)
+
+
 @pytest.mark.parametrize("page", references.PAGES, ids=name_of)
 def test_the_reference_is_what_the_code_gives(page):
     advice = "Run `./run python -m tools.references`."

@@ -96,7 +96,7 @@ class Reader(ExitStack):
                 assert not before, "A console block starts with a command."
                 return "".join(self._step(step) for step in steps)
             case ["python"]:
-                assert not self._printed, "What Python prints needs a block marked `output`."
+                self.check_all_is_shown()
                 with redirect_stdout(io.StringIO()) as out:
                     exec(self._own(block.text), self._python)
                 self._printed = out.getvalue()
@@ -111,6 +111,9 @@ class Reader(ExitStack):
             case other:
                 assert other == ["math"] or "not-run" in other, f"Nothing runs {block.info!r}."
         return block.text
+
+    def check_all_is_shown(self):
+        assert not self._printed, "What Python prints needs a block marked `output`."
 
     def _own(self, text):
         for shown, own in self._swaps.items():
@@ -169,6 +172,7 @@ def check(page, reader, skipped=()):
     followed = [it for it in blocks(page) if not it.text.startswith(skipped)]
     with reader:
         texts = [reader.follow(block) for block in followed]
+        reader.check_all_is_shown()
     for block, text in reversed(list(zip(followed, texts, strict=True))):
         lines[block.lines] = [text]
     if os.environ.get("BURSTLINE_TEST_RECORD") and not skipped:

@@ -28,7 +28,8 @@ def report(
 ) -> None:
     """Report on saved results: what is bursting, what changed, and which topics need attention.
 
-    The table, Markdown and the page list up to 100 bursts. CSV and JSON hold all.
+    The table, Markdown and the page list up to 100 bursts. CSV and JSON hold all. A burst that
+    was still going on when its topic went stale is listed apart, as was-ongoing.
     """
     from burstline.app import saved
     from burstline.report.views.saved import saved_report

@@ -91,7 +91,8 @@ def sweep(
     """Compare methods and parameter values side by side, from one read of the hits.
 
     Every combination of the values runs, up to 60. If no option has several values, the usual
-    setting runs first, and then the method, beta, gamma and delta change one at a time.
+    setting runs first. Then one thing changes at a time: the method, beta to 1.5, and gamma and
+    delta to a tenth and ten times the usual.
     """
     from burstline.app import detect as app
     from burstline.report.views.sweep import sweep_report

@@ -87,7 +87,7 @@ class PageOptions:
 @dataclass(frozen=True, kw_only=True)
 class CompareOptions:
     queries: tuple[str, ...] = option(
-        REQUIRED, f"From 2 to {MOST_TOPICS} topics, each in its own quotes.", positional=True
+        REQUIRED, f"From 2 to {MOST_TOPICS} queries, one for each topic.", positional=True
     )
     labels: tuple[str, ...] = option(
         (), "A topic's name, in the order of the queries. Repeatable.", "NAME", "label"

@@ -237,7 +237,8 @@ class ModelOptions:
     )
     delta: float | None = option(
         None,
-        "How little weak hits are discounted, per day. Default: a tenth of the hits per day.",
+        "The rate at which relevance decays. A smaller one discounts weak hits more. Default: a "
+        "tenth of the hits per day.",
         allows=(lambda delta: delta > 1 / _HUGE, "above 0 (per day), or inf"),
     )
     copies: Copies | None = option(
