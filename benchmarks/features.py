@@ -110,7 +110,8 @@ class Interfaces:
         file.write_text("\n".join([f'prefix = "{self.index}"', "[topics.timed]", *lines]))
         once = "watch", str(file), "--once", "--now", whole["to"]
         usage = run_python("-m", "burstline", *once, *self.place)[0]
-        run_python("-m", "burstline", "delete", "timed", "--prefix", self.index, *self.place)
+        forget = "delete", "--topic", "timed", "--prefix", self.index
+        run_python("-m", "burstline", *forget, *self.place)
         return usage
 
 
