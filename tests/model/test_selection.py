@@ -7,13 +7,15 @@ import numpy as np
 import pytest
 
 from burstline.model.background import Background
-from burstline.model.candidates import Candidates
+from burstline.model.candidates import Candidates, highest
 from burstline.model.clock import traffic_clock, wall_clock
 from burstline.model.edges import refined_edges
-from burstline.model.peaks import Interval, ScanTest
+from burstline.model.peaks import ScanTest
+from burstline.model.placing import Interval
 from burstline.model.scans import Scan
 from burstline.model.selection import ranked_after, select
 from burstline.model.settings import DEFAULTS
+from burstline.model.stack import CellRanges, CellStack
 from tests.support.arrays import threshold_of
 
 CLOCK = wall_clock((0, 100_000))
@@ -93,7 +95,7 @@ def test_a_short_rise_just_before_a_burst_is_its_onset_and_a_long_one_its_own_ro
 
 
 def test_with_nothing_significant_the_likeliest_is_given_with_its_p_value():
-    slight, slighter = (10_000, 11_000), (50_000, 51_000)
+    slight, slighter = (10_000, 10_961), (50_000, 50_901)  # Each ends with its last hit.
     weak = {slighter: 150, slight: 80}
     significant, [interval], _ = selected(weak)
     assert (significant, interval.period, interval.p_value > 0.05) == ([], slight, True)
@@ -129,13 +131,17 @@ def test_candidates_outside_the_cuts_agree_with_a_mask(seed):
         for first, beyond in cuts:
             left[first + 1 : beyond + 1] = 0
         expected += np.flatnonzero(np.diff(left)).reshape(-1, 2).tolist()
-    pieces = candidates_of(periods).outside(cuts * 1.0, threshold_of(range(100)).cells)
-    assert np.column_stack(pieces[:2]).tolist() == expected
+    stack = CellStack([Scan(threshold_of(range(100)), CLOCK, None, DEFAULTS)] * 2)
+    both = CellRanges.joined([stack.ranges(number, candidates_of(periods)) for number in (0, 1)])
+    pieces = both.within(stack.stretches(cuts * 1.0))
+    assert np.column_stack(stack.periods(pieces)[:2]).tolist() == expected * 2
+    assert stack.numbers(pieces).tolist() == [0] * len(expected) + [1] * len(expected)
+    assert stack.counts(pieces)[0].tolist() == [end - start for start, end in expected * 2]
 
 
 def test_peaks_are_the_best_that_do_not_overlap():
     candidates = candidates_of([(0, 10), (2, 4), (4, 6), (5, 12), (12, 13), (20, 30)])
-    assert candidates.peaks(np.array([3.0, 5, 1, 4, 2, 0]), above=0).tolist() == [1, 3, 4]
+    assert highest(*candidates[:2], np.array([3.0, 5, 1, 4, 2, 0]), above=0).tolist() == [1, 3, 4]
 
 
 def moved(times, period, reach):

@@ -7,7 +7,7 @@ from itertools import product
 from burstline.detection.hit_set import EVIDENCE_DOCUMENTS, HitSet
 from burstline.domain.options import Match
 from burstline.model.detector import Detection
-from burstline.model.peaks import Interval
+from burstline.model.placing import Interval
 from burstline.query.parse import Query
 
 _A_FEW = 2

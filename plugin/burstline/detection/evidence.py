@@ -12,7 +12,7 @@ from burstline.detection.quotes import Quoter, asked_words
 from burstline.domain.results import Burst, Document
 from burstline.engines.base import Hit
 from burstline.model.detector import Detection
-from burstline.model.peaks import Interval
+from burstline.model.placing import Interval
 from burstline.model.relevance import relevance_of
 from burstline_indexer.core.text import shortened
 from burstline_indexer.core.times import from_ms

@@ -16,7 +16,7 @@ from burstline.model.drops import Drop
 from burstline.model.grid import Granularity, TimeBuckets
 from burstline.model.hits import ScoredHits
 from burstline.model.measures import burst_of, drop_of
-from burstline.model.peaks import Interval
+from burstline.model.placing import Interval
 from burstline.model.selection import MOST_BURSTS, ranked_after
 from burstline.model.usual import Usual
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from burstline.model.arrays import Floats, running_total
 from burstline.model.candidates import Candidates
-from burstline.model.clock import Clock, Period, lengths_of, union, without_cuts
+from burstline.model.clock import Clock, Period, lengths_of, total_length, union, without_cuts
 from burstline.model.settings import Settings
 from burstline.model.significance import FEWEST_WINDOWS, evidence, overdispersion, without_outliers
 from burstline.model.thresholds import Threshold
@@ -34,8 +34,8 @@ class Background:
         self._hits = threshold.before(periods)
         lower, upper = clock.covering(periods[:, 0], periods[:, 1])
         self._shares = union(list(zip(lower.tolist(), upper.tolist(), strict=True)))
-        self.share = max(1 - float(lengths_of(self._shares).sum()), _NOTHING_LEFT)
-        self.total = max(threshold.total - float(lengths_of(self._hits).sum()), 1.0)
+        self.share = max(1 - total_length(self._shares), _NOTHING_LEFT)
+        self.total = max(threshold.total - total_length(self._hits), 1.0)
 
     def without(self, period: Period) -> "Background":
         return Background(self.threshold, self.clock, [*self._cut_out, period])
@@ -72,10 +72,11 @@ class Background:
 
     def window_counts(self, windows: int) -> Floats:
         """The remaining hits, in windows of equal shares."""
-        edges = np.linspace(0, self.share, windows + 1)
-        # Put the cuts back, to find the windows' edges on the whole clock.
-        cut_at = without_cuts(self._shares[:, 0], self._shares)
-        edges += running_total(lengths_of(self._shares))[cut_at.searchsorted(edges)]
+        edges = np.arange(windows + 1.0) * (self.share / windows)
+        edges[-1] = self.share
+        if len(self._shares):  # Put the cuts back, to find the windows' edges on the whole clock.
+            removed = running_total(lengths_of(self._shares))
+            edges += removed[(self._shares[:, 0] - removed[:-1]).searchsorted(edges)]
         passed = self.threshold.spread_before(self.clock.time_at(edges))
         left = without_cuts(passed, self._hits)
         return left[1:] - left[:-1]

@@ -93,6 +93,11 @@ def lengths_of(periods: Floats) -> Floats:
     return periods[:, 1] - periods[:, 0]
 
 
+def total_length(periods: Floats) -> float:
+    """Of a few such rows, which Python adds up sooner than numpy."""
+    return float(sum([end - start for start, end in periods.tolist()]))
+
+
 def without_cuts(values: Floats, cuts: Floats) -> Floats:
     """Positions on a line from which the sorted, disjoint (from, to) rows of `cuts` are removed."""
     if not len(cuts):

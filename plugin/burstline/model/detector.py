@@ -13,7 +13,8 @@ from burstline.model.clock import wall_clock
 from burstline.model.edges import refined_edges
 from burstline.model.hits import ScoredHits
 from burstline.model.kernels import LOOPS
-from burstline.model.peaks import Interval, ScanTest
+from burstline.model.peaks import ScanTest
+from burstline.model.placing import Interval
 from burstline.model.rhythm import has_rhythm, usual_clock
 from burstline.model.scans import ClockMaker, Scan, scans_of
 from burstline.model.selection import Selection, select

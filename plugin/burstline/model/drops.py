@@ -15,7 +15,7 @@ import numpy as np
 from burstline.domain.options import DEFAULT_ALPHA, Baseline, Parameters
 from burstline.model.arrays import Floats, running_total
 from burstline.model.background import MOST_WINDOWS, Background
-from burstline.model.candidates import Candidates
+from burstline.model.candidates import highest
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period, overlap
 from burstline.model.hits import ScoredHits
@@ -153,7 +153,7 @@ class _DropSearch:
         expected = self.least_usual.of(starts[first], ends[last])
         values = self._evidence(hits, expected)
         found: list[Drop] = []
-        for i in Candidates(starts[first], ends[last], first).peaks(values, 0)[:MOST_BURSTS]:
+        for i in highest(starts[first], ends[last], values, 0, MOST_BURSTS):
             if not any(overlap(it.period, (starts[first[i]], ends[last[i]])) for it in found):
                 found = self._added(found, self._tested(first[i], last[i], hits[i], expected[i]))
         return found

@@ -7,7 +7,7 @@ import numpy as np
 from burstline.model.arrays import Floats
 from burstline.model.background import Background
 from burstline.model.cells import Cells
-from burstline.model.peaks import Interval
+from burstline.model.placing import Interval
 
 
 def refined_edges(

@@ -11,7 +11,7 @@ from burstline.model.cells import Cells
 from burstline.model.detector import Detection
 from burstline.model.drops import Drop
 from burstline.model.grid import Granularity
-from burstline.model.peaks import Interval
+from burstline.model.placing import Interval
 from burstline.model.significance import CLEAR_ODDS, evidence
 from burstline_indexer.core.times import from_ms
 

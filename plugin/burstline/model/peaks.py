@@ -1,53 +1,48 @@
-"""Tests the candidates of every threshold, and places each burst that passes."""
+"""Tests the candidates of every threshold, in rounds that cut out what has passed."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from burstline.model.arrays import Floats
+from burstline.model.arrays import Flags, Floats, Ints, group_starts
 from burstline.model.background import Background
-from burstline.model.candidates import Candidates, joined
-from burstline.model.clock import Clock, Period, overlap, union
+from burstline.model.candidates import highest
+from burstline.model.clock import Clock, Period, union
+from burstline.model.placing import Backgrounds, Interval, Peak, Placer
 from burstline.model.scans import Scan
 from burstline.model.settings import Settings
 from burstline.model.significance import (
-    USUAL_BAR,
     bar,
     crowd_discount,
     evidence,
-    log_likelihood_ratio,
-    p_value,
-    padded,
     padded_less,
     threshold_penalties,
 )
+from burstline.model.stack import CellRanges, CellStack
 from burstline.model.thresholds import Threshold
+from burstline_indexer.core.caching import cached_property
 
 
-@dataclass(frozen=True)
-class Interval:
-    """A tested candidate, or several that were joined."""
+class _Tested(NamedTuple):
+    """Candidates in the order of their thresholds, against what the cuts leave of each."""
 
-    start: float
-    end: float
-    threshold: int  # The index of the threshold at which its evidence is strongest.
-    state: int
-    p_value: float
-    score: float
-    flares: tuple["Interval", ...] = ()
+    number: Ints  # Of the threshold.
+    start: Floats
+    end: Floats
+    hits: Floats
+    total: Floats
+    share: Floats
 
-    @property
-    def period(self) -> Period:
-        return self.start, self.end
+    def where(self, kept: Flags) -> "_Tested":
+        return _Tested._make(column[kept] for column in self)
 
-
-class _Peak(NamedTuple):
-    period: Period
-    threshold: int
-    evidence: float
+    def evidence(self, settings: Settings, dispersion: Floats | float = 1.0) -> Floats:
+        return evidence(self.hits, self.total, self.share, settings, dispersion)
 
 
 class ScanTest:
@@ -68,6 +63,8 @@ class ScanTest:
         self._testing_plainly = replace(self._testing, drift=0)
         self._doubt = float(singly)  # Standard errors by which a dispersion must exceed chance.
         self._penalties = threshold_penalties([scan.threshold for scan in scans], settings)
+        self._stack = stack = CellStack(scans)
+        self._all = CellRanges.joined([stack.ranges(n, s.candidates) for n, s in enumerate(scans)])
         self._discounts: dict[int, float] = {}
 
     def passing(self, alpha: float, cut_out: Sequence[Period], most: int) -> Iterator[Interval]:
@@ -80,115 +77,82 @@ class ScanTest:
         self, alpha: float, cut_out: Sequence[Period], most: int, since: float = -np.inf
     ) -> list[Interval]:
         """What passes, best first. Each threshold offers its `most` highest peaks after `since`."""
-        cuts = union(cut_out)
-        left = [scan.candidates.outside(cuts, scan.threshold.cells) for scan in self.scans]
+        cuts, stack = union(cut_out), self._stack
+        stretches = stack.stretches(cuts)
+        left = self._all.within(stretches)
         # Most thresholds have no candidate in a short period, and need no background.
         background = cache(lambda number: self.scans[number].background(cut_out))
-        every = background(len(self.scans) - 1)
-        # Several thresholds often offer the same period.
-        clumping = cache(lambda period: every.overdispersion(period, self._testing, self._doubt))
-        peaks = [
-            peak
-            for number, own in enumerate(left)
-            if len((late := own.where(own.end > since)).start)
-            for peak in self._peaks(number, late, background(number), every, clumping, alpha, most)
-        ]
-        if not peaks:
+        late = left.where(stack.periods(left).end > since) if since > -np.inf else left
+        if not (peaks := self._peaks(late, background, alpha, most)):
             return []
-        passed = [self.scans[number] for number in sorted({peak.threshold for peak in peaks})]
-        places = joined(left + [it.unbroken.outside(cuts, it.threshold.cells) for it in passed])
-        scores = self._scores(places, cut_out)
-        placed = [self._placed(it, places, scores, background(it.threshold)) for it in peaks]
-        taken: list[Interval] = []
-
-        def is_free(found: Interval) -> bool:
-            return not any(overlap(found.period, other.period) for other in taken)
-
-        for found in sorted(placed, key=lambda it: (-it.score, it.p_value)):
-            if is_free(found):  # An earlier start is costly to find, and frees nothing.
-                whole = self._from_onset(found, places, background(found.threshold), cuts)
-                taken += [whole] * is_free(whole)
-        return taken
+        passed = sorted({peak.threshold for peak in peaks})
+        unbroken = CellRanges.joined([stack.ranges(n, self.scans[n].unbroken) for n in passed])
+        places = stack.periods(CellRanges.joined([left, unbroken.within(stretches)]))
+        weighted = Background(self._weighted, self.clock, cut_out)
+        placer = Placer(places, cuts, background, weighted, self.settings, self._testing)
+        return placer.disjoint(peaks)
 
     def _peaks(
-        self,
-        number: int,
-        own: Candidates,
-        background: Background,
-        every: Background,
-        clumping: Callable[[Period], float],
-        alpha: float,
-        most: int,
-    ) -> Iterator[_Peak]:
+        self, ranges: CellRanges, background: Backgrounds, alpha: float, most: int
+    ) -> list[Peak]:
         """Both allowances for clumping only lower the evidence, so they come after a screen."""
-        settings, least = self._testing, bar(alpha) + self._penalties[number]
-        hits, shares = background.counts(own.start, own.end)
-        values = evidence(hits, background.total, shares, settings)
-        if not (kept := values > least).any():
-            return
-        own, values, hits, shares = own.where(kept), values[kept], hits[kept], shares[kept]
-        # Drift favours a burst's brief core, beside which its other hits look like clumping.
-        plain = evidence(hits, background.total, shares, self._testing_plainly)
-        chosen = np.union1d(*(own.peaks(each, -np.inf, most) for each in (values, plain)))
-        in_crowd = np.minimum(plain, plain * self._discount(number))
-        if not len(chosen := chosen[in_crowd[chosen] >= least]):
-            return
-        periods = list(zip(own.start[chosen].tolist(), own.end[chosen].tolist(), strict=True))
+        least, tested = bar(alpha) + self._penalties, self._tested(ranges, background)
+        values = tested.evidence(self._testing)
+        if not (kept := values > least[tested.number]).any():
+            return []
+        tested, in_crowd = self._highest(tested.where(kept), values[kept], most)
+        if not (kept := in_crowd >= least[tested.number]).any():
+            return []
+        tested, every = tested.where(kept), background(len(self.scans) - 1)
+        periods = list(zip(tested.start.tolist(), tested.end.tolist(), strict=True))
+        # Several thresholds often offer the same period.
+        clumping = {it: every.overdispersion(it, self._testing, self._doubt) for it in set(periods)}
         # A threshold keeps only some hits of each clump. Its own clumps are other stories.
-        excess = np.array(list(map(clumping, periods))) * (background.total / every.total)
-        clumped = evidence(hits[chosen], background.total, shares[chosen], settings, 1 + excess)
-        for period, value in zip(periods, np.minimum(in_crowd[chosen], clumped), strict=True):
-            if value >= least:
-                yield _Peak(period, number, value - self._penalties[number])
+        excess = np.array([clumping[it] for it in periods]) * (tested.total / every.total)
+        values = np.minimum(in_crowd[kept], tested.evidence(self._testing, 1 + excess))
+        return [
+            Peak(period, number, value - self._penalties[number])
+            for period, number, value in zip(periods, tested.number.tolist(), values, strict=True)
+            if value >= least[number]
+        ]
+
+    def _tested(self, ranges: CellRanges, background: Backgrounds) -> _Tested:
+        numbers, (hits, shares) = self._stack.numbers(ranges), self._stack.counts(ranges)
+        totals = np.empty(len(numbers))
+        for number, part in _parts(numbers):
+            totals[part] = background(number).total
+            shares[part] /= background(number).share
+        return _Tested(numbers, *self._stack.periods(ranges)[:2], hits, totals, shares)
+
+    def _highest(self, tested: _Tested, values: Floats, most: int) -> tuple[_Tested, Floats]:
+        """Each threshold's highest peaks, and their evidence among its crowd of lesser ones."""
+        # Drift favours a burst's brief core, beside which its other hits look like clumping.
+        plain = tested.evidence(self._testing_plainly)
+        is_peak, discounts = np.zeros(len(values), bool), np.ones(len(values))
+        for number, part in _parts(tested.number):
+            discounts[part] = self._discount(number)
+            for each in (values, plain):
+                found = highest(tested.start[part], tested.end[part], each[part], most=most)
+                is_peak[part.start + found] = True
+        return tested.where(is_peak), np.minimum(plain, plain * discounts)[is_peak]
 
     def _discount(self, number: int) -> float:
         if number not in self._discounts:
-            scan, settings = self.scans[number], self.settings
-            values = scan.background().evidence(scan.candidates, replace(settings, drift=0))
-            peaks = values[scan.candidates.peaks(values, above=-np.log(settings.crowd))]
+            values, settings = self._uncut_evidence[number], self.settings
+            starts, ends, _ = self.scans[number].candidates
+            peaks = values[highest(starts, ends, values, above=-math.log(settings.crowd))]
             self._discounts[number] = crowd_discount(peaks, self._penalties[number], settings)
         return self._discounts[number]
 
-    def _scores(self, places: Candidates, cut_out: Sequence[Period]) -> Floats:
-        """The likelihood ratio of the weighted hits, less for a long period than a brief one."""
-        background, settings = Background(self._weighted, self.clock, cut_out), self._testing
-        mass, shares = background.counts(places.start, places.end)
-        wide = replace(settings, padding_hits=settings.placing_hits)
-        ratio = log_likelihood_ratio(mass, background.total, padded(shares, background.total, wide))
-        # By wall time: where the clock stands still, as at night, a period would grow for free.
-        first, last = self.clock.span
-        length = padded(
-            (places.end - places.start) / (last - first), background.total, self.settings
-        )
-        return np.asarray(ratio / length**settings.brevity)
+    @cached_property
+    def _uncut_evidence(self) -> dict[int, Floats]:
+        """Without drift, for the candidates of each threshold."""
+        tested = self._tested(self._all, cache(lambda number: self.scans[number].background()))
+        values = tested.evidence(replace(self.settings, drift=0))
+        return {number: values[part] for number, part in _parts(tested.number)}
 
-    def _placed(
-        self, peak: _Peak, places: Candidates, scores: Floats, background: Background
-    ) -> Interval:
-        """Of the candidates that overlap a peak and stand out as well, that of highest score."""
-        near = np.flatnonzero((places.start < peak.period[1]) & (peak.period[0] < places.end))
-        own, scores = places.where(near), scores[near]
-        values = background.evidence(own, self._testing)
-        able = np.flatnonzero(values >= min(values.max(), USUAL_BAR))
-        best = able[np.lexsort((values[able], scores[able]))[-1]]
-        start, end = float(own.start[best]), float(own.end[best])
-        state = int(own.state[(own.start == start) & (own.end == end)].max())
-        p = p_value(peak.evidence)
-        return Interval(start, end, peak.threshold, state, p, float(scores[best]))
 
-    def _from_onset(
-        self, found: Interval, places: Candidates, background: Background, cuts: Floats
-    ) -> Interval:
-        """A huge burst's likeliest start skips the smaller rise just before, often its cause."""
-        start, length = found.start, found.end - found.start
-        earliest = cuts[cuts <= start].max(initial=start - self.settings.onset * length)
-        is_lead = (earliest <= places.start) & (places.start < start)
-        leads = places.where(is_lead & (places.end >= start - self.settings.lull * length))
-        if not len(leads.start):
-            return found
-        leads = leads._replace(end=np.full(len(leads.end), start))
-        values = background.without(found.period).evidence(leads, self.settings)
-        best = values.argmax()
-        return (
-            replace(found, start=float(leads.start[best])) if values[best] >= USUAL_BAR else found
-        )
+def _parts(numbers: Ints) -> Iterator[tuple[int, slice]]:
+    """Each of these sorted threshold numbers, and where it stands."""
+    edges = [*group_starts(numbers).tolist(), len(numbers)]
+    return ((int(numbers[first]), slice(first, beyond)) for first, beyond in pairwise(edges))

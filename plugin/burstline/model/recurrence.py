@@ -6,7 +6,7 @@ import numpy as np
 
 from burstline.model.arrays import Flags, Floats
 from burstline.model.background import robust_rate
-from burstline.model.candidates import Candidates
+from burstline.model.candidates import Candidates, highest
 from burstline.model.clock import Clock, Period
 from burstline.model.comparables import CLOCK_CHANGES_MS, nearest_shifts, ranked
 from burstline.model.grid import WEEK_MS
@@ -35,10 +35,10 @@ class _Baseline(NamedTuple):
 
     def expected(self, starts: Floats, ends: Floats) -> Floats:
         """The clock may have learnt part of a job, so its pace an hour around is a ceiling."""
-        share = self.clock.share
-        around = share(ends + HOUR_MS) - share(starts - HOUR_MS)
-        around *= (ends - starts) / (ends - starts + 2 * HOUR_MS)
-        return np.asarray(self.rate * np.minimum(share(ends) - share(starts), around))
+        times = np.column_stack((starts - HOUR_MS, starts, ends, ends + HOUR_MS))
+        early, start, end, late = self.clock.share(times).T
+        around = (late - early) * ((ends - starts) / (ends - starts + 2 * HOUR_MS))
+        return np.asarray(self.rate * np.minimum(end - start, around))
 
 
 class _Windows(NamedTuple):
@@ -52,16 +52,19 @@ class _Windows(NamedTuple):
     def excess(self, shifts: Floats) -> tuple[Floats, Floats]:
         """For each and each shift, its hits over the floor on either side, and that floor."""
         first, width = self.start - self.slack, self.end - self.start + 2 * self.slack
-        edges = first[:, None] + shifts + width[:, None] * np.arange(-1, 3)[:, None, None]
-        before, inside, after = np.diff(self.threshold.before(edges), axis=0)
-        return inside - (before + after) / 2, (before + after) / 2
+        # The four edges stand side by side, as a search is quicker near the one before it.
+        edges = (first[:, None] + shifts)[..., None] + width[:, None, None] * np.arange(-1, 3)
+        early, start, end, late = self.threshold.before(edges).transpose(2, 0, 1)
+        floor = (start - early + (late - end)) / 2
+        return end - start - floor, floor
 
 
 def find_runs(
     candidates: Candidates, threshold: Threshold, clock: Clock, settings: Settings
 ) -> Recurring:
     """The steep peaks that have their like in most of the nearest cycles."""
-    if not settings.cycles:
+    candidates = candidates.where(candidates.end - candidates.start < _LONGEST_RUNS_MS[-1])
+    if not settings.cycles or not len(candidates.start):
         return NOTHING
     baseline = _Baseline(clock, robust_rate(threshold, clock, settings))
     starts, ends, _ = _steep_peaks(candidates, threshold, baseline, settings)
@@ -69,11 +72,16 @@ def find_runs(
     peak, cycle = np.nonzero((ends - starts)[:, None] < _LONGEST_RUNS_MS)
     if not len(peak):
         return NOTHING
-    late = np.outer((0, settings.jitter), _CYCLES_MS[cycle].clip(max=DAY_MS)).ravel()
-    peak, cycles, slack = np.tile(peak, 2), np.tile(_CYCLES_MS[cycle], 2), (ends - starts) / 2
-    windows = _Windows(threshold, starts[peak], ends[peak], np.maximum(late, slack[peak]))
+    cycles, slack = _CYCLES_MS[cycle], (ends - starts) / 2
+    late = settings.jitter * np.minimum(cycles, DAY_MS)
+    is_wider = late > slack[peak]
+    slacks = np.concatenate((slack[peak], late[is_wider]))
+    peak, cycles = np.append(peak, peak[is_wider]), np.append(cycles, cycles[is_wider])
+    windows = _Windows(threshold, starts[peak], ends[peak], slacks)
     explained = np.zeros(len(starts))
     np.maximum.at(explained, peak, _explained(windows, cycles, baseline, settings))
+    if not explained.any():
+        return NOTHING
 
     # A peak may be only the densest part of its run, and other lines go on beneath it.
     excess, floor = _Windows(threshold, starts, ends, slack).excess(np.zeros(1))
@@ -88,17 +96,16 @@ def _steep_peaks(
     candidates: Candidates, threshold: Threshold, baseline: _Baseline, settings: Settings
 ) -> Candidates:
     starts, ends, _ = candidates
-    hits, expected = (
-        threshold.before(ends) - threshold.before(starts),
-        baseline.expected(starts, ends),
-    )
-    kept = (ends - starts < _LONGEST_RUNS_MS[-1]) & (hits >= 2 * expected)
+    hits = threshold.before(ends) - threshold.before(starts)
+    expected = baseline.expected(starts, ends)
+    kept = hits >= 2 * expected
     values = evidence(hits[kept], threshold.total, expected[kept] / threshold.total, settings)
     steep = candidates.where(kept)
-    peaks = steep.peaks(values, above=0)
+    if not len(peaks := highest(steep.start, steep.end, values, above=0)):
+        return steep.where(peaks)
     # A peak that spans two daily runs would hide both, so far denser ones inside it count too.
     lengths, hits = steep.end - steep.start, hits[kept]
-    brief = steep.peaks(np.where(lengths < _LONGEST_RUNS_MS[1], values, 0), above=0)
+    brief = highest(steep.start, steep.end, np.where(lengths < _LONGEST_RUNS_MS[1], values, 0), 0)
     in_order = peaks[steep.start[peaks].argsort()]
     around = in_order[(steep.start[in_order].searchsorted(steep.start[brief], "right") - 1).clip(0)]
     is_run = hits[brief] / lengths[brief] > _RUNS_IN_A_CYCLE * hits[around] / lengths[around]
@@ -110,10 +117,11 @@ def _explained(
 ) -> Floats:
     """For each window and its cycle, the share of its excess that a job explains."""
     shifts, used = _nearest(windows, cycles, baseline.clock.span, settings.cycles)
-    own, (sizes, floors) = windows.excess(np.zeros(1))[0][:, 0], windows.excess(shifts)
-    for change_ms in CLOCK_CHANGES_MS:
+    own, *at_other_hours = windows.excess(np.array([0, *CLOCK_CHANGES_MS]))[0].T
+    sizes, floors = windows.excess(shifts)
+    for change_ms, there in zip(CLOCK_CHANGES_MS, at_other_hours, strict=True):
         # A job that moved with the clocks did not also run at its old time.
-        stayed = windows.excess(np.full(1, change_ms))[0].clip(0)
+        stayed = np.maximum(there, 0)[:, None]
         moved = windows.excess(shifts + change_ms)[0] - stayed
         may_have_moved = (cycles > HOUR_MS)[:, None] & (moved > stayed)
         sizes = np.where(may_have_moved, np.maximum(sizes, moved), sizes)
@@ -133,7 +141,8 @@ def _explained(
 
 
 def _nearest(windows: _Windows, cycles: Floats, span: Period, most: int) -> tuple[Floats, Flags]:
-    """For each window, shifts by whole cycles, and which are the `most` nearest in the span."""
+    """For each window, the `most` nearest shifts by whole cycles, and which stay in the span."""
     shifts = nearest_shifts(cycles, most)
     inside = (span[0] < windows.end[:, None] + shifts) & (windows.start[:, None] + shifts < span[1])
-    return shifts, inside & (inside.cumsum(axis=1) <= most)
+    chosen = np.arange(len(shifts))[:, None], (~inside).argsort(kind="stable")[:, :most]
+    return shifts[chosen], inside[chosen]

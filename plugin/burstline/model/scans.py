@@ -4,13 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
+from burstline.model.arrays import Floats
 from burstline.model.background import Background
-from burstline.model.candidates import Candidates, Decoder, Path, joined, runs_of
+from burstline.model.candidates import Candidates, Decoder, Path
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period
 from burstline.model.job_runs import NO_RUNS
 from burstline.model.recurrence import Recurring, find_runs
 from burstline.model.settings import Settings
+from burstline.model.significance import FEWEST_HITS
 from burstline.model.thresholds import Threshold
 from burstline_indexer.core.caching import cached_property
 from burstline_indexer.core.times import HOUR_MS
@@ -37,10 +41,23 @@ class Scan:
     @cached_property
     def unbroken(self) -> Candidates:
         """Further places for a burst, since at a low gamma one long gap cuts a run in two."""
-        return self._runs(self.decoder.coarse().paths(self.threshold, self.clock)[-1:])
+        return self._runs([self.decoder.coarse().path(self.threshold.cells, self.paths[-1].seen)])
+
+    @cached_property
+    def covered(self) -> tuple[Floats, Floats]:
+        """The shares of the clock between which each cell lies."""
+        return self.clock.covering(self.threshold.cells.start, self.threshold.cells.end)
 
     def _runs(self, paths: list[Path]) -> Candidates:
-        return joined([runs_of(it, self.threshold, self.clock, self.settings) for it in paths])
+        """The runs of these paths that could be bursts."""
+        first, last, state = np.concatenate([path.runs() for path in paths], axis=1)
+        cells, totals, span = self.threshold.cells, self.threshold.totals, self.clock.span
+        has_enough = totals[last + 1] - totals[first] >= FEWEST_HITS
+        first, last, state = first[has_enough], last[has_enough], state[has_enough]
+        found = Candidates(cells.start[first], cells.end[last], state)
+        lower, upper = self.covered
+        shares = upper[last] - lower[first] + (found.end - found.start) / (span[1] - span[0])
+        return found.where(shares / 2 <= self.settings.longest_share)
 
     def background(self, cut_out: Sequence[Period] = ()) -> Background:
         return Background(self.threshold, self.clock, cut_out)

@@ -9,7 +9,7 @@ import numpy as np
 
 from burstline.model.arrays import Floats, Ints, running_total
 from burstline.model.background import MOST_WINDOWS
-from burstline.model.candidates import Candidates
+from burstline.model.candidates import Candidates, highest
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period, overlap
 from burstline.model.comparables import usual_hits
@@ -164,7 +164,7 @@ def _suspects(found: Candidates, values: Floats, least: float, settings: Setting
     """The highest peaks. What only adjoins a higher one is part of that."""
     suspects: list[Suspect] = []
     taken: list[Period] = []
-    for i in found.peaks(values, least)[:_MOST_SUSPECTS].tolist():
+    for i in highest(found.start, found.end, values, least, _MOST_SUSPECTS).tolist():
         start, end = float(found.start[i]), float(found.end[i])
         if not any(overlap((start, end), other) for other in taken):
             suspects.append(Suspect(float(values[i]), (start, end)))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from burstline.domain.options import DEFAULT_ALPHA
 from burstline.model.clock import Period, overlap
-from burstline.model.peaks import Interval, ScanTest
+from burstline.model.peaks import ScanTest
+from burstline.model.placing import Interval
 from burstline.model.significance import FEWEST_HITS
 
 MOST_BURSTS = 200

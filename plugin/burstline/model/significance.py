@@ -143,10 +143,11 @@ def overdispersion(counts: Floats, settings: Settings, doubt: float = 0.0) -> fl
     `doubt` is how many of its standard errors to take off.
     """
     usual = without_outliers(counts, settings)
-    if 2 * len(usual) < FEWEST_WINDOWS or not usual.any():
+    if 2 * len(usual) < FEWEST_WINDOWS or not (mean := usual.sum() / len(usual)):
         return 0.0
+    deviations = usual - mean
     by_chance = 1 + doubt * math.sqrt(2 / (len(usual) - 1))
-    return max(float(usual.var(ddof=1) / usual.mean()) - by_chance, 0.0)
+    return max(float(deviations @ deviations / (len(usual) - 1) / mean) - by_chance, 0.0)
 
 
 def crowd_discount(peaks: Floats, penalty: float, settings: Settings) -> float:

@@ -18,12 +18,13 @@ class Threshold:
     cells: Cells
 
     @cached_property
-    def _totals(self) -> Floats:
+    def totals(self) -> Floats:
+        """The hits, or their mass, before each cell and after the last."""
         return running_total(self.cells.mass)
 
     @cached_property
     def total(self) -> float:
-        return float(self._totals[-1])
+        return float(self.totals[-1])
 
     @cached_property
     def relevance(self) -> float:
@@ -32,7 +33,7 @@ class Threshold:
 
     def before(self, times: Floats) -> Floats:
         """The number of hits, or their mass, in cells that start before each time."""
-        return self._totals[self.cells.start.searchsorted(times)]
+        return self.totals[self.cells.start.searchsorted(times)]
 
     def spread_before(self, times: Floats) -> Floats:
         """The same, with each cell spread evenly over its width."""
@@ -40,7 +41,7 @@ class Threshold:
         near = np.minimum(cells.end.searchsorted(times), len(cells) - 1)
         starts = cells.start[near]
         part = (times - starts) / (cells.end[near] - starts)
-        return np.asarray(self._totals[near] + part.clip(0, 1) * cells.mass[near])
+        return np.asarray(self.totals[near] + part.clip(0, 1) * cells.mass[near])
 
     def between(self, start: float, end: float) -> float:
         earlier, later = self.before(np.array([start, end])).tolist()
