@@ -3,9 +3,9 @@
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from burstline.domain.spans import Span
 from burstline.engines.base import Hit, ListedHit, Snapshot, best_first, check_count

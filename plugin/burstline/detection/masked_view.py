@@ -4,8 +4,10 @@ The analysis reads documents only through it, so no title, quote, term or hint c
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
+
+from msgspec.structs import replace
 
 from burstline.domain.secrets import may_hold_plain_secret, without_plain_secrets, without_secrets
 from burstline.domain.spans import Span

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
-from itertools import chain, count, filterfalse
+from itertools import chain, filterfalse
 from typing import Self
 
 import numpy as np
@@ -18,7 +18,7 @@ from burstline.detection.boilerplate import (
     segmented,
 )
 from burstline.engines.base import Hit
-from burstline.model.arrays import Flags
+from burstline.model.arrays import Flags, Ints
 from burstline_indexer.core.caching import cached_property
 from burstline_indexer.text.analyzer import Analyzer
 from burstline_indexer.text.stopwords import has_digit, is_common
@@ -44,7 +44,11 @@ def are_copies(alike: Flags) -> list[bool]:
     return list(map(bool, is_copy))
 
 
-@dataclass(frozen=True)
+def _hashes(keys: Collection[str]) -> Ints:
+    return np.fromiter(map(hash, keys), np.int64, len(keys))
+
+
+@dataclass
 class _Opening:
     """The start of a document, in the forms that have been asked for."""
 
@@ -55,6 +59,11 @@ class _Opening:
     @cached_property
     def forms(self) -> dict[str, str]:
         return word_forms(self.analyzer.words(f"{self.title}\n{self.body}"))
+
+    @cached_property
+    def hashes(self) -> Ints:
+        """Of its words' keys, so that numpy can compare documents."""
+        return _hashes(self.forms)
 
     @cached_property
     def segments(self) -> SegmentedText:
@@ -96,15 +105,15 @@ class Vocabulary:
 
     def near_duplicates(self, documents: Sequence[Hit]) -> Flags:
         """Entry (i, j) tells whether the cosine of two documents' word sets is high."""
-        sets, numbers = list(map(self.of, documents)), dict[str, int]()
-        lengths = np.fromiter(map(len, sets), np.int64, len(sets))
-        words = np.fromiter(map(numbers.setdefault, chain.from_iterable(sets), count()), np.int64)
+        words, lengths = self._words_of(documents)
+        order = words.argsort()
+        words, rows = words[order], np.arange(len(documents)).repeat(lengths)[order]
         # Only a word that two documents hold gets a column.
-        is_shared = np.bincount(words) > 1
-        kept, rows = is_shared[words], np.repeat(np.arange(len(sets)), lengths)
-        holds = np.zeros((len(sets), np.count_nonzero(is_shared)), np.float32)
-        holds[rows[kept], is_shared.cumsum()[words[kept]] - 1] = 1
-        sizes = lengths.astype(np.float32)
+        again = np.flatnonzero(words[1:] == words[:-1])
+        columns = (words[again] != words[again - 1]).cumsum()
+        holds = np.zeros((len(documents), columns.max(initial=0) + 1), np.float32)
+        holds[rows[again], columns] = holds[rows[again + 1], columns] = 1
+        sizes = np.array(lengths, np.float32)
         alike: Flags = holds @ holds.T > _DUPLICATE_COSINE * np.sqrt(np.outer(sizes, sizes))
         np.fill_diagonal(alike, False)
         return alike
@@ -126,16 +135,16 @@ class Vocabulary:
         The widest background comes last.
         """
         asked = {key for key, _ in self.analyzer.words(query)}
-        elsewhere = [(self._counts(others), len(others)) for others in backgrounds if others]
-        unseen = 1 / (2 + sum(size for _, size in elsewhere))
-        weights = {}
-        for key, uses in self._counts(inside).items():
-            if uses < min(2, len(inside)) or key in asked:
-                continue
-            share = uses / len(inside)
-            usual = max((counts[key] / size for counts, size in elsewhere), default=0) + unseen
-            if share >= 2 * usual:
-                weights[key] = (uses - 0.5) * math.log(share / usual)
+        counts, fewest = self._counts(inside), min(2, len(inside))
+        keys = [key for key, uses in counts.items() if uses >= fewest and key not in asked]
+        elsewhere = [self._holders(keys, others) / len(others) for others in backgrounds if others]
+        unseen = 1 / (2 + sum(map(len, backgrounds)))
+        usual_shares = np.max([np.zeros(len(keys)), *elsewhere], axis=0) + unseen
+        weights = {
+            key: (counts[key] - 0.5) * math.log(share / usual)
+            for key, usual in zip(keys, usual_shares.tolist(), strict=True)
+            if (share := counts[key] / len(inside)) >= 2 * usual
+        }
         copies = are_copies(self.near_duplicates(inside))
         originals = [it for it, is_copy in zip(inside, copies, strict=True) if not is_copy]
         # The topic's other bursts may repeat its sentences, so only the widest background counts.
@@ -158,6 +167,16 @@ class Vocabulary:
             uses / len(documents) - usual[key] / len(others) < _TELLING_SHARE
             for key, uses in counts.items()
         )
+
+    def _words_of(self, documents: Sequence[Hit]) -> tuple[Ints, list[int]]:
+        """The hashes of all their words, and how many each has."""
+        each = [self._opening(document).hashes for document in documents]
+        return np.concatenate([_hashes(()), *each]), list(map(len, each))
+
+    def _holders(self, keys: Sequence[str], documents: Sequence[Hit]) -> Ints:
+        """How many of the documents hold each key."""
+        words, wanted = np.sort(self._words_of(documents)[0]), _hashes(keys)
+        return np.asarray(words.searchsorted(wanted, side="right") - words.searchsorted(wanted))
 
     def _counts(self, documents: Collection[Hit]) -> Counter[str]:
         return Counter(chain.from_iterable(map(self.of, documents)))

@@ -45,7 +45,7 @@ _MAY_NAME_ONE = re.compile(f"{_SECRET}|{_ACCESS}|{_PERSON}|bearer|cookie")
 
 
 def may_hold_plain_secret(text: str) -> bool:
-    return any(sign in text for sign in _ALL_SIGNS)
+    return any(map(text.__contains__, _ALL_SIGNS))
 
 
 def without_plain_secrets(text: str) -> str:

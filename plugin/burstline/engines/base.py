@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import NamedTuple, Protocol
 
+from msgspec import Struct
+
 from burstline.domain.filters import Filters
 from burstline.domain.options import Scope
 from burstline.domain.results import FieldValue
@@ -37,8 +39,7 @@ def check_count(matched: int, came: int) -> None:
         raise PartialReadError(f"{matched:,} matched and {came:,} came")
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(Struct, frozen=True):
     id: str
     time_ms: int
     score: float

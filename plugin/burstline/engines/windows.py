@@ -48,7 +48,7 @@ def read_windows(windows: Sequence[Span], count: int, read: Callable[[Span], Hit
     """Join the windows' hits, and check that there are as many as matched."""
     parts = []
     with progress("Reading hits", count) as advance, Pool(READERS) as readers:
-        for part in readers.map(read, windows):
+        for part in (readers.map if len(windows) > 1 else map)(read, windows):
             parts.append(part)
             advance(len(part.times_ms))
     hits = joined(parts)
