@@ -23,7 +23,7 @@ from burstline.domain.options import Search
 from burstline.model.kernels import LOOPS
 from burstline.store.tables import Kind
 from burstline.watch.run import Service
-from burstline.watch.scheduler import run_once
+from burstline.watch.scheduler import as_lasting, run_once
 from burstline.watch.settings import Config, Topic
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.core.errors import Exit
@@ -65,7 +65,7 @@ def run(url: str, topics: int = 200, cycles: int = 100) -> dict[str, Any]:
             Topic(name=word, search=Search(index=name, query=word), window=window) for word in words
         ]
         config = Config(topics=tuple(watched), location=location, prefix=name)
-        service = Service(config, dict.fromkeys(words, ()))
+        service = as_lasting(Service(config, dict.fromkeys(words, ())))
         LOOPS.compile_from_now_on()  # As `run_forever` does.
         began = time.monotonic()
         failed, samples = 0, []

@@ -5,7 +5,9 @@ import random
 from collections import Counter
 
 from burstline import cli
+from burstline.app.detect import detect_in
 from burstline.backends.location import Location
+from burstline.query.parse import Query
 from burstline.store.records import Outcome
 from burstline.store.tables import Kind
 from burstline.watch.alerting import advance
@@ -127,7 +129,8 @@ def test_after_a_kill_at_any_moment_the_next_run_leaves_all_in_order(
         for hour in hours:
             unrecorded += killer.run_and_kill(hour)
             watch.once(hour)
-            result = Windows(elasticsearch.backend).analyse(topic, at(hour))
+            with Windows(elasticsearch.backend).stream(topic, at(hour)) as stream:
+                result = detect_in(stream, Query("flood"), None, topic.model, topic.explain).result
             survey = Survey(twin.save("floods", result, now=at(hour)))
             ledger, alerts = advance(ledger, topic, survey, at(hour))
             expected += [alert.id for alert in alerts]
@@ -136,6 +139,7 @@ def test_after_a_kill_at_any_moment_the_next_run_leaves_all_in_order(
     assert killer.kills == KILLS
     assert len(expected) >= 12
     assert Counter(alert["alert_id"] for alert in watch.alerts()) == Counter(expected) + unrecorded
+    elasticsearch.connection.request("POST", f"/{watch.prefix}-runs/_refresh")
     runs = elasticsearch.connection.request("GET", f"/{watch.prefix}-runs/_count")["count"]
     assert runs == watch.store.count("floods")[Kind.RUNS] == watch.store.latest_runs()[0].number
 

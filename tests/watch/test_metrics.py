@@ -33,6 +33,7 @@ def test_a_running_watch_serves_its_metrics_on_loopback(watch, taken):
         f'[topics.floods]\nquery = "flood"\nseverity = "error"\nalert = {urls}\n'
         f'[topics.{json.dumps(ODD_NAME)}]\nindex = "no-such-index"\n[topics.last]'
     )
+    watch.file.write_text(f"concurrency = 1\n{watch.file.read_text()}")  # So the last is last.
     accept = watch.hook.rules.pop()
     watch.hook.on("down", refuse(503))
     watch.hook.rules.append(accept)

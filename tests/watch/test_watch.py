@@ -7,14 +7,15 @@ from datetime import UTC, datetime
 
 import pytest
 
+from burstline.backends.location import Location
 from burstline.domain.results import Status
 from burstline.store.records import Outcome
 from burstline.store.tables import Kind
 from burstline.watch.config import load_config
 from burstline.watch.log import JsonLines
-from burstline.watch.run import Service, TopicRun
-from burstline.watch.scheduler import keep_running
-from burstline.watch.window import Windows
+from burstline.watch.run import Service
+from burstline.watch.scheduler import run_once
+from burstline.watch.timetable import Timetable
 from burstline_indexer.core.errors import Exit
 from tests.support.indices import foreign, index_rows
 from tests.support.made_up import at, hour_of, saved_result
@@ -201,16 +202,13 @@ def test_one_failing_topic_does_not_stop_the_others(watch):
     assert watch.events() == ["began"]
 
 
-def test_an_unforeseen_error_is_recorded_without_its_text(watch, caplog):
-    class BrokenEngine:
-        def open(self, *_):
-            raise KeyError(watch.alert_url)
+def test_an_unforeseen_error_is_recorded_without_its_text(watch, caplog, monkeypatch):
+    def broken(*_):
+        raise KeyError(watch.alert_url)
 
-    config = load_config(watch.file)
-    [topic], service = config.topics, Service(config, {"floods": []})
-    assert (
-        TopicRun(service, watch.store, Windows(BrokenEngine()), topic, at(203)).run() is Exit.FAILED
-    )
+    monkeypatch.setattr(type(watch.site.backend), "open", broken)
+    config = load_config(watch.file, Location(data_dir=watch.site.target))
+    assert run_once(Service(config, {"floods": []}), at(203)) is Exit.FAILED
     assert watch.store.latest_runs()[0].error == "Unexpected KeyError."
     [logged] = [JsonLines().format(record) for record in caplog.records]
     assert ("Unexpected KeyError." in logged, "hunter2" in logged) == (True, False)
@@ -251,6 +249,7 @@ def test_overlapping_runs_alert_once(watch_on, elasticsearch):
 def test_sigterm_finishes_the_write_in_hand_and_starts_no_other(watch_on, elasticsearch):
     watch = watch_on(elasticsearch)
     watch.configure('[topics.floods]\nquery = "flood"\n[topics.later]\nquery = "dam"', "5000d")
+    watch.file.write_text(f"concurrency = 1\n{watch.file.read_text()}")
 
     def terminate(request, forward):
         service.send_signal(signal.SIGTERM)
@@ -270,18 +269,14 @@ def test_each_topic_runs_at_its_interval_and_a_failing_one_backs_off(watch):
     watch.configure('[topics.a]\ninterval = "2m"\n[topics.b]\n[topics.failing]')
     clock, runs = [0.0], {"a": [], "b": [], "failing": []}
 
-    def sleep(_):
-        clock[0] += 1
-
-    def run_round(topics):
-        for topic in topics:
+    timetable = Timetable(load_config(watch.file).topics, lambda: clock[0])
+    for clock[0] in range(601):
+        for topic in timetable.take_due():
             runs[topic.name].append(clock[0])
-            yield topic, Exit.FAILED if topic.name == "failing" else Exit.DONE
-
-    topics = load_config(watch.file).topics
-    keep_running(topics, run_round, lambda: clock[0] > 600, lambda: clock[0], sleep)
+            fails = topic.name == "failing" or (topic.name, clock[0]) == ("a", 120)
+            timetable.finished(topic, Exit.FAILED if fails else Exit.DONE)
     assert runs == {
-        "a": [0, 120, 240, 360, 480, 600],
+        "a": [0, 120, 135, 240, 360, 480, 600],
         "b": [0, 300, 600],
         "failing": [0, 15, 45, 105, 225, 465],
     }

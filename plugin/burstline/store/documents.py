@@ -1,18 +1,20 @@
 """Records to stored documents and back, and the fields that those documents have."""
 
 import math
-from datetime import UTC
+from datetime import UTC, datetime
+from functools import lru_cache
 from typing import TypeVar
 
 import msgspec
 
 from burstline.domain.json import plain
 from burstline.domain.options import ModelOptions
-from burstline.store.records import Run, SavedBurst
+from burstline.store.records import Run, SavedBurst, SavedPoint
 from burstline.store.tables import FORMAT_VERSION, Kind
 from burstline_indexer.core.errors import BurstlineError
 from burstline_indexer.core.json import Json
 from burstline_indexer.core.options import declared
+from burstline_indexer.core.times import iso_text
 
 _T = TypeVar("_T")
 
@@ -24,6 +26,8 @@ _DATE = {"type": "date"}
 _LONG = {"type": "long"}
 _DOUBLE = {"type": "double"}  # A float would turn a p-value of 1e-60 into 0.
 _BOOLEAN = {"type": "boolean"}
+_POINT_TIMES = ("@timestamp", "end", "analysed_from", "analysed_to")
+_utc_text = lru_cache(maxsize=4096)(iso_text)  # Topics have the same buckets, run after run.
 
 
 def _fields(mapping: Json, names: str) -> Json:
@@ -63,7 +67,7 @@ FIELDS: dict[Kind, Json] = {
     Kind.ACTIVATION: {
         **_COMMON,
         **_fields(_KEYWORD, "stream resolution"),
-        **_fields(_DATE, "@timestamp end analysed_from analysed_to"),
+        **dict.fromkeys(_POINT_TIMES, _DATE),
         **_fields(_DOUBLE, "activation expected burst_expected share bucket_s"),
         **_fields(_LONG, "hits burst_hits documents"),
     },
@@ -100,6 +104,13 @@ def burst_document(burst: SavedBurst) -> Json:
         "group_text": burst.group and str(burst.group),
         "cause_text": str(burst.causes[0].leading) if burst.causes else None,
     }
+
+
+def point_document(point: SavedPoint) -> Json:
+    document: Json = msgspec.to_builtins(point, builtin_types=(datetime,))
+    for name in _POINT_TIMES:
+        document[name] = _utc_text(document[name].astimezone(UTC))
+    return document
 
 
 def run_document(run: Run) -> Json:

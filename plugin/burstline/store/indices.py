@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from threading import Lock
 from typing import Any
 
 from burstline.store.documents import FIELDS
@@ -41,6 +42,7 @@ class IndexTables:
     def __init__(self, connection: Connection, prefix: str) -> None:
         self._connection = connection
         self._prefix = prefix
+        self._preparing = Lock()
         self._trusted_until: dict[Kind, float] = {}
         self._lacks_new_fields: bool | None = (
             None  # Whether the bursts' index has an older mapping.
@@ -54,8 +56,9 @@ class IndexTables:
             self._exists(kind)
 
     def prepare(self, kinds: Sequence[Kind]) -> None:
-        for kind in [kind for kind in kinds if not self._exists(kind)]:
-            self._create(kind)
+        with self._preparing:
+            for kind in [kind for kind in kinds if not self._exists(kind)]:
+                self._create(kind)
         if Kind.BURSTS in kinds and self._lacks_new_fields:
             self._lacks_new_fields = False
             # Without the privilege they are still stored, and only cannot be searched.
@@ -109,20 +112,36 @@ class IndexTables:
             found = self._connection.request(
                 "GET", f"/{self.name(kind)}/_doc/{key}", expect="_source"
             )
-            version = {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
-            return found["_source"], version
+            return found["_source"], _version(found)
         return None
 
-    def swap(self, kind: Kind, key: str, expected: Version | None, document: Json | None) -> bool:
-        path = f"/{self.name(kind)}/_doc/{key}"
+    def get_many(self, kind: Kind, keys: Sequence[str]) -> dict[str, Json]:
+        path = f"/{self.name(kind)}/_mget?filter_path=docs._id,docs._source,docs.error"
+        found = self._connection.request("POST", path, {"ids": keys}, expect="docs")["docs"]
+        indices.raise_for_errors(found)
+        return {each["_id"]: each["_source"] for each in found if "_source" in each}
+
+    def create(self, kind: Kind, documents: Mapping[str, Json]) -> set[str]:
+        actions = [[{"create": {"_id": key}}, document] for key, document in documents.items()]
+        outcomes = indices.bulk(self._connection, self.name(kind), actions, refresh="true")
+        return {key for key, each in zip(documents, outcomes, strict=True) if "error" not in each}
+
+    def swap(
+        self,
+        kind: Kind,
+        key: str,
+        expected: Version | None,
+        document: Json | None,
+        *,
+        at_once: bool = False,
+    ) -> Version | None:
+        method, path = "DELETE" if document is None else "PUT", f"/{self.name(kind)}/_doc/{key}"
         with ignoring(404, 409):
-            if document is None:
-                params = {**(expected or {}), "refresh": "true"}
-                self._connection.request("DELETE", path, None, params)
-            else:
-                self._connection.request("PUT", path, document, expected or {"op_type": "create"})
-            return True
-        return False
+            params = (expected or {"op_type": "create"}) | ({"refresh": "true"} if at_once else {})
+            return _version(
+                self._connection.request(method, path, document, params, expect="_seq_no")
+            )
+        return None
 
     def _exists(self, kind: Kind) -> bool:
         def pauses_s(error: BurstlineError) -> tuple[float, ...]:
@@ -179,6 +198,10 @@ class IndexTables:
                 raise _ShardsMissingError(self.name(kind))
             return answer
         return {"hits": {"hits": []}}
+
+
+def _version(answer: Json) -> Version:
+    return {"if_seq_no": answer["_seq_no"], "if_primary_term": answer["_primary_term"]}
 
 
 def _of_topic(topic: str | None) -> Json:

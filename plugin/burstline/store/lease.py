@@ -11,15 +11,17 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from burstline.domain.limits import Limits
-from burstline.store.records import key_of
+from burstline.store.records import key_of, lease_key
 from burstline.store.tables import Kind, Tables, Version
 from burstline_indexer.core.cancellation import cancelled_by, check_cancelled, pause
 from burstline_indexer.core.errors import BurstlineError
+from burstline_indexer.core.json import Json
 
 _POLL_S = 0.2
 
@@ -36,13 +38,17 @@ class Lease:
         self._limits = limits
         self._tables = tables
         self._topic = topic
-        self._key = f"lease-{key_of(topic)}"
+        self._key = lease_key(topic)
         self._writing = threading.Lock()
         self._renewed_at = 0.0
+        self._version: Version | None = None
         self.holder = uuid.uuid4().hex
+        self.latest_runs: list[Json] | None = None  # Once read, as only the holder adds to them.
 
     @contextmanager
-    def held(self, patience_s: float, cancelled: Callable[[], bool]) -> Iterator["Lease"]:
+    def held(
+        self, patience_s: float, cancelled: Callable[[], bool], *, tidy: bool
+    ) -> Iterator["Lease"]:
         """Acquire the lease, renew it in the background, and release it when the block ends."""
         done = threading.Event()
         heartbeat = threading.Thread(target=self._keep_alive, args=(done,), daemon=True)
@@ -59,8 +65,7 @@ class Lease:
                     heartbeat.join()
                 # If the cluster is out of reach, the unlocked file tells the next run to go ahead.
                 with suppress(BurstlineError, OSError), cancelled_by(None):
-                    if version := self._own_version():
-                        self._tables.swap(Kind.RUNS, self._key, version, None)
+                    self._release(tidy=tidy)
                     file.unlink()
 
     def _acquire(self, patience_s: float, cancelled: Callable[[], bool]) -> None:
@@ -68,6 +73,8 @@ class Lease:
         began = changed_at = time.monotonic()
         seen = None
         renewed = False
+        if not cancelled() and self._write(None):  # Nearly always it is free.
+            return
         while not cancelled():
             check_cancelled()
             found = self._tables.get(Kind.RUNS, self._key)
@@ -105,6 +112,12 @@ class Lease:
             with suppress(BurstlineError):  # `confirm` reports it, where it matters.
                 self.renew()
 
+    def _release(self, *, tidy: bool) -> None:
+        delete = partial(self._tables.swap, Kind.RUNS, self._key, document=None, at_once=tidy)
+        # The version is out of date if the answer to a write was lost.
+        if not (self._version and delete(self._version)) and (version := self._own_version()):
+            delete(version)
+
     def _own_version(self) -> Version | None:
         found = self._tables.get(Kind.RUNS, self._key)
         return found[1] if found and found[0]["holder"] == self.holder else None
@@ -113,9 +126,9 @@ class Lease:
         sent_at = time.monotonic()
         written = self._tables.swap(Kind.RUNS, self._key, version, {"holder": self.holder})
         # A write whose answer was lost is sent again, and then conflicts with itself.
-        if not written and self._own_version() is None:
+        if (written := written or self._own_version()) is None:
             return False
-        self._renewed_at = sent_at
+        self._version, self._renewed_at = written, sent_at
         return True
 
 

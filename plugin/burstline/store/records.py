@@ -92,6 +92,10 @@ def key_of(*parts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:20]
 
 
+def lease_key(topic: str) -> str:
+    return f"lease-{key_of(topic)}"
+
+
 def stream_of(result: Result) -> str:
     """A hash of what a result searched for, without its time span."""
     search = result.index, result.query, result.match, Query.of(result).simplest_syntax

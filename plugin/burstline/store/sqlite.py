@@ -1,11 +1,12 @@
 """The embedded engine's results: one table of JSON documents in one SQLite file."""
 
+import secrets
 import sqlite3
-import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from burstline.store.tables import FORMAT_VERSION, Kind, NewerFormatError, TimeBound, Version
@@ -25,12 +26,14 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 _UPSERT = "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+_CREATE = _UPSERT.replace("REPLACE", "IGNORE")
 _ONE = "FROM documents WHERE kind = ? AND key = ?"
 
 
 class SqliteTables:
     def __init__(self, file: Path) -> None:
         self._file = file
+        self._turn = Lock()  # SQLite would make a thread that finds the file busy sleep too long.
 
     def check(self) -> None:
         self._format()
@@ -74,39 +77,71 @@ class SqliteTables:
         rows = self._select(f"SELECT document, version {_ONE}", (kind, key))
         return (from_json(rows[0][0]), rows[0][1]) if rows else None
 
-    def swap(self, kind: Kind, key: str, expected: Version | None, document: Json | None) -> bool:
+    def get_many(self, kind: Kind, keys: Sequence[str]) -> dict[str, Json]:
+        chosen = "kind = ? AND key IN (SELECT value FROM json_each(?))"
+        values = kind, to_json(keys).decode()
+        rows = self._select(f"SELECT key, document FROM documents WHERE {chosen}", values)
+        return {key: from_json(document) for key, document in rows}
+
+    def create(self, kind: Kind, documents: Mapping[str, Json]) -> set[str]:
+        with self._connect() as database:
+            return {
+                key
+                for key, document in documents.items()
+                if database.execute(_CREATE, _row(kind, key, document)).rowcount
+            }
+
+    def swap(
+        self,
+        kind: Kind,
+        key: str,
+        expected: Version | None,
+        document: Json | None,
+        *,
+        at_once: bool = False,
+    ) -> Version | None:
         with self._connect() as database:
             database.execute("BEGIN IMMEDIATE")
             row = database.execute(f"SELECT version {_ONE}", (kind, key)).fetchone()
             if (row[0] if row else None) != expected:
-                return False
+                return None
+            written = _row(kind, key, document or {})
             if document is None:
                 database.execute(f"DELETE {_ONE}", (kind, key))
             else:
-                database.execute(_UPSERT, _row(kind, key, document))
-            return True
+                database.execute(_UPSERT, written)
+            return written[-2]
 
     def _format(self) -> int:
         """The file's format version, or 0 if it has no schema yet."""
         if not self._file.exists():
             return 0
         with self._connect() as database:
-            version: int = database.execute("PRAGMA user_version").fetchone()[0]
+            return self._format_in(database)
+
+    def _format_in(self, database: sqlite3.Connection) -> int:
+        version: int = database.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
             raise NewerFormatError(str(self._file), version)
         return version
 
     def _select(self, statement: str, values: Any) -> list[Any]:
-        if not self._format():
+        if not self._file.exists():
             return []
         with self._connect() as database:
-            return database.execute(statement, values).fetchall()
+            return (
+                database.execute(statement, values).fetchall() if self._format_in(database) else []
+            )
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
         """One transaction on a connection of its own, so that threads share nothing."""
         try:
-            with closing(sqlite3.connect(self._file, _LOCK_TIMEOUT_S)) as database, database:
+            with (
+                self._turn,
+                closing(sqlite3.connect(self._file, _LOCK_TIMEOUT_S)) as database,
+                database,
+            ):
                 yield database
         except sqlite3.Error as error:
             raise BurstlineError(
@@ -123,4 +158,13 @@ def _row(kind: Kind, key: str, document: Json) -> tuple[Any, ...]:
     time = document.get(kind.time_field)
     time_s = datetime.fromisoformat(time).timestamp() if time else None
     topic, number, saved = map(document.get, ("topic", "number", "saved"))
-    return kind, key, topic, time_s, number, saved, uuid.uuid4().hex, to_json(document).decode()
+    return (
+        kind,
+        key,
+        topic,
+        time_s,
+        number,
+        saved,
+        secrets.token_hex(16),
+        to_json(document).decode(),
+    )

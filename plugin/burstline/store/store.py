@@ -9,14 +9,22 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from burstline.domain.json import plain
 from burstline.domain.limits import Limits
 from burstline.domain.results import Result
 from burstline.store import documents, reconcile
-from burstline.store.records import Outcome, Run, SavedBurst, SavedPoint, key_of, stream_of
+from burstline.store.records import (
+    Outcome,
+    Run,
+    SavedBurst,
+    SavedPoint,
+    key_of,
+    lease_key,
+    stream_of,
+)
 from burstline.store.tables import FORMAT_VERSION, Kind, Tables
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
+from burstline_indexer.core.times import iso_text
 
 if TYPE_CHECKING:
     from burstline.store.lease import Lease
@@ -61,6 +69,13 @@ class Store:
         self.tables.check()
         found = self.tables.latest_runs(topic, saved_only=saved_only)
         return sorted(map(documents.run_from, found), key=lambda run: run.topic)
+
+    def last_run(self, topic: str) -> Json | None:
+        """Its stored document. It is read only once under a lease."""
+        with self.lease(topic) as lease:
+            if lease.latest_runs is None:
+                lease.latest_runs = self.tables.latest_runs(topic, saved_only=False)
+            return lease.latest_runs[0] if lease.latest_runs else None
 
     def save(
         self,
@@ -120,6 +135,27 @@ class Store:
                 error=error,
             )
 
+    def repeat_runs(self, last_runs: Sequence[Run], now: datetime) -> dict[str, Run]:
+        """Record for many topics at once a run that left the results of the last one as they are.
+
+        A topic is left out if it is leased, or has had another run or been deleted since. No lease
+        is needed, as the one write fails if its number is taken.
+        """
+        self.tables.check()
+        leases = [lease_key(run.topic) for run in last_runs]
+        keys = [key_of(run.topic, run.number) for run in last_runs]
+        found, runs, wanted = self.tables.get_many(Kind.RUNS, leases + keys), {}, {}
+        now = _whole_ms(now)
+        for last, lease, key in zip(last_runs, leases, keys, strict=True):
+            stored = found.get(key, {})
+            if lease not in found and stored.get("@timestamp") == iso_text(last.finished_at):
+                changes: Json = {"number": last.number + 1, "duration_s": 0.0, "saved": False}
+                new = key_of(last.topic, last.number + 1)
+                runs[new] = replace(last, finished_at=now, **changes)
+                wanted[new] = stored | changes | {"key": new, "@timestamp": iso_text(now)}
+        created = self.tables.create(Kind.RUNS, wanted)
+        return {run.topic: run for key, run in runs.items() if key in created}
+
     def forget_runs(self, topic: str, until: datetime) -> None:
         """Delete old run records, but never the last one nor the last that wrote results."""
         with self.lease(topic):
@@ -135,7 +171,8 @@ class Store:
 
     def delete(self, topic: str) -> None:
         """Remove all that the topic has. Its runs go last, so it is listed until it is gone."""
-        with self.lease(topic):
+        with self.lease(topic) as lease:
+            lease.latest_runs = None
             for kind in (Kind.ALERTS, *RESULT_KINDS):
                 self.write(kind, topic, {}, stored=self.tables.read(kind, topic))
 
@@ -145,8 +182,14 @@ class Store:
         topic: str,
         patience_s: float = _PATIENCE_S,
         cancelled: Callable[[], bool] = lambda: False,
+        *,
+        tidy: bool = True,
     ) -> Iterator["Lease"]:
-        """Be the topic's only writer, or raise TopicBusyError. A thread may nest these."""
+        """Be the topic's only writer, or raise TopicBusyError. A thread may nest these.
+
+        Unless it is `tidy`, which costs a refresh, a search of a cluster finds the lease's own
+        document for a moment after.
+        """
         from burstline.store.lease import Lease
 
         owner = (threading.get_ident(), topic)
@@ -155,7 +198,9 @@ class Store:
             return
         check_topic(topic)
         self.tables.prepare(RESULT_KINDS)
-        with Lease(self.tables, topic, self._limits).held(patience_s, cancelled) as lease:
+        with Lease(self.tables, topic, self._limits).held(
+            patience_s, cancelled, tidy=tidy
+        ) as lease:
             self._leases[owner] = lease
             try:
                 yield lease
@@ -184,7 +229,7 @@ class Store:
         stored = self.tables.read(Kind.ACTIVATION, topic, since=since)
         old_points = [documents.record_from(item, SavedPoint) for item in stored.values()]
         wanted = {
-            key_of(topic, point.time): plain(point, UTC)
+            key_of(topic, point.time): documents.point_document(point)
             for point in reconcile.merged_points(topic, result, old_points)
         }
         self.write(Kind.ACTIVATION, topic, wanted, stored)
@@ -220,9 +265,12 @@ class Store:
         ]
 
     def _add_run(self, topic: str, **fields: Any) -> None:
-        earlier = self.tables.latest_runs(topic, saved_only=False)
-        run = Run(topic=topic, number=earlier[0]["number"] + 1 if earlier else 1, **fields)
-        self.write(Kind.RUNS, topic, {key_of(topic, run.number): documents.run_document(run)}, {})
+        with self.lease(topic) as lease:
+            earlier, lease.latest_runs = self.last_run(topic), None
+            run = Run(topic=topic, number=earlier["number"] + 1 if earlier else 1, **fields)
+            document = documents.run_document(run)
+            self.write(Kind.RUNS, topic, {key_of(topic, run.number): document}, {})
+            lease.latest_runs = [document]
 
 
 def _whole_ms(now: datetime | None) -> datetime:

@@ -56,5 +56,23 @@ class Tables(Protocol):
     def get(self, kind: Kind, key: str) -> tuple[Json, Version] | None:
         """One document and its version, read in real time."""
 
-    def swap(self, kind: Kind, key: str, expected: Version | None, document: Json | None) -> bool:
-        """Compare and swap: write, or delete with None, if the version matches (None: absent)."""
+    def get_many(self, kind: Kind, keys: Sequence[str]) -> dict[str, Json]:
+        """Those of these documents that exist, read in real time."""
+
+    def create(self, kind: Kind, documents: Mapping[str, Json]) -> set[str]:
+        """Write those whose key is free, and give their keys."""
+
+    def swap(
+        self,
+        kind: Kind,
+        key: str,
+        expected: Version | None,
+        document: Json | None,
+        *,
+        at_once: bool = False,
+    ) -> Version | None:
+        """Compare and swap: write, or delete with None, if the version matches (None: absent).
+
+        Gives the new version, or None if it did not match. `get` sees it at once, and with
+        `at_once` so does a search.
+        """

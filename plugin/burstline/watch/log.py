@@ -1,7 +1,11 @@
 """The service's log: one record for each event, through `logging`."""
 
 import logging
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from threading import RLock
 from typing import Any
 
 from burstline.domain.json import plain
@@ -24,6 +28,36 @@ class EventLog:
 
     def failure(self, event: str, error: BurstlineError, **fields: Any) -> None:
         self(event, as_keys(str(error)), logging.ERROR, hint=as_keys(error.hint), **fields)
+
+
+@contextmanager
+def in_order(topics: Sequence[str]) -> Iterator[Callable[[str], None]]:
+    """Holds a topic's lines back until those before it are done, which the function is told."""
+    order, done, lock = deque(topics), set[str](), RLock()
+    held: dict[str | None, list[logging.LogRecord]] = {topic: [] for topic in topics[1:]}
+
+    def passes(record: logging.LogRecord) -> bool:
+        with lock:
+            lines = held.get(getattr(record, "fields", {}).get("topic"))
+            if lines is not None:
+                lines.append(record)
+            return lines is None
+
+    def release(topic: str) -> None:
+        with lock:
+            done.add(topic)
+            while order and order[0] in done:
+                order.popleft()
+                for record in held.pop(order[0], []) if order else ():
+                    _log.handle(record)
+
+    _log.addFilter(passes)
+    try:
+        yield release
+    finally:
+        for topic in topics:
+            release(topic)
+        _log.removeFilter(passes)
 
 
 class JsonLines(logging.Formatter):

@@ -1,24 +1,28 @@
-"""When each topic runs, and how the service stops."""
+"""How the service starts, runs its rounds of topics, and stops."""
 
 import signal
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from burstline.model.kernels import LOOPS
+from burstline.watch.batch import Batch, Finished
 from burstline.watch.config import in_file
-from burstline.watch.log import EventLog
-from burstline.watch.run import Service, TopicRun
+from burstline.watch.log import EventLog, in_order
+from burstline.watch.run import Service
 from burstline.watch.settings import Config, Topic
+from burstline.watch.shared_window import SharedWindow, window_key
 from burstline.watch.targets import targets_by_topic
+from burstline.watch.timetable import Timetable
 from burstline.watch.window import Windows
+from burstline.watch.workers import Workers
 from burstline_indexer.core.errors import BurstlineError, Exit
 
-FIRST_RETRY_S = 15.0
+_MOST_IN_A_VIEW = 500  # So that the view is still fresh for the last of them.
 _TICK_S = 0.1
 
 _log = EventLog()
@@ -37,15 +41,31 @@ def start_service(
     return Service(config, targets, dry_run, stopping)
 
 
+def as_lasting(service: Service) -> Service:
+    """For many cycles, in which an analysis that still stands is not made again."""
+    return replace(service, settled={})
+
+
 def run_once(service: Service, now: datetime | None = None) -> Exit:
     """Run every topic once, at `now` or by the clock, and give the worst outcome."""
-    codes = {code for _, code in _run_each(service, service.config.topics, now)}
+    topics, workers = service.config.topics, Workers(service.config.concurrency, service.slow)
+    codes: set[Exit | None] = set()
+    with in_order([topic.name for topic in topics]) as release:
+
+        def finished(topic: Topic, code: Exit | None) -> None:
+            codes.add(code)
+            release(topic.name)
+
+        _start_round(service, topics, workers, finished, now)
+        while not workers.is_idle:
+            workers.step(_TICK_S)
     return next((code for code in (Exit.FAILED, Exit.INCOMPLETE) if code in codes), Exit.DONE)
 
 
 def run_forever(service: Service) -> None:
+    """Run each topic at its interval until told to stop."""
     LOOPS.compile_from_now_on()  # Take numba's memory now, and not as a surprise some day later.
-    config = service.config
+    config, service = service.config, as_lasting(service)
     with ExitStack() as serving:
         if config.metrics_port:
             from burstline.watch.metrics import ServiceMetrics
@@ -54,34 +74,13 @@ def run_forever(service: Service) -> None:
             serving.enter_context(metrics.served(config.metrics_host, config.metrics_port))
             _log("metrics", f"Metrics are on port {config.metrics_port} of {config.metrics_host}.")
             service = replace(service, metrics=metrics)
-        keep_running(config.topics, partial(_run_each, service), service.stopping)
+        timetable, workers = Timetable(config.topics), Workers(config.concurrency, service.slow)
+        while not (service.stopping() and workers.is_idle):
+            # Topics that fall due while others wait are left to gather, so that they share more.
+            if not service.stopping() and workers.has_room and (due := timetable.take_due()):
+                _start_round(service, due, workers, timetable.finished)
+            workers.step(_TICK_S)
     _log("stopped", "Stopped by a signal.")
-
-
-def keep_running(
-    topics: Sequence[Topic],
-    run_round: Callable[[Sequence[Topic]], Iterable[tuple[Topic, Exit]]],
-    stopping: Callable[[], bool],
-    clock: Callable[[], float] = time.monotonic,
-    sleep: Callable[[float], None] = time.sleep,
-) -> None:
-    """Run each topic at its interval until told to stop. Missed runs are not made up."""
-    due_at = {topic.name: clock() for topic in topics}
-    retry_s: dict[str, float] = {}
-    while not stopping():
-        due = [topic for topic in topics if due_at[topic.name] <= clock()]
-        if not due:
-            sleep(_TICK_S)
-            continue
-        for topic, code in run_round(sorted(due, key=lambda topic: due_at[topic.name])):
-            interval_s = topic.interval.total_seconds()
-            if code is Exit.FAILED:
-                pause_s = min(retry_s.get(topic.name, FIRST_RETRY_S), interval_s)
-                retry_s[topic.name] = 2 * pause_s
-                due_at[topic.name] = clock() + pause_s
-            else:
-                retry_s.pop(topic.name, None)
-                due_at[topic.name] = max(due_at[topic.name] + interval_s, clock())
 
 
 @contextmanager
@@ -103,23 +102,44 @@ def stop_signals() -> Iterator[Callable[[], bool]]:
             signal.signal(number, handler)
 
 
-def _run_each(
-    service: Service, topics: Sequence[Topic], now: datetime | None = None
-) -> Iterator[tuple[Topic, Exit]]:
+def _start_round(
+    service: Service,
+    topics: Sequence[Topic],
+    workers: Workers,
+    finished: Finished,
+    now: datetime | None = None,
+) -> None:
+    opened = ExitStack()
     try:
         # Opened for each round, so that a changed password, key or CA file takes effect.
-        with service.config.location.open() as backend:
-            store, windows = backend.store(service.config.prefix), Windows(backend)
-            for topic in topics:
-                if service.stopping():
-                    return
-                yield (
-                    topic,
-                    TopicRun(service, store, windows, topic, now or datetime.now(UTC)).run(),
-                )
+        backend = opened.enter_context(service.config.location.open())
+        store, windows = backend.store(service.config.prefix), Windows(backend)
     except BurstlineError as error:
+        opened.close()
         _log.failure("run-failed", error)
         for topic in topics:
             if service.metrics:
                 service.metrics.failed(topic)
-            yield topic, Exit.FAILED
+            finished(topic, Exit.FAILED)
+        return
+    shared = [SharedWindow(windows, each, now) for each in _batches(topics, service.slow)]
+    unclosed = set(shared)
+
+    def closed(window: SharedWindow) -> None:
+        unclosed.remove(window)
+        if not unclosed:
+            opened.close()
+
+    batches = (Batch(service, store, it, workers, finished, partial(closed, it)) for it in shared)
+    workers.add(batch.first_job for batch in batches)
+
+
+def _batches(topics: Sequence[Topic], slow: Container[Hashable]) -> Iterator[Sequence[Topic]]:
+    """A slow topic may have to wait for its turn, and would keep a shared view open."""
+    groups: dict[Hashable, list[Topic]] = defaultdict(list)
+    for topic in topics:
+        groups[topic.name if topic.name in slow else window_key(topic)].append(topic)
+    for group in groups.values():
+        yield from (
+            group[at : at + _MOST_IN_A_VIEW] for at in range(0, len(group), _MOST_IN_A_VIEW)
+        )

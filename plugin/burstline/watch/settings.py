@@ -91,5 +91,10 @@ class Config:
     prefix: str = prefix_option(DEFAULT_PREFIX)
     kibana_url: str | None = kibana_url_option(None)
     keep_runs: timedelta = _length(timedelta(days=30), "How long run records stay.")
+    concurrency: int = option(
+        4,
+        "How many topics run side by side, each with one request at a time.",
+        allows=(lambda count: 1 <= count <= 64, "from 1 to 64"),
+    )
     metrics_port: int | None = metrics_port_option(None)
     metrics_host: str = metrics_host_option("127.0.0.1")

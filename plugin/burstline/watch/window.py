@@ -1,13 +1,12 @@
-"""Analysing a topic over its window."""
+"""The time that a topic's run looks at."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
 from typing import NamedTuple
 
-from burstline.app.detect import detect
 from burstline.detection.opening import open_stream
 from burstline.detection.strays import without_strays
 from burstline.detection.stream import Stream
@@ -33,17 +32,16 @@ class _Oldest(NamedTuple):
 
 
 class Windows:
-    """Analyses topics in one round of runs, and looks up each index's first time only once."""
+    """Opens the windows of one round of runs, and looks up each index's first time only once."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._oldest: dict[tuple[Search, bool], _Oldest] = {}
 
-    def analyse(self, topic: Topic, now: datetime) -> Result:
-        search = self._in_window(topic, now)
-        return detect(
-            self._engine, search, topic.model, explain=topic.explain, now=now, suggest=False
-        )
+    def stream(self, topic: Topic, now: datetime) -> AbstractContextManager[Stream]:
+        search, model = self._in_window(topic, now), topic.model
+        history, falls = not model.paper, model.direction.falls
+        return open_stream(self._engine, search, now, with_history=history, with_silence=falls)
 
     def discover(
         self, topic: Topic, now: datetime, ending_after: datetime | None
@@ -64,13 +62,17 @@ class Windows:
         return warm_at if warm_at > since else None
 
     @contextmanager
-    def surveying(self, topic: Topic, result: Result, now: datetime) -> Iterator[Survey]:
-        """Its searches share their views of the index, and most runs open none."""
+    def surveying(
+        self, topic: Topic, result: Result, now: datetime, analysed: Stream | None = None
+    ) -> Iterator[Survey]:
+        """Its searches share their views of the index, and most need only the one `analysed`."""
         query = Query.of(topic.search)
         with ExitStack() as views:
 
             @cache
             def stream_from(start: datetime) -> Stream:
+                if analysed and start == result.start:
+                    return analysed
                 search = replace(topic.search, start=start, end=result.end)
                 opened = open_stream(self._engine, search, now, with_history=not topic.model.paper)
                 return views.enter_context(opened)
