@@ -22,6 +22,11 @@ WORDS = ("flood", "storm", "strike", "calm")
 STEP = 0.001  # Hours. So small that no analysis grows too old in a test.
 
 
+@pytest.fixture(autouse=True)
+def _nothing_is_slow(monkeypatch):
+    monkeypatch.setattr("burstline.watch.workers.SLOW_S", 600)
+
+
 def named(name, rows):
     return [row | {"id": f"{name}-{number}"} for number, row in enumerate(rows)]
 
@@ -37,7 +42,7 @@ class Services:
     def __init__(self, watch, caplog, keys="", url=None):
         self.watch, self.caplog, site = watch, caplog, watch.site
         caplog.set_level(logging.INFO, "burstline")
-        watch.index = index_rows(site, steady())
+        watch.index = index_rows(site, steady(), id_field="id")
         watch.configure(keys + "".join(f'\n[topics.{it}]\nquery = "{it}"' for it in WORDS))
         place = (
             {"access": ClusterAccess(url or site.url)} if site.url else {"data_dir": site.target}
@@ -48,7 +53,7 @@ class Services:
         self.hour = 200
 
     def load(self, rows):
-        index_rows(self.watch.site, rows, self.watch.index)
+        index_rows(self.watch.site, rows, self.watch.index, id_field="id")
 
     def delete(self, rows):
         with closing(self.watch.site.backend.writer(self.watch.index)) as writer:

@@ -31,15 +31,15 @@ def test_a_running_watch_serves_its_metrics_on_loopback(watch, taken):
     urls = json.dumps([watch.alert_url, watch.alert_url + "/down"])
     watch.configure(
         f'[topics.floods]\nquery = "flood"\nseverity = "error"\nalert = {urls}\n'
-        f'[topics.{json.dumps(ODD_NAME)}]\nindex = "no-such-index"\n[topics.last]'
+        f'[topics.{json.dumps(ODD_NAME)}]\nindex = "no-such-index"'
     )
-    watch.file.write_text(f"concurrency = 1\n{watch.file.read_text()}")  # So the last is last.
+    watch.file.write_text(f"concurrency = 1\n{watch.file.read_text()}")  # The odd one is last.
     accept = watch.hook.rules.pop()
     watch.hook.on("down", refuse(503))
     watch.hook.rules.append(accept)
     with watch.start("watch", watch.file, "--metrics-port", str(port), *watch.site.args) as service:
         try:
-            assert any(json.loads(line).get("topic") == "last" for line in service.stderr)
+            assert any(json.loads(line).get("topic") == ODD_NAME for line in service.stderr)
             text = urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics").read().decode()
             sockets = psutil.Process(service.pid).net_connections()
         finally:

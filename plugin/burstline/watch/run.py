@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from burstline.detection.stream import Stream
 from burstline.domain.results import Result, Status
 from burstline.query.parse import Query
 from burstline.store.documents import run_from
@@ -54,6 +55,7 @@ class TopicRun:
         self._log = EventLog(topic=topic.name)
         self._began = time.monotonic()
         self._stories: FoundStories | None = None
+        self._stream: Stream | None = None
         self._ledger: Ledger | None = None  # As stored, once this run has advanced it.
         self._is_at_rest, self._stands_until = False, self._now
 
@@ -129,6 +131,7 @@ class TopicRun:
         search = with_saved_meaning(self._store, given, self._topic.name)
         self._topic = replace(self._topic, search=search)
         result, hit_set, _ = self._window.analyse(self._topic)
+        self._stream = hit_set.stream
         if self._service.settled is not None and can_settle(self._topic):
             self._stands_until = stands_until(self._topic, hit_set, self._now)
         return result if search is given else result.noting(STILL_PLAIN)
@@ -147,7 +150,7 @@ class TopicRun:
         """The new alerts. Unless this is a dry run, they are now in the stored outbox."""
         topic, now = self._topic, self._now
         before = read_ledger(self._store, topic.name)
-        with self._window.surveying(topic, result) as survey:
+        with self._window.windows.surveying(topic, result, now, self._stream) as survey:
             marks = self._stories.marks if self._stories else {}
             ledger, alerts = advance(before, topic, replace(survey, stories=marks), now)
         if survey.warm_at and survey.is_warming_up:

@@ -1,20 +1,19 @@
 """One view of an index over one window, for all the topics that look at the same documents."""
 
 from collections.abc import Hashable, Sequence
-from contextlib import AbstractContextManager, ExitStack, suppress
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from burstline.app.detect import detect_in
 from burstline.detection.pipeline import Analysis
 from burstline.detection.stream import Stream
 from burstline.domain.options import Scope
-from burstline.domain.results import Result
 from burstline.domain.spans import Span
 from burstline.engines.digests import digests_of
 from burstline.query.parse import Query
 from burstline.watch.settings import Topic
 from burstline.watch.settled import Backdrop
-from burstline.watch.survey import Survey
 from burstline.watch.window import Windows
 from burstline_indexer.core.errors import BurstlineError
 from burstline_indexer.core.json import Json
@@ -68,10 +67,10 @@ class SharedWindow:
         if self._stream is None:
             raise self._failure
         query, by = Query.of(topic.search), topic.search.by
-        return detect_in(self._stream, query, by, topic.model, topic.explain, suggest=False)
-
-    def surveying(self, topic: Topic, result: Result) -> AbstractContextManager[Survey]:
-        return self.windows.surveying(topic, result, self.now, self._stream)
+        # The volume and the sample are in the memo. What a topic adds to a stream goes with it.
+        own = replace(self._stream, _counts={}, _groups={})
+        vars(own)["memo"] = self._stream.memo
+        return detect_in(own, query, by, topic.model, topic.explain, suggest=False)
 
     def digests(self, queries: Sequence[Query], since: Backdrop) -> Sequence[Hashable]:
         """Of the hits from that window's start to this one's end. None if they cannot be had."""
