@@ -33,7 +33,11 @@ class KeptColumns:
 
     def add_to(self, source: dict[str, Any], fields: FlatRow) -> None:
         for column, held in fields.items():
-            value = [_plain(each) for each in held] if isinstance(held, list) else _plain(held)
+            value = held
+            if isinstance(held, list):
+                value = [it if type(it) is str and it.isascii() else _plain(it) for it in held]
+            elif not (type(held) is str and held.isascii()):  # Most cells are, and need no call.
+                value = _plain(held)
             name = self._stored_as.get(column) or self._assign_name(column, fields)
             if name is None or name in source:
                 self.overflowed = True

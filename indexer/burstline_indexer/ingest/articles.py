@@ -7,17 +7,15 @@ from typing import Any
 
 import msgspec
 
-from burstline_indexer.columns.full_text import fullest, is_full_form
 from burstline_indexer.columns.joined import with_lists
 from burstline_indexer.columns.kept import KeptColumns
 from burstline_indexer.columns.roles import ColumnRoles
-from burstline_indexer.columns.text import is_beside
 from burstline_indexer.columns.time import time_value
 from burstline_indexer.core.times import to_ms, utc_text
 from burstline_indexer.dates.values import DateStyle, in_utc, moment_of
-from burstline_indexer.readers.rows import FlatRow, Rejected, Row, spelling_in, text_of
+from burstline_indexer.ingest.shapes import shape_finder
+from burstline_indexer.readers.rows import FlatRow, Rejected, Row, text_of
 from burstline_indexer.storage.schema import BODY, STEMS, TIME, TITLE, Article
-from burstline_indexer.text import column_names
 from burstline_indexer.text.analyzer import Analyzer
 
 _TIMES_REMEMBERED = 4096  # Rows often share a date, or a second of a log.
@@ -31,7 +29,7 @@ class ArticleMaker:
         self._roles = roles
         self._analyzer = analyzer
         self._kept = kept
-        self._not_kept = (roles.time[0], *(["_id"] if roles.id == "_id" else ()))
+        self._shape_of = shape_finder(roles)
         self._time_of_text = lru_cache(_TIMES_REMEMBERED)(partial(_time_of, roles.dates))
 
     def article_of(self, row: Row | Rejected) -> Article | Rejected:
@@ -53,24 +51,25 @@ class ArticleMaker:
             return Rejected(row.line, reason, fields)
 
         source: dict[str, Any] = {TIME: stamp}
-        title, body, text_columns = _texts(fields, roles)
+        shape = self._shape_of(tuple(fields))
+        title, body = shape.texts(fields)
         if title:
             source[TITLE] = title
         if body:
             source[BODY] = body
         searched = f"{title} {body}" if roles.title_is_searched else body
         source[STEMS] = self._analyzer.joined_stems(searched)
-        others = fields.copy()
-        for name in (*self._not_kept, *text_columns):
-            others.pop(name, None)
+        others = {name: fields[name] for name in shape.others}
+        for name in shape.spare:
+            if fields[name] == body:
+                others.pop(name, None)
         self._kept.add_to(source, with_lists(others, roles.joined))
         cells = row.written or fields
         canonical = _canonical(cells)
         row_hash = numbered_hash = _hash(canonical)
         if roles.row_numbers:
             row_hash = self._unnumbered_hash(cells)
-        id_column = roles.id and spelling_in(fields, roles.id)
-        own_id = text_of(fields[id_column]) if id_column else ""
+        own_id = text_of(fields[shape.id]) if shape.id else ""
         text_hash = own_id and _hash(_canonical((own_id, title, body)))
         if row.misread:
             # A stored row is sought by the first hash if it has an id, and otherwise by both.
@@ -97,50 +96,5 @@ def _time_of(style: DateStyle, written: object) -> tuple[str, int, int]:
     return utc_text(time), time_ms, written_ms
 
 
-def texts_of(fields: FlatRow, roles: ColumnRoles) -> tuple[str, str]:
-    """A row's title and body."""
-    return _texts(fields, roles)[:2]
-
-
 def _hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
-
-
-def _texts(fields: FlatRow, roles: ColumnRoles) -> tuple[str, str, list[str]]:
-    """This row's title and body, and the columns that they are from."""
-    title = roles.title and spelling_in(fields, roles.title)
-    body, spare = [], []
-    for wanted in roles.body:
-        if wanted in roles.stand_ins:
-            spare += [wanted] if wanted in fields else []
-        elif column := spelling_in(fields, wanted):
-            body.append(column)
-    # A title or a text may first turn up, by its name, long after the sample.
-    if roles.sampled is not None and not roles.sampled.issuperset(fields):
-        late = [name for name in fields if name not in roles.sampled and name not in roles.body]
-        title = title or next((name for name in late if _is_late_title(name, roles)), None)
-        spare += [name for name in late if is_full_form(name)]
-        if not body and not spare:
-            body = [name for name in late if _is_late_body(name)]
-    if spare and not body:
-        body = [max(spare, key=lambda name: (column_names.is_body_name(name), -name.count(".")))]
-    text = text_of(fields[body[0]]) if body else ""
-    for column in body[1:]:
-        text += "\n\n" + text_of(fields[column])
-    if spare:
-        text = fullest(text, fields, spare)
-        body += [name for name in spare if fields[name] == text]
-    if not title:
-        return "", text, body
-    is_kept = column_names.key_of(title) == column_names.EVENT_NAME
-    return text_of(fields[title]), text, body if is_kept else [title, *body]
-
-
-def _is_late_title(name: str, roles: ColumnRoles) -> bool:
-    return column_names.is_title_name(name) and all(
-        is_beside(name, body) for body in roles.body[:1]
-    )
-
-
-def _is_late_body(name: str) -> bool:
-    return column_names.is_body_name(name) and not column_names.is_of_related(name)

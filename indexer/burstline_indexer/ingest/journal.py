@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import starmap
+from itertools import chain, starmap
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -13,6 +13,7 @@ from burstline_indexer.core.times import from_ms
 from burstline_indexer.storage.schema import Article
 
 _REVISIONS_AT_ONCE = 200
+_ROWS_A_STATEMENT = 100
 
 # Plain text and numbers, as SQLite takes several times as long over an enum or a bool.
 LoadStatus = Literal["added", "unchanged", "replaced", "rejected"]
@@ -46,7 +47,7 @@ class Journal:
             CREATE TABLE articles (
                 id TEXT PRIMARY KEY, key, status, row_hash, time_ms,
                 is_displaced, shares_id, lacks_text
-            ) WITHOUT ROWID;
+            );
             CREATE INDEX displaced ON articles (key) WHERE is_displaced;
             CREATE TABLE equal_rows (row_hash TEXT PRIMARY KEY, count) WITHOUT ROWID;
             CREATE TABLE revisions (id TEXT PRIMARY KEY, input, article);
@@ -64,7 +65,7 @@ class Journal:
         for row_hash in row_hashes:
             counts[row_hash] = number = counts.get(row_hash, 0) + 1
             numbers.append(number)
-        self._db.executemany("REPLACE INTO equal_rows VALUES (?, ?)", counts.items())
+        self._replace("equal_rows", list(counts.items()))
         return numbers
 
     def entries(self, ids: Iterable[str], keys: Iterable[str]) -> list[Entry]:
@@ -81,8 +82,7 @@ class Journal:
         return {entry.row_hash: entry for entry in starmap(Entry, sorted(rows, reverse=True))}
 
     def record(self, entries: Iterable[Entry]) -> None:
-        rows = map(msgspec.structs.astuple, entries)
-        self._db.executemany("REPLACE INTO articles VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self._replace("articles", list(map(msgspec.structs.astuple, entries)))
 
     def set_status(self, ids: Iterable[str], to: LoadStatus, only_from: LoadStatus | None) -> None:
         self._db.executemany(
@@ -152,6 +152,13 @@ class Journal:
     def _times(self, clauses: str, *values: float) -> list[TimeCount]:
         rows = self._db.execute(f"SELECT * FROM times {clauses}", values)
         return list(map(TimeCount._make, rows))
+
+    def _replace(self, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
+        """A statement for many rows takes half the time of `executemany`."""
+        for first in range(0, len(rows), _ROWS_A_STATEMENT):
+            some = rows[first : first + _ROWS_A_STATEMENT]
+            places = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
+            self._db.execute(f"REPLACE INTO {table} VALUES {places}", list(chain(*some)))
 
     def _where(self, select: str, column: str, values: Iterable[str]) -> list[Any]:
         wanted = list(values)

@@ -6,8 +6,8 @@ from itertools import islice
 from random import Random
 
 from burstline_indexer.core.errors import UsageError
-from burstline_indexer.ingest.articles import texts_of
 from burstline_indexer.ingest.plan import Plan
+from burstline_indexer.ingest.shapes import shape_finder
 from burstline_indexer.ingest.survey import PlannedTable
 from burstline_indexer.readers.rows import Row, ignore_progress
 from burstline_indexer.text.language_guess import LanguageChoice, guess_language
@@ -42,11 +42,11 @@ def language_kept(index: str, own: str, given: str | None) -> LanguageChoice:
 
 def _excerpts(part: PlannedTable, tables: int) -> Iterator[str]:
     """From the middle of each text, past any dateline or standard opening."""
-    chars = 0
+    chars, shape_of = 0, shape_finder(part.roles)
     with closing(part.table.read(ignore_progress)) as rows:
         for row in islice(rows, _ROWS_READ // tables):
             if isinstance(row, Row):
-                title, body = texts_of(row.fields, part.roles)
+                title, body = shape_of(tuple(row.fields)).texts(row.fields)
                 text = f"{title} {body}" if part.roles.title_is_searched else body
                 start = max(len(text) - _EXCERPT_CHARS, 0) // 2
                 yield text[start : start + _EXCERPT_CHARS]

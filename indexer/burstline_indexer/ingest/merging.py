@@ -158,8 +158,16 @@ def _with_final_id(row: Identity, copies: Sequence[str]) -> Article:
 
 
 def _entry(key: str, article: Article, own_id: str, status: LoadStatus) -> Entry:
-    is_displaced = article.id != own_id
-    shares_id = is_displaced and article.id.startswith(f"{own_id}~")
-    lacks_text = BODY not in article.source and TITLE not in article.source
-    flags = int(is_displaced), int(shares_id), int(lacks_text)
-    return Entry(article.id, key, status, article.row_hash, article.time_ms, *flags)
+    is_displaced = 0 if article.id == own_id else 1
+    shares_id = is_displaced and int(article.id.startswith(f"{own_id}~"))
+    lacks_text = 0 if BODY in article.source or TITLE in article.source else 1
+    return Entry(
+        article.id,
+        key,
+        status,
+        article.row_hash,
+        article.time_ms,
+        is_displaced,
+        shares_id,
+        lacks_text,
+    )

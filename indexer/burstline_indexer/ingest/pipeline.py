@@ -3,15 +3,16 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from burstline_indexer.columns.kept import KeptColumns
 from burstline_indexer.core.errors import BurstlineError, UsageError
+from burstline_indexer.core.garbage import collecting_seldom
 from burstline_indexer.core.progress import progress
-from burstline_indexer.core.threads import Pool
+from burstline_indexer.core.threads import Pool, one_at_a_time
 from burstline_indexer.ingest.articles import ArticleMaker
 from burstline_indexer.ingest.journal import Journal, open_journal
 from burstline_indexer.ingest.language import language_for, language_kept
@@ -78,7 +79,7 @@ def run_load(
     check_index_name(index)
     if index in _RESULT_INDICES:
         raise UsageError(f"{index!r} is where results are saved.", hint="Choose another `index`.")
-    with ExitStack() as stack:
+    with collecting_seldom(), ExitStack() as stack:
         writer = stack.enter_context(closing(writer_for(index)))
         existing = writer.inspect()
         language = (
@@ -141,7 +142,7 @@ class _Load:
                 for refusal in sent.result():
                     self._reject(name, refusal)
 
-        with Pool(senders) as pool:
+        with Pool(max(senders, 1)) as pool, nullcontext() if senders else one_at_a_time():
             for part in plan.parts:
                 self.journal.start_table()
                 for batch in self._batches(part, advance):

@@ -1,7 +1,6 @@
 """A file's bytes, through gzip, zstd, bz2 or xz if its first bytes say so."""
 
 import bz2
-import gzip
 import io
 import lzma
 import re
@@ -10,7 +9,9 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, cast
+
+from zlib_ng import gzip_ng, zlib_ng
 
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.readers import limits
@@ -27,7 +28,15 @@ else:
 
 BLOCK_BYTES = 2**18
 # bz2 reports bad data as an OSError.
-DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
+DAMAGE = (
+    EOFError,
+    OSError,
+    zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    zipfile.BadZipFile,
+    cast(type[Exception], zlib_ng.error),
+)
 
 _MAGIC = re.compile(
     rb"(?P<gzip>\x1f\x8b)|(?P<xz>\xfd7zXZ\x00)|(?P<bz2>BZh[1-9](?:1AY&SY|\x17rE8P\x90))"
@@ -91,14 +100,14 @@ def damaged(name: str, kind: str, cause: object) -> UsageError:
     )
 
 
-def _blocks(stream: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
+def _blocks(stream: IO[bytes] | gzip_ng.GzipNGFile) -> Iterator[bytes]:
     return iter(partial(stream.read, BLOCK_BYTES), b"")
 
 
 def _unpacked(packed: io.BufferedReader, kind: str) -> Iterator[bytes]:
     """Every frame in turn. `bz2.open` and `lzma.open` would stop silently at a damaged one."""
     if kind == "gzip":
-        yield from _blocks(gzip.GzipFile(fileobj=packed))
+        yield from _blocks(gzip_ng.GzipNGFile(fileobj=packed))  # type: ignore[no-untyped-call]
         return
     pending = b""
     while pending or (pending := packed.read(io.DEFAULT_BUFFER_SIZE)):

@@ -1,6 +1,6 @@
 """Rows: what every reader yields, whatever the format."""
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
 from typing import Any, NamedTuple
@@ -144,8 +144,7 @@ def _add(
         if isinstance(value, dict):
             _add_members(fields, f"{name}.", value, depth + 1, encoded, in_list)
         else:
-            for inner in value:
-                _add(fields, name, inner, depth + 1, None, True)
+            _add_items(fields, name, value, depth + 1)
         return
     elif isinstance(value, float):
         if (value := whole_if_integral(value)) is None:
@@ -158,6 +157,14 @@ def _add(
         fields[name].append(value)
     else:
         fields[name] = [fields[name], value]
+
+
+def _add_items(fields: FlatRow, name: str, items: Sequence[Any], depth: int) -> None:
+    for item in items:
+        if type(item) is not str or type(held := fields.get(name)) is not list:
+            _add(fields, name, item, depth, None, True)
+        elif item := item.strip():
+            held.append(item)
 
 
 def spelling_in(fields: FlatRow, column: str) -> str | None:

@@ -41,12 +41,12 @@ class TextFile:
             except UnicodeError as error:
                 raise self.unreadable(self.bad_bytes()) from error
 
-    def bad_bytes(self, head: bytes | None = None) -> BadBytes:
-        """Those of the whole file, or only of its `head`."""
+    def bad_bytes(self, within: int = sys.maxsize) -> BadBytes:
+        """Those of the whole file, or only of so many bytes at its start."""
 
         def blocks() -> Iterator[bytes]:
-            with open_bytes(self.file) if head is None else io.BytesIO(head) as stream:
-                for _ in range(0, sys.maxsize if head is None else HEAD_BYTES, BLOCK_BYTES):
+            with open_bytes(self.file) as stream:
+                for _ in range(0, within, BLOCK_BYTES):
                     yield (block := stream.read(BLOCK_BYTES))
                     if not block:
                         return
@@ -97,18 +97,23 @@ class TextFile:
 
 def text_file(file: InputFile, given: str | None) -> TextFile:
     """The file in its encoding, which may leave a few bytes unread."""
-    text, head = _strict_text_file(file, given)
+    # Little is UTF-8 by chance, so one block can prove that. Other encodings take more to tell.
+    first = b"" if given else first_bytes(file, BLOCK_BYTES)
+    is_utf8 = len(first) == BLOCK_BYTES and not first.isascii()
+    is_utf8 = is_utf8 and guess_encoding(first) == ("utf-8", None)
+    text = TextFile(file, "utf-8") if is_utf8 else _strict_text_file(file, given)
     # A clean head is taken on trust, which saves a pass over a large file.
-    if not given and not text.bad_bytes(head).count:
+    if not given and not text.bad_bytes(HEAD_BYTES).count:
         return text
+    if is_utf8:
+        text = _strict_text_file(file, given)
     bad = text.bad_bytes()
     if not bad.are_few(text.encoding):
         raise text.unreadable(bad)
     return replace(text, replaced=bad.describe()) if bad.count else text
 
 
-def _strict_text_file(file: InputFile, given: str | None) -> tuple[TextFile, bytes]:
-    """With the bytes that its encoding was guessed from."""
+def _strict_text_file(file: InputFile, given: str | None) -> TextFile:
     if given:
         check_encoding(given)
     head = b"" if given else first_bytes(file, HEAD_BYTES)
@@ -118,12 +123,12 @@ def _strict_text_file(file: InputFile, given: str | None) -> tuple[TextFile, byt
             f"{file.name} is neither text nor Parquet nor an xlsx workbook.",
             hint="Save it as CSV, JSON, Parquet or xlsx. If it is text, give `encoding`.",
         )
-    return TextFile(file, encoding, is_encoding_given=bool(given), overruled=overruled), head
+    return TextFile(file, encoding, is_encoding_given=bool(given), overruled=overruled)
 
 
 def read_text(file: InputFile, most_chars: int, encoding: str | None = None) -> str:
     """The whole of a small file, in whatever encoding it was saved."""
-    with _strict_text_file(file, encoding)[0].open() as stream:
+    with _strict_text_file(file, encoding).open() as stream:
         text = stream.read(most_chars + 1)
     if len(text) > most_chars:
         raise UsageError(

@@ -14,13 +14,15 @@ from burstline_indexer.storage.schema import BODY, MAX_FILTER_CHARS, STEMS, TITL
 # tantivy's dictionary is slow to build from long random terms. The start of a hash finds its
 # document as well, and now and then another.
 FINGERPRINT_CHARS = 8
+_AT_ONCE = 250  # So few that their arrays stay in the processor's cache.
 _OWN_FIELDS = frozenset(schema.OWN_FIELDS)
 
 
 def add_articles(writer: tantivy.IndexWriter, articles: Sequence[Article]) -> None:
-    # All at once, since waking the writer's thread for each would take longer than making it.
-    for document in list(_documents_of(articles)):
-        writer.add_document(document)
+    for first in range(0, len(articles), _AT_ONCE):
+        # In a row, since waking the writer's thread for each would take longer than making it.
+        for document in list(_documents_of(articles[first : first + _AT_ONCE])):
+            writer.add_document(document)
 
 
 def _documents_of(articles: Sequence[Article]) -> Iterator[tantivy.Document]:

@@ -31,6 +31,8 @@ META_FILE = "burstline.json"
 LOCK_FILE = "burstline.lock"
 SEGMENT_LIST = "meta.json"  # tantivy's own.
 WRITER_HEAP_BYTES = 64_000_000
+# To read one document, its whole block is unpacked. tantivy's 16 kB take twice as long.
+_BLOCK_BYTES = 4096
 _SEGMENT_FILE = re.compile(r"[0-9a-f]{32}\..+")
 _TOKENIZER = "written_words"
 
@@ -112,8 +114,25 @@ def create_index(folder: Path | None) -> tantivy.Index:
         fields.add_text_field(name, tokenizer_name=_TOKENIZER)
     fields.add_text_field(FINGERPRINTS, tokenizer_name="raw", index_option="basic")
     index = tantivy.Index(fields.build(), str(folder) if folder else None)
+    if folder:
+        _set_block_size(folder)
+        index = tantivy.Index.open(str(folder))
     index.register_tokenizer(_TOKENIZER, written_words().tokenizer)
     return index
+
+
+def _set_block_size(folder: Path) -> None:
+    """tantivy takes this setting from its list of segments, and its binding has no other way."""
+    listing = from_json((folder / SEGMENT_LIST).read_bytes())
+    if not listing["segments"]:
+        listing["index_settings"]["docstore_blocksize"] = _BLOCK_BYTES
+        _replace(folder / SEGMENT_LIST, listing)
+
+
+def _replace(file: Path, content: Json) -> None:
+    draft = file.with_name(f"{file.name}.new")
+    draft.write_bytes(to_json(content))
+    draft.replace(file)
 
 
 def segment_files(folder: Path) -> list[Path]:
@@ -136,9 +155,7 @@ def remove_unused_segments(folder: Path) -> bool:
 
 
 def write_meta(folder: Path, description: dict[str, str], columns: Iterable[str]) -> None:
-    draft = folder / f"{META_FILE}.new"
-    draft.write_bytes(to_json({**description, "columns": sorted(columns)}))
-    draft.replace(folder / META_FILE)
+    _replace(folder / META_FILE, {**description, "columns": sorted(columns)})
 
 
 def count_of(searcher: tantivy.Searcher, query: tantivy.Query) -> int:

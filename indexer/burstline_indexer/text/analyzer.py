@@ -20,7 +20,7 @@ _MAX_STEM_CHARS = 100  # The servers' whitespace tokenizer would split a word pa
 _MAX_REMEMBERED = 200_000
 
 # Python's \w leaves out combining marks, which are the vowels of Indic scripts.
-_LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0df3])"
+_LETTER = rf"(?:[^\W_{UNSPACED}]++|[\u0300-\u036f\u0900-\u0963\u0966-\u0df3])"
 _SPACED_WORD = (
     rf"[a-z](?:\.[a-z])+(?!{_LETTER})"  # u.s
     rf"|[a-z]{{1,2}}&[a-z]{{1,2}}(?!{_LETTER})"  # at&t
@@ -127,7 +127,7 @@ class Analyzer:
 
     def _plain_word(self, chunk: str) -> str:
         """Most chunks are one word that needs no folding but of its case. Else this is empty."""
-        word = chunk.strip('.,;:!?"()')
+        word = chunk.strip('.,;:!?"()[]“”‘’')
         is_plain = word.isascii() and word.isalnum() and self._algorithm != "turkish"
         return word.lower() if is_plain else ""
 

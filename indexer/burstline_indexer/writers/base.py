@@ -22,7 +22,7 @@ class Refusal:
 class IndexWriter(Protocol):
     """One index. Nothing is written before `begin`, and `close` is always called."""
 
-    senders: int  # How many threads may write at once.
+    senders: int  # How many threads write beside the one that reads. With none, that one does.
 
     def inspect(self) -> IndexMeta | None:
         """Describe the index; None if it is yet to be made. Raises if burstline did not make it."""

@@ -1,6 +1,5 @@
 """Writes articles to the embedded engine."""
 
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -28,7 +27,7 @@ from burstline_indexer.writers.base import Refusal, foreign_index_error
 class EmbeddedWriter:
     """A load is one commit: a search sees all of it or none."""
 
-    senders = 1
+    senders = 0  # tantivy has its own thread. One of ours would only contend for the GIL.
 
     def __init__(self, data_dir: Path, name: str) -> None:
         self._data_dir = data_dir
@@ -37,7 +36,6 @@ class EmbeddedWriter:
         self._cleanup = ExitStack()
         self._inspected: IndexMeta | None = None
         self._is_committed = False
-        self._in_use = threading.Lock()  # `close` may be called while a batch is being written.
 
     def inspect(self) -> IndexMeta | None:
         try:
@@ -102,7 +100,7 @@ class EmbeddedWriter:
 
     def _stop_writer(self) -> None:
         # A load that failed has its own error, and one that is committed needs no merge.
-        with self._in_use, suppress(ValueError):
+        with suppress(ValueError):
             self._writer.wait_merging_threads()
 
     def _free_unused_space(self) -> None:
@@ -115,8 +113,7 @@ class EmbeddedWriter:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
-            with self._in_use:
-                yield
+            yield
         except (OSError, ValueError) as error:  # tantivy raises only the latter
             raise BurstlineError(
                 f"Writing to {self._folder} failed: {error}",

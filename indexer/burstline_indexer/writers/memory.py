@@ -13,7 +13,7 @@ from burstline_indexer.writers.base import Refusal
 class MemoryWriter:
     """Makes one new index in one load. After `finish`, `index` and `meta` can be searched."""
 
-    senders = 1
+    senders = 0
     meta: IndexMeta
 
     def __init__(self) -> None:
