@@ -1,6 +1,7 @@
 """A row to the document that is stored for it."""
 
 import hashlib
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import lru_cache, partial
 from typing import Any
@@ -16,7 +17,7 @@ from burstline_indexer.dates.values import DateStyle, in_utc, moment_of
 from burstline_indexer.ingest.shapes import shape_finder
 from burstline_indexer.readers.rows import FlatRow, Rejected, Row, text_of
 from burstline_indexer.storage.schema import BODY, STEMS, TIME, TITLE, Article
-from burstline_indexer.text.analyzer import Analyzer
+from burstline_indexer.text.batch_stemmer import BatchStemmer
 
 _TIMES_REMEMBERED = 4096  # Rows often share a date, or a second of a log.
 _canonical = msgspec.json.Encoder(order="sorted", enc_hook=str).encode
@@ -25,15 +26,14 @@ _canonical = msgspec.json.Encoder(order="sorted", enc_hook=str).encode
 class ArticleMaker:
     """For the rows of one table. What is the same for all of them is worked out once."""
 
-    def __init__(self, roles: ColumnRoles, analyzer: Analyzer, kept: KeptColumns) -> None:
+    def __init__(self, roles: ColumnRoles, kept: KeptColumns) -> None:
         self._roles = roles
-        self._analyzer = analyzer
         self._kept = kept
         self._shape_of = shape_finder(roles)
         self._time_of_text = lru_cache(_TIMES_REMEMBERED)(partial(_time_of, roles.dates))
 
     def article_of(self, row: Row | Rejected) -> Article | Rejected:
-        """The article carries the row's own id, or "" if it has none."""
+        """The article carries the row's own id, or "" if it has none. It lacks its stems."""
         if isinstance(row, Rejected):
             return row
         roles, fields = self._roles, row.fields
@@ -57,8 +57,7 @@ class ArticleMaker:
             source[TITLE] = title
         if body:
             source[BODY] = body
-        searched = f"{title} {body}" if roles.title_is_searched else body
-        source[STEMS] = self._analyzer.joined_stems(searched)
+        source[STEMS] = ""
         others = {name: fields[name] for name in shape.others}
         for name in shape.spare:
             if fields[name] == body:
@@ -80,6 +79,14 @@ class ArticleMaker:
         return Article(
             own_id, time_ms, source, row.line, size, row_hash, numbered_hash, text_hash, written_ms
         )
+
+    def add_stems(self, articles: Sequence[Article], stemmer: BatchStemmer) -> None:
+        sources = [article.source for article in articles]
+        texts = [source.get(BODY, "") for source in sources]
+        if self._roles.title_is_searched:
+            texts = [f"{it.get(TITLE, '')} {body}" for it, body in zip(sources, texts, strict=True)]
+        for source, stems in zip(sources, stemmer.joined_stems(texts), strict=True):
+            source[STEMS] = stems
 
     def _unnumbered_hash(self, cells: FlatRow) -> str:
         numbers = self._roles.row_numbers

@@ -26,6 +26,7 @@ from burstline_indexer.readers.rejects import Rejects, RejectsFile
 from burstline_indexer.readers.rows import Advance, Rejected, Row
 from burstline_indexer.storage.schema import Article, check_index_name
 from burstline_indexer.text.analyzer import Analyzer
+from burstline_indexer.text.batch_stemmer import BatchStemmer
 from burstline_indexer.text.language_guess import LanguageChoice
 from burstline_indexer.writers.base import IndexWriter, Refusal
 
@@ -94,7 +95,7 @@ def run_load(
         merger = Merger(writer, journal, index_is_new=existing is None)
         rejects = Rejects() if in_memory else RejectsFile(index, options.rejects)
         stack.callback(rejects.close)
-        load = _Load(analyzer, kept, journal, merger, rejects, UnsearchedText())
+        load = _Load(BatchStemmer(analyzer), kept, journal, merger, rejects, UnsearchedText())
         try:
             with progress(f"Loading {index}", plan.total_bytes) as advance:
                 load.write(plan, writer.senders, advance)
@@ -125,7 +126,7 @@ def run_load(
 class _Load:
     """Turns rows into batches, sends them, and records the rows that are rejected."""
 
-    analyzer: Analyzer
+    stemmer: BatchStemmer
     kept: KeptColumns
     journal: Journal
     merger: Merger
@@ -145,7 +146,9 @@ class _Load:
         with Pool(max(senders, 1)) as pool, nullcontext() if senders else one_at_a_time():
             for part in plan.parts:
                 self.journal.start_table()
-                for batch in self._batches(part, advance):
+                maker = ArticleMaker(part.roles, self.kept)
+                for batch in self._batches(part, maker, advance):
+                    maker.add_stems(batch, self.stemmer)
                     self.unsearched.look_at(batch)
                     new = self.merger.assign_ids(part.table.name, batch, part.roles)
                     wait_until(senders)
@@ -154,10 +157,11 @@ class _Load:
         for name, refusal in self.merger.finish():
             self._reject(name, refusal)
 
-    def _batches(self, part: PlannedTable, advance: Advance) -> Iterator[list[Article]]:
+    def _batches(
+        self, part: PlannedTable, maker: ArticleMaker, advance: Advance
+    ) -> Iterator[list[Article]]:
         batch: list[Article] = []
         size = 0
-        maker = ArticleMaker(part.roles, self.analyzer, self.kept)
         with closing(part.table.read(advance)) as rows:
             for row in rows:
                 article = maker.article_of(row)

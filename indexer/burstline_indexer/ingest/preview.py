@@ -30,7 +30,7 @@ def preview_files(files: Sequence[str | os.PathLike[str]], options: LoadOptions)
     with plan_files(files, options) as plan:
         language = language_for(plan, options.language)
         first = plan.parts[0]
-        maker = ArticleMaker(first.roles, Analyzer(language.name), KeptColumns())
+        maker = ArticleMaker(first.roles, KeptColumns())
         with closing(first.table.read(ignore_progress)) as rows:
             shown = list(map(maker.article_of, islice(rows, _ROWS_SHOWN)))
     return Preview(plan, language, shown)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import tantivy
 
 from burstline_indexer.core.json import to_json
+from burstline_indexer.core.portions import portions_of
 from burstline_indexer.core.values import as_list
 from burstline_indexer.storage import embedded_index as stored
 from burstline_indexer.storage import schema
@@ -14,14 +15,13 @@ from burstline_indexer.storage.schema import BODY, MAX_FILTER_CHARS, STEMS, TITL
 # tantivy's dictionary is slow to build from long random terms. The start of a hash finds its
 # document as well, and now and then another.
 FINGERPRINT_CHARS = 8
-_AT_ONCE = 250  # So few that their arrays stay in the processor's cache.
 _OWN_FIELDS = frozenset(schema.OWN_FIELDS)
 
 
 def add_articles(writer: tantivy.IndexWriter, articles: Sequence[Article]) -> None:
-    for first in range(0, len(articles), _AT_ONCE):
+    for portion in portions_of(articles, sum(len(it.source.get(BODY, "")) for it in articles)):
         # In a row, since waking the writer's thread for each would take longer than making it.
-        for document in list(_documents_of(articles[first : first + _AT_ONCE])):
+        for document in list(_documents_of(portion)):
             writer.add_document(document)
 
 

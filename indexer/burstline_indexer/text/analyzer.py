@@ -87,7 +87,7 @@ class Analyzer:
         self._token = re.compile(TOKEN)
         self._affix = re.compile(_AFFIXES.get(algorithm, "'s$"))
         self._stem_of = _Memo(self._stem)
-        self._stems_of = _Memo(self._chunk_stems)
+        self._stems_of = _Memo(self.chunk_stems)
         self._words_of = _Memo(self._chunk_words)
         self._tokens_of = _Memo(self._chunk_tokens)
 
@@ -119,7 +119,8 @@ class Analyzer:
         """The `words`, with each stop word under an empty key and a `BREAK` for punctuation."""
         return list(chain.from_iterable(map(self._tokens_of.__getitem__, _chunks(text))))
 
-    def _chunk_stems(self, chunk: str) -> str:
+    def chunk_stems(self, chunk: str) -> str:
+        """The `joined_stems` of a stretch of text that has no markup."""
         if word := self._plain_word(chunk):
             return self._stem_of[word]
         tokens = self._token.findall(self._fold(chunk))

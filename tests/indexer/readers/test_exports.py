@@ -14,6 +14,7 @@ from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import ignore_progress
 from burstline_indexer.storage.schema import Article
 from burstline_indexer.text.analyzer import Analyzer
+from burstline_indexer.text.batch_stemmer import BatchStemmer
 from tests.support import exports
 from tests.support.corpora import SHARED
 from tests.support.exports import FORMS, each, lines, make_posts, plain
@@ -25,12 +26,12 @@ DAY = "2024-03-01T10:00:00Z"
 def documents_of(path, **options):
     """What would be stored, oldest first. No row may be rejected."""
     with plan_files([path], LoadOptions(**options)) as plan:
-        analyzer, kept = Analyzer(), KeptColumns()
-        documents = [
-            ArticleMaker(part.roles, analyzer, kept).article_of(row).source
-            for part in plan.parts
-            for row in part.table.read(ignore_progress)
-        ]
+        stemmer, kept, documents = BatchStemmer(Analyzer()), KeptColumns(), []
+        for part in plan.parts:
+            maker = ArticleMaker(part.roles, kept)
+            articles = list(map(maker.article_of, part.table.read(ignore_progress)))
+            maker.add_stems(articles, stemmer)
+            documents += [article.source for article in articles]
     return sorted(documents, key=lambda document: document["@timestamp"])
 
 

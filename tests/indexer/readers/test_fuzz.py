@@ -14,7 +14,6 @@ from burstline_indexer.ingest.articles import ArticleMaker
 from burstline_indexer.ingest.plan import plan_files
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import ignore_progress
-from burstline_indexer.text.analyzer import Analyzer
 from tests.support.log_lines import LINES
 from tests.support.references import BIBTEX, RIS
 
@@ -51,11 +50,11 @@ def damaged(draw, kind):
 
 
 def read(path):
-    analyzer, kept = Analyzer("english"), KeptColumns()
+    kept = KeptColumns()
     with plan_files([path], LoadOptions(encoding="utf-8")) as plan:
         [part] = plan.parts
         rows = part.table.read(ignore_progress)
-        return list(map(ArticleMaker(part.roles, analyzer, kept).article_of, rows))
+        return list(map(ArticleMaker(part.roles, kept).article_of, rows))
 
 
 @pytest.mark.parametrize("kind", WHOLE)

@@ -15,7 +15,6 @@ from burstline_indexer.ingest.plan import plan_files
 from burstline_indexer.readers import json_stream
 from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import Row, ignore_progress
-from burstline_indexer.text.analyzer import Analyzer
 from tests.support.exports import FORMS, lines, make_posts, plain, pretty
 
 KEYS = st.sampled_from(
@@ -38,7 +37,6 @@ SAVED = st.sampled_from([lines, json.dumps, pretty, lambda values: pretty({"data
 BLOCK_CHARS = st.sampled_from([7, 100, 2**16])
 DAMAGE = st.sampled_from(["", "[", "]", "{", "}", '"', ":", "\n", "\r", "\\", "null", "[[]]", "//"])
 SAMPLES = [form(make_posts(3)) for form in FORMS.values()]
-ANALYZER = Analyzer()
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +52,7 @@ def read(file, content, block_chars):
     ):
         [part] = plan.parts
         rows = list(part.table.read(ignore_progress))
-    maker = ArticleMaker(part.roles, ANALYZER, KeptColumns())
+    maker = ArticleMaker(part.roles, KeptColumns())
     for row in rows:
         maker.article_of(row)
     return rows
