@@ -1,12 +1,12 @@
 """Loading articles from a file, stemming included, beside the plainest way to index their text.
 
 On a server that is `helpers.bulk`, and on the embedded engine a loop over tantivy. That part needs
-no server: python -m benchmarks.loading FILE
+no server: python -m benchmarks.loading FILE [growth]
 """
 
+import gzip
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -16,13 +16,14 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 from elasticsearch import Elasticsearch, helpers
 
 from benchmarks import plain_tantivy
 from benchmarks.plain_client import ClientForServer8
-from benchmarks.timing import medians
+from benchmarks.usage import Usage, run_python
 from burstline_indexer.cluster.access import ClusterAccess, build_client
 from burstline_indexer.connection import Connection
 from burstline_indexer.load import load_files
@@ -32,6 +33,13 @@ _VOCABULARY = 60_000
 _MEAN_WORDS = 130  # As in a newswire story.
 _COMMONEST = ("the", "of", "to", "and", "in", "a", "said", "for", "it", "on", "is", "that", "by")
 _WARM_UP_ARTICLES = 10_000
+
+
+class _TimedLoad(NamedTuple):
+    articles: int
+    seconds: float
+    cpu_s: float
+    peak_mb: float
 
 
 def run(url: str, articles: int = 200_000) -> dict[str, float]:
@@ -73,40 +81,57 @@ def run(url: str, articles: int = 200_000) -> dict[str, float]:
 
 def embedded(file: Path, rounds: int = 3) -> dict[str, float]:
     """Time both as whole programs, on JSON Lines with an id, time, title, body and labels."""
-    our_usage: list[tuple[float, float]] = []
-    plain_usage: list[tuple[float, float]] = []
-    counts = set()
-
-    def ours() -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            command = ["-m", "burstline", "index", str(file), "--index", "articles"]
-            _python([*command, "--url", "", "--data-dir", folder], our_usage)
-            counts.add(open_index(Path(folder), "articles")[0].searcher().num_docs)
-
-    def plain() -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            counts.add(int(_python([plain_tantivy.__file__, str(file), folder], plain_usage)))
-
-    burstline_s, tantivy_s = medians(ours, plain, rounds=rounds, warm_ups=0)
-    if len(counts) > 1:
+    ours, plain = zip(*((_ours(file), _plain(file)) for _ in range(rounds)), strict=True)
+    if len(counts := {load.articles for load in (*ours, *plain)}) > 1:
         raise RuntimeError(f"The loads left different numbers of articles: {sorted(counts)}.")
-    figures = {"burstline_s": burstline_s, "tantivy_s": tantivy_s, "ratio": burstline_s / tantivy_s}
-    for name, usage in (("burstline", our_usage), ("tantivy", plain_usage)):
-        cpu_s, peak_mb = zip(*usage, strict=True)
-        figures |= {f"{name}_cpu_s": median(cpu_s), f"{name}_peak_mb": max(peak_mb)}
-    return figures
+    figures = {}
+    for name, loads in (("burstline", ours), ("tantivy", plain)):
+        figures[f"{name}_s"] = median(load.seconds for load in loads)
+        figures[f"{name}_cpu_s"] = median(load.cpu_s for load in loads)
+        figures[f"{name}_peak_mb"] = max(load.peak_mb for load in loads)
+    return figures | {"ratio": figures["burstline_s"] / figures["tantivy_s"]}
 
 
-def _python(arguments: list[str], usage: list[tuple[float, float]]) -> bytes:
-    """A program's output. Its seconds of processor time and its peak MB are added to `usage`."""
-    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE) as process:
-        output = process.stdout.read() if process.stdout else b""
-        _, status, used = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), arguments)
-    peak_bytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    usage.append((used.ru_utime + used.ru_stime, peak_bytes / 1e6))
-    return output
+def growth(file: Path, copies: int = 10) -> dict[str, float]:
+    """What the embedded load takes for the file so many times over, in times what it takes once."""
+    loads = []
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (1, copies):
+            repeated = Path(folder, "articles.jsonl")
+            with repeated.open("w", encoding="utf-8") as lines:
+                for copy in range(count):
+                    rows = (row | {"id": f"{copy}-{row['id']}"} for row in _rows_in(file))
+                    lines.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+            loads.append(_ours(repeated))
+    return {name: many / once for name, once, many in zip(_TimedLoad._fields, *loads, strict=True)}
+
+
+def _rows_in(file: Path) -> Iterator[dict[str, object]]:
+    with (gzip.open if file.suffix == ".gz" else open)(file, "rt", encoding="utf-8") as lines:
+        yield from map(json.loads, lines)
+
+
+def _ours(file: Path) -> _TimedLoad:
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["-m", "burstline", "index", str(file), "--index", "articles"]
+        usage, cpu_s, _ = _run(*command, "--url", "", "--data-dir", folder)
+        articles = open_index(Path(folder), "articles")[0].searcher().num_docs
+    return _TimedLoad(articles, usage.seconds, cpu_s, usage.peak_mb)
+
+
+def _plain(file: Path) -> _TimedLoad:
+    with tempfile.TemporaryDirectory() as folder:
+        usage, cpu_s, output = _run(plain_tantivy.__file__, str(file), folder)
+    return _TimedLoad(int(output), usage.seconds, cpu_s, usage.peak_mb)
+
+
+def _run(*arguments: str) -> tuple[Usage, float, bytes]:
+    """With the program's seconds of processor time."""
+    before = os.times()
+    usage, output = run_python(*arguments)
+    after = os.times()
+    user_s = after.children_user - before.children_user
+    return usage, user_s + after.children_system - before.children_system, output
 
 
 def _seconds(connection: Connection, load: Callable[[str], None], expected: int) -> float:
@@ -156,4 +181,5 @@ def _articles(count: int) -> Iterator[dict[str, str]]:
 
 
 if __name__ == "__main__":
-    print(json.dumps({name: round(it, 2) for name, it in embedded(Path(sys.argv[1])).items()}))
+    measure = growth if sys.argv[2:] == ["growth"] else embedded
+    print(json.dumps({name: round(it, 2) for name, it in measure(Path(sys.argv[1])).items()}))

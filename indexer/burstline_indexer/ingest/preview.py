@@ -14,6 +14,7 @@ from burstline_indexer.readers.options import LoadOptions
 from burstline_indexer.readers.rows import Rejected, ignore_progress
 from burstline_indexer.storage.schema import Article
 from burstline_indexer.text.analyzer import Analyzer
+from burstline_indexer.text.batch_stemmer import BatchStemmer
 from burstline_indexer.text.language_guess import LanguageChoice
 
 _ROWS_SHOWN = 5
@@ -33,4 +34,6 @@ def preview_files(files: Sequence[str | os.PathLike[str]], options: LoadOptions)
         maker = ArticleMaker(first.roles, KeptColumns())
         with closing(first.table.read(ignore_progress)) as rows:
             shown = list(map(maker.article_of, islice(rows, _ROWS_SHOWN)))
+    articles = [row for row in shown if isinstance(row, Article)]
+    maker.add_stems(articles, BatchStemmer(Analyzer(language.name)))
     return Preview(plan, language, shown)
