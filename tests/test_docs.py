@@ -118,6 +118,11 @@ def test_the_reference_is_what_the_code_gives(page):
     assert page.read_text(encoding="utf-8") == references.regenerated(page), advice
 
 
+def test_every_field_of_a_result_is_described():
+    text = references.regenerated(references.FOLDER / "results.md")
+    assert re.findall(r"(?m)^\| `(\w+)`.*\|  \|$", text) == [], "Give each a comment."
+
+
 def parts_of(page):
     return [part for token in tokens(page) for part in token.children or ()]
 

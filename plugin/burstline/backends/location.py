@@ -25,7 +25,12 @@ _ALTERNATIVES = (
 @dataclass(frozen=True)
 class Location:
     access: ClusterAccess = field(default_factory=ClusterAccess)
-    data_dir: Path | None = option(None, "The embedded engine's folder.", from_env=True)
+    data_dir: Path | None = option(
+        None,
+        "The embedded engine's folder. Default: your data folder, such as "
+        "~/.local/share/burstline.",
+        from_env=True,
+    )
     wants_folder: bool = False  # The folder was typed, so no fallback's cluster may replace it.
     limits: Limits = field(default_factory=Limits)
 

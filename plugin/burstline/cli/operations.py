@@ -42,7 +42,7 @@ def watch(
         None, "With --once or --dry-run: act as if it were this time.", "WHEN"
     ),
     log_format: LogFormat = option(
-        LogFormat.AUTO, "auto is text on a terminal, and JSON elsewhere."
+        LogFormat.AUTO, "How to write the log. auto is text on a terminal, and JSON elsewhere."
     ),
     metrics_port: int | None = metrics_port_option(None),
     metrics_host: str | None = metrics_host_option(None),

@@ -23,16 +23,16 @@ class Outcome(StrEnum):
 
 
 class SavedBurst(Burst, frozen=True, kw_only=True):
-    topic: str
+    topic: str  # The name under which it was saved.
     query: str
     index: str
-    stream: str  # See `stream_of`.
+    stream: str  # A hash of the query, the index and the filters.
     detected_at: datetime  # When a run first saved it. Never changes.
     ended_at: datetime | None  # When a run first saw it ended.
     analysed_to: datetime  # The end of the span of the run that last analysed it.
     resolution: Resolution
     timezone: str
-    discover_url: str
+    discover_url: str  # A link to its documents, relative to Kibana's /app/.
     analysed_from: datetime | None = None  # The start of that span, if it was recorded.
 
     @property

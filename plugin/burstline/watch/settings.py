@@ -36,8 +36,10 @@ _RECENT_SHARE = 0.25
 
 @dataclass(frozen=True, kw_only=True)
 class AlertOptions:
-    alert: tuple[str, ...] = option((), "Where alerts go, as Apprise URLs.")
-    alert_file: Path | None = option(None, "Holds such URLs, one a line.")
+    alert: tuple[str, ...] = option(
+        (), "Where alerts go: one URL or a list. Environment variables in it are filled in."
+    )
+    alert_file: Path | None = option(None, "A file with one alert URL on each line.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,24 +61,36 @@ class Topic:
     window: timedelta = _length(timedelta(days=30), "How far back each run looks.")
     interval: timedelta = _length(timedelta(minutes=5), "How often it runs.")
     delay: timedelta = option(
-        timedelta(0), "How long documents take to arrive.", parse=parse_duration
+        timedelta(0),
+        "End the window this long ago, for documents that are indexed late.",
+        parse=parse_duration,
     )
     alert_alpha: float = option(0.005, "Largest p-value that alerts.", allows=PROBABILITY)
-    alert_within: timedelta | None = _length(None, "How old an ended burst may be.")
-    discover: bool = option(False, "Alert on stories, with no query.")
+    alert_within: timedelta | None = _length(
+        None,
+        "How long after its end a newly found burst still alerts. Default: a quarter of the "
+        "window.",
+    )
+    discover: bool = option(
+        False, "Find stories with no query, as `discover` does, and alert on each."
+    )
     min_lift: float | None = option(
         None, "The least lift that alerts.", allows=(lambda lift: 1 <= lift < 1e100, "from 1 up")
     )
     min_hits: int | None = option(
         None, "The fewest hits that alert.", allows=(lambda hits: hits >= 0, "from 0 up")
     )
-    mute: tuple[Mute, ...] = option((), "When nothing new alerts.", parse=parse_mutes)
+    mute: tuple[Mute, ...] = option(
+        (),
+        "One period or a list, such as 'Sat,Sun', in which nothing new alerts.",
+        parse=parse_mutes,
+    )
     remind: timedelta | None = option(
-        None, "How often an open story is sent again.", parse=parse_duration
+        None, "How often an open story is sent again. Default: never.", parse=parse_duration
     )
     severity: Severity | None = option(None, "How urgent its alerts are.")
     warm_up: timedelta | None = option(
-        None, "How far back the index must reach for any alert.", parse=parse_duration
+        None, "Nothing alerts until the index reaches back this far.", parse=parse_duration
     )
 
     def news_within(self, span: timedelta) -> timedelta:
@@ -90,7 +104,7 @@ class Config:
     location: Location = field(default_factory=Location)
     prefix: str = prefix_option(DEFAULT_PREFIX)
     kibana_url: str | None = kibana_url_option(None)
-    keep_runs: timedelta = _length(timedelta(days=30), "How long run records stay.")
+    keep_runs: timedelta = _length(timedelta(days=30), "How long the records of runs are kept.")
     concurrency: int = option(
         4,
         "How many topics run side by side, each with one request at a time.",
