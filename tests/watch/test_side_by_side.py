@@ -15,7 +15,7 @@ from burstline.watch import workers
 from burstline.watch.config import load_config
 from burstline.watch.run import Service
 from burstline.watch.scheduler import run_forever, run_once
-from burstline.watch.workers import Job, Workers
+from burstline.watch.workers import Job, Dispatcher
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.core.errors import Exit
 from tests.support.indices import index_rows
@@ -128,7 +128,7 @@ def test_jobs_that_were_slow_leave_half_of_the_places_to_the_others():
             name,
         )
 
-    pool = Workers(4, slow=set("abcde"))
+    pool = Dispatcher(4, slow=set("abcde"))
     pool.add(map(job, [*"abcde", "quick"]))
     pool.step(PATIENCE_S)
     wait_until(lambda: len(began) >= 3)

@@ -1,10 +1,15 @@
-"""The embedded engine's results: one table of JSON documents in one SQLite file."""
+"""The embedded engine's results: one table of JSON documents in one SQLite file.
 
-import secrets
+Many documents go in one statement and come back in one row. After each statement and each row, a
+thread would have to wait its turn for the interpreter.
+"""
+
 import sqlite3
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -25,8 +30,8 @@ CREATE INDEX IF NOT EXISTS by_number ON documents (topic, number, saved) WHERE n
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
-_UPSERT = "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-_CREATE = _UPSERT.replace("REPLACE", "IGNORE")
+_ROWS_AT_ONCE = 120  # Older releases of SQLite take 999 values in a statement.
+_SOME = "kind = ? AND key IN (SELECT value FROM json_each(?))"
 _ONE = "FROM documents WHERE kind = ? AND key = ?"
 
 
@@ -49,12 +54,10 @@ class SqliteTables:
     ) -> dict[str, Json]:
         since_s = since.timestamp() if since else float("-inf")
         until_s = until.timestamp() if until else float("inf")
-        rows = self._select(
-            f"SELECT key, document FROM documents WHERE kind = :kind AND {_of_topic(topic)} "
-            "AND time_s BETWEEN :since AND :until",
+        return self._by_key(
+            f"kind = :kind AND {_of_topic(topic)} AND time_s BETWEEN :since AND :until",
             {"kind": kind, "topic": topic, "since": since_s, "until": until_s},
         )
-        return {key: from_json(document) for key, document in rows}
 
     def latest_runs(self, topic: str | None, *, saved_only: bool) -> list[Json]:
         runs = f"FROM documents WHERE number IS NOT NULL AND saved >= :saved AND {_of_topic(topic)}"
@@ -69,8 +72,10 @@ class SqliteTables:
         return [from_json(document) for (document,) in rows]
 
     def write(self, kind: Kind, upserts: Mapping[str, Json], deletes: Sequence[str]) -> None:
+        version = uuid.uuid4().hex
+        rows = [_row(kind, *item, version) for item in upserts.items()]
         with self._connect() as database:
-            database.executemany(_UPSERT, [_row(kind, *item) for item in upserts.items()])
+            _insert(database, "REPLACE", rows)
             database.executemany(f"DELETE {_ONE}", [(kind, key) for key in deletes])
 
     def get(self, kind: Kind, key: str) -> tuple[Json, Version] | None:
@@ -78,18 +83,16 @@ class SqliteTables:
         return (from_json(rows[0][0]), rows[0][1]) if rows else None
 
     def get_many(self, kind: Kind, keys: Sequence[str]) -> dict[str, Json]:
-        chosen = "kind = ? AND key IN (SELECT value FROM json_each(?))"
-        values = kind, to_json(keys).decode()
-        rows = self._select(f"SELECT key, document FROM documents WHERE {chosen}", values)
-        return {key: from_json(document) for key, document in rows}
+        return self._by_key(_SOME, (kind, to_json(keys).decode()))
 
     def create(self, kind: Kind, documents: Mapping[str, Json]) -> set[str]:
+        version = uuid.uuid4().hex
+        rows = [_row(kind, *item, version) for item in documents.items()]
         with self._connect() as database:
-            return {
-                key
-                for key, document in documents.items()
-                if database.execute(_CREATE, _row(kind, key, document)).rowcount
-            }
+            _insert(database, "IGNORE", rows)
+            statement = f"SELECT json_group_array(key) FROM documents WHERE {_SOME} AND version = ?"
+            values = kind, to_json(list(documents)).decode(), version
+            return set(from_json(database.execute(statement, values).fetchone()[0]))
 
     def swap(
         self,
@@ -105,12 +108,12 @@ class SqliteTables:
             row = database.execute(f"SELECT version {_ONE}", (kind, key)).fetchone()
             if (row[0] if row else None) != expected:
                 return None
-            written = _row(kind, key, document or {})
+            version = uuid.uuid4().hex
             if document is None:
                 database.execute(f"DELETE {_ONE}", (kind, key))
             else:
-                database.execute(_UPSERT, written)
-            return written[-2]
+                _insert(database, "REPLACE", [_row(kind, key, document, version)])
+            return version
 
     def _format(self) -> int:
         """The file's format version, or 0 if it has no schema yet."""
@@ -124,6 +127,13 @@ class SqliteTables:
         if version > FORMAT_VERSION:
             raise NewerFormatError(str(self._file), version)
         return version
+
+    def _by_key(self, condition: str, values: Any) -> dict[str, Json]:
+        pairs = "group_concat(json_quote(key) || ':' || document)"
+        rows = self._select(
+            f"SELECT '{{' || {pairs} || '}}' FROM documents WHERE {condition}", values
+        )
+        return dict(from_json(rows[0][0])) if rows and rows[0][0] else {}
 
     def _select(self, statement: str, values: Any) -> list[Any]:
         if not self._file.exists():
@@ -150,11 +160,19 @@ class SqliteTables:
             ) from error
 
 
+def _insert(database: sqlite3.Connection, on_conflict: str, rows: Sequence[Sequence[Any]]) -> None:
+    for first in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[first : first + _ROWS_AT_ONCE]
+        places = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
+        statement = f"INSERT OR {on_conflict} INTO documents VALUES {places}"
+        database.execute(statement, list(chain(*some)))
+
+
 def _of_topic(topic: str | None) -> str:
     return "topic IS NOT NULL" if topic is None else "topic = :topic"
 
 
-def _row(kind: Kind, key: str, document: Json) -> tuple[Any, ...]:
+def _row(kind: Kind, key: str, document: Json, version: str) -> tuple[Any, ...]:
     time = document.get(kind.time_field)
     time_s = datetime.fromisoformat(time).timestamp() if time else None
     topic, number, saved = map(document.get, ("topic", "number", "saved"))
@@ -165,6 +183,6 @@ def _row(kind: Kind, key: str, document: Json) -> tuple[Any, ...]:
         time_s,
         number,
         saved,
-        secrets.token_hex(16),
+        version,
         to_json(document).decode(),
     )

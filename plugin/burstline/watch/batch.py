@@ -11,7 +11,7 @@ from burstline.watch.run import Service, TopicRun, log_run
 from burstline.watch.settings import Topic
 from burstline.watch.settled import Settled
 from burstline.watch.shared_window import SharedWindow, window_key
-from burstline.watch.workers import Job, Workers
+from burstline.watch.workers import Job, Dispatcher
 from burstline_indexer.core.errors import BurstlineError, Exit
 
 Finished = Callable[[Topic, Exit | None], object]  # None if a signal kept it from running.
@@ -26,7 +26,7 @@ class Batch:
         service: Service,
         store: Store,
         window: SharedWindow,
-        workers: Workers,
+        workers: Dispatcher,
         finished: Finished,
         closed: Callable[[], object],
     ) -> None:

@@ -19,7 +19,7 @@ from burstline.watch.shared_window import SharedWindow, window_key
 from burstline.watch.targets import targets_by_topic
 from burstline.watch.timetable import Timetable
 from burstline.watch.window import Windows
-from burstline.watch.workers import Workers
+from burstline.watch.workers import Dispatcher
 from burstline_indexer.core.errors import BurstlineError, Exit
 
 _MOST_IN_A_VIEW = 500  # So that the view is still fresh for the last of them.
@@ -48,7 +48,7 @@ def as_lasting(service: Service) -> Service:
 
 def run_once(service: Service, now: datetime | None = None) -> Exit:
     """Run every topic once, at `now` or by the clock, and give the worst outcome."""
-    topics, workers = service.config.topics, Workers(service.config.concurrency, service.slow)
+    topics, workers = service.config.topics, Dispatcher(service.config.concurrency, service.slow)
     codes: set[Exit | None] = set()
     with in_order([topic.name for topic in topics]) as release:
 
@@ -74,7 +74,7 @@ def run_forever(service: Service) -> None:
             serving.enter_context(metrics.served(config.metrics_host, config.metrics_port))
             _log("metrics", f"Metrics are on port {config.metrics_port} of {config.metrics_host}.")
             service = replace(service, metrics=metrics)
-        timetable, workers = Timetable(config.topics), Workers(config.concurrency, service.slow)
+        timetable, workers = Timetable(config.topics), Dispatcher(config.concurrency, service.slow)
         while not (service.stopping() and workers.is_idle):
             # Topics that fall due while others wait are left to gather, so that they share more.
             if not service.stopping() and workers.has_room and (due := timetable.take_due()):
@@ -105,7 +105,7 @@ def stop_signals() -> Iterator[Callable[[], bool]]:
 def _start_round(
     service: Service,
     topics: Sequence[Topic],
-    workers: Workers,
+    workers: Dispatcher,
     finished: Finished,
     now: datetime | None = None,
 ) -> None:

@@ -27,7 +27,7 @@ class Job(Generic[_T]):
     if_slow: Callable[[], object] | None = None  # Called once, while it is still running.
 
 
-class Workers:
+class Dispatcher:
     def __init__(self, limit: int, slow: set[Hashable]) -> None:
         """`slow` holds the names of slow jobs, and is kept up to date."""
         self._limit, self._slow = limit, slow
