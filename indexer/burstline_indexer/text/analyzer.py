@@ -5,8 +5,9 @@ import html
 import re
 import threading
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import chain, starmap
+from operator import itemgetter
 from typing import TypeVar
 
 import Stemmer
@@ -18,6 +19,7 @@ _T = TypeVar("_T")
 
 _MAX_STEM_CHARS = 100  # The servers' whitespace tokenizer would split a word past 255.
 _MAX_REMEMBERED = 200_000
+_PARAGRAPHS_REMEMBERED, _LONGEST_PARAGRAPH = 8000, 500
 
 # Python's \w leaves out combining marks, which are the vowels of Indic scripts.
 _LETTER = rf"(?:[^\W_{UNSPACED}]++|[\u0300-\u036f\u0900-\u0963\u0966-\u0df3])"
@@ -90,6 +92,7 @@ class Analyzer:
         self._stems_of = _Memo(self.chunk_stems)
         self._words_of = _Memo(self._chunk_words)
         self._tokens_of = _Memo(self._chunk_tokens)
+        self._cut_lately = functools.lru_cache(_PARAGRAPHS_REMEMBERED)(self._cut_anew)
 
     def stems(self, text: str) -> list[str]:
         """What is indexed for `text`, in order."""
@@ -97,11 +100,11 @@ class Analyzer:
 
     def joined_stems(self, text: str) -> str:
         """The stems with a space between them, as they are stored."""
-        return " ".join(filter(None, map(self._stems_of.__getitem__, _chunks(text))))
+        return " ".join(filter(None, map(self._stems_of.__getitem__, chunks_of(text))))
 
     def query_terms(self, text: str) -> list[tuple[str, ...]]:
         """One tuple per word: a stem, or several that must match as a phrase (covid-19, 東京都)."""
-        folded = self._fold(" ".join(_chunks(text)))
+        folded = self._fold(" ".join(chunks_of(text)))
         phrases: list[list[str]] = []
         end = None
         for token in self._token.finditer(folded):
@@ -113,11 +116,11 @@ class Analyzer:
 
     def words(self, text: str) -> list[tuple[str, str]]:
         """Each word but the stop words, as a key to group by and a form to show."""
-        return list(chain.from_iterable(map(self._words_of.__getitem__, _chunks(text))))
+        return list(chain.from_iterable(map(self._words_of.__getitem__, chunks_of(text))))
 
     def tokens(self, text: str) -> list[tuple[str, str]]:
         """The `words`, with each stop word under an empty key and a `BREAK` for punctuation."""
-        return list(chain.from_iterable(map(self._tokens_of.__getitem__, _chunks(text))))
+        return list(chain.from_iterable(map(self._tokens_of.__getitem__, chunks_of(text))))
 
     def chunk_stems(self, chunk: str) -> str:
         """The `joined_stems` of a stretch of text that has no markup."""
@@ -135,30 +138,50 @@ class Analyzer:
     # These two give tuples, which the garbage collector need not walk through again and again.
     def _chunk_words(self, chunk: str) -> tuple[tuple[str, str], ...]:
         if not (word := self._plain_word(chunk)):
-            return tuple(token for token in self._chunk_tokens(chunk) if token[0])
+            return tuple(filter(itemgetter(0), self._cut(chunk)))
         if word != chunk:
             return self._words_of[word]
         return ((stem, word),) if (stem := self._stem(word)) else ()
 
     def _chunk_tokens(self, chunk: str) -> tuple[tuple[str, str], ...]:
-        folded, end = self._fold(chunk), 0
-        tokens = []
-        for found in self._token.finditer(folded):
-            if folded[end : found.start()] not in _JOINERS:
-                tokens.append(BREAK)
-            run, word = found.groups()
-            if run:
-                from burstline_indexer.text.segmentation import words_of_run
+        if not (word := self._plain_word(chunk)):
+            return self._cut(chunk)
+        before, after = ((BREAK,) * (not end.isalnum()) for end in (chunk[0], chunk[-1]))
+        return *before, (self._stem_of[word], word), *after
 
-                after_number = folded[found.start() - 1 : found.start()].isdigit()
-                parts = words_of_run(run, self.language, after_number=after_number)
-                tokens += zip(parts, parts, strict=True)
-            else:
-                form = self._affix.sub("", word)
+    def _cut(self, chunk: str) -> tuple[tuple[str, str], ...]:
+        # Without spaces a chunk is a paragraph: slow to cut, and soon asked for again.
+        is_kept = not chunk.isascii() and len(chunk) <= _LONGEST_PARAGRAPH
+        return self._cut_lately(chunk) if is_kept else self._cut_anew(chunk)
+
+    def _cut_anew(self, chunk: str) -> tuple[tuple[str, str], ...]:
+        parts = self._token.split(self._fold(chunk))
+        gaps, runs, words = parts[::3], parts[1::3], parts[2::3]
+        words_of_runs = self._words_of_runs(gaps, runs, words) if any(runs) else iter(())
+        tokens = []
+        for gap, word in zip(gaps, words, strict=False):
+            if gap not in _JOINERS:
+                tokens.append(BREAK)
+            if word:
+                form = self._affix.sub("", word) if "'" in word else word
                 # Case folding leaves no final sigma.
-                tokens.append((self._stem(word), form[:-1] + "ς" if form[-1:] == "σ" else form))
-            end = found.end()
-        return tuple(tokens) if end == len(folded) else (*tokens, BREAK)
+                tokens.append((self._stem_of[word], form[:-1] + "ς" if form[-1:] == "σ" else form))
+            else:
+                found = next(words_of_runs)
+                tokens += zip(found, found, strict=True)
+        return (*tokens, BREAK) if gaps[-1] else tuple(tokens)
+
+    def _words_of_runs(
+        self, gaps: list[str], runs: list[str], words: list[str]
+    ) -> Iterator[list[str]]:
+        from burstline_indexer.text.segmentation import words_of_runs
+
+        after_numbers = (
+            (run, (gap or word or "")[-1:].isdigit())
+            for run, gap, word in zip(runs, gaps, ["", *words], strict=False)
+            if run
+        )
+        return words_of_runs(list(after_numbers), self.language)
 
     def _token_stems(self, run: str | None, word: str) -> str:
         if not run:
@@ -193,7 +216,7 @@ class Analyzer:
             return _without_accents(self._snowball.stemWord(word) or word)
 
 
-def _chunks(text: str) -> list[str]:
+def chunks_of(text: str) -> list[str]:
     return (MARKUP.sub(" ", text) if "<" in text or "\x1b" in text else text).split()
 
 

@@ -1,7 +1,7 @@
 """Whole words in scripts without spaces, by ICU's dictionaries. What is indexed never uses this."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from icu4py.breakers import WordBreaker
@@ -29,27 +29,31 @@ _NOUN_OR_GRAMMAR = re.compile(
 )
 
 
-def words_of_run(run: str, language: str, *, after_number: bool) -> list[str]:
-    """The words of a run of such characters, with "" in the place of grammar between them."""
-    is_japanese = language == "japanese" or bool(_KANA.search(run))
-    words: list[str] = []
-    for katakana, hangul, southeast_asian, han in _STRETCH.findall(run):
-        if katakana:
-            words.append(katakana)  # A dictionary would cut a foreign name into syllables.
-        elif hangul:
-            words.append(_KOREAN_PARTICLE.sub("", hangul))
-        elif southeast_asian:
-            for split, whole in _SPLIT_VOWELS.items():
-                southeast_asian = southeast_asian.replace(split, whole)
-            words += WordBreaker(southeast_asian, _ANY_LANGUAGE)
-        elif len(han) == 1:
-            words.append("")
-        else:
-            pieces = f" {' '.join(WordBreaker(han, _ANY_LANGUAGE))} "
-            if after_number and not words:
-                pieces = _UNIT.sub("", pieces)
-            words += _japanese(pieces) if is_japanese else _chinese(pieces)
-    return [word if len(word) > 1 else "" for word in words]
+def words_of_runs(runs: Sequence[tuple[str, bool]], language: str) -> Iterator[list[str]]:
+    """The words of each run of such characters, with "" in the place of grammar between them.
+
+    A run comes with whether it follows a number.
+    """
+    stretches = [_STRETCH.findall(run) for run, _ in runs]
+    # Making a breaker takes longer than cutting a few words, so one cuts them all.
+    lines = "\n".join([han for own in stretches for _, _, _, han in own if len(han) > 1])
+    cut = iter(f" {' '.join(WordBreaker(lines, _ANY_LANGUAGE))} ".split("\n") if lines else ())
+    for (run, after_number), own in zip(runs, stretches, strict=True):
+        is_japanese = language == "japanese" or bool(_KANA.search(run))
+        words: list[str] = []
+        for katakana, hangul, southeast_asian, han in own:
+            if len(han) > 1:
+                pieces = _UNIT.sub("", next(cut)) if after_number and not words else next(cut)
+                words += _japanese(pieces) if is_japanese else _chinese(pieces)
+            elif southeast_asian:
+                for split, whole in _SPLIT_VOWELS.items():
+                    southeast_asian = southeast_asian.replace(split, whole)
+                words += WordBreaker(southeast_asian, _ANY_LANGUAGE)
+            elif hangul:
+                words.append(_KOREAN_PARTICLE.sub("", hangul))
+            else:
+                words.append(katakana)  # A dictionary would cut a foreign name into syllables.
+        yield [word if len(word) > 1 else "" for word in words]
 
 
 def _japanese(pieces: str) -> list[str]:
