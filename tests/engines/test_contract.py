@@ -232,6 +232,20 @@ def test_the_fields_for_labels_are_the_other_columns(opened):
     assert "`label_field` one of: tags" in refusal.value.hint
 
 
+def test_labels_are_counted_and_found_by_stem_inside_the_span_and_the_filters(opened):
+    tagged = [n for n in odd_ones_in(LATE) if n in TAGS]
+    with opened(filters=ODD_PAGES) as snapshot:
+        documents, with_stem = snapshot.labels.cells_by_stem("tags", LATE)
+        assert documents == Counter(tag for n in tagged for tag in set(TAGS[n]))
+        assert {*with_stem("river")} == {
+            it for n in tagged if "river" in TEXTS[n] for it in TAGS[n]
+        }
+        assert with_stem("absent") == []
+        for tag, size in documents.items():
+            count, found = snapshot.labels.documents("tags", LATE, [tag])
+            assert (count, [tag in it.labels for it in found]) == (size, [True] * size)
+
+
 @pytest.mark.parametrize("page", [4, 1000])
 def test_labelled_documents_come_once_from_inside_the_span_and_the_filters(opened, page):
     with opened(Limits(documents_page_size=page), filters=ODD_PAGES) as snapshot:

@@ -3,14 +3,19 @@
 import csv
 import io
 import math
+import random
 from collections import Counter, defaultdict
 
 import pytest
 import Stemmer
 
+from burstline.app.keywords import keywords
 from burstline.backends.location import Location
+from burstline.domain.commands import KeywordOptions
 from burstline.domain.limits import Limits
+from burstline.domain.options import Scope
 from burstline_indexer.cluster.access import ClusterAccess
+from burstline_indexer.core.progress import reporting_to
 from tests.support.indices import DYNAMIC, foreign, index_rows
 from tests.support.labelled import STORIES, labelled_news
 from tests.support.nodes import PASSWORD, secured_node
@@ -91,6 +96,39 @@ def test_asking_for_some_labels_changes_no_query(embedded, labelled_index, ask):
     index = labelled_index(embedded)
     every, some = queries(ask(embedded, index)), ask(embedded, index, "--label=v*", "--label=flood")
     assert queries(some) == {"flood": every["flood"], "vote": every["vote"]}
+
+
+def tagged_rows():
+    """Labels of all sizes, often several to a document, whose words overlap."""
+    chance = random.Random(0)
+    words = [f"z{first}{second}k" for first in "aeiou" for second in "bdfglmnprt"]
+    rows = []
+    for number in range(900):
+        topics = chance.choices(range(16), [40] * 12 + [2] * 4, k=chance.choice([1, 1, 2]))
+        body = [words[(3 * topic + int(chance.expovariate(0.3))) % 50] for topic in topics * 4]
+        labels = [f"t{topic}" + " " * (number % 7 == 0) for topic in topics]
+        row = {"id": str(number), "time": f"2024-03-{number % 28 + 1:02}", "labels": labels}
+        rows.append(row | {"body": " ".join(body), "desk": chance.choice("aaab")})
+    rows[0]["labels"] = ["t0", "t0 "]
+    return [*rows, rows[1] | {"id": "ja", "labels": ["t15"], "body": "地震 地震 地震 地震 地震"}]
+
+
+def test_one_label_gets_the_query_that_it_has_among_all(site, ask):
+    index = index_rows(site, tagged_rows(), language="english")
+    for options in (["--top=3"], ["--filter=desk=a", "--from=2024-03-02", "--min-documents=4"]):
+        every = ask(site, index, *options).json()["topics"]
+        for topic in (it for it in every if it["label"] in ("t0", "t7", "t13", "t15")):
+            assert topic["keywords"]
+            alone = ask(site, index, *options, "--label", topic["label"]).json()["topics"]
+            assert alone == [topic]
+
+
+def test_only_the_documents_of_the_label_asked_for_are_read(site, labelled_index):
+    index, seen = labelled_index(site), []
+    with reporting_to(seen.append):
+        keywords(site.backend, Scope(index=index), KeywordOptions(labels=("flood",)))
+    read = [it.done for it in seen if it.is_finished and it.label == "Reading labelled documents"]
+    assert read == [sum("flood" in row["labels"] for row in ROWS)]
 
 
 def test_labels_outside_the_limits_are_no_topics(embedded, labelled_index, ask):

@@ -108,6 +108,8 @@ class _MaskedTerms(_Masked[TermSource]):
 
 
 class _MaskedLabels(_Masked[LabelSource]):
-    def documents(self, field: str, span: Span) -> tuple[int, Iterable[Labelled]]:
-        count, documents = self._source.documents(field, span)
+    def documents(
+        self, field: str, span: Span, cells: Sequence[str] | None = None
+    ) -> tuple[int, Iterable[Labelled]]:
+        count, documents = self._source.documents(field, span, cells)
         return count, (it._replace(text=self._masker.text(it.text)) for it in documents)

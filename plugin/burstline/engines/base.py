@@ -1,7 +1,7 @@
 """What the analysis asks of a search engine. One contract suite holds every engine to it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -125,6 +125,13 @@ class Labelled(NamedTuple):
     text: str  # Title and body.
 
 
+class CellsByStem(NamedTuple):
+    """A field's values as they are stored."""
+
+    documents: dict[str, int]  # How many hold each.
+    with_stem: Callable[[str], list[str]]  # The values of the documents that hold a stem.
+
+
 class LabelSource(Protocol):
     """The fields beside the time and the text, any of which may hold labels."""
 
@@ -133,8 +140,13 @@ class LabelSource(Protocol):
     def check(self, field: str, option: str) -> None:
         """Refuse a field that cannot be read, naming the option that chose it."""
 
-    def documents(self, field: str, span: Span) -> tuple[int, Iterable[Labelled]]:
-        """How many documents have the field, and those documents in no set order."""
+    def documents(
+        self, field: str, span: Span, cells: Sequence[str] | None = None
+    ) -> tuple[int, Iterable[Labelled]]:
+        """How many documents hold one of these stored values or any, and those in no set order."""
+
+    def cells_by_stem(self, field: str, span: Span) -> CellsByStem | None:
+        """None if the index holds no stems, or the engine cannot count all of the values."""
 
     def count_cells(self, field: str, slices: Sequence[Slice]) -> Iterator[SliceTerms] | None:
         """Per slice, how many documents hold each value as it is stored.

@@ -44,7 +44,7 @@ def correlation(one: Floats | Ints, other: Floats | Ints) -> float:
 def evaluate_labels(stream: Stream, options: EvaluateOptions, most_labels: int) -> LabelEvaluation:
     """The figures show `figure_label`, or else the label of median gain over Kleinberg's model."""
     options = replace(options, min_documents=options.min_documents or _LEAST_DOCUMENTS)
-    field, labels, texts = label_topics(stream, options, _PAPER_WORDS, most_labels)
+    field, labels, times_ms = label_topics(stream, options, _PAPER_WORDS, most_labels)
     topics = {
         topic.label: topic
         for topic in labels
@@ -58,10 +58,10 @@ def evaluate_labels(stream: Stream, options: EvaluateOptions, most_labels: int) 
             results = _results(stream, Query(topic.query))
             if not scores:  # Every query has the same buckets.
                 volume = _volume(stream, results[Method.CORRECTED])
-            scores.append(_score(topic, texts[label].times_ms, results, volume))
+            scores.append(_score(topic, times_ms[label], results, volume))
             advance(1)
     shown = options.figure_label or sorted(scores, key=_gain)[len(scores) // 2].label
-    figures = _figures(stream, topics[shown], texts[shown].times_ms)
+    figures = _figures(stream, topics[shown], times_ms[shown])
     busy = int(_is_busy(volume).sum())
     return LabelEvaluation(field, scores, len(labels) - len(scores), busy, figures)
 

@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterable
 
 from burstline.domain.options import check_utf8
 from burstline.engines.base import Snapshot
-from burstline.keywords.weights import JoinedText, TopicQuery, topic_query, weights_against_index
+from burstline.keywords.joined import JoinedText, Lexicon
+from burstline.keywords.numbering import TokenNumbers
+from burstline.keywords.weights import TopicQuery, topic_query, weights_against_index
 from burstline.query.parse import EVERYTHING
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.text import listed
@@ -26,9 +28,11 @@ def topic_of_examples(
     analyzer = snapshot.layout.analyzer
     indexed = [analyzer.words(f"{document.title}\n{document.text}") for document in found]
     examples = [*indexed, *map(analyzer.words, texts)]
-    joined = JoinedText(Counter(word for words in examples for word in words))
+    numbers, joined = TokenNumbers(analyzer.words), JoinedText()
+    for words in examples:
+        joined.add(numbers.of_tokens(words))
     own = Counter(stem for words in indexed for stem in dict(words))
-    weights = weights_against_index(snapshot, joined, own)
+    weights = weights_against_index(snapshot, joined, Lexicon(numbers.tokens), own)
     topic = topic_query("examples", len(examples), weights, size)
     if not topic.keywords:
         raise UsageError(

@@ -3,13 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 
 import msgspec
 
 from burstline.engines.base import Snapshot
+from burstline.keywords.joined import JoinedText, Lexicon
 from burstline.query.parse import MAX_QUERY_WORDS, Query
-from burstline_indexer.text.stopwords import has_digit, is_common
 
 _CANDIDATES = 2000  # The most frequent words of the examples. The index is asked about each.
 
@@ -36,36 +35,16 @@ class Keywords(msgspec.Struct, frozen=True, kw_only=True):
     notes: Sequence[str]
 
 
-@dataclass
-class JoinedText:
-    """A topic's documents as one text: how often each stem occurs, in each of its spellings."""
-
-    spellings: Counter[tuple[str, str]] = field(default_factory=Counter)
-    times_ms: list[int] = field(default_factory=list)  # Of its labelled documents.
-
-    def stems(self) -> dict[str, tuple[str, int]]:
-        """Each stem that is no stop word or number, with its commonest spelling and its count."""
-        stems: dict[str, tuple[str, int]] = {}
-        for (stem, word), count in sorted(self.spellings.items(), key=lambda it: (-it[1], it[0])):
-            commonest, so_far = stems.get(stem, (word, 0))
-            stems[stem] = commonest, so_far + count
-        return {
-            stem: (word, count)
-            for stem, (word, count) in stems.items()
-            if not is_common(word) and not has_digit(stem)
-        }
-
-
 def weights_against_index(
-    snapshot: Snapshot, text: JoinedText, own: Counter[str]
+    snapshot: Snapshot, text: JoinedText, lexicon: Lexicon, own: Counter[str]
 ) -> dict[str, float]:
     """tf-idf with the index's idf. A word found only in the text's `own` documents is left out."""
-    frequent = sorted(text.stems().items(), key=lambda item: -item[1][1])[:_CANDIDATES]
-    shares = _shares(snapshot, [word for _, (word, _) in frequent])
-    _, total = snapshot.document_frequencies([stem for stem, _ in frequent[:1]])
+    frequent = lexicon.most_frequent(text, _CANDIDATES)
+    shares = _shares(snapshot, [word for _, word, _ in frequent])
+    _, total = snapshot.document_frequencies([stem for stem, _, _ in frequent[:1]])
     return {
         word: -count * math.log(shares[word])
-        for stem, (word, count) in frequent
+        for stem, word, count in frequent
         if round(shares.get(word, 0) * total) > own[stem]
     }
 
