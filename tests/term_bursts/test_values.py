@@ -91,7 +91,10 @@ def test_shuffled_years_give_nothing(embedded):
         ("open (unclosed; 地震；津波", ["open (unclosed", "地震", "津波"]),
         ("['a b', \"c's; d\"]", ["a b", "c's", "d"]),
         ("['broken", ["['broken"]),
+        (r"['C:\docs', 'caf\xe9', 7, None]", ["7", r"C:\docs", "café"]),
+        ("['a', 1if 2else 3]", ["['a', 1if 2else 3]"]),
     ],
 )
-def test_a_cell_is_split_into_its_values(cell, values):
+def test_a_cell_is_split_into_its_values(cell, values, recwarn):
     assert list(values_in(cell).values()) == values
+    assert not recwarn.list

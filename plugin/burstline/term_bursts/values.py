@@ -2,8 +2,8 @@
 
 import ast
 import html
+import re
 import unicodedata
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -22,14 +22,20 @@ from burstline_indexer.core.progress import progress
 from burstline_indexer.core.values import split_values
 
 _LONGEST_LIST_CHARS = 10_000
+# Python's parser would print a warning for some other texts, and for an escape that it lacks.
+_STRING = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+["]"""
+_ITEM = rf"\s*+(?:{_STRING}|-?[\d.]++(?:e[-+]?\d++)?|None|True|False)\s*+"
+_LIST = re.compile(rf"""\[(?=['"]){_ITEM}(?:,{_ITEM})*+,?\s*\]\s*""")
+_ESCAPE = re.compile(r"""(\\[\\'"bfnrtxuU])|\\""")
 
 
 def values_in(cell: str) -> dict[str, str]:
     """From the key of each value in a cell to its spelling."""
     parts = [cell]
-    if cell.startswith(("['", '["')) and len(cell) <= _LONGEST_LIST_CHARS:  # A list, saved as text.
-        with suppress(ValueError, SyntaxError, TypeError), warnings.catch_warnings(action="ignore"):
-            parts = sorted(label_set(ast.literal_eval(cell)))
+    if len(cell) <= _LONGEST_LIST_CHARS and _LIST.fullmatch(cell):  # A list, saved as text.
+        with suppress(ValueError, SyntaxError):
+            literal = _ESCAPE.sub(lambda found: found[1] or r"\\", cell)
+            parts = sorted(label_set(ast.literal_eval(literal)))
     found = (" ".join(it.split()) for part in parts for it in split_values(html.unescape(part)))
     return {value_key(value): value for value in found if any(map(str.isalnum, value))}
 
@@ -58,17 +64,21 @@ class _Spellings:
 
     def __init__(self) -> None:
         self.cells: defaultdict[str, set[str]] = defaultdict(set)
-        self._uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._values: dict[str, dict[str, str]] = {}
+        self._documents: defaultdict[str, int] = defaultdict(int)
 
     def add(self, cell: str, documents: int) -> Iterable[str]:
-        values = values_in(cell)
-        for key, value in values.items():
-            self.cells[key].add(cell)
-            self._uses[key][value] += documents
-        return values
+        self._documents[cell] += documents
+        if cell not in self._values:
+            self._values[cell] = values_in(cell)
+            for key in self._values[cell]:
+                self.cells[key].add(cell)
+        return self._values[cell]
 
     def of(self, key: str) -> Spelling:
-        uses = self._uses[key]
+        uses: Counter[str] = Counter()
+        for cell in self.cells[key]:
+            uses[self._values[cell][key]] += self._documents[cell]
         return Spelling(min(uses, key=lambda value: (-uses[value], value)))
 
 
@@ -100,10 +110,10 @@ class CountedValues:
         return self._spellings.of(self._keys[row])
 
     def _by_value(self, cells: SliceTerms) -> SliceTerms:
-        counts: Counter[str] = Counter()
+        counts: dict[str, int] = {}
         for cell, documents in cells.counts.items():
             for key in self._spellings.add(cell, documents):
-                counts[key] = min(counts[key] + documents, cells.documents)
+                counts[key] = min(counts.get(key, 0) + documents, cells.documents)
         return SliceTerms(cells.documents, counts)
 
 
