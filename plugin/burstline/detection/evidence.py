@@ -23,15 +23,22 @@ _TITLE_CHARS = 200
 
 def with_evidence(burst: Burst, hit_set: HitSet, detection: Detection, interval: Interval) -> Burst:
     documents = hit_set.documents_in(*interval.period)
-    distinct = split_copies(documents, hit_set.stream.vocabulary)[0][:_SHOWN_DOCUMENTS]
     floor = detection.thresholds[interval.threshold].min_relevance
     scores = np.array([document.score for document in documents])
     is_relevant = relevance_of(scores, hit_set.hits.top_score) >= floor
     terms = _terms(hit_set, interval, list(compress(documents, is_relevant)))
+    return structs.replace(with_documents(burst, hit_set, detection, interval), terms=terms)
+
+
+def with_documents(
+    burst: Burst, hit_set: HitSet, detection: Detection, interval: Interval
+) -> Burst:
+    """All evidence but the terms."""
+    documents = hit_set.documents_in(*interval.period)
+    distinct = split_copies(documents, hit_set.stream.vocabulary)[0][:_SHOWN_DOCUMENTS]
     return structs.replace(
         burst,
         documents=quoted_documents(distinct, hit_set),
-        terms=terms,
         everything_rose=_everything_rose(hit_set, detection, interval, documents),
     )
 

@@ -21,6 +21,7 @@ from burstline.model.answer import CurveSource, Namer, answered, bursts_of, unan
 from burstline.model.detector import Detection, detect_bursts, refine_edges
 from burstline.model.drops import periods_of
 from burstline.model.parameters import parameters_of
+from burstline.model.placing import Interval
 from burstline.model.usual import usual_of
 from burstline.model.volume import is_most_of_index
 from burstline.query.filters import as_spelt
@@ -30,6 +31,7 @@ from burstline_indexer.core.json import Json
 _DEFAULTS = ModelOptions()
 
 TakeHits = Callable[[Iterable[Json]], None]
+AddEvidence = Callable[[Burst, HitSet, Detection, Interval], Burst]
 
 
 class Analysis(NamedTuple):
@@ -56,6 +58,7 @@ def analyse(
     take_hits: TakeHits | None = None,
     *,
     suggest: bool = True,
+    add_evidence: AddEvidence = with_evidence,
 ) -> Analysis:
     """Run the detector on hits that have been read. Their stream must still be open.
 
@@ -74,7 +77,7 @@ def analyse(
     drops = drops_of(hit_set, parameters) if model.direction.falls else []
     found = [namer.drop(drop, hits.granularity) for drop in drops]
     if detection and model.direction.rises:
-        found += evidenced_bursts(hit_set, detection, namer)
+        found += evidenced_bursts(hit_set, detection, namer, add_evidence)
         curve = CurveSource(hits, detection)
     elif hit_set.count or drops:
         parameters = replace(parameters, copies=Copies.ALL)
@@ -88,13 +91,15 @@ def analyse(
     return Analysis(answered(without_bursts(hit_set, parameters), found, curve), hit_set, curve)
 
 
-def evidenced_bursts(hit_set: HitSet, detection: Detection, namer: Namer) -> list[Burst]:
+def evidenced_bursts(
+    hit_set: HitSet, detection: Detection, namer: Namer, add_evidence: AddEvidence = with_evidence
+) -> list[Burst]:
     return bursts_of(
         detection,
         hit_set.stream.present_ms,
         namer,
         missing=lambda interval: missing_words(hit_set, detection, interval),
-        explained=lambda burst, interval: with_evidence(burst, hit_set, detection, interval),
+        explained=lambda burst, interval: add_evidence(burst, hit_set, detection, interval),
     )
 
 

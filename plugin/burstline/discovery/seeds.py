@@ -98,8 +98,11 @@ def p_without_copies(hits: float, total: float, share: float, kept: float, core:
     return p_value(float(evidence(np.array(hits * kept), total, np.array(share), core)))
 
 
-def window_widths(slices: int) -> list[int]:
-    return [width for width in _WIDTHS if width <= slices]
+def windows_of(slices: int) -> tuple[Ints, Ints]:
+    """The runs that are tried, shortest first: the first slice of each, and the one beyond it."""
+    runs = [(at, at + width) for width in _WIDTHS for at in range(slices - width + 1)]
+    first, beyond = np.array(runs, np.int64).reshape(-1, 2).T
+    return first, beyond
 
 
 def is_steep(hits: Floats, totals: Floats, shares: Floats, least_lift: float) -> Flags:
@@ -125,25 +128,25 @@ def scan_windows(
             np.max([(it[beyond] - it[first]) / max(it[-1], 1) for it in clocks], axis=0)
         )
 
-    counts = before.astype(np.float64)
-    totals, terms = counts[:, -1:], np.arange(len(counts))
-    first, beyond = np.zeros((2, len(counts)), np.int64)
-    best = np.zeros(len(counts))
-    for width in window_widths(len(sizes) - 1):
-        shares = shares_of(np.arange(len(sizes) - width), np.arange(width, len(sizes)))
-        hits = counts[:, width:] - counts[:, :-width]
-        steep = is_steep(hits, totals, shares, least_lift)
-        steep &= (hits >= FEWEST_HITS) & (shares <= core.longest_share)
-        rows, starts = np.nonzero(steep)
-        ratios = np.zeros(hits.shape)
-        ratios[rows, starts] = log_likelihood_ratio(
-            hits[rows, starts], totals[rows, 0], shares[starts]
-        )
-        places = ratios.argmax(axis=1)
-        better = ratios[terms, places] > best
-        first[better] = places[better]
-        beyond[better] = places[better] + width
-        best[better] = ratios[terms, places][better]
-    hits = counts[terms, beyond] - counts[terms, first]
-    shares = shares_of(first, beyond)
-    return WindowScan(first, beyond, hits, shares, best, evidence(hits, totals[:, 0], shares, core))
+    counts = np.ascontiguousarray(before.T, np.float64)
+    totals, terms = counts[-1], np.arange(len(before))
+    starts, stops = windows_of(len(sizes) - 1)
+    run_shares = shares_of(starts, stops)
+    first, beyond = np.zeros((2, len(terms)), np.int64)
+    best = np.zeros(len(terms))
+    # With smaller runs first, a run can be a term's best only if it has more hits than any before.
+    most = np.full(len(terms), np.nextafter(FEWEST_HITS, 0))
+    for run in np.argsort(run_shares, kind="stable").tolist():
+        if (share := run_shares[run]) > core.longest_share:
+            break
+        hits = counts[stops[run]] - counts[starts[run]]
+        rows = np.flatnonzero(hits > most)
+        hits = most[rows] = hits[rows]
+        steep = is_steep(hits, totals[rows], share, least_lift)
+        if len(rows := rows[steep]):
+            ratios = log_likelihood_ratio(hits[steep], totals[rows], share)
+            better = ratios > best[rows]
+            rows = rows[better]
+            first[rows], beyond[rows], best[rows] = starts[run], stops[run], ratios[better]
+    hits, shares = counts[beyond, terms] - counts[first, terms], shares_of(first, beyond)
+    return WindowScan(first, beyond, hits, shares, best, evidence(hits, totals, shares, core))

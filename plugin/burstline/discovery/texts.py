@@ -4,28 +4,52 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
+from operator import itemgetter
 from statistics import median
-from typing import NamedTuple
 
 from burstline.detection.boilerplate import KeyedText
 from burstline.detection.stream import Stream
 from burstline.detection.terms import Vocabulary, word_forms
 from burstline.engines.base import Hit, IndexLayout
 from burstline_indexer.core.caching import cached_property
+from burstline_indexer.text.analyzer import Analyzer
 
 _OPENING_WORDS = 300  # A limit on work.
 _CAPITALISED = re.compile(r"(?<=[^\W\d_]),?\s+([^\W\d_a-z][^\W\d_A-Z]+)")  # Inside a sentence.
 _WRITTEN_OUT = re.compile(r"[A-Za-z][a-z]+")
 
 
-class ParsedText(NamedTuple):
-    keys: list[str]  # Of the words, in order, the title's first.
-    forms: dict[str, str]  # From each key to its readable form, without numbers and ids.
-    opening: dict[str, str]  # Those of the first words.
-    in_title: frozenset[str]  # Keys.
-    names: frozenset[str]  # Readable forms that were written like a name.
-    written_out: frozenset[str]  # Words that the text has other than in capitals.
-    figures: float  # Their share of all words.
+class ParsedText:
+    def __init__(self, title: str, body: str, analyzer: Analyzer) -> None:
+        self._title, self._body = title, body
+        headline = analyzer.words(title)
+        words = headline + analyzer.words(body)
+        self.keys = list(map(itemgetter(0), words))  # In order, the title's first.
+        self.forms = word_forms(reversed(words))  # From each key to its readable form.
+        self.in_title = frozenset(self.keys[: len(headline)])
+
+    @cached_property
+    def opening(self) -> dict[str, str]:
+        """The `forms` of the first words."""
+        keys, forms = self.keys, self.forms
+        if len(keys) <= _OPENING_WORDS:
+            return forms
+        return {key: forms[key] for key in keys[:_OPENING_WORDS] if key in forms}
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Readable forms that were written like a name."""
+        return frozenset(map(str.lower, filter(str.istitle, _CAPITALISED.findall(self._body))))
+
+    @cached_property
+    def written_out(self) -> frozenset[str]:
+        """Words that the text has other than in capitals."""
+        return frozenset(map(str.lower, _WRITTEN_OUT.findall(f"{self._title} {self._body}")))
+
+    @cached_property
+    def figures(self) -> float:
+        """Their share of all words."""
+        return 1 - sum(map(self.forms.__contains__, self.keys)) / max(len(self.keys), 1)
 
 
 class TextParser(Vocabulary):
@@ -46,20 +70,7 @@ class TextParser(Vocabulary):
         identity = document.id, document.time_ms
         if identity not in self._read:
             body = document.text[: self.chars_read]
-            title = self.analyzer.words(document.title)
-            words = title + self.analyzer.words(body)
-            keys = [key for key, _ in words]
-            forms = word_forms(reversed(words))
-            names = filter(str.istitle, _CAPITALISED.findall(body))
-            self._read[identity] = ParsedText(
-                keys,
-                forms,
-                {key: forms[key] for key in keys[:_OPENING_WORDS] if key in forms},
-                frozenset(keys[: len(title)]),
-                frozenset(map(str.lower, names)),
-                frozenset(map(str.lower, _WRITTEN_OUT.findall(f"{document.title} {body}"))),
-                1 - sum(map(forms.__contains__, keys)) / max(len(keys), 1),
-            )
+            self._read[identity] = ParsedText(document.title, body, self.analyzer)
         return self._read[identity]
 
     @cached_property
@@ -72,7 +83,8 @@ class TextParser(Vocabulary):
 
 
 def usual_form(key: str, texts: Sequence[ParsedText]) -> str:
-    return Counter(text.forms[key] for text in texts if key in text.forms).most_common(1)[0][0]
+    forms = [text.forms[key] for text in texts if key in text.forms]
+    return max(dict.fromkeys(forms), key=forms.count)
 
 
 def own_key(term: str, texts: Sequence[ParsedText], layout: IndexLayout) -> str | None:

@@ -6,8 +6,10 @@ from itertools import islice
 
 from msgspec import structs
 
+from burstline.detection.evidence import with_documents
 from burstline.detection.fetching import read_hits
-from burstline.detection.pipeline import result_of
+from burstline.detection.hit_set import HitSet
+from burstline.detection.pipeline import analyse
 from burstline.detection.stream import Stream
 from burstline.discovery.candidates import CandidateBuilder, StoryCandidate
 from burstline.discovery.queue import CandidateQueue
@@ -19,7 +21,9 @@ from burstline.discovery.term_table import read_terms
 from burstline.domain.commands import DiscoverOptions
 from burstline.domain.options import Copies, ModelOptions
 from burstline.domain.results import Burst, Result
+from burstline.model.detector import Detection
 from burstline.model.measures import rounded
+from burstline.model.placing import Interval
 from burstline.query.parse import EVERYTHING, Query
 from burstline_indexer.core.progress import progress
 
@@ -71,7 +75,7 @@ def _tested(
         if (words := frozenset(candidate.query.split())) in queries:
             continue
         queries.add(words)
-        result = _detected(stream, candidate.query, model)
+        result = _detected(stream, candidate, model)
         story = _story(candidate, result, seed_p, tried.least_factor)
         if story and not stories.covers(_as_detected(stream, candidate, story)):
             stories.add(candidate, story.span, story.documents[0].id)
@@ -80,10 +84,20 @@ def _tested(
             yield None
 
 
-def _detected(stream: Stream, query: str, model: ModelOptions) -> Result:
-    # The burst's terms are not used, so it needs no sample of the hits.
-    hit_set = replace(read_hits(stream, Query(query), model), takes_sample=False)
-    return result_of(hit_set, model)
+def _detected(stream: Stream, candidate: StoryCandidate, model: ModelOptions) -> Result:
+    """Only a burst that could be the story gets evidence, and no terms: a story has its own."""
+
+    def evidenced(burst: Burst, hit_set: HitSet, detection: Detection, interval: Interval) -> Burst:
+        if not _is_in_time(burst, candidate):
+            return burst
+        return with_documents(burst, hit_set, detection, interval)
+
+    hit_set = read_hits(stream, Query(candidate.query), model)
+    return analyse(hit_set, model, add_evidence=evidenced).result
+
+
+def _is_in_time(burst: Burst, candidate: StoryCandidate) -> bool:
+    return burst.parent is None and burst.span.overlaps(candidate.span)
 
 
 def _as_detected(stream: Stream, candidate: StoryCandidate, story: Story) -> StoryCandidate:
@@ -104,8 +118,7 @@ def _story(candidate: StoryCandidate, result: Result, seed_p: float, factor: flo
 
     for burst in sorted(result.bursts, key=held, reverse=True):
         p_value = min(max(burst.p_value * factor, seed_p), 1)
-        in_time = burst.parent is None and burst.span.overlaps(candidate.span)
-        if in_time and p_value <= result.parameters.alpha:
+        if _is_in_time(burst, candidate) and p_value <= result.parameters.alpha:
             return structs.replace(
                 Story(**structs.asdict(burst), query=candidate.query),
                 terms=tuple(word.text for word in candidate.words),

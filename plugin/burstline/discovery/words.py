@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import chain
 
@@ -43,41 +43,29 @@ def naming_test(
 ) -> Callable[[str], bool]:
     """A test of whether a word, given by its key, says what these documents of a span are about."""
     texts = list(map(parser.read, documents))
-    used = Counter(chain.from_iterable(text.forms.values() for text in texts))
-    stop_words = _foreign_stop_words(used, settings)
     others = (it for it in parser.stream.sample if not span.holds(it.time_ms))
     boilerplate = parser.boilerplate(documents, others)
 
+    @cache
+    def is_language(name: str) -> bool:
+        """An index has one language, and its documents may have several."""
+        used = Counter(chain.from_iterable(text.forms.values() for text in texts))
+        counts = [count for word, count in used.items() if _is_stop_word(name, word)]
+        are_many = sum(counts) >= settings.stop_word_share * used.total()
+        return are_many and len(counts) >= settings.fewest_stop_words
+
     def can_name(key: str) -> bool:
         form = usual_form(key, texts)
-        return is_content_word(form) and form not in stop_words and key not in boilerplate
+        is_foreign = any(_is_stop_word(it, form) and is_language(it) for it in _WITH_STOP_LISTS)
+        return is_content_word(form) and not is_foreign and key not in boilerplate
 
     return can_name
 
 
-def _foreign_stop_words(counts: Mapping[str, int], settings: StorySettings) -> set[str]:
-    """The stop words among these counted words, of any language in which many are stop words.
-
-    An index has one language, and its documents may have several.
-    """
-    by_language: dict[str, set[str]] = {}
-    for word in counts:
-        for language in _stop_word_in(word):
-            by_language.setdefault(language, set()).add(word)
-    least = settings.stop_word_share * sum(counts.values())
-    return {
-        word
-        for words in by_language.values()
-        if len(words) >= settings.fewest_stop_words and sum(counts[word] for word in words) >= least
-        for word in words
-    }
+def _is_stop_word(language: str, word: str) -> bool:
+    return _stop_list(language)(word)
 
 
 @cache
-def _stop_word_in(word: str) -> list[str]:
-    return [name for name, is_stop_word in _stop_lists().items() if is_stop_word(word)]
-
-
-@cache
-def _stop_lists() -> dict[str, Callable[[str], bool]]:
-    return {name: stop_list_of(name)[1] for name in _WITH_STOP_LISTS}
+def _stop_list(language: str) -> Callable[[str], bool]:
+    return stop_list_of(language)[1]

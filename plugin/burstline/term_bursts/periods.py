@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.discovery.seeds import is_steep, window_widths
+from burstline.discovery.seeds import is_steep, windows_of
 from burstline.model.arrays import Floats, Ints
 from burstline.model.settings import Settings
 from burstline.model.significance import FEWEST_HITS, log_likelihood_ratio, padded
@@ -25,9 +25,7 @@ class TermPeriod(NamedTuple):
 class PeriodFinder:
     def __init__(self, table: UseTable, settings: TermSettings, core: Settings) -> None:
         self._table, self._settings, self._core = table, settings, core
-        slices = len(table.timeline.slices)
-        runs = [(at, at + w) for w in window_widths(slices) for at in range(slices - w + 1)]
-        self._first, self._beyond = np.array(runs).T
+        self._first, self._beyond = windows_of(len(table.timeline.slices))
 
     def in_slices(self, row: int) -> TermPeriod | None:
         table = self._table

@@ -1,10 +1,8 @@
 """Words or phrases counted from the text, where the engine's counts would not do."""
 
-import itertools
 import math
 import re
-from array import array
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 from statistics import fmean
 
@@ -15,8 +13,9 @@ from burstline.discovery.settings import DEFAULTS as STORIES
 from burstline.discovery.term_table import equal_slices
 from burstline.discovery.words import is_content_word
 from burstline.domain.spans import Span
-from burstline.engines.base import Hit
+from burstline.engines.base import Hit, Slice
 from burstline.engines.windows import histogram_of
+from burstline.keywords.numbering import Token, TokenNumbers, unpacked
 from burstline.model.arrays import Flags, Ints
 from burstline.query.parse import EVERYTHING
 from burstline.term_bursts.counts import SLICES, Spelling, Timeline, Uses
@@ -24,6 +23,7 @@ from burstline.term_bursts.occurrences import Occurrences, PassageOccurrences, f
 from burstline.term_bursts.phrases import Ngrams, find_phrases
 from burstline.term_bursts.settings import TermSettings
 from burstline_indexer.core.progress import progress
+from burstline_indexer.core.threads import Pool
 from burstline_indexer.text.analyzer import BREAK
 from burstline_indexer.text.scripts import HANGUL, UNSPACED
 from burstline_indexer.text.stopwords import has_digit
@@ -104,27 +104,27 @@ class ReadTerms:
         text = _NEEDLESS_SPACE.sub("", forms.most_common(1)[0][0])
         return Spelling(text, [self._documents[number] for number in holders.tolist()])
 
-    def _read(
-        self, stream: Stream, settings: TermSettings
-    ) -> tuple[list[tuple[str, str]], Ints, Ints]:
+    def _read(self, stream: Stream, settings: TermSettings) -> tuple[list[Token], Ints, Ints]:
         """The distinct tokens, all text as their numbers, and where each document starts in it."""
-        tokens_of = stream.snapshot.layout.analyzer.tokens
         chars = fmean(len(it.title) + len(it.text) for it in stream.sample)
         share = min(min(settings.most_chars / chars, settings.most_documents) / stream.size, 1)
-        numbers: defaultdict[tuple[str, str], int] = defaultdict(itertools.count().__next__)
-        text, firsts = array("q"), [0]
-        with progress("Reading documents", round(share * stream.size)) as advance:
-            for part in equal_slices(stream.volume, stream.span, SLICES):
-                found = stream.snapshot.terms.sample(
-                    EVERYTHING, part, math.ceil(share * part.documents)
-                )
-                for document in found:
-                    tokens = [*tokens_of(document.title), BREAK, *tokens_of(document.text), BREAK]
-                    text.extend(map(numbers.__getitem__, tokens))
-                    firsts.append(len(text))
+        numbers, source = (
+            TokenNumbers(stream.snapshot.layout.analyzer.tokens),
+            stream.snapshot.terms,
+        )
+        of_text, end = numbers.of_text, numbers.of_tokens([BREAK])
+        texts: list[bytes] = []
+
+        def fetched(part: Slice) -> list[Hit]:
+            return source.sample(EVERYTHING, part, math.ceil(share * part.documents))
+
+        with progress("Reading documents", round(share * stream.size)) as advance, Pool(1) as pool:
+            for found in pool.map(fetched, equal_slices(stream.volume, stream.span, SLICES)):
+                texts += (of_text(it.title) + end + of_text(it.text) + end for it in found)
                 self._documents += found
                 advance(len(found))
-        return list(numbers), np.frombuffer(text, np.int64), np.array(firsts)
+        firsts = np.cumsum([0, *map(len, texts)]) // len(end)
+        return numbers.tokens, unpacked(b"".join(texts)).astype(np.int64), firsts
 
     def _numbered_words(self) -> tuple[Ints, Flags]:
         """For each token of the text, its word's number or -1, and whether it could be a term."""

@@ -11,6 +11,7 @@ from burstline.engines.base import MOST_TERMS, Hit, Slice, SliceTerms, best_firs
 from burstline.engines.embedded.compile import all_of
 from burstline.engines.embedded.searcher import EmbeddedSearcher
 from burstline.query.parse import EVERYTHING, Query
+from burstline_indexer.core.threads import Pool
 from burstline_indexer.storage.embedded_index import STEMS, TIME_MS, addresses_of, source_of
 
 
@@ -20,8 +21,12 @@ class EmbeddedTerms:
 
     def count_terms(self, slices: Sequence[Slice]) -> Iterator[SliceTerms]:
         count = self._count_stems if self.index.layout.stemmed else self._count_written_words
-        for span, documents in slices:
-            yield SliceTerms(documents, count(self.index.selecting(EVERYTHING, [span])))
+
+        def counted(part: Slice) -> SliceTerms:
+            return SliceTerms(part.documents, count(self.index.selecting(EVERYTHING, [part.span])))
+
+        with Pool(2) as pool:  # tantivy counts the next slice while Python takes in the last.
+            yield from pool.map(counted, slices)
 
     def documents_with(self, term: str, span: Span, limit: int) -> list[Hit]:
         index = self.index
