@@ -16,8 +16,9 @@ from burstline.cli.console import ProgressBars, logging_to_stderr, warn
 from burstline.cli.flags import typer_command
 from burstline.cli.help import Command, CommandGroup
 from burstline.domain.limits import Limits
+from burstline.model.kernels import LOOPS
 from burstline_indexer.core.errors import BurstlineError, Exit
-from burstline_indexer.core.progress import reporting_to
+from burstline_indexer.core.progress import Progress, reporting_to
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # With the usual 700, imports alone cause a hundred.
 
@@ -59,8 +60,14 @@ def run(arguments: Sequence[str], limits: Limits | None = None) -> int:
     """Run one command line and return its exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal can show every headline.
         sys.stdout.reconfigure(errors="replace")
+    bars = ProgressBars()
+
+    def report(task: Progress) -> None:
+        bars(task)
+        LOOPS.follow(task)
+
     try:
-        with logging_to_stderr(), reporting_to(ProgressBars()):
+        with logging_to_stderr(), reporting_to(report):
             code = app(
                 arguments or ["--help"], "burstline", standalone_mode=False, obj=limits or Limits()
             )
@@ -86,6 +93,7 @@ def main() -> None:
     # The matrices are small, so more threads would only take time to start and to wait.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    LOOPS.expect_one_command()
     code = run(sys.argv[1:])
     gc.freeze()  # Spares Python a last search for garbage, which takes a tenth of a small command.
     if any(not thread.daemon for thread in threading.enumerate()[1:]):

@@ -26,8 +26,6 @@ from burstline.model.volume import Volume
 from burstline_indexer.core.caching import cached_property
 from burstline_indexer.core.times import DAY_MS
 
-_STEPS_PER_CELL = 12
-
 
 @dataclass(frozen=True)
 class Detection:
@@ -86,12 +84,12 @@ def detect_bursts(
     There must be a hit. `volume` is given if all documents are to be the baseline. `zone` is that
     of the daily rhythm. `left_out` holds the indices of near-duplicates in `hits.exact`.
     """
-    LOOPS.expect(_STEPS_PER_CELL * max(len(hits.cells), len(hits.exact.scores)))
     settings = _suited(settings, parameters, hits.words)
     kind, baseline = _baseline(hits, parameters.baseline, volume, zone, settings)
     delta_per_ms = parameters.delta / DAY_MS
     decoder = Decoder(parameters.beta, parameters.gamma, delta_per_ms, not parameters.paper)
     thresholds = hits.thresholds(parameters.method, left_out, settings)
+    LOOPS.expect(sum(len(threshold.cells) for threshold in thresholds))
     is_log = parameters.copies is Copies.ALL and settings.singly_s < math.inf
     # Whatever is small enough to pass the test must be able to be a job's run too.
     for_jobs = padded_less(settings, hits.span) if is_log else settings

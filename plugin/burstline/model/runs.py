@@ -20,8 +20,8 @@ class Runs(NamedTuple):
 def nested_runs(states: Ints) -> Runs:
     """Every maximal run at or above some state over 0. One that serves many states comes once."""
     size = len(states)
-    runs = Runs(*np.empty((4, size), np.int64))
-    count = LOOPS.run(_close_runs, size, states, *np.empty((2, size + 1), np.int64), *runs)
+    runs, steps = Runs(*np.empty((4, size), np.int64)), size / 5  # Far lighter than decoding.
+    count = LOOPS.run(_close_runs, steps, states, *np.empty((2, size + 1), np.int64), *runs)
     return Runs(*(column[:count] for column in runs))
 
 

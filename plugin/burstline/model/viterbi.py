@@ -37,7 +37,7 @@ def cheapest_states(
     log_beta = math.log(beta)
     rates = np.empty(size)
     highs, knots = np.empty(size), np.empty(3 * (2 * size + 2))
-    scale, price = total_count / total_width, climb / log_beta
+    scale, price = total_count / total_width, float(climb) / log_beta
     loops.run(_best_rates, size, widths, counts, scale, price, rates, highs, knots)
     rates *= log_beta / (beta - 1)
     np.log(np.maximum(rates, slowest, out=rates), out=rates)
@@ -57,13 +57,15 @@ def _best_rates(
     """Leave the best rates in `lows`. A knot is its rate and its change in slope and offset."""
     size = len(widths)
     head = tail = 3 * (size + 1)
+    # Calls of `min` and `max` would double the time that this takes in the interpreter.
     for i in range(size):
-        width = max(widths[i] * scale, _SHORTEST_WIDTH)
+        width, count = widths[i] * scale, counts[i]
+        width = width if width > _SHORTEST_WIDTH else _SHORTEST_WIDTH
         # g was flat beyond its outer knots: 0 on the left (at first, the price) and the price
         # on the right. Add width * r - count, then walk in to where g crosses those two.
         left_slope = right_slope = width
-        right_offset = price - counts[i]
-        left_offset = -counts[i] if i else right_offset
+        right_offset = price - count
+        left_offset = -count if i else right_offset
         while head < tail and left_slope * knots[head] + left_offset < 0.0:
             left_slope += knots[head + 1]
             left_offset += knots[head + 2]
@@ -77,15 +79,18 @@ def _best_rates(
         if head == tail:
             right_slope, right_offset = left_slope, left_offset
         # Rounding must neither flatten a slope nor put the knots out of order.
-        low = -left_offset / max(left_slope, width)
-        high = (price - right_offset) / max(right_slope, width)
+        low = -left_offset / (left_slope if left_slope > width else width)
+        high = (price - right_offset) / (right_slope if right_slope > width else width)
         if head < tail:
-            low = min(low, knots[head])
-            high = max(high, knots[tail - 3])
+            low = knots[head] if knots[head] < low else low
+            high = knots[tail - 3] if knots[tail - 3] > high else high
         head -= 3
         knots[head], knots[head + 1], knots[head + 2] = low, left_slope, left_offset
         knots[tail], knots[tail + 1], knots[tail + 2] = high, -right_slope, price - right_offset
         tail += 3
         lows[i], highs[i] = low, high
+    rate = lows[size - 1]
     for i in range(size - 2, -1, -1):
-        lows[i] = min(max(lows[i + 1], lows[i]), highs[i])
+        rate = lows[i] if lows[i] > rate else rate
+        rate = highs[i] if highs[i] < rate else rate
+        lows[i] = rate
