@@ -10,6 +10,7 @@ from burstline.detection.cosine import CosineHits
 from burstline.detection.hit_set import HitSet
 from burstline.detection.stream import Stream
 from burstline.domain.options import Fetch, ModelOptions, Relevance
+from burstline.model.arrays import Ints
 from burstline.model.buckets import UNSCORED, BandCounts, BucketedHits
 from burstline.model.grid import Granularity, granularity_of
 from burstline.model.hits import Histogram, Hits, ScoredHits
@@ -41,18 +42,28 @@ def read_hits(
     buckets_help = snapshot.layout.counts_by_score or query.is_everything
     too_many = options.fetch is Fetch.AUTO and count > MOST_HITS_TO_PAGE and buckets_help
     if count and (too_many or options.fetch is Fetch.BUCKETS):
-        with Pool(1) as meanwhile:
-            # Nearly every analysis wants the sample, and with it the volume.
-            sample = meanwhile.submit(lambda: stream.sample)
-            times_ms, scores = snapshot.best_hits(query, [span], EXACT_HITS)
-            order = np.argsort(times_ms, kind="stable")
-            best = _scored(stream, query, Hits(times_ms[order], scores[order]), count)
-            every = _histograms(stream, query, counts, best.granularity)
-            hits: ScoredHits = count_buckets(stream, query, best, every)
-            sample.result()
+        hits: ScoredHits = _in_buckets(stream, query, counts)
     else:
         hits = _scored(stream, query, known or snapshot.hits(query, span, count), count)
     return _hit_set(stream, query, hits, counts[-1], relevance)
+
+
+def _in_buckets(stream: Stream, query: Query, counts: list[int]) -> BucketedHits:
+    """Three passes of the engine need nothing from each other, and run side by side."""
+    likely = _granularity(stream, np.zeros(0, np.int64))
+    with Pool(2) as meanwhile:
+        # Nearly every analysis wants the sample, and with it the volume.
+        sample = meanwhile.submit(lambda: stream.sample)
+        counted = meanwhile.submit(_histograms, stream, query, counts, likely)
+        times_ms, scores = stream.snapshot.best_hits(query, [stream.with_history], EXACT_HITS)
+        order = np.argsort(times_ms, kind="stable")
+        best = _scored(stream, query, Hits(times_ms[order], scores[order]), sum(counts))
+        every = counted.result()
+        if best.granularity != likely:
+            every = _histograms(stream, query, counts, best.granularity)
+        hits = count_buckets(stream, query, best, every)
+        sample.result()
+    return hits
 
 
 def count_hits(stream: Stream, query: Query, options: ModelOptions) -> HitSet:
@@ -111,9 +122,12 @@ def _by_cosine(stream: Stream, query: Query, counts: list[int], options: ModelOp
     return HitSet(stream, query, hits, counts[-1], Relevance.COSINE, scored.best_in, listing)
 
 
+def _granularity(stream: Stream, times_ms: Ints) -> Granularity:
+    return granularity_of(np.concatenate([*(part.outermost_ms for part in stream.parts), times_ms]))
+
+
 def _scored(stream: Stream, query: Query, exact: Hits, count: int) -> ScoredHits:
-    outermost_ms = np.concatenate([part.outermost_ms for part in stream.parts])
-    granularity = granularity_of(np.concatenate([outermost_ms, exact.times_ms]))
+    granularity = _granularity(stream, exact.times_ms)
     last_cell_end = granularity.cell_end(stream.outermost_ms[-1:].astype(np.float64))
     start_ms, end_ms = stream.with_history
     return ScoredHits(

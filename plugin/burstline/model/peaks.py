@@ -28,7 +28,7 @@ from burstline.model.thresholds import Threshold
 from burstline_indexer.core.caching import cached_property
 
 
-class _Tested(NamedTuple):
+class _Counted(NamedTuple):
     """Candidates in the order of their thresholds, against what the cuts leave of each."""
 
     number: Ints  # Of the threshold.
@@ -38,8 +38,8 @@ class _Tested(NamedTuple):
     total: Floats
     share: Floats
 
-    def where(self, kept: Flags) -> "_Tested":
-        return _Tested._make(column[kept] for column in self)
+    def where(self, kept: Flags) -> "_Counted":
+        return _Counted._make(column[kept] for column in self)
 
     def evidence(self, settings: Settings, dispersion: Floats | float = 1.0) -> Floats:
         return evidence(self.hits, self.total, self.share, settings, dispersion)
@@ -96,7 +96,7 @@ class ScanTest:
         self, ranges: CellRanges, background: Backgrounds, alpha: float, most: int
     ) -> list[Peak]:
         """Both allowances for clumping only lower the evidence, so they come after a screen."""
-        least, tested = bar(alpha) + self._penalties, self._tested(ranges, background)
+        least, tested = bar(alpha) + self._penalties, self._counted(ranges, background)
         values = tested.evidence(self._testing)
         if not (kept := values > least[tested.number]).any():
             return []
@@ -116,15 +116,15 @@ class ScanTest:
             if value >= least[number]
         ]
 
-    def _tested(self, ranges: CellRanges, background: Backgrounds) -> _Tested:
+    def _counted(self, ranges: CellRanges, background: Backgrounds) -> _Counted:
         numbers, (hits, shares) = self._stack.numbers(ranges), self._stack.counts(ranges)
         totals = np.empty(len(numbers))
         for number, part in _parts(numbers):
             totals[part] = background(number).total
             shares[part] /= background(number).share
-        return _Tested(numbers, *self._stack.periods(ranges)[:2], hits, totals, shares)
+        return _Counted(numbers, *self._stack.periods(ranges)[:2], hits, totals, shares)
 
-    def _highest(self, tested: _Tested, values: Floats, most: int) -> tuple[_Tested, Floats]:
+    def _highest(self, tested: _Counted, values: Floats, most: int) -> tuple[_Counted, Floats]:
         """Each threshold's highest peaks, and their evidence among its crowd of lesser ones."""
         # Drift favours a burst's brief core, beside which its other hits look like clumping.
         plain = tested.evidence(self._testing_plainly)
@@ -147,7 +147,7 @@ class ScanTest:
     @cached_property
     def _uncut_evidence(self) -> dict[int, Floats]:
         """Without drift, for the candidates of each threshold."""
-        tested = self._tested(self._all, cache(lambda number: self.scans[number].background()))
+        tested = self._counted(self._all, cache(lambda number: self.scans[number].background()))
         values = tested.evidence(replace(self.settings, drift=0))
         return {number: values[part] for number, part in _parts(tested.number)}
 

@@ -49,6 +49,9 @@ class _Windows(NamedTuple):
     end: Floats
     slack: Floats
 
+    def where(self, kept: Flags) -> "_Windows":
+        return _Windows(self.threshold, self.start[kept], self.end[kept], self.slack[kept])
+
     def excess(self, shifts: Floats) -> tuple[Floats, Floats]:
         """For each and each shift, its hits over the floor on either side, and that floor."""
         first, width = self.start - self.slack, self.end - self.start + 2 * self.slack
@@ -117,14 +120,9 @@ def _explained(
 ) -> Floats:
     """For each window and its cycle, the share of its excess that a job explains."""
     shifts, used = _nearest(windows, cycles, baseline.clock.span, settings.cycles)
-    own, *at_other_hours = windows.excess(np.array([0, *CLOCK_CHANGES_MS]))[0].T
-    sizes, floors = windows.excess(shifts)
-    for change_ms, there in zip(CLOCK_CHANGES_MS, at_other_hours, strict=True):
-        # A job that moved with the clocks did not also run at its old time.
-        stayed = np.maximum(there, 0)[:, None]
-        moved = windows.excess(shifts + change_ms)[0] - stayed
-        may_have_moved = (cycles > HOUR_MS)[:, None] & (moved > stayed)
-        sizes = np.where(may_have_moved, np.maximum(sizes, moved), sizes)
+    own, (sizes, floors) = windows.excess(np.zeros(1))[0][:, 0], windows.excess(shifts)
+    daily = cycles > HOUR_MS
+    sizes[daily] = np.maximum(sizes[daily], _moved(windows.where(daily), shifts[daily]))
 
     count = used.sum(axis=1)
     middle = (count - 1) // 2
@@ -138,6 +136,15 @@ def _explained(
     is_normal = own <= settings.job_growth * second_largest + noise
     shares = np.where(is_normal, 1, usual / np.maximum(own, 1))
     return np.where((count >= 2) & (usual >= least), shares, 0.0)
+
+
+def _moved(windows: _Windows, shifts: Floats) -> Floats:
+    """The excess an hour before or after each shift, if the job moved there with the clocks."""
+    changes = np.array(CLOCK_CHANGES_MS, np.float64)
+    # Such a job did not also run at its old time.
+    stayed = np.maximum(windows.excess(changes)[0], 0).T[..., None]
+    moved = np.array([windows.excess(shifts + change)[0] for change in changes]) - stayed
+    return np.asarray(np.where(moved > stayed, moved, -np.inf).max(axis=0))
 
 
 def _nearest(windows: _Windows, cycles: Floats, span: Period, most: int) -> tuple[Floats, Flags]:
