@@ -62,8 +62,8 @@ def analyse(
 ) -> Analysis:
     """Run the detector on hits that have been read. Their stream must still be open.
 
-    `take_hits` is given every hit with its state. With no hits, the notes say why and, with
-    `suggest`, what would match.
+    `take_hits` is given every hit with its state. With no hits, the notes say why. `suggest` is for
+    a person: it adds what would match or, with no burst, the likeliest period.
     """
     if model.paper:
         hit_set = replace(hit_set, hits=replace(hit_set.hits, most_hits_apart=math.inf))
@@ -77,7 +77,8 @@ def analyse(
     drops = drops_of(hit_set, parameters) if model.direction.falls else []
     found = [namer.drop(drop, hits.granularity) for drop in drops]
     if detection and model.direction.rises:
-        found += evidenced_bursts(hit_set, detection, namer, add_evidence)
+        if suggest or any(it.p_value <= parameters.alpha for it in detection.intervals):
+            found += evidenced_bursts(hit_set, detection, namer, add_evidence)
         curve = CurveSource(hits, detection)
     elif hit_set.count or drops:
         parameters = replace(parameters, copies=Copies.ALL)
