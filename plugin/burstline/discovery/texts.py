@@ -7,10 +7,13 @@ from itertools import chain
 from operator import itemgetter
 from statistics import median
 
+import numpy as np
+
 from burstline.detection.boilerplate import KeyedText
 from burstline.detection.stream import Stream
 from burstline.detection.terms import Vocabulary, word_forms
 from burstline.engines.base import Hit, IndexLayout
+from burstline.model.arrays import Ints
 from burstline_indexer.core.caching import cached_property
 from burstline_indexer.text.analyzer import Analyzer
 
@@ -29,12 +32,9 @@ class ParsedText:
         self.in_title = frozenset(self.keys[: len(headline)])
 
     @cached_property
-    def opening(self) -> dict[str, str]:
-        """The `forms` of the first words."""
-        keys, forms = self.keys, self.forms
-        if len(keys) <= _OPENING_WORDS:
-            return forms
-        return {key: forms[key] for key in keys[:_OPENING_WORDS] if key in forms}
+    def opening(self) -> Ints:
+        """The hashes of its first words, which are enough to find near-duplicates."""
+        return np.fromiter(map(hash, self.forms.keys() & self.keys[:_OPENING_WORDS]), np.int64)
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -62,10 +62,6 @@ class TextParser(Vocabulary):
         self.stream = stream
         self._read: dict[tuple[str, int], ParsedText] = {}
 
-    def of(self, document: Hit) -> dict[str, str]:
-        """Only the opening, which is enough to find near-duplicates and far quicker to compare."""
-        return self.read(document).opening
-
     def read(self, document: Hit) -> ParsedText:
         identity = document.id, document.time_ms
         if identity not in self._read:
@@ -76,6 +72,10 @@ class TextParser(Vocabulary):
     @cached_property
     def usual_figures(self) -> float:
         return median(self.read(hit).figures for hit in self.stream.sample)
+
+    def _words_of(self, documents: Sequence[Hit]) -> tuple[Ints, list[int]]:
+        each = [self.read(document).opening for document in documents]
+        return np.concatenate([np.zeros(0, np.int64), *each]), list(map(len, each))
 
     def _keyed(self, document: Hit) -> KeyedText:
         text = self.read(document)
