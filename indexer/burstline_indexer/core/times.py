@@ -4,6 +4,8 @@ import re
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+import msgspec
+
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.options import must_be
 
@@ -33,7 +35,8 @@ def iso_text(time: datetime, zone: tzinfo = UTC) -> str:
 
 def utc_text(time: datetime) -> str:
     """As Elasticsearch writes a time: 2024-03-11T14:30:00.000Z."""
-    return time.astimezone(UTC).isoformat("T", "milliseconds")[:-6] + "Z"
+    text: str = msgspec.to_builtins(from_ms(to_ms(time)))  # Several times as quick as `isoformat`.
+    return f"{text[:23]}Z" if "." in text else f"{text[:19]}.000Z"
 
 
 def shown_time(time: datetime) -> str:

@@ -52,7 +52,7 @@ def in_utc(moment: date, zone: tzinfo, days_only: bool) -> datetime:
         return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
     if moment.tzinfo is None:
         is_date = days_only and is_midnight(moment)
-        moment = moment.replace(tzinfo=UTC if is_date else zone)
+        moment = datetime.combine(moment, moment.time(), UTC if is_date else zone)
     try:
         return moment.astimezone(UTC)
     except OverflowError:

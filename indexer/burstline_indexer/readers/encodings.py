@@ -29,6 +29,7 @@ class BadBytes:
     first: str = ""  # Such as "byte \xc3 on line 7".
     good_chars: int = 0  # Those that are not ASCII, and were read.
     all_chars: int = 0
+    has_shifts: bool = False  # As ISO-2022 has, whose bytes are all ASCII.
 
     def are_few(self, encoding: str) -> bool:
         """Whether they are slips in the file, and no sign of another encoding."""
@@ -131,6 +132,7 @@ def find_bad_bytes(blocks: Iterable[bytes], encoding: str) -> BadBytes:
         bad.count += count
         bad.good_chars += len(text) - len(text.encode("ascii", "ignore")) - count
         bad.all_chars += len(text)
+        bad.has_shifts |= "\x1b" in text and "\x1b$" in text
         line += 0 if bad.count else _line_ends(text)
     return bad
 

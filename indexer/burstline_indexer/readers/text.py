@@ -97,20 +97,25 @@ class TextFile:
 
 def text_file(file: InputFile, given: str | None) -> TextFile:
     """The file in its encoding, which may leave a few bytes unread."""
-    # Little is UTF-8 by chance, so one block can prove that. Other encodings take more to tell.
-    first = b"" if given else first_bytes(file, BLOCK_BYTES)
-    is_utf8 = len(first) == BLOCK_BYTES and not first.isascii()
-    is_utf8 = is_utf8 and guess_encoding(first) == ("utf-8", None)
-    text = TextFile(file, "utf-8") if is_utf8 else _strict_text_file(file, given)
+    if not given and _starts_as_utf8(file):
+        return TextFile(file, "utf-8")
+    text = _strict_text_file(file, given)
     # A clean head is taken on trust, which saves a pass over a large file.
     if not given and not text.bad_bytes(HEAD_BYTES).count:
         return text
-    if is_utf8:
-        text = _strict_text_file(file, given)
     bad = text.bad_bytes()
     if not bad.are_few(text.encoding):
         raise text.unreadable(bad)
     return replace(text, replaced=bad.describe()) if bad.count else text
+
+
+def _starts_as_utf8(file: InputFile) -> bool:
+    """Little is UTF-8 by chance, so a large file's head need only bear out its first block."""
+    first = first_bytes(file, BLOCK_BYTES)
+    if len(first) < BLOCK_BYTES or guess_encoding(first) != ("utf-8", None):
+        return False
+    bad = TextFile(file, "utf-8").bad_bytes(HEAD_BYTES)
+    return not bad.count and not bad.has_shifts
 
 
 def _strict_text_file(file: InputFile, given: str | None) -> TextFile:

@@ -12,9 +12,6 @@ from burstline_indexer.storage import schema
 from burstline_indexer.storage.embedded_words import written_words
 from burstline_indexer.storage.schema import BODY, MAX_FILTER_CHARS, STEMS, TITLE, Article
 
-# tantivy's dictionary is slow to build from long random terms. The start of a hash finds its
-# document as well, and now and then another.
-FINGERPRINT_CHARS = 8
 _OWN_FIELDS = frozenset(schema.OWN_FIELDS)
 
 
@@ -39,7 +36,7 @@ def _documents_of(articles: Sequence[Article]) -> Iterator[tantivy.Document]:
         document.add_text(TITLE, title)
         document.add_text(BODY, body)
         for fingerprint in source.get(schema.FINGERPRINTS, ()):
-            document.add_text(stored.FINGERPRINTS, fingerprint[:FINGERPRINT_CHARS])
+            document.add_text(stored.FINGERPRINTS, stored.fingerprint_term(fingerprint))
         for name, held in source.items():
             if name not in _OWN_FIELDS:
                 for value in as_list(held):

@@ -1,6 +1,7 @@
 """How the embedded engine keeps an article index on disk, for its loader and its searches."""
 
 import re
+import zlib
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from operator import attrgetter
@@ -25,7 +26,7 @@ STEMS = schema.STEMS  # With positions; its tokens are also a fast field.
 COLUMNS = "columns"  # One `column_term` per value; a fast field, so that values can be counted.
 SOURCE = "source"  # The JSON that a server would hold as `_source`.
 TEXT_FIELDS = (schema.TITLE, schema.BODY)  # Their words as written, with positions.
-FINGERPRINTS = "fingerprints"
+FINGERPRINTS = "fingerprints"  # Each as a `fingerprint_term` or, in some indices, whole.
 
 META_FILE = "burstline.json"
 LOCK_FILE = "burstline.lock"
@@ -39,6 +40,11 @@ _TOKENIZER = "written_words"
 
 def column_term(name: str, value: object) -> str:
     return f"{name}\x1f{value if type(value) is str else value_text(value)}"
+
+
+def fingerprint_term(fingerprint: str) -> str:
+    """Long random terms are slow to index. This finds its document, and now and then another."""
+    return hex(zlib.crc32(fingerprint.encode()))
 
 
 def index_folder(data_dir: Path, name: str) -> Path:

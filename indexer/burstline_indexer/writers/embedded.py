@@ -10,7 +10,7 @@ import tantivy
 from burstline_indexer.core.errors import BurstlineError, MissingIndexError
 from burstline_indexer.core.json import Json
 from burstline_indexer.storage import embedded_index, schema
-from burstline_indexer.storage.embedded_documents import FINGERPRINT_CHARS, add_articles
+from burstline_indexer.storage.embedded_documents import add_articles
 from burstline_indexer.storage.embedded_index import (
     LOCK_FILE,
     WRITER_HEAP_BYTES,
@@ -80,9 +80,8 @@ class EmbeddedWriter:
         return self._find(embedded_index.ID, ids)
 
     def with_fingerprints(self, fingerprints: Sequence[str]) -> dict[str, Json]:
-        starts = [each[:FINGERPRINT_CHARS] for each in fingerprints]
-        # Some indices of this format have them whole.
-        return self._find(embedded_index.FINGERPRINTS, [*starts, *fingerprints])
+        terms = map(embedded_index.fingerprint_term, fingerprints)
+        return self._find(embedded_index.FINGERPRINTS, [*terms, *fingerprints])
 
     def delete(self, ids: Sequence[str]) -> None:
         with self._writing():

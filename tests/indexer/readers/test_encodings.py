@@ -166,3 +166,17 @@ def test_a_row_that_was_stored_garbled_is_replaced(load, write, monkeypatch, mor
         load(file)
     assert load(file)["replaced"] == 1
     assert load.stored.values("body") == ["Et voilà"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("utf-8", "Grève à Paris"),
+        ("cp1252", "La grève des dockers a été décidée à Fécamp"),
+        ("iso2022_jp", "港のストライキが続いている"),
+    ],
+)
+def test_a_long_start_in_ascii_does_not_decide_the_encoding(load, write, encoding, text):
+    content = table(*["Dock strike " * 1000] * 30, *[text] * 20).encode(encoding)
+    load(write(content))
+    assert text.encode(encoding).decode(guess_encoding(content)[0]) in load.stored.values("body")
