@@ -38,7 +38,7 @@ _KNOWN_FORM = re.compile(
     r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]{0,40}-----|\Z)"
 )
 # Most texts have none of these, and looking for them is far quicker than the patterns.
-_SIGNS = ("=", '":', "':", "://", "earer", "EARER", "ion:", "ION:")
+_SIGNS = ("=", '":', "':", "://", "bearer", "Bearer", "BEARER", "zation:", "ZATION:")
 _SIGNS_OF_FORMS = ("eyJ", "AKIA", "ASIA", "_", "glpat-", "xox", "-----BEGIN")
 _ALL_SIGNS = _SIGNS + _SIGNS_OF_FORMS
 _MAY_NAME_ONE = re.compile(f"{_SECRET}|{_ACCESS}|{_PERSON}|bearer|cookie")
