@@ -70,6 +70,12 @@ class _Contender:
     def logged(self, event: str) -> list[list[dict[str, Any]]]:
         return [[line for line in cycle if line["event"] == event] for cycle in self.events]
 
+    def runs(self) -> set[tuple[int, str, int, int]]:
+        cycles = enumerate(self.logged("run"))
+        return {
+            (n, it["topic"], it["bursts"], it["ongoing"]) for n, lines in cycles for it in lines
+        }
+
     def alerts(self) -> set[tuple[int, str, str]]:
         cycles = enumerate(self.logged("alert"))
         return {(n, it["topic"], it["alert"]["event"]) for n, lines in cycles for it in lines}
@@ -134,7 +140,13 @@ def run(
             for name in ("first_cycle_s", "steady_seconds")
         }
     if fresh:
-        figures["alerts_unlike_fresh"] = sorted(today.alerts() ^ contenders["fresh"].alerts())
+        other = contenders["fresh"]
+        figures["unlike_fresh"] = {
+            "alerts": sorted(today.alerts() ^ other.alerts()),
+            "of_alerts": len(other.alerts()),
+            "runs_with_another_number_of_bursts": len(today.runs() - other.runs()),
+            "of_runs": len(other.runs()),
+        }
     return figures
 
 

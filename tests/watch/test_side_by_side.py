@@ -15,7 +15,7 @@ from burstline.watch import workers
 from burstline.watch.config import load_config
 from burstline.watch.run import Service
 from burstline.watch.scheduler import run_forever, run_once
-from burstline.watch.workers import Job, Dispatcher
+from burstline.watch.workers import Dispatcher, Job
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.core.errors import Exit
 from tests.support.indices import index_rows

@@ -12,7 +12,6 @@ from burstline.engines.cluster.searcher import ClusterSearcher
 from burstline.model.relevance import relevance_of
 from burstline.query.parse import EVERYTHING, Query
 
-_QUERIES_PER_REQUEST = 250
 _RELEVANCE_STEP = 0.05
 
 
@@ -36,17 +35,13 @@ class _SumsResponse(SearchResponse, kw_only=True):
 
 def digests_of(snapshot: Snapshot, queries: Sequence[Query], span: Span) -> list[Hashable]:
     """For each query, a value that changes when a hit in the span comes, goes or is replaced."""
-    if not isinstance(snapshot, ClusterSearcher):
-        return [_of_hits(snapshot, query, span) for query in queries]
-    return [
-        digest
-        for first in range(0, len(queries), _QUERIES_PER_REQUEST)
-        for digest in _summed(snapshot, queries[first : first + _QUERIES_PER_REQUEST], span)
-    ]
+    if isinstance(snapshot, ClusterSearcher):
+        return _summed(snapshot, queries, span)
+    return [_of_hits(snapshot, query, span) for query in queries]
 
 
 def _summed(searcher: ClusterSearcher, queries: Sequence[Query], span: Span) -> list[Hashable]:
-    """No hit is sent. Each write gives a document a higher `_seq_no`."""
+    """In one request, which brings no hit. Each write gives a document a higher `_seq_no`."""
     fields = {"times": searcher.layout.time_field, "writes": "_seq_no"}
     by_query = {
         "filters": {"filters": [searcher.matching(query, scored=False) for query in queries]},

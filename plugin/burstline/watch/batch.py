@@ -11,11 +11,13 @@ from burstline.watch.run import Service, TopicRun, log_run
 from burstline.watch.settings import Topic
 from burstline.watch.settled import Settled
 from burstline.watch.shared_window import SharedWindow, window_key
-from burstline.watch.workers import Job, Dispatcher
-from burstline_indexer.core.errors import BurstlineError, Exit
+from burstline.watch.workers import Dispatcher, Job
+from burstline_indexer.core.errors import Exit
 
 Finished = Callable[[Topic, Exit | None], object]  # None if a signal kept it from running.
 _Kept = dict[str, Settled]  # By topic.
+
+_MOST_IN_A_CHECK = 100
 
 
 class Batch:
@@ -34,6 +36,7 @@ class Batch:
         self._workers, self._finished, self._closed = workers, finished, closed
         self._left = {topic.name: topic for topic in window.topics}
         self._unchecked: _Kept = {}
+        self._unchanged: _Kept = {}
 
     @property
     def first_job(self) -> Job[_Kept]:
@@ -48,42 +51,44 @@ class Batch:
         return {name: each for name, each in kept.items() if window.now < each.until}
 
     def _opened(self, kept: _Kept) -> None:
-        self._unchecked = kept
         self._run([name for name in self._left if name not in kept])
-        if kept:
-            # One slow query holds up the check of all, so then each topic goes its own way.
-            give_up = partial(self._checked, {})
-            self._workers.add([Job(partial(self._unchanged, kept), self._checked, None, give_up)])
-
-    def _unchanged(self, kept: _Kept) -> _Kept:
-        together: dict[int, _Kept] = defaultdict(dict)
+        by_age: dict[int, list[str]] = defaultdict(list)
         for name, each in kept.items():
-            together[id(each.backdrop)][name] = each
-        unchanged: _Kept = {}
-        for some in together.values():
-            backdrop = next(iter(some.values())).backdrop
-            if self._window.backdrop.is_like(backdrop):
-                digests = self._window.digests([each.query for each in some.values()], backdrop)
-                pairs = zip(some.items(), digests, strict=True)
-                unchanged |= {name: each for (name, each), digest in pairs if each.digest == digest}
-        return unchanged
+            by_age[id(each.backdrop)].append(name)
+        self._unchecked = dict(kept)
+        for names in by_age.values():
+            for first in range(0, len(names), _MOST_IN_A_CHECK):
+                some = {name: kept[name] for name in names[first : first + _MOST_IN_A_CHECK]}
+                checked = partial(self._checked, some)
+                # One slow query holds up the whole check, so then each topic goes its own way.
+                job = Job(partial(self._check, some), checked, if_slow=partial(checked, set()))
+                self._workers.add([job])
 
-    def _checked(self, unchanged: _Kept) -> None:
-        asked, self._unchecked = self._unchecked, {}
-        self._run([name for name in asked if name not in unchanged])
-        if asked and unchanged:
-            recorded = partial(self._recorded, unchanged)
-            self._workers.add([Job(partial(self._record, unchanged), recorded)])
+    def _check(self, some: _Kept) -> set[str]:
+        """Of topics that were analysed together, those for which nothing has changed."""
+        backdrop = next(iter(some.values())).backdrop
+        if self._service.stopping() or not self._window.backdrop.is_like(backdrop):
+            return set()
+        digests = self._window.digests([each.query for each in some.values()], backdrop)
+        return {name for name, new in zip(some, digests, strict=True) if some[name].digest == new}
 
-    def _record(self, unchanged: _Kept) -> dict[str, Run]:
-        last_runs = [each.last_run for each in unchanged.values()]
+    def _checked(self, some: _Kept, unchanged: set[str]) -> None:
+        if not (names := [name for name in some if self._unchecked.pop(name, None)]):
+            return  # It was given up.
+        self._run([name for name in names if name not in unchanged])
+        self._unchanged |= {name: some[name] for name in names if name in unchanged}
+        if self._unchanged and not self._unchecked:
+            self._workers.add([Job(self._record, self._recorded)])
+
+    def _record(self) -> dict[str, Run]:
+        last_runs = [each.last_run for each in self._unchanged.values()]
         try:
             return self._store.repeat_runs(last_runs, self._window.now)
-        except BurstlineError:  # Each topic's own run will meet it, and tell of it.
+        except Exception:  # noqa: BLE001 - each topic's own run will meet it, and tell of it
             return {}
 
-    def _recorded(self, unchanged: _Kept, runs: dict[str, Run]) -> None:
-        service, now = self._service, self._window.now
+    def _recorded(self, runs: dict[str, Run]) -> None:
+        service, now, unchanged = self._service, self._window.now, self._unchanged
         self._run([name for name in unchanged if name not in runs])
         for name, run in runs.items():
             if run.result and service.settled is not None:

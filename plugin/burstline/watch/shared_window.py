@@ -15,7 +15,6 @@ from burstline.query.parse import Query
 from burstline.watch.settings import Topic
 from burstline.watch.settled import Backdrop
 from burstline.watch.window import Windows
-from burstline_indexer.core.errors import BurstlineError
 from burstline_indexer.core.json import Json
 from burstline_indexer.core.options import record_of
 
@@ -76,6 +75,6 @@ class SharedWindow:
         """Of the hits from that window's start to this one's end. None if they cannot be had."""
         if (stream := self._stream) and stream.unmasked.layout.complete:
             span = Span(since.start_ms, stream.span.end_ms)
-            with suppress(BurstlineError):
+            with suppress(Exception):  # With no digest a topic is analysed, and any fault is told.
                 return digests_of(stream.unmasked, queries, span)
         return [None] * len(queries)
