@@ -13,6 +13,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from burstline_indexer.text.analyzer import shared_analyzer
+
 START = datetime(2024, 1, 7, tzinfo=UTC)
 NOW = START + timedelta(days=31, hours=13)  # A Wednesday, at the busiest time of day.
 WINDOW = timedelta(days=30)
@@ -54,6 +56,8 @@ def queries(articles: list[Article], count: int) -> list[str]:
     """Rare, middling and common ones, rarest first. No choice depends on what is yet to come."""
     past = [article for article in articles if article.arrives <= NOW]
     held = Counter(word for article in past for word in article.words)
+    stems = shared_analyzer("english").stems
+    held = Counter({word: n for word, n in held.items() if stems(word)})  # No stop words.
     chance, chosen = random.Random(1), set[str]()
     for number in range(count):
         [(_, least, most)] = chance.choices(_KINDS, [kind[0] for kind in _KINDS])

@@ -23,6 +23,7 @@ from burstline.watch.workers import Dispatcher
 from burstline_indexer.core.errors import BurstlineError, Exit
 
 _MOST_IN_A_VIEW = 500  # So that the view is still fresh for the last of them.
+_STEPS_PER_TOPIC = 10_000  # Of the model's loops, for a usual one.
 _TICK_S = 0.1
 
 _log = EventLog()
@@ -50,6 +51,7 @@ def run_once(service: Service, now: datetime | None = None) -> Exit:
     """Run every topic once, at `now` or by the clock, and give the worst outcome."""
     topics, workers = service.config.topics, Dispatcher(service.config.concurrency, service.slow)
     codes: set[Exit | None] = set()
+    LOOPS.expect(_STEPS_PER_TOPIC * len(topics))
     with in_order([topic.name for topic in topics]) as release:
 
         def finished(topic: Topic, code: Exit | None) -> None:
