@@ -7,16 +7,19 @@ from dataclasses import replace
 import pytest
 
 from burstline.backends.location import Location
+from burstline.watch.alerting import advance
 from burstline.watch.config import load_config
 from burstline.watch.run import Service
 from burstline.watch.scheduler import as_lasting, run_once
+from burstline.watch.settled import is_at_rest
+from burstline.watch.survey import Survey
 from burstline_indexer.cluster.access import ClusterAccess
 from burstline_indexer.core.errors import Exit
 from burstline_indexer.text.analyzer import shared_analyzer
 from tests.support.indices import index_rows
-from tests.support.made_up import at, hour_of
+from tests.support.made_up import at, burst, hour_of
 from tests.support.proxy import Proxy, refuse
-from tests.support.watching import NO_PAUSES, articles
+from tests.support.watching import NO_PAUSES, TOPIC, articles, going, run
 
 WORDS = ("flood", "storm", "strike", "calm")
 STEP = 0.001  # Hours. So small that no analysis grows too old in a test.
@@ -167,3 +170,18 @@ def test_a_quiet_cycle_takes_few_requests_and_a_failed_check_is_no_proof(
         assert sum(b"flood" in it.body for it in proxy.requests) == 2  # One check and one write.
         proxy.on(fault=refuse(500), **failing)
         assert both.run(both.lasting)[0] == set(WORDS)
+
+
+@pytest.mark.parametrize(
+    ("found", "rests"),
+    [
+        (burst(190, 192, p_value=0.001), True),
+        (burst(190, 192, p_value=0.02), False),
+        (burst(110, 112, p_value=0.02), True),  # Too old to alert.
+        (going(198, 200, p_value=0.001), False),
+    ],
+)
+def test_no_analysis_is_kept_that_drift_or_the_clock_could_make_alert(found, rests):
+    survey = Survey(run(200, found))
+    ledger, _ = advance(None, TOPIC, survey, at(200))
+    assert is_at_rest(TOPIC, survey, ledger, at(200)) is rests

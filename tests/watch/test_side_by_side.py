@@ -1,5 +1,6 @@
 """Topics run side by side under one limit, and one that hangs holds up no other."""
 
+import signal
 import threading
 import time
 from collections import Counter
@@ -151,3 +152,22 @@ def test_a_view_never_replaces_what_another_process_saved_since(watch_on, elasti
         assert run_once(service_of(watch, proxy.url, ["flood"], concurrency=1)) is Exit.DONE
     assert [record.event for record in caplog.records] == ["skipped"]
     assert [run.number for run in watch.store.latest_runs()] == [1]
+
+
+def test_a_second_signal_does_not_wait_for_a_topic_that_hangs(watch_on, elasticsearch):
+    watch, hung, go_on = watch_on(elasticsearch), threading.Event(), threading.Event()
+
+    def hang(request, forward):
+        hung.set()
+        go_on.wait(2 * PATIENCE_S)
+
+    with Proxy(elasticsearch.url) as proxy:
+        proxy.on("POST /_search", hang)
+        with watch.start("watch", watch.file, "--url", proxy.url) as service:
+            try:
+                wait_until(hung.is_set)
+                # Two that come in the same instant count as one.
+                wait_until(lambda: service.terminate() or time.sleep(1) or service.poll())
+            finally:
+                go_on.set()
+    assert service.returncode in (128 + signal.SIGTERM, -signal.SIGTERM)

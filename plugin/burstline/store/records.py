@@ -1,7 +1,7 @@
 """What is stored. Each record is one document, and every time in it is UTC."""
 
 import hashlib
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
@@ -101,3 +101,9 @@ def stream_of(result: Result) -> str:
     search = result.index, result.query, result.match, Query.of(result).simplest_syntax
     by = [result.by.field] if result.by else []
     return key_of(*search, sorted(result.filters), result.time_field, *by)
+
+
+def whole_ms(now: datetime | None) -> datetime:
+    """As exact as it is stored. None is the present."""
+    now = now or datetime.now(UTC)
+    return now.replace(microsecond=now.microsecond // 1000 * 1000)

@@ -30,6 +30,9 @@ CREATE INDEX IF NOT EXISTS by_number ON documents (topic, number, saved) WHERE n
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_VALUES = ("topic", "time_s", "number", "saved", "version", "document")
+# REPLACE would move the row, and so rewrite a page of the keys' index for each one.
+_UPDATE = "UPDATE SET " + ", ".join(f"{name} = excluded.{name}" for name in _VALUES)
 _ROWS_AT_ONCE = 120  # Older releases of SQLite take 999 values in a statement.
 _SOME = "kind = ? AND key IN (SELECT value FROM json_each(?))"
 _ONE = "FROM documents WHERE kind = ? AND key = ?"
@@ -75,7 +78,7 @@ class SqliteTables:
         version = uuid.uuid4().hex
         rows = [_row(kind, *item, version) for item in upserts.items()]
         with self._connect() as database:
-            _insert(database, "REPLACE", rows)
+            _insert(database, _UPDATE, rows)
             database.executemany(f"DELETE {_ONE}", [(kind, key) for key in deletes])
 
     def get(self, kind: Kind, key: str) -> tuple[Json, Version] | None:
@@ -89,7 +92,7 @@ class SqliteTables:
         version = uuid.uuid4().hex
         rows = [_row(kind, *item, version) for item in documents.items()]
         with self._connect() as database:
-            _insert(database, "IGNORE", rows)
+            _insert(database, "NOTHING", rows)
             statement = f"SELECT json_group_array(key) FROM documents WHERE {_SOME} AND version = ?"
             values = kind, to_json(list(documents)).decode(), version
             return set(from_json(database.execute(statement, values).fetchone()[0]))
@@ -112,7 +115,7 @@ class SqliteTables:
             if document is None:
                 database.execute(f"DELETE {_ONE}", (kind, key))
             else:
-                _insert(database, "REPLACE", [_row(kind, key, document, version)])
+                _insert(database, _UPDATE, [_row(kind, key, document, version)])
             return version
 
     def _format(self) -> int:
@@ -164,7 +167,8 @@ def _insert(database: sqlite3.Connection, on_conflict: str, rows: Sequence[Seque
     for first in range(0, len(rows), _ROWS_AT_ONCE):
         some = rows[first : first + _ROWS_AT_ONCE]
         places = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
-        statement = f"INSERT OR {on_conflict} INTO documents VALUES {places}"
+        rule = f"ON CONFLICT (kind, key) DO {on_conflict}"
+        statement = f"INSERT INTO documents VALUES {places} {rule}"
         database.execute(statement, list(chain(*some)))
 
 

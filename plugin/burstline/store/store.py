@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -18,13 +18,11 @@ from burstline.store.records import (
     SavedBurst,
     SavedPoint,
     key_of,
-    lease_key,
     stream_of,
 )
 from burstline.store.tables import FORMAT_VERSION, Kind, Tables
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
-from burstline_indexer.core.times import iso_text
 
 if TYPE_CHECKING:
     from burstline.store.lease import Lease
@@ -93,7 +91,7 @@ class Store:
         in the result says so. A caller whose bursts each have a query of their own merges them
         itself, and gives as `bursts` all that the topic is to have.
         """
-        now = _whole_ms(now)
+        now = whole_ms(now)
         with self.lease(topic):
             saved = result.complete or not any(
                 run["complete"] for run in self.tables.latest_runs(topic, saved_only=True)
@@ -127,34 +125,13 @@ class Store:
         with self.lease(topic):
             self._add_run(
                 topic,
-                finished_at=_whole_ms(now),
+                finished_at=whole_ms(now),
                 duration_s=duration_s,
                 outcome=Outcome.FAILED,
                 saved=False,
                 interval_s=interval_s,
                 error=error,
             )
-
-    def repeat_runs(self, last_runs: Sequence[Run], now: datetime) -> dict[str, Run]:
-        """Record for many topics at once a run that left the results of the last one as they are.
-
-        A topic is left out if it is leased, or has had another run or been deleted since. No lease
-        is needed, as the one write fails if its number is taken.
-        """
-        self.tables.check()
-        leases = [lease_key(run.topic) for run in last_runs]
-        keys = [key_of(run.topic, run.number) for run in last_runs]
-        found, runs, wanted = self.tables.get_many(Kind.RUNS, leases + keys), {}, {}
-        now = _whole_ms(now)
-        for last, lease, key in zip(last_runs, leases, keys, strict=True):
-            stored = found.get(key, {})
-            if lease not in found and stored.get("@timestamp") == iso_text(last.finished_at):
-                changes: Json = {"number": last.number + 1, "duration_s": 0.0, "saved": False}
-                new = key_of(last.topic, last.number + 1)
-                runs[new] = replace(last, finished_at=now, **changes)
-                wanted[new] = stored | changes | {"key": new, "@timestamp": iso_text(now)}
-        created = self.tables.create(Kind.RUNS, wanted)
-        return {run.topic: run for key, run in runs.items() if key in created}
 
     def forget_runs(self, topic: str, until: datetime) -> None:
         """Delete old run records, but never the last one nor the last that wrote results."""
@@ -271,8 +248,3 @@ class Store:
             document = documents.run_document(run)
             self.write(Kind.RUNS, topic, {key_of(topic, run.number): document}, {})
             lease.latest_runs = [document]
-
-
-def _whole_ms(now: datetime | None) -> datetime:
-    now = now or datetime.now(UTC)
-    return now.replace(microsecond=now.microsecond // 1000 * 1000)

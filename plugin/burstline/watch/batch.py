@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from burstline.store.records import Run
+from burstline.store.repeats import repeat_runs
 from burstline.store.store import Store
 from burstline.watch.run import Service, TopicRun, log_run
 from burstline.watch.settings import Topic
@@ -83,7 +84,7 @@ class Batch:
     def _record(self) -> dict[str, Run]:
         last_runs = [each.last_run for each in self._unchanged.values()]
         try:
-            return self._store.repeat_runs(last_runs, self._window.now)
+            return repeat_runs(self._store.tables, last_runs, self._window.now)
         except Exception:  # noqa: BLE001 - each topic's own run will meet it, and tell of it
             return {}
 
