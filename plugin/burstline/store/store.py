@@ -19,6 +19,7 @@ from burstline.store.records import (
     SavedPoint,
     key_of,
     stream_of,
+    whole_ms,
 )
 from burstline.store.tables import FORMAT_VERSION, Kind, Tables
 from burstline_indexer.core.errors import UsageError
