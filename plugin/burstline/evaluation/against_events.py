@@ -6,10 +6,10 @@ from datetime import datetime
 import numpy as np
 
 from burstline.detection.fetching import read_hits
-from burstline.detection.pipeline import result_of
 from burstline.detection.stream import Stream
 from burstline.domain.options import Method, ModelOptions
 from burstline.evaluation import records, rivals
+from burstline.evaluation.bare import bare_result
 from burstline.evaluation.events import EventList, is_found
 from burstline.evaluation.records import EventEvaluation, EventOutcome, MethodScore
 from burstline.model.arrays import Ints
@@ -42,7 +42,9 @@ def _best_bursts(stream: Stream, query: Query, options: ModelOptions, days_ms: I
     hit_set = read_hits(stream, query, options)
     bests: _Bests = {}
     for method in Method:
-        bursts = result_of(hit_set, replace(options, method=method)).bursts
+        result = bare_result(hit_set, replace(options, method=method))
+        # Whether the hits are a log's is the same for each method, and slow to tell.
+        bursts, options = result.bursts, replace(options, copies=result.parameters.copies)
         bests[method.value] = (bursts[0].start, bursts[0].end) if bursts else None
     hits = hit_set.hits.exact
     if len(hits.times_ms) < hit_set.hits.count:

@@ -15,6 +15,7 @@ from burstline.domain.options import Method, ModelOptions, Relevance
 from burstline.domain.results import Result
 from burstline.domain.spans import Span
 from burstline.evaluation import records, rivals
+from burstline.evaluation.bare import bare_result
 from burstline.evaluation.records import Figures, LabelEvaluation, LabelScore
 from burstline.keywords.labels import label_topics
 from burstline.keywords.weights import TopicQuery
@@ -26,7 +27,7 @@ from burstline_indexer.core.text import listed
 from burstline_indexer.core.times import to_ms
 
 _PAPER = ModelOptions(paper=True)
-# The curve does not depend on alpha, and bursts that fail the test need no evidence fetched.
+# The curve does not depend on alpha, and bursts that fail the test need not be measured.
 _COSINE = replace(_PAPER, alpha=1e-300)
 _BM25 = replace(_COSINE, relevance=Relevance.BM25)
 _PAPER_WORDS = 10
@@ -85,8 +86,8 @@ def _check(topics: dict[str, TopicQuery], shown: str | None) -> None:
 
 def _results(stream: Stream, query: Query) -> dict[str, Result]:
     by_cosine, by_bm25 = (read_hits(stream, query, options) for options in (_COSINE, _BM25))
-    results = {each.value: result_of(by_cosine, replace(_COSINE, method=each)) for each in Method}
-    return {**results, records.CORRECTED_BM25: result_of(by_bm25, _BM25)}
+    results = {each.value: bare_result(by_cosine, replace(_COSINE, method=each)) for each in Method}
+    return {**results, records.CORRECTED_BM25: bare_result(by_bm25, _BM25)}
 
 
 def _score(
