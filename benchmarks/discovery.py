@@ -9,11 +9,14 @@ Each figure is a median time over that of `detect`. The parts `terms_field` and 
 import argparse
 import json
 from collections.abc import Collection
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from benchmarks.commands import command, loaded
 from benchmarks.timing import medians
+from burstline_indexer.cluster.access import ClusterAccess, build_client
+from burstline_indexer.connection import Connection
 
 _PARTS = {
     "discover": ["discover"],
@@ -41,6 +44,10 @@ def measured(
     parts: Collection[str] = tuple(_PARTS),
 ) -> dict[str, float]:
     with loaded(url, corpus) as where:
+        if url:  # Its cache would answer each round after the first, and hide the counting.
+            with closing(Connection(build_client(ClusterAccess(url=url)))) as connection:
+                settings = {"index.requests.cache.enable": False}
+                connection.request("PUT", f"/{where[1]}/_settings", settings)
         query = query or command("discover", *where)["bursts"][0]["query"]
         timed = {name: _PARTS[name] for name in parts}
         if "keywords" in timed:  # The largest label has the most to read.
