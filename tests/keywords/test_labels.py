@@ -123,6 +123,16 @@ def test_one_label_gets_the_query_that_it_has_among_all(site, ask):
             assert alone == [topic]
 
 
+def test_a_japanese_word_inside_a_longer_one_is_no_use_of_it(site, ask):
+    """Even the best matches of another label may hold only the longer word."""
+    bodies = {"a": "スターとサッカーと地震", "b": "ポスターと地震", "c": "ポスターとサッカー"}
+    pairs = [*bodies.items()] * 320 + [("c", "昨日の東京の映画のスターの記者会見")]
+    rows = [row | {"time": "2024-03-01"} for row in tiny(*pairs)]
+    [topic] = ask(site, index_rows(site, rows, language="japanese"), "--label=a").json()["topics"]
+    weights = {keyword["word"]: keyword["weight"] for keyword in topic["keywords"]}
+    assert weights == dict.fromkeys(["スター", "サッカー", "地震"], round(320 * math.log(3 / 2), 3))
+
+
 def test_only_the_documents_of_the_label_asked_for_are_read(site, labelled_index):
     index, seen = labelled_index(site), []
     with reporting_to(seen.append):

@@ -90,8 +90,8 @@ class Analyzer:
         self._affix = re.compile(_AFFIXES.get(algorithm, "'s$"))
         self._stem_of = _Memo(self._stem)
         self._stems_of = _Memo(self.chunk_stems)
-        self._words_of = _Memo(self._chunk_words)
-        self._tokens_of = _Memo(self._chunk_tokens)
+        self._words_of = _Memo(self.chunk_words)
+        self._tokens_of = _Memo(self.chunk_tokens)
         self._cut_lately = functools.lru_cache(_PARAGRAPHS_REMEMBERED)(self._cut_anew)
 
     def stems(self, text: str) -> list[str]:
@@ -136,14 +136,16 @@ class Analyzer:
         return word.lower() if is_plain else ""
 
     # These two give tuples, which the garbage collector need not walk through again and again.
-    def _chunk_words(self, chunk: str) -> tuple[tuple[str, str], ...]:
+    def chunk_words(self, chunk: str) -> tuple[tuple[str, str], ...]:
+        """The `words` of one of `chunks_of` a text."""
         if not (word := self._plain_word(chunk)):
             return tuple(filter(itemgetter(0), self._cut(chunk)))
         if word != chunk:
             return self._words_of[word]
         return ((stem, word),) if (stem := self._stem(word)) else ()
 
-    def _chunk_tokens(self, chunk: str) -> tuple[tuple[str, str], ...]:
+    def chunk_tokens(self, chunk: str) -> tuple[tuple[str, str], ...]:
+        """Its `tokens`."""
         if not (word := self._plain_word(chunk)):
             return self._cut(chunk)
         before, after = ((BREAK,) * (not end.isalnum()) for end in (chunk[0], chunk[-1]))
@@ -217,6 +219,7 @@ class Analyzer:
 
 
 def chunks_of(text: str) -> list[str]:
+    """What stands between spaces, without markup."""
     return (MARKUP.sub(" ", text) if "<" in text or "\x1b" in text else text).split()
 
 

@@ -112,4 +112,6 @@ class _MaskedLabels(_Masked[LabelSource]):
         self, field: str, span: Span, cells: Sequence[str] | None = None
     ) -> tuple[int, Iterable[Labelled]]:
         count, documents = self._source.documents(field, span, cells)
-        return count, (it._replace(text=self._masker.text(it.text)) for it in documents)
+        return count, (
+            Labelled(it.time_ms, it.labels, self._masker.text(it.text)) for it in documents
+        )

@@ -28,7 +28,7 @@ def topic_of_examples(
     analyzer = snapshot.layout.analyzer
     indexed = [analyzer.words(f"{document.title}\n{document.text}") for document in found]
     examples = [*indexed, *map(analyzer.words, texts)]
-    numbers, joined = TokenNumbers(analyzer.words), JoinedText()
+    numbers, joined = TokenNumbers(analyzer.chunk_words), JoinedText()
     for words in examples:
         joined.add(numbers.of_tokens(words))
     own = Counter(stem for words in indexed for stem in dict(words))

@@ -47,7 +47,7 @@ def label_topics(
         # A short text lacks even ordinary words, so many small labels would make those look rare.
         sizeable = {label for label, size in sizes.items() if size >= _SIZEABLE_DOCUMENTS}
         pool = sizeable if len(sizeable) >= _ENOUGH_SIZEABLE_LABELS else set(sizes)
-        topics = topics_across_labels(texts, labels, pool, words)
+        topics = topics_across_labels(stream, texts, labels, pool, words)
     return LabelTopics(field, topics, {label: texts.times_ms[label] for label in labels})
 
 

@@ -1,9 +1,9 @@
 """Turns texts into arrays of numbers, one for each distinct token, so that numpy can count them."""
 
 import itertools
-from array import array
+import struct
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,10 @@ _MOST_REMEMBERED, _LONGEST_REMEMBERED = 500_000, 24
 class TokenNumbers(dict[str, bytes]):
     """Remembers what stands between two spaces, so that most words run no Python code."""
 
-    def __init__(self, split: Callable[[str], list[Token]]) -> None:
-        self._split = split
-        self._numbers: defaultdict[Token, int] = defaultdict(itertools.count().__next__)
+    def __init__(self, split_chunk: Callable[[str], Iterable[Token]]) -> None:
+        self._split = split_chunk
+        packed = map(struct.Struct("i").pack, itertools.count())
+        self._numbers: defaultdict[Token, bytes] = defaultdict(packed.__next__)
 
     @property
     def tokens(self) -> list[Token]:
@@ -31,8 +32,8 @@ class TokenNumbers(dict[str, bytes]):
         """Packed, so that texts are cheap to join. `unpacked` reads them."""
         return b"".join(map(self.__getitem__, chunks_of(text)))
 
-    def of_tokens(self, tokens: list[Token]) -> bytes:
-        return array("i", map(self._numbers.__getitem__, tokens)).tobytes()
+    def of_tokens(self, tokens: Iterable[Token]) -> bytes:
+        return b"".join(map(self._numbers.__getitem__, tokens))
 
     def __missing__(self, chunk: str) -> bytes:
         packed = self.of_tokens(self._split(chunk))

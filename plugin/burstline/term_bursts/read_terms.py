@@ -7,6 +7,7 @@ from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
+from numpy.typing import NDArray
 
 from burstline.detection.stream import Stream
 from burstline.discovery.settings import DEFAULTS as STORIES
@@ -104,12 +105,14 @@ class ReadTerms:
         text = _NEEDLESS_SPACE.sub("", forms.most_common(1)[0][0])
         return Spelling(text, [self._documents[number] for number in holders.tolist()])
 
-    def _read(self, stream: Stream, settings: TermSettings) -> tuple[list[Token], Ints, Ints]:
+    def _read(
+        self, stream: Stream, settings: TermSettings
+    ) -> tuple[list[Token], NDArray[np.intc], Ints]:
         """The distinct tokens, all text as their numbers, and where each document starts in it."""
         chars = fmean(len(it.title) + len(it.text) for it in stream.sample)
         share = min(min(settings.most_chars / chars, settings.most_documents) / stream.size, 1)
         numbers, source = (
-            TokenNumbers(stream.snapshot.layout.analyzer.tokens),
+            TokenNumbers(stream.snapshot.layout.analyzer.chunk_tokens),
             stream.snapshot.terms,
         )
         of_text, end = numbers.of_text, numbers.of_tokens([BREAK])
@@ -124,7 +127,7 @@ class ReadTerms:
                 self._documents += found
                 advance(len(found))
         firsts = np.cumsum([0, *map(len, texts)]) // len(end)
-        return numbers.tokens, unpacked(b"".join(texts)).astype(np.int64), firsts
+        return numbers.tokens, unpacked(b"".join(texts)), firsts
 
     def _numbered_words(self) -> tuple[Ints, Flags]:
         """For each token of the text, its word's number or -1, and whether it could be a term."""
