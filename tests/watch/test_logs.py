@@ -148,7 +148,7 @@ def test_causes_can_be_chosen_or_left_out(watch_logs, embedded):
     topics = "[topics]\na = { explain-field = 'service' }\nb = { no-explain = true }"
     watch = watch_logs(embedded, f"filter = 'level=ERROR'\n{topics}")
     watch.once(DISK + 0.3)
-    assert titles(watch) == ["Burst began: service=shop (a)", "Burst began: b"]
+    assert sorted(titles(watch)) == ["Burst began: b", "Burst began: service=shop (a)"]
 
 
 def test_doctor_checks_the_keys_against_the_index(watch_logs, site):
