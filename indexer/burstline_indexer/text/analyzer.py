@@ -24,9 +24,9 @@ _PARAGRAPHS_REMEMBERED, _LONGEST_PARAGRAPH = 8000, 500
 # Python's \w leaves out combining marks, which are the vowels of Indic scripts.
 _LETTER = rf"(?:[^\W_{UNSPACED}]++|[\u0300-\u036f\u0900-\u0963\u0966-\u0df3])"
 _SPACED_WORD = (
-    rf"[a-z](?:\.[a-z])+(?!{_LETTER})"  # u.s
-    rf"|[a-z]{{1,2}}&[a-z]{{1,2}}(?!{_LETTER})"  # at&t
-    rf"|[a-z](?:\+\+|#(?!{_LETTER}))"  # c++, c#
+    rf"[A-Za-z](?:\.[A-Za-z])+(?!{_LETTER})"  # u.s
+    rf"|[A-Za-z]{{1,2}}&[A-Za-z]{{1,2}}(?!{_LETTER})"  # at&t
+    rf"|[A-Za-z](?:\+\+|#(?!{_LETTER}))"  # c++, c#
     rf"|{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*"  # o'brien, 3.5
 )
 TOKEN = f"([{UNSPACED}]+)|({_SPACED_WORD})"

@@ -35,7 +35,7 @@ def located_stems(text: str, analyzer: Analyzer) -> Iterator[LocatedStem]:
     """The stems of a text with no markup, in order."""
     # Folding would move the offsets, so only what decides a word's ends is replaced, one for one.
     evened = rules.APOSTROPHE.sub("'", rules.IGNORED.sub(_COMBINING_MARK, text))
-    for token in re.finditer(rules.TOKEN, evened, re.IGNORECASE):
+    for token in re.finditer(rules.TOKEN, evened):
         start, end = token.span()
         stems = analyzer.stems(text[start:end])
         if re.fullmatch(r"(?:[A-Za-z]\.){2,}", text[start : end + 1]):  # The last dot of U.S.
