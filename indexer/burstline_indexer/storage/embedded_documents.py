@@ -17,8 +17,7 @@ _OWN_FIELDS = frozenset(schema.OWN_FIELDS)
 
 def add_articles(writer: tantivy.IndexWriter, articles: Sequence[Article]) -> None:
     for portion in portions_of(articles, sum(len(it.source.get(BODY, "")) for it in articles)):
-        # In a row, since waking the writer's thread for each would take longer than making it.
-        for document in list(_documents_of(portion)):
+        for document in _documents_of(portion):
             writer.add_document(document)
 
 
