@@ -102,10 +102,12 @@ def tabulated(
     terms = sorted(filter(is_wanted, itertools.compress(rows, (totals >= fewest).tolist())))
     kept = np.full(len(rows), len(terms))  # The rest go to a spare row.
     kept[[rows[term] for term in terms]] = np.arange(len(terms))
-    table = np.zeros((len(terms) + 1, len(sizes)), np.int64)
-    for column, (places, numbers) in enumerate(columns, start=1):
-        table[kept[places], column] = numbers
-    return terms, table[:-1].cumsum(axis=1), np.cumsum(sizes, dtype=np.float64)
+    # Each slice lies together in memory, as it is filled and scanned whole.
+    table = np.zeros((len(sizes), len(terms) + 1), np.int64)
+    for number, (places, numbers) in enumerate(columns, start=1):
+        table[number, kept[places]] = numbers
+        table[number] += table[number - 1]
+    return terms, table[:, :-1].T, np.cumsum(sizes, dtype=np.float64)
 
 
 def _history_slices(stream: Stream, settings: StorySettings) -> list[Slice]:

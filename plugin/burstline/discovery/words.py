@@ -33,7 +33,7 @@ def can_name_a_story(term: str, layout: IndexLayout) -> bool:
     """The same for an indexed term. A stem is checked again once its readable form is known."""
     if _HAN_CHARACTER.fullmatch(term):  # All that a server's standard analyzer makes of Chinese.
         return not layout.stemmed
-    if has_digit(term):
+    if not term.isalpha() and has_digit(term):
         return False
     return is_content_word(term) and (term.isascii() or bool(layout.analyzer.words(term)))
 
