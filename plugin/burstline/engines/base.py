@@ -1,7 +1,7 @@
 """What the analysis asks of a search engine. One contract suite holds every engine to it."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -268,6 +268,9 @@ class Snapshot(Protocol):
 
     def hits(self, query: Query, span: Span, count: int) -> Hits:
         """Every match once, oldest first, checked against their `count`."""
+
+    def digests(self, queries: Sequence[Query], span: Span) -> list[Hashable]:
+        """For each query, a value that changes when a hit comes, goes or is replaced."""
 
     def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
         """The best matches, best first and then oldest first."""

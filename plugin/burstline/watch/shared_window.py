@@ -10,7 +10,6 @@ from burstline.detection.pipeline import Analysis
 from burstline.detection.stream import Stream
 from burstline.domain.options import Scope
 from burstline.domain.spans import Span
-from burstline.engines.digests import digests_of
 from burstline.query.parse import Query
 from burstline.watch.settings import Topic
 from burstline.watch.settled import Backdrop
@@ -76,5 +75,5 @@ class SharedWindow:
         if (stream := self._stream) and stream.unmasked.layout.complete:
             span = Span(since.start_ms, stream.span.end_ms)
             with suppress(Exception):  # With no digest a topic is analysed, and any fault is told.
-                return digests_of(stream.unmasked, queries, span)
+                return stream.unmasked.digests(queries, span)
         return [None] * len(queries)

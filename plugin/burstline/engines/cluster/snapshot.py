@@ -1,7 +1,7 @@
 """The `Snapshot` protocol on Elasticsearch and OpenSearch."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -15,6 +15,7 @@ from burstline.domain.spans import ALL_TIME, Span
 from burstline.engines.base import OUTERMOST, Hit, ListedHit, WordShare
 from burstline.engines.cluster import compile as dsl
 from burstline.engines.cluster import mapping, responses, term_vectors
+from burstline.engines.cluster.digests import digests_of
 from burstline.engines.cluster.groups import ClusterGroups
 from burstline.engines.cluster.labels import ClusterLabels
 from burstline.engines.cluster.lines import ClusterLines
@@ -122,6 +123,9 @@ class ClusterSnapshot(ClusterSearcher):
         # A window a little under a page shows by its short page that it has ended.
         size = count if self._multi_valued else self.pit.page_size - 1
         return list(plan_windows(self, query, span, count, size))
+
+    def digests(self, queries: Sequence[Query], span: Span) -> list[Hashable]:
+        return digests_of(self, queries, span)
 
     def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
         selection = self.selecting(query, spans, scored=True)

@@ -1,7 +1,7 @@
 """The `Snapshot` protocol on the embedded engine."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 
 import numpy as np
 import tantivy
@@ -22,6 +22,7 @@ from burstline.engines.windows import histogram_of, joined, plan_windows, read_w
 from burstline.model.arrays import Ints
 from burstline.model.grid import round_width
 from burstline.model.hits import Histogram, Hits
+from burstline.model.relevance import relevance_of
 from burstline.query.parse import Query
 from burstline.query.tree import leaves_of
 from burstline_indexer.core.text import listed
@@ -29,6 +30,7 @@ from burstline_indexer.storage.embedded_index import ID, source_of
 from burstline_indexer.storage.embedded_words import written_words
 
 _MOST_BUCKETS = 60_000
+_RELEVANCE_STEP = 0.05  # Every load moves the scores a little, which is no change in the hits.
 
 
 class EmbeddedSnapshot(EmbeddedSearcher):
@@ -109,6 +111,16 @@ class EmbeddedSnapshot(EmbeddedSearcher):
             return found.hits
 
         return read_windows(windows, count, read)
+
+    def digests(self, queries: Sequence[Query], span: Span) -> list[Hashable]:
+        """tantivy numbers no writes, so a replaced hit shows by its time or its score."""
+
+        def digest(query: Query) -> Hashable:
+            times_ms, scores = self.hits(query, span, self.count(query, span))
+            steps = np.rint(relevance_of(scores, scores.max(initial=0)) / _RELEVANCE_STEP)
+            return hash((times_ms.tobytes(), steps.tobytes()))
+
+        return list(map(digest, queries))
 
     def best_hits(self, query: Query, spans: Sequence[Span], limit: int) -> Hits:
         return self._best(query, spans, limit).hits
