@@ -50,6 +50,8 @@ def _timer(file: Path, env: Mapping[str, str]) -> Iterator[Callable[[str], float
     with tempfile.TemporaryDirectory() as folder:
         place = "--index", "articles", "--url", "", "--data-dir", folder
         run_python("-m", "burstline", "index", str(file), *place, env=env)
+        # The threads of BLAS stay busy after a query, and would slow the other version's turn.
+        env = {**env, "OPENBLAS_NUM_THREADS": "1"}
         program, pipe = [sys.executable, "-c", _ANSWERING, folder], subprocess.PIPE
         with subprocess.Popen(program, stdin=pipe, stdout=pipe, text=True, env=env) as process:
 

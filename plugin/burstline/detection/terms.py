@@ -48,6 +48,17 @@ def _hashes(keys: Collection[str]) -> Ints:
     return np.fromiter(map(hash, keys), np.int64, len(keys))
 
 
+def _in_common(holds: Flags) -> Ints:
+    """For each two rows, the columns that both hold. Their number is a multiple of 64.
+
+    A matrix product would be as quick, but leaves the threads of BLAS busy on every core.
+    """
+    common = np.zeros((len(holds), len(holds)), np.uint16)
+    for bits in np.packbits(holds, axis=1).view(np.uint64).T.copy():
+        common += np.bitwise_count(bits[:, None] & bits)
+    return common.astype(np.int64)
+
+
 @dataclass
 class _Opening:
     """The start of a document, in the forms that have been asked for."""
@@ -111,10 +122,10 @@ class Vocabulary:
         # Only a word that two documents hold gets a column.
         again = np.flatnonzero(words[1:] == words[:-1])
         columns = (words[again] != words[again - 1]).cumsum()
-        holds = np.zeros((len(documents), columns.max(initial=0) + 1), np.float32)
-        holds[rows[again], columns] = holds[rows[again + 1], columns] = 1
+        holds = np.zeros((len(documents), 64 * (columns.max(initial=0) // 64 + 1)), bool)
+        holds[rows[again], columns] = holds[rows[again + 1], columns] = True
         sizes = np.array(lengths, np.float32)
-        alike: Flags = holds @ holds.T > _DUPLICATE_COSINE * np.sqrt(np.outer(sizes, sizes))
+        alike: Flags = _in_common(holds) > _DUPLICATE_COSINE * np.sqrt(np.outer(sizes, sizes))
         np.fill_diagonal(alike, False)
         return alike
 
