@@ -68,7 +68,9 @@ class TopicRun:
                 if not self._stories:
                     result = with_stored_ids(name, result, store.bursts(name))
                 return self._log_result(result, self._alerts(result))
-            with store.lease(name, patience_s=0, cancelled=service.stopping, tidy=False):
+            # After `--once`, a script may search the runs at once, and must find no lease there.
+            is_once = service.settled is None
+            with store.lease(name, patience_s=0, cancelled=service.stopping, tidy=is_once):
                 store.tables.prepare([Kind.ALERTS])
                 if self._window.is_older_than(store.last_run(name)):
                     raise TopicBusyError(name)
