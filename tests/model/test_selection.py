@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from burstline.model.background import Background
-from burstline.model.candidates import Candidates, highest
+from burstline.model.candidates import Candidates, CellRanges, highest
 from burstline.model.clock import traffic_clock, wall_clock
 from burstline.model.edges import refined_edges
 from burstline.model.peaks import ScanTest
@@ -15,7 +15,7 @@ from burstline.model.placing import Interval
 from burstline.model.scans import Scan
 from burstline.model.selection import ranked_after, select
 from burstline.model.settings import DEFAULTS
-from burstline.model.stack import CellRanges, CellStack
+from burstline.model.stack import CellStack
 from tests.support.arrays import threshold_of
 
 CLOCK = wall_clock((0, 100_000))
@@ -27,12 +27,19 @@ def candidates_of(periods):
     return Candidates(starts, ends, np.ones(len(starts), np.int64))
 
 
+def ranges_of(periods, cells):
+    starts, ends, states = candidates_of(periods)
+    first, beyond = cells.start.searchsorted(starts), cells.end.searchsorted(ends, side="right")
+    return CellRanges(first, beyond, states)
+
+
 def selected(planted, periods=None, alpha=0.05, clock=CLOCK):
     """`planted` maps a period to the step of its hits. Those are the candidates, unless given."""
     times = [*STEADY, *(time for period, step in planted.items() for time in range(*period, step))]
     threshold = threshold_of(times)
     scan = Scan(threshold, clock, None, DEFAULTS)
-    vars(scan).update(dict.fromkeys(("candidates", "unbroken"), candidates_of(periods or planted)))
+    ranges = ranges_of(periods or planted, threshold.cells)
+    vars(scan).update(candidates=ranges, unbroken=ranges)
     return select(ScanTest([scan], threshold, clock, DEFAULTS), alpha, -math.inf)
 
 
@@ -131,8 +138,9 @@ def test_candidates_outside_the_cuts_agree_with_a_mask(seed):
         for first, beyond in cuts:
             left[first + 1 : beyond + 1] = 0
         expected += np.flatnonzero(np.diff(left)).reshape(-1, 2).tolist()
-    stack = CellStack([Scan(threshold_of(range(100)), CLOCK, None, DEFAULTS)] * 2)
-    both = CellRanges.joined([stack.ranges(number, candidates_of(periods)) for number in (0, 1)])
+    threshold = threshold_of(range(100))
+    stack = CellStack([Scan(threshold, CLOCK, None, DEFAULTS)] * 2)
+    both = stack.joined(dict.fromkeys((0, 1), ranges_of(periods, threshold.cells)))
     pieces = both.within(stack.stretches(cuts * 1.0))
     assert np.column_stack(stack.periods(pieces)[:2]).tolist() == expected * 2
     assert stack.numbers(pieces).tolist() == [0] * len(expected) + [1] * len(expected)

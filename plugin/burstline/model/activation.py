@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import tzinfo
+from functools import cache
 
 import numpy as np
 
 from burstline.domain.results import CHANCE_CEILING, ActivationPoint
 from burstline.domain.spans import Span
-from burstline.model.arrays import Floats, running_total
+from burstline.model.arrays import Floats, median, running_total
 from burstline.model.background import Background
 from burstline.model.candidates import Path
 from burstline.model.cells import Cells, Observations
@@ -41,7 +42,7 @@ def bucket_means(steps: Floats, values: Floats, edges: Floats) -> Floats:
     if not lengths.any():
         return lengths
     # A few stray documents on a holiday must not outshine a real burst.
-    lengths = np.maximum(lengths, np.median(lengths[lengths > 0]) / 2)
+    lengths = np.maximum(lengths, median(lengths[lengths > 0]) / 2)
     return np.asarray(np.diff(np.interp(edges, steps, integral)) / lengths)
 
 
@@ -58,30 +59,26 @@ def _paper_curve(scan: Scan, edges: Floats) -> Floats:
     return 100 * means / means.max() if means.max() > 0 else means
 
 
-def _rates(detection: Detection, number: int, paths: Sequence[Path], edges: Floats) -> Floats:
+def _rates(detection: Detection, number: int, path: Path, edges: Floats) -> Floats:
     """The decoded rate over the normal one, as far as the hits bear it out. At least 1."""
-    scan, log_beta = detection.scans[number], np.log(detection.parameters.beta)
-    levels = [(path.states - detection.normal_state(number)).clip(0) for path in paths]
-    rates = [
-        _means(scan, path, np.expm1(log_beta * own), edges)
-        for path, own in zip(paths, levels, strict=True)
-    ]
+    levels = np.maximum(path.states - detection.normal_state(number), 0)
+    excess = np.expm1(np.log(detection.parameters.beta) * levels)
+    rates = 1 + _means(detection.scans[number], path, excess, edges)
     hits, expected = _counts(detection.backgrounds[number], edges)
-    lifts = hits / np.maximum(expected, 1e-9)
-    return np.asarray(np.minimum(1 + np.max(rates, axis=0), lifts).clip(1))
+    return np.asarray(np.minimum(rates, hits / np.maximum(expected, 1e-9)).clip(1))
 
 
 def _curve(detection: Detection, edges: Floats) -> Floats:
     """On one scale for all queries: only a burst that passed the test rises above the ceiling."""
-    curve = CHANCE_CEILING * (1 - 1 / _rates(detection, -1, detection.scans[-1].paths[:1], edges))
+    scans = detection.scans
+    rates = cache(lambda number, path: _rates(detection, number, scans[number].paths[path], edges))
+    curve: Floats = CHANCE_CEILING * (1 - 1 / rates(len(scans) - 1, 0))
     is_above = np.greater(*_counts(detection.unweighted[-1], edges))
-    heights: dict[int, Floats] = {}
     for burst in detection.selection.significant:
         number = burst.threshold
-        if number not in heights:
-            rates = _rates(detection, number, detection.scans[number].paths, edges)
-            heights[number] = np.log(rates.clip(max=_HIGHEST_RATE)) / np.log(_HIGHEST_RATE)
-        level = CHANCE_CEILING + (100 - CHANCE_CEILING) * heights[number] * is_above
+        highest = np.max([rates(number, path) for path in range(len(scans[number].paths))], axis=0)
+        height = np.log(highest.clip(max=_HIGHEST_RATE)) / np.log(_HIGHEST_RATE)
+        level = CHANCE_CEILING + (100 - CHANCE_CEILING) * height * is_above
         holds_hits = np.diff(detection.thresholds[number].before(edges.clip(*burst.period))) > 0
         curve = np.maximum(curve, level * holds_hits)
     return curve

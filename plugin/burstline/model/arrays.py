@@ -1,5 +1,8 @@
 """Names for the arrays that the model passes around."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +16,12 @@ def running_total(values: Floats | Ints) -> Floats:
     totals = np.zeros(len(values) + 1)
     values.cumsum(out=totals[1:])
     return totals
+
+
+def chosen_of(columns: Iterable[NDArray[Any]], kept: Flags | Ints) -> list[NDArray[Any]]:
+    """Indexing by a mask would search it again for each column."""
+    places = kept.nonzero()[0] if kept.dtype == bool else kept
+    return [column[places] for column in columns]
 
 
 def median(values: Floats) -> float:

@@ -2,12 +2,13 @@
 
 import math
 from bisect import bisect
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from burstline.model.arrays import Flags, Floats, Ints
+from burstline.model.arrays import Flags, Floats, Ints, chosen_of
 from burstline.model.cells import Cells, Observations, observe
 from burstline.model.clock import Clock
 from burstline.model.gaps import climb_cost
@@ -22,11 +23,12 @@ class Path(NamedTuple):
     seen: Observations
     states: Ints
 
-    def runs(self) -> tuple[Ints, Ints, Ints]:
-        """The first cell, the last cell and the state of each run above the lowest state."""
+    def runs(self) -> "CellRanges":
+        """Those above the lowest state."""
         floor = self.states.min(initial=0)
         runs = nested_runs(self.states - floor)
-        return self.seen.first[runs.first], self.seen.last[runs.last], runs.state + floor
+        first, last = self.seen.first[runs.first], self.seen.last[runs.last]
+        return CellRanges(first, last + 1, runs.state + floor)
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,39 @@ class Candidates(NamedTuple):
     state: Ints
 
     def where(self, kept: Flags | Ints) -> "Candidates":
-        return Candidates(self.start[kept], self.end[kept], self.state[kept])
+        return Candidates(*chosen_of(self, kept))
+
+
+class CellRanges(NamedTuple):
+    """Candidate i holds the cells from first[i] to just before beyond[i]."""
+
+    first: Ints
+    beyond: Ints
+    state: Ints
+
+    @classmethod
+    def joined(cls, parts: Sequence["CellRanges"]) -> "CellRanges":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def where(self, kept: Flags | Ints) -> "CellRanges":
+        return CellRanges(*chosen_of(self, kept))
+
+    def shifted(self, offset: int) -> "CellRanges":
+        return CellRanges(self.first + offset, self.beyond + offset, self.state)
+
+    def periods(self, cells: Cells) -> Candidates:
+        return Candidates(cells.start[self.first], cells.end[self.beyond - 1], self.state)
+
+    def within(self, stretches: Ints) -> "CellRanges":
+        """Their pieces in these sorted, disjoint rows of (first, beyond), none of them empty."""
+        opens, closes = stretches.T
+        earliest = closes.searchsorted(self.first, side="right")
+        pieces = opens.searchsorted(self.beyond) - earliest
+        wholes = np.arange(len(pieces)).repeat(pieces)
+        first, beyond, state = self.where(wholes)
+        lying_in = np.arange(len(wholes)) + (earliest - pieces.cumsum() + pieces)[wholes]
+        first, beyond = np.maximum(first, opens[lying_in]), np.minimum(beyond, closes[lying_in])
+        return CellRanges(first, beyond, state)
 
 
 def highest(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from burstline.model.arrays import Floats, running_total
+from burstline.model.arrays import Floats, group_starts, running_total
 from burstline_indexer.core.caching import cached_property
 
 Period = tuple[float, float]  # The end is exclusive.
@@ -63,8 +63,9 @@ def traffic_clock(
     """A clock that advances by `traffic` in each of these disjoint buckets, and rests between."""
     totals = running_total(traffic)
     times = np.concatenate(([span[0]], np.column_stack((starts, ends)).ravel(), [span[1]]))
-    times, kept = np.unique(np.clip(times, *span), return_index=True)
-    return Clock(times, np.repeat(totals / totals[-1], 2)[kept], counted)
+    kept = group_starts(times.clip(*span, out=times))
+    assert (np.diff(times) >= 0).all()
+    return Clock(times[kept], np.repeat(totals / totals[-1], 2)[kept], counted)
 
 
 def blend(clocks: Sequence[Clock], weights: Floats) -> Clock:

@@ -62,7 +62,10 @@ def granularity_of(times_ms: Ints) -> Granularity:
     if divisor % DAY_MS == 0:
         dates = times_ms.astype("datetime64[ms]")
         for resolution, kind in _CALENDAR_TYPES.items():
-            if len(distinct) > 1 and (dates.astype(kind) == dates).all():
+            # Nearly always, the first few settle it.
+            if len(distinct) > 1 and all(
+                (it.astype(kind) == it).all() for it in (dates[:9], dates)
+            ):
                 return Granularity(resolution, UNIT_MS[resolution])
     fitting = (name for name, unit in UNIT_MS.items() if divisor % unit == 0)
     resolution = next(name for name in fitting if name not in _CALENDAR_TYPES)
@@ -151,10 +154,11 @@ def local_times(times_ms: Floats, zone: tzinfo) -> Floats:
         offset = from_ms(time_ms).astimezone(zone).utcoffset()
         return offset / timedelta(milliseconds=1) if offset else 0.0
 
-    if zone is UTC or not len(times_ms):
+    if not len(times_ms):
         return times_ms
     first, last = offset_ms(times_ms[0]), offset_ms(times_ms[-1])
-    if first == last and times_ms[-1] - times_ms[0] < WEEK_MS:
+    is_fixed = zone.utcoffset(None) is not None
+    if is_fixed or (first == last and times_ms[-1] - times_ms[0] < WEEK_MS):
         return times_ms + first
     halves = np.array_split(times_ms, 2)
     return np.concatenate([local_times(half, zone) for half in halves])

@@ -91,7 +91,7 @@ def _status(background: Background, interval: Interval, present_ms: float) -> St
 
 def rounded(value: float) -> float:
     """To four significant digits."""
-    return float(f"{value:.4g}")
+    return float(value and f"{value:.4g}")
 
 
 def peak_time(cells: Cells) -> float:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from burstline.model.arrays import Flags, Floats, Ints, group_starts
+from burstline.model.arrays import Flags, Floats, Ints, chosen_of, group_starts
 from burstline.model.background import Background
-from burstline.model.candidates import highest
+from burstline.model.candidates import CellRanges, highest
 from burstline.model.clock import Clock, Period, union
 from burstline.model.placing import Backgrounds, Interval, Peak, Placer
 from burstline.model.scans import Scan
@@ -23,7 +23,7 @@ from burstline.model.significance import (
     padded_less,
     threshold_penalties,
 )
-from burstline.model.stack import CellRanges, CellStack
+from burstline.model.stack import CellStack
 from burstline.model.thresholds import Threshold
 from burstline_indexer.core.caching import cached_property
 
@@ -39,7 +39,7 @@ class _Counted(NamedTuple):
     share: Floats
 
     def where(self, kept: Flags) -> "_Counted":
-        return _Counted._make(column[kept] for column in self)
+        return _Counted(*chosen_of(self, kept))
 
     def evidence(self, settings: Settings, dispersion: Floats | float = 1.0) -> Floats:
         return evidence(self.hits, self.total, self.share, settings, dispersion)
@@ -63,8 +63,8 @@ class ScanTest:
         self._testing_plainly = replace(self._testing, drift=0)
         self._doubt = float(singly)  # Standard errors by which a dispersion must exceed chance.
         self._penalties = threshold_penalties([scan.threshold for scan in scans], settings)
-        self._stack = stack = CellStack(scans)
-        self._all = CellRanges.joined([stack.ranges(n, s.candidates) for n, s in enumerate(scans)])
+        self._stack = CellStack(scans)
+        self._all = self._stack.joined({n: scan.candidates for n, scan in enumerate(scans)})
         self._discounts: dict[int, float] = {}
 
     def passing(self, alpha: float, cut_out: Sequence[Period], most: int) -> Iterator[Interval]:
@@ -86,7 +86,7 @@ class ScanTest:
         if not (peaks := self._peaks(late, background, alpha, most)):
             return []
         passed = sorted({peak.threshold for peak in peaks})
-        unbroken = CellRanges.joined([stack.ranges(n, self.scans[n].unbroken) for n in passed])
+        unbroken = stack.joined({number: self.scans[number].unbroken for number in passed})
         places = stack.periods(CellRanges.joined([left, unbroken.within(stretches)]))
         weighted = Background(self._weighted, self.clock, cut_out)
         placer = Placer(places, cuts, background, weighted, self.settings, self._testing)
@@ -139,7 +139,8 @@ class ScanTest:
     def _discount(self, number: int) -> float:
         if number not in self._discounts:
             values, settings = self._uncut_evidence[number], self.settings
-            starts, ends, _ = self.scans[number].candidates
+            scan = self.scans[number]
+            starts, ends, _ = scan.candidates.periods(scan.threshold.cells)
             peaks = values[highest(starts, ends, values, above=-math.log(settings.crowd))]
             self._discounts[number] = crowd_discount(peaks, self._penalties[number], settings)
         return self._discounts[number]

@@ -6,7 +6,7 @@ import numpy as np
 
 from burstline.model.arrays import Flags, Floats
 from burstline.model.background import robust_rate
-from burstline.model.candidates import Candidates, highest
+from burstline.model.candidates import Candidates, CellRanges, highest
 from burstline.model.clock import Clock, Period
 from burstline.model.comparables import CLOCK_CHANGES_MS, nearest_shifts, ranked
 from burstline.model.grid import WEEK_MS
@@ -35,8 +35,8 @@ class _Baseline(NamedTuple):
 
     def expected(self, starts: Floats, ends: Floats) -> Floats:
         """The clock may have learnt part of a job, so its pace an hour around is a ceiling."""
-        times = np.column_stack((starts - HOUR_MS, starts, ends, ends + HOUR_MS))
-        early, start, end, late = self.clock.share(times).T
+        times = np.array((starts - HOUR_MS, starts, ends, ends + HOUR_MS))
+        early, start, end, late = self.clock.share(times)
         around = (late - early) * ((ends - starts) / (ends - starts + 2 * HOUR_MS))
         return np.asarray(self.rate * np.minimum(end - start, around))
 
@@ -63,14 +63,15 @@ class _Windows(NamedTuple):
 
 
 def find_runs(
-    candidates: Candidates, threshold: Threshold, clock: Clock, settings: Settings
+    ranges: CellRanges, threshold: Threshold, clock: Clock, settings: Settings
 ) -> Recurring:
     """The steep peaks that have their like in most of the nearest cycles."""
-    candidates = candidates.where(candidates.end - candidates.start < _LONGEST_RUNS_MS[-1])
-    if not settings.cycles or not len(candidates.start):
+    starts, ends, _ = ranges.periods(threshold.cells)
+    ranges = ranges.where(ends - starts < _LONGEST_RUNS_MS[-1])
+    if not settings.cycles or not len(ranges.first):
         return NOTHING
     baseline = _Baseline(clock, robust_rate(threshold, clock, settings))
-    starts, ends, _ = _steep_peaks(candidates, threshold, baseline, settings)
+    starts, ends, _ = _steep_peaks(ranges, threshold, baseline, settings)
     # Each peak is tried with each cycle that is long enough, with and without a late start.
     peak, cycle = np.nonzero((ends - starts)[:, None] < _LONGEST_RUNS_MS)
     if not len(peak):
@@ -96,10 +97,10 @@ def find_runs(
 
 
 def _steep_peaks(
-    candidates: Candidates, threshold: Threshold, baseline: _Baseline, settings: Settings
+    ranges: CellRanges, threshold: Threshold, baseline: _Baseline, settings: Settings
 ) -> Candidates:
-    starts, ends, _ = candidates
-    hits = threshold.before(ends) - threshold.before(starts)
+    starts, ends, _ = candidates = ranges.periods(threshold.cells)
+    hits = threshold.totals[ranges.beyond] - threshold.totals[ranges.first]
     expected = baseline.expected(starts, ends)
     kept = hits >= 2 * expected
     values = evidence(hits[kept], threshold.total, expected[kept] / threshold.total, settings)

@@ -5,7 +5,7 @@ from datetime import tzinfo
 
 import numpy as np
 
-from burstline.model.arrays import Flags, Floats, Ints
+from burstline.model.arrays import Flags, Floats, Ints, median
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period, traffic_clock, union, wall_clock, without_cuts
 from burstline.model.grid import local_times
@@ -66,26 +66,27 @@ def usual_counts(
     `day` numbers the local days from 0, and `exposure` is how much of each slot lies in the span.
     Only the slots that were `seen` are learnt from.
     """
-    usual: Floats = exposure * counts[seen].sum() / exposure[seen].sum()
-    days = exposure[seen].sum() / (slot_of_day.max() + 1)
+    known = slice(None) if seen.all() else np.flatnonzero(seen)
+    usual: Floats = exposure * counts[known].sum() / exposure[known].sum()
+    days, day_of_week = exposure[known].sum() / (slot_of_day.max() + 1), day % 7
 
     def factors(groups: Ints, expected: Floats, prior: float = _PRIOR_HITS) -> Floats:
         size = int(groups.max()) + 1
-        learnt = _robust_factors(counts[seen], expected[seen], groups[seen], size, prior, excess)
+        learnt = _robust_factors(counts[known], expected[known], groups[known], size, prior, excess)
         return learnt[groups]
 
     daily = usual * factors(slot_of_day, usual)
     if days < _DAYS_FOR_WEEKDAYS:
         return daily
     # A weekend is not a weekday scaled down, so quiet days get a shape of their own.
-    weekday = factors(day % 7, daily)
-    is_quiet = weekday * excess < np.median(weekday)
-    daily = usual * factors(2 * slot_of_day + is_quiet, usual)
-    weekly = daily * factors(day % 7, daily, _PRIOR_HITS_OF_A_WEEKDAY)
+    weekday = factors(day_of_week, daily)
+    if (is_quiet := weekday * excess < median(weekday)).any():
+        daily = usual * factors(2 * slot_of_day + is_quiet, usual)
+    weekly = daily * factors(day_of_week, daily, _PRIOR_HITS_OF_A_WEEKDAY)
     if days < _DAYS_FOR_THEIR_SHAPES:
         return weekly
     # Saturday night is no other night. With so few of each, only a large difference is believed.
-    shape = factors(7 * slot_of_day + day % 7, weekly, _PRIOR_HITS_OF_A_SHAPE)
+    shape = factors(7 * slot_of_day + day_of_week, weekly, _PRIOR_HITS_OF_A_SHAPE)
     return weekly * np.where(np.maximum(shape, 1 / shape) > excess, shape, 1)
 
 
@@ -94,17 +95,22 @@ def _robust_factors(
 ) -> Floats:
     """Each group's ratio of counts to expected, with outlying slots winsorised."""
     ratios = counts / expected
-    order = ratios.argsort()
-    # As `np.lexsort` would, in a fifth of the time. A week has at most 2,016 slots.
-    order = order[groups[order].astype(np.int16).argsort(kind="stable")]
-    members = np.bincount(groups, minlength=size)
-    lower_middle = np.cumsum(members) - members + (members - 1) // 2
-    factors: Floats = ratios[order[lower_middle.clip(0)]]
-    totals = np.bincount(groups, expected, size)
+    factors = _medians(ratios, groups, size)
+    hits, totals = np.bincount(groups, counts, size), np.bincount(groups, expected, size)
     for _ in range(_ROUNDS):
-        usual = expected * factors[groups]
+        high = np.flatnonzero(ratios > (excess * factors).take(groups))  # Only these can be cut.
+        usual = expected[high] * factors[groups[high]]
         ceiling = excess * usual + 2 * np.sqrt(usual) + 1.5
-        kept = np.bincount(groups, np.minimum(counts, ceiling), size)
+        kept = hits - np.bincount(groups[high], np.maximum(counts[high] - ceiling, 0), size)
         overall = kept.sum() / totals.sum()
         factors = (kept + prior) / (totals + prior / overall)
     return factors
+
+
+def _medians(values: Floats, groups: Ints, size: int) -> Floats:
+    """Each group's lower median, of values from 0 up."""
+    # With each group lifted above the one before, one plain sort orders them all.
+    lifts = np.arange(size) * (values.max() + 1)
+    members = np.bincount(groups, minlength=size)
+    lower_middle = members.cumsum() - members + (members - 1) // 2
+    return np.asarray(np.sort(values + lifts[groups])[lower_middle.clip(0)] - lifts)

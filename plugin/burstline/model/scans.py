@@ -4,11 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from burstline.model.arrays import Floats
 from burstline.model.background import Background
-from burstline.model.candidates import Candidates, Decoder, Path
+from burstline.model.candidates import CellRanges, Decoder, Path
 from burstline.model.cells import Cells
 from burstline.model.clock import Clock, Period
 from burstline.model.job_runs import NO_RUNS
@@ -35,11 +33,11 @@ class Scan:
         return self.decoder.paths(self.threshold, self.clock)
 
     @cached_property
-    def candidates(self) -> Candidates:
+    def candidates(self) -> CellRanges:
         return self._runs(self.paths)
 
     @cached_property
-    def unbroken(self) -> Candidates:
+    def unbroken(self) -> CellRanges:
         """Further places for a burst, since at a low gamma one long gap cuts a run in two."""
         return self._runs([self.decoder.coarse().path(self.threshold.cells, self.paths[-1].seen)])
 
@@ -48,16 +46,14 @@ class Scan:
         """The shares of the clock between which each cell lies."""
         return self.clock.covering(self.threshold.cells.start, self.threshold.cells.end)
 
-    def _runs(self, paths: list[Path]) -> Candidates:
+    def _runs(self, paths: list[Path]) -> CellRanges:
         """The runs of these paths that could be bursts."""
-        first, last, state = np.concatenate([path.runs() for path in paths], axis=1)
-        cells, totals, span = self.threshold.cells, self.threshold.totals, self.clock.span
-        has_enough = totals[last + 1] - totals[first] >= FEWEST_HITS
-        first, last, state = first[has_enough], last[has_enough], state[has_enough]
-        found = Candidates(cells.start[first], cells.end[last], state)
-        lower, upper = self.covered
-        shares = upper[last] - lower[first] + (found.end - found.start) / (span[1] - span[0])
-        return found.where(shares / 2 <= self.settings.longest_share)
+        runs, totals = CellRanges.joined([path.runs() for path in paths]), self.threshold.totals
+        runs = runs.where(totals[runs.beyond] - totals[runs.first] >= FEWEST_HITS)
+        (lower, upper), (opens, closes) = self.covered, self.clock.span
+        starts, ends, _ = runs.periods(self.threshold.cells)
+        shares = upper[runs.beyond - 1] - lower[runs.first] + (ends - starts) / (closes - opens)
+        return runs.where(shares / 2 <= self.settings.longest_share)
 
     def background(self, cut_out: Sequence[Period] = ()) -> Background:
         return Background(self.threshold, self.clock, cut_out)

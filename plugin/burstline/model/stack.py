@@ -1,38 +1,12 @@
 """The cells of all thresholds, end to end, so that their candidates can be tested at once."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from burstline.model.arrays import Flags, Floats, Ints
-from burstline.model.candidates import Candidates
+from burstline.model.arrays import Floats, Ints
+from burstline.model.candidates import Candidates, CellRanges
 from burstline.model.scans import Scan
-
-
-class CellRanges(NamedTuple):
-    """Candidate i holds the cells of a `CellStack` from first[i] to just before beyond[i]."""
-
-    first: Ints
-    beyond: Ints
-    state: Ints
-
-    @classmethod
-    def joined(cls, parts: Sequence["CellRanges"]) -> "CellRanges":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def where(self, kept: Flags | Ints) -> "CellRanges":
-        return CellRanges(self.first[kept], self.beyond[kept], self.state[kept])
-
-    def within(self, stretches: Ints) -> "CellRanges":
-        """Their pieces in these sorted, disjoint rows of (first, beyond), none of them empty."""
-        opens, closes = stretches.T
-        earliest = closes.searchsorted(self.first, side="right")
-        pieces = opens.searchsorted(self.beyond) - earliest
-        first, beyond, state = (column.repeat(pieces) for column in self)
-        lying_in = np.arange(len(first)) + (earliest - pieces.cumsum() + pieces).repeat(pieces)
-        first, beyond = np.maximum(first, opens[lying_in]), np.minimum(beyond, closes[lying_in])
-        return CellRanges(first, beyond, state)
 
 
 class CellStack:
@@ -49,11 +23,9 @@ class CellStack:
         self._hits_through = np.concatenate([scan.threshold.totals[1:] for scan in scans])
         self._lower, self._upper = np.concatenate([scan.covered for scan in scans], axis=1)
 
-    def ranges(self, number: int, candidates: Candidates) -> CellRanges:
-        cells, offset = self._cells[number], self._offsets[number]
-        first = cells.start.searchsorted(candidates.start)
-        beyond = cells.end.searchsorted(candidates.end, side="right")
-        return CellRanges(first + offset, beyond + offset, candidates.state)
+    def joined(self, by_number: Mapping[int, CellRanges]) -> CellRanges:
+        """From ranges of each threshold's own cells."""
+        return CellRanges.joined([it.shifted(self._offsets[n]) for n, it in by_number.items()])
 
     def stretches(self, cuts: Floats) -> Ints:
         """The runs of cells that start outside the sorted, disjoint rows of `cuts`."""
