@@ -46,7 +46,7 @@ class Masker:
         return self._hit(hit) if _has_markup(both) or may_hold_plain_secret(both) else hit
 
     def _hit(self, hit: Hit) -> Hit:
-        return replace(hit, title=self.text(hit.title), text=self.text(hit.text))
+        return replace(hit, title=self.text(hit.title), text=self.text(hit.text), stems="")
 
 
 def _has_markup(text: str) -> bool:

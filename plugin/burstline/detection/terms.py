@@ -1,6 +1,7 @@
 """The words of fetched documents, and the significant terms of a burst."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from copy import copy
@@ -21,6 +22,7 @@ from burstline.engines.base import Hit
 from burstline.model.arrays import Flags, Ints
 from burstline_indexer.core.caching import cached_property
 from burstline_indexer.text.analyzer import Analyzer
+from burstline_indexer.text.scripts import UNSPACED
 from burstline_indexer.text.stopwords import has_digit, is_common
 
 _DUPLICATE_COSINE = 0.7
@@ -31,9 +33,13 @@ _TELLING_SHARE = 1 / 3  # Chance seldom puts two samples of 40 documents this fa
 def word_forms(words: Iterable[tuple[str, str]]) -> dict[str, str]:
     """From each word's key to its last readable form. Numbers and ids are no words."""
     forms = dict(words)
-    for key in list(filter(has_digit, filterfalse(str.isalpha, forms))):
+    for key in _numbers_in(forms):
         del forms[key]
     return forms
+
+
+def _numbers_in(keys: Iterable[str]) -> list[str]:
+    return list(filter(has_digit, filterfalse(str.isalpha, keys)))
 
 
 def are_copies(alike: Flags) -> list[bool]:
@@ -65,16 +71,26 @@ class _Opening:
 
     title: str
     body: str
+    stems: str  # If they are known.
     analyzer: Analyzer
 
     @cached_property
+    def _words(self) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+        return self.analyzer.words(self.title), self.analyzer.words(self.body)
+
+    @cached_property
     def forms(self) -> dict[str, str]:
-        return word_forms(self.analyzer.words(f"{self.title}\n{self.body}"))
+        return word_forms(chain(*self._words))
 
     @cached_property
     def hashes(self) -> Ints:
         """Of its words' keys, so that numpy can compare documents."""
-        return _hashes(self.forms)
+        # A key is a stem, but a script without spaces is indexed by characters and not by words.
+        if not self.stems or (not self.stems.isascii() and re.search(f"[{UNSPACED}]", self.stems)):
+            return _hashes(self.forms)
+        keys = set(self.stems.split())
+        keys.difference_update(_numbers_in(keys))
+        return _hashes(keys)
 
     @cached_property
     def segments(self) -> SegmentedText:
@@ -82,8 +98,7 @@ class _Opening:
 
     @cached_property
     def keyed(self) -> KeyedText:
-        texts = self.title, self.body
-        title, body = ([key for key, _ in self.analyzer.words(text)] for text in texts)
+        title, body = ([key for key, _ in words] for words in self._words)
         return KeyedText(title + body, frozenset(title))
 
 
@@ -106,9 +121,11 @@ class Vocabulary:
 
     def _opening(self, document: Hit) -> _Opening:
         title, text = texts = document.title, document.text
-        return self._known.get(texts) or self._known.setdefault(
-            texts, _Opening(title, text[: self.chars_read], self.analyzer)
-        )
+        if known := self._known.get(texts):
+            return known
+        stems = document.stems if len(text) <= self.chars_read else ""
+        opening = _Opening(title, text[: self.chars_read], stems, self.analyzer)
+        return self._known.setdefault(texts, opening)
 
     def of(self, document: Hit) -> dict[str, str]:
         """The `word_forms` of its opening."""

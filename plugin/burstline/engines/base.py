@@ -47,6 +47,7 @@ class Hit(Struct, frozen=True):
     text: str  # Without the title. Both are empty where the engine keeps no source.
     words: frozenset[int] = frozenset()  # Which of `Snapshot.words(query)` it holds.
     url: str | None = None  # The article's http(s) address, if a field holds one.
+    stems: str = ""  # Those of this title and text, if the engine had them at hand.
 
     @property
     def line(self) -> str:

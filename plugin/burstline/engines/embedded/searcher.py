@@ -145,13 +145,13 @@ class EmbeddedSearcher:
             stored = searcher.doc(address)
             source = source_of(stored)
             title, text = self.texts_of(source)
-            stems = source.get(STEMS, "")
+            stems = source.get(STEMS, "") if layout.stemmed else ""
             if words and not layout.stemmed:
                 stems = layout.analyzer.joined_stems(f"{title} {text}")
             spaced = f" {stems} "
             held = frozenset([n for n, sign in enumerate(words) if sign and sign in spaced])
             url = self._link_of(source) if b"://" in stored[SOURCE][0] else None
-            found.append(Hit(stored[ID][0], time_ms, score, title, text, held, url))
+            found.append(Hit(stored[ID][0], time_ms, score, title, text, held, url, stems))
         return found
 
     def texts_of(self, source: Json) -> tuple[str, str]:
