@@ -1,10 +1,10 @@
-"""Keeps Python's garbage collector from walking through a batch again and again."""
+"""Keeps Python's garbage collector from walking through short-lived objects again and again."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_ALLOCATIONS = 100_000  # More objects than a batch has. Python's own threshold is 700 or 2,000.
+_ALLOCATIONS = 100_000  # More than a batch or a query holds. Python's own is 700 or 2,000.
 
 
 @contextmanager

@@ -25,6 +25,7 @@ from burstline.domain.charting import CompareOptions, CurveOptions, FigureOption
 from burstline.domain.commands import DiscoverOptions, Saving, TermOptions
 from burstline.domain.options import ExplainOptions, ModelOptions, Scope, Search
 from burstline_indexer.core.errors import UsageError
+from burstline_indexer.core.garbage import collecting_seldom
 from burstline_indexer.core.options import Option, declared, record_of
 from burstline_indexer.core.progress import ProgressCallback, reporting_to
 from burstline_indexer.readers.frames import is_frame
@@ -160,7 +161,7 @@ def _searching(
     *after_index: str,
 ) -> Iterator[Opened]:
     """Read a call's arguments, and open what it searches. A frame has no index to name."""
-    with showing_hints(), reporting_to(progress):
+    with showing_hints(), reporting_to(progress), collecting_seldom():
         check_source(client)
         has_index = not is_frame(client)
         given = _by_name(name, ("index",) * has_index + after_index, arguments, options)
