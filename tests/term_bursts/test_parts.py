@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -29,10 +30,12 @@ def naive_phrases(words, fewest):
     return {run: count for run, count in uses.items() if not is_part(run)}
 
 
+@pytest.mark.parametrize("at_once", [7, 1000])
 @given(st.lists(st.lists(st.integers(-1, 4), max_size=6), max_size=4), st.randoms())
-def test_phrases_are_those_of_a_naive_search(sentences, random):
+def test_phrases_are_those_of_a_naive_search(at_once, sentences, random):
     words = [word for _ in range(12 * bool(sentences)) for word in (*random.choice(sentences), -1)]
-    found = find_phrases(np.array(words, np.int64), np.array(words) > STOP_WORD, 3)
+    with patch("burstline.term_bursts.phrases._SORTED_AT_ONCE", at_once):
+        found = find_phrases(np.array(words, np.intc), np.array(words) > STOP_WORD, 3)
     runs = [tuple(words[at : at + n]) for at, n in zip(found.starts, found.lengths, strict=True)]
     assert Counter(runs) == naive_phrases(words, 3)
     assert len(set(zip(runs, found.terms, strict=True))) == len(set(runs)) == len(set(found.terms))

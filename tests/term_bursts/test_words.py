@@ -90,6 +90,15 @@ def test_phrases_are_whole_and_stop_at_punctuation(site):
     assert every_term(found) == {"league of nations", "weapons of mass destruction"}
 
 
+def test_a_phrase_is_checked_in_its_own_documents_if_another_index_has_their_ids(site):
+    rows = routine_rows()[:1200]
+    planted = with_ending(rows[:800], 600, 640, lambda row: f"{row['id']}, League of Nations")
+    later = [row | {"id": twin["id"]} for row, twin in zip(rows[800:], rows[400:800], strict=True)]
+    found = listed(site, f"{index_rows(site, planted)},{index_rows(site, later)}", phrases=True)
+    assert every_term(found) == {"league of nations"}
+    assert found.bursts[0].headline in {row["title"] for row in rows[600:640]}
+
+
 def test_long_documents_burst_by_how_much_they_say_and_never_alone(site, loaded_once):
     found = listed(site, loaded_once(site, addresses))
     assert (years(found), found.unit) == ({"drought": (1931, 1936)}, "passage")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from burstline_indexer.text.analyzer import chunks_of
 
 Token = tuple[str, str]  # A key to group by, and a form to show.
+Numbers = NDArray[np.intc]
 
 _MOST_REMEMBERED, _LONGEST_REMEMBERED = 500_000, 24
 
@@ -44,5 +45,5 @@ class TokenNumbers(dict[str, bytes]):
         return packed
 
 
-def unpacked(packed: bytes | bytearray) -> NDArray[np.intc]:
+def unpacked(packed: bytes | bytearray) -> Numbers:
     return np.frombuffer(packed, np.intc)

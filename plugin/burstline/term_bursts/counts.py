@@ -26,7 +26,7 @@ class Uses(NamedTuple):
 
     @classmethod
     def of_documents(cls, before: Floats | Ints) -> "Uses":
-        counts = before.astype(np.float64)
+        counts = before.astype(np.float64, copy=False)
         return cls(counts, counts, counts)
 
     def row(self, number: int) -> "Uses":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from burstline.domain.spans import Span
-from burstline.model.arrays import Floats, Ints, running_total
+from burstline.model.arrays import Floats, Ints, group_starts, running_total
 from burstline.term_bursts.counts import Timeline, Uses, UseTable
 
 _FIRST_THRESHOLD = 4
@@ -57,9 +57,11 @@ class Occurrences:
 
     def _by_slice(self, amounts: Floats | Ints) -> Floats:
         terms, columns = len(self._starts) - 1, len(self._timeline.edges)
-        cells = self._entries.rows * columns + self._slices[self._entries.documents]
-        table = np.bincount(cells, amounts, terms * columns)
-        return table.reshape(terms, columns).cumsum(axis=1, dtype=np.float64)
+        # Each slice lies together in memory, so that the scan needs no copy.
+        cells = self._slices[self._entries.documents] * terms + self._entries.rows
+        table = np.bincount(cells, amounts, columns * terms).astype(np.float64, copy=False)
+        by_slice = table.reshape(columns, terms)
+        return by_slice.cumsum(axis=0, out=by_slice).T
 
 
 class PassageOccurrences(Occurrences):
@@ -124,9 +126,14 @@ def frequent_entries(
     """
     owners = np.repeat(np.arange(len(sizes)), sizes)
     size = max(len(owners), 1)
-    terms, passages = np.divmod(np.unique(terms * size + passages, return_counts=True)[0], size)
-    pairs, hits = np.unique(terms * size + owners[passages], return_counts=True)
-    terms, documents = np.divmod(pairs, size)
-    kept = np.bincount(terms)[terms] >= fewest_documents
-    frequent, rows = np.unique(terms[kept], return_inverse=True)
+    pairs = np.sort(terms * size + passages)
+    pairs = pairs[group_starts(pairs)]
+    pairs += (owners - np.arange(len(owners)))[pairs % size]  # Now of a term and a document.
+    starts = group_starts(pairs)
+    hits = np.diff(starts, append=len(pairs))
+    terms, documents = np.divmod(pairs[starts], size)
+    holders = np.bincount(terms)
+    is_frequent = holders >= fewest_documents
+    frequent, kept = np.flatnonzero(is_frequent), is_frequent[terms]
+    rows = np.arange(len(frequent)).repeat(holders[frequent])
     return frequent, Entries(rows, documents[kept], hits[kept])

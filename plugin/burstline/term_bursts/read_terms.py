@@ -1,31 +1,24 @@
 """Words or phrases counted from the text, where the engine's counts would not do."""
 
-import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean
 
 import numpy as np
-from numpy.typing import NDArray
 
 from burstline.detection.stream import Stream
 from burstline.discovery.settings import DEFAULTS as STORIES
-from burstline.discovery.term_table import equal_slices
 from burstline.discovery.words import is_content_word
 from burstline.domain.spans import Span
-from burstline.engines.base import Hit, Slice
 from burstline.engines.windows import histogram_of
-from burstline.keywords.numbering import Token, TokenNumbers, unpacked
-from burstline.model.arrays import Flags, Ints
-from burstline.query.parse import EVERYTHING
+from burstline.keywords.numbering import Numbers, Token
+from burstline.model.arrays import Flags
 from burstline.term_bursts.counts import SLICES, Spelling, Timeline, Uses
+from burstline.term_bursts.numbered_text import NumberedText
 from burstline.term_bursts.occurrences import Occurrences, PassageOccurrences, frequent_entries
 from burstline.term_bursts.phrases import Ngrams, find_phrases
 from burstline.term_bursts.settings import TermSettings
-from burstline_indexer.core.progress import progress
-from burstline_indexer.core.threads import Pool
-from burstline_indexer.text.analyzer import BREAK
 from burstline_indexer.text.scripts import HANGUL, UNSPACED
 from burstline_indexer.text.stopwords import has_digit
 
@@ -54,26 +47,21 @@ class ReadTerms:
     def __init__(
         self, stream: Stream, settings: TermSettings, *, phrases: bool, by_passage: bool
     ) -> None:
-        self._documents: list[Hit] = []
-        self._tokens, self._text, firsts = self._read(stream, settings)
-        words, is_content = self._numbered_words()
-        if phrases:
-            uses = find_phrases(words, is_content, settings.fewest_documents)
-        else:
-            starts = np.flatnonzero(is_content)
-            uses = Ngrams(words[starts], starts, np.ones(len(starts), np.int64))
+        self._text = NumberedText(stream, settings)
+        firsts, times_ms = self._text.firsts, self._text.times_ms
+        uses, is_content = _uses_in(self._text, settings, phrases=phrases)
         owners = firsts.searchsorted(uses.starts, side="right") - 1
         order = np.argsort(uses.terms)
-        self._uses, self._owners = Ngrams(*(column[order] for column in uses)), owners[order]
-        times_ms = np.array([document.time_ms for document in self._documents], np.int64)
+        uses, owners = Ngrams(*(column[order] for column in uses)), owners[order]
+        self._uses, self._owners = uses, owners
         volume = histogram_of(np.sort(times_ms), stream.volume.width_ms)
         timeline = Timeline(volume, stream.span, _LONG_SLICES if by_passage else SLICES)
-        seen = np.concatenate(([0], np.cumsum(is_content)))  # Content words before each token.
-        lengths, fewest = np.diff(seen[firsts]), settings.fewest_documents
+        seen = np.flatnonzero(is_content).searchsorted  # The content words before a token.
+        lengths, fewest = np.diff(seen(firsts)), settings.fewest_documents
         self._counts: Occurrences
         if by_passage:
             sizes = lengths // settings.passage_words + 1
-            within = (seen[uses.starts] - seen[firsts[owners]]) // settings.passage_words
+            within = (seen(uses.starts) - seen(firsts)[owners]) // settings.passage_words
             passages = (np.cumsum(sizes) - sizes)[owners] + within
             self._terms, entries = frequent_entries(uses.terms, passages, sizes, fewest)
             self._counts = PassageOccurrences(
@@ -98,46 +86,35 @@ class ReadTerms:
         own = slice(*self._uses.terms.searchsorted(self._terms[row] + np.arange(2)))
         starts = self._uses.starts[own][np.isin(self._owners[own], holders)]
         length = self._uses.lengths[own.start]
+        tokens, numbers = self._text.tokens, self._text.numbers
         forms = Counter(
-            " ".join(self._tokens[token][1] for token in self._text[start : start + length])
+            " ".join(tokens[number][1] for number in numbers[start : start + length])
             for start in np.sort(starts).tolist()
         )
         text = _NEEDLESS_SPACE.sub("", forms.most_common(1)[0][0])
-        return Spelling(text, [self._documents[number] for number in holders.tolist()])
+        return Spelling(text, self._text.documents(holders.tolist()))
 
-    def _read(
-        self, stream: Stream, settings: TermSettings
-    ) -> tuple[list[Token], NDArray[np.intc], Ints]:
-        """The distinct tokens, all text as their numbers, and where each document starts in it."""
-        chars = fmean(len(it.title) + len(it.text) for it in stream.sample)
-        share = min(min(settings.most_chars / chars, settings.most_documents) / stream.size, 1)
-        numbers, source = (
-            TokenNumbers(stream.snapshot.layout.analyzer.chunk_tokens),
-            stream.snapshot.terms,
+
+def _uses_in(text: NumberedText, settings: TermSettings, *, phrases: bool) -> tuple[Ngrams, Flags]:
+    """The uses of every term, and for each token of the text whether it could be a term."""
+    words, is_content = _as_words(text.tokens)
+    words, is_content = words[text.numbers], is_content[text.numbers]
+    if phrases:
+        return find_phrases(words, is_content, settings.fewest_documents), is_content
+    starts = np.flatnonzero(is_content)
+    terms = words[starts].astype(np.int64)
+    return Ngrams(terms, starts, np.ones(len(starts), np.int64)), is_content
+
+
+def _as_words(tokens: Sequence[Token]) -> tuple[Numbers, Flags]:
+    """For each token its word's number or -1, and whether it could be a term."""
+    numbers: dict[tuple[str, str], int] = {}
+    words, is_content = [], []
+    for key, form in tokens:
+        # A number is no term, and neither is an id.
+        is_word = bool(form) and not has_digit(form)
+        words.append(
+            numbers.setdefault((key, "" if key else form), len(numbers)) if is_word else -1
         )
-        of_text, end = numbers.of_text, numbers.of_tokens([BREAK])
-        texts: list[bytes] = []
-
-        def fetched(part: Slice) -> list[Hit]:
-            return source.sample(EVERYTHING, part, math.ceil(share * part.documents))
-
-        with progress("Reading documents", round(share * stream.size)) as advance, Pool(1) as pool:
-            for found in pool.map(fetched, equal_slices(stream.volume, stream.span, SLICES)):
-                texts += (of_text(it.title) + end + of_text(it.text) + end for it in found)
-                self._documents += found
-                advance(len(found))
-        firsts = np.cumsum([0, *map(len, texts)]) // len(end)
-        return numbers.tokens, unpacked(b"".join(texts)), firsts
-
-    def _numbered_words(self) -> tuple[Ints, Flags]:
-        """For each token of the text, its word's number or -1, and whether it could be a term."""
-        numbers: dict[tuple[str, str], int] = {}
-        words, is_content = [], []
-        for key, form in self._tokens:
-            # A number is no term, and neither is an id.
-            is_word = bool(form) and not has_digit(form)
-            words.append(
-                numbers.setdefault((key, "" if key else form), len(numbers)) if is_word else -1
-            )
-            is_content.append(is_word and bool(key) and is_content_word(form))
-        return np.array(words, np.int64)[self._text], np.array(is_content)[self._text]
+        is_content.append(is_word and bool(key) and is_content_word(form))
+    return np.array(words, np.intc), np.array(is_content)
