@@ -93,6 +93,13 @@ def test_a_low_bucket_limit_is_respected(discover, server, news):
     assert sorted(labels_found(answer), key=str) == sorted(LABELS)
 
 
+def test_of_too_many_terms_those_stay_that_are_peculiar_to_their_time(
+    discover, server, news, monkeypatch
+):
+    monkeypatch.setattr("burstline.engines.cluster.terms.MOST_TERMS", 40)
+    assert set(labels_found(discover(server, news(server)))) >= {"river-flood", "harbour-strike"}
+
+
 def test_a_word_that_the_server_indexes_otherwise_stays_out_of_a_query(discover, server):
     def linked(row):
         link = " Pictures at gallery.example" * ("comet" in row["labels"])

@@ -1,7 +1,7 @@
 """Terms per time slice from a cluster, with no fielddata, no script and no privilege but `read`.
 
-`significant_text` analyses the stored text on the shards. Its own ranking is not used, since it
-compares with the whole index, whatever the filters and the span.
+`significant_text` analyses the stored text on the shards. Its scores are not used, since they
+compare with the whole index, whatever the filters and the span.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,11 +22,18 @@ from burstline_indexer.core.threads import Pool
 from burstline_indexer.storage import schema
 
 _WITH_A_DIGIT = ".*[0-9].*"
+# Both keep every term. Ranking looks each one up in the whole index, which doubles the time, so
+# it is left for when some must go: then those stay that are most peculiar to the slice.
+_UNRANKED: Json = {
+    "gnd": {"background_is_superset": False},
+    "background_filter": {"match_none": {}},
+}
+_RANKED: Json = {"percentage": {}}
 
 
 class ClusterTerms:
     def __init__(self, searcher: ClusterSearcher) -> None:
-        self.searcher = searcher
+        self.searcher, self._do_all_fit = searcher, True
         layout = searcher.layout
         texts = list(filter(searcher.fields.is_text, layout.text_fields))
         self._fields = [schema.STEMS] if layout.stemmed else texts
@@ -80,9 +87,22 @@ class ClusterTerms:
             "source_fields": [parent if self.searcher.fields.holds_values(parent) else field],
             "min_doc_count": 1,
             "exclude": _WITH_A_DIGIT,
-            "percentage": {},  # The one ranking that keeps every term.
         }
-        return largest_buckets(self.searcher, query, "significant_text", aggregation)
+        if self._do_all_fit and (found := self._all_terms(query, aggregation)):
+            return found
+        self._do_all_fit = False
+        return largest_buckets(self.searcher, query, "significant_text", aggregation | _RANKED)
+
+    def _all_terms(self, query: Json, aggregation: Json) -> CountResponse | None:
+        """None if they are too many for one answer."""
+        sized = aggregation | _UNRANKED | {"size": MOST_TERMS, "shard_size": MOST_TERMS}
+        try:
+            found = self.searcher.counted(query, {"significant_text": sized})
+        except ServerError as error:
+            if is_over_a_limit(error):
+                return None
+            raise
+        return found if len(found.buckets) < MOST_TERMS else None
 
 
 def largest_buckets(
