@@ -60,15 +60,15 @@ class CandidateBuilder:
                 return None
         # Copies would make every word of the copied text look like a word of the story.
         texts = [self.texts.read(document) for document in originals]
-        words = story_words(seed, originals, self.texts, self._table, settings)
+        quality = distinct and distinct * prose_degree(texts, self.texts.usual_figures, settings)
+        words = story_words(seed, originals, self.texts, self._table, settings) if quality else []
         if not words:
             return None
         query_words = words[: settings.query_words]
         is_posts = median(len(text.keys) for text in texts) <= settings.post_length
-        quality = distinct * prose_degree(texts, self.texts.usual_figures, settings)
         # Articles on one subject share several words. Posts may share only a hashtag.
         is_stray_word = len(words) == 1 and not is_posts and 2 * seed.hits < seed.total
-        if is_stray_word or not quality:
+        if is_stray_word:
             return None
         if not is_posts:
             quality *= news_degree(query_words, settings)

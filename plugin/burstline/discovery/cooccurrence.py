@@ -46,17 +46,17 @@ def story_words(
 ) -> list[StoryWord]:
     """The seed's word and those that go with it, best first. Empty if the seed names nothing."""
     texts = list(map(parser.read, documents))
-    held = Counter(chain.from_iterable(text.forms for text in texts))
     own = own_key(seed.term, texts, table.layout)
     can_name = naming_test(documents, table.span(seed.window), parser, settings)
     if own is None or not can_name(own):
         return []
+    held = Counter(chain.from_iterable(text.forms for text in texts))
     least = settings.word_share * len(texts)
     keys = [key for key, count in held.items() if count >= least or key == own]
     forms: dict[str, str] = {}
     for text in texts:
         forms |= text.forms
-    totals = {key: _counts(key, forms[key], seed, table)[1] or math.inf for key in keys}
+    totals = {key: table.totals.get(_term_of(key, forms[key], table), math.inf) for key in keys}
     keys.sort(key=lambda key: (key != own, totals[key] / held[key], key))
     weighed = (_word(key, key == own, seed, texts, table, settings) for key in keys[:_MOST_WEIGHED])
     ranked = sorted(filter(None, weighed), key=lambda w: (not w.is_seed, -w.weight, w.key))
@@ -77,7 +77,8 @@ def _word(
     form, layout = usual_form(key, texts), table.layout
     if is_seed and not layout.stemmed and len(layout.analyzer.words(seed.term)) > 1:
         form = seed.term  # Such as java.io.ioexception, which that index finds only whole.
-    inside, total = _counts(key, form, seed, table)
+    term = _term_of(key, form, table)
+    inside, total = table.count(term, seed.window) if term else (0, 0)
     if is_seed and not total:
         inside, total = seed.hits, seed.total
     usual = (total - inside + 1) / (table.documents - seed.documents + 1)
@@ -104,13 +105,15 @@ def _word(
     )
 
 
-def _counts(key: str, form: str, seed: Seed, table: TermTable) -> tuple[int, int]:
-    """Documents with a word in the seed's window, and in all. Of a split word, its rarest part."""
-    layout = table.layout
-    whole = [term for term in ((key,) if layout.stemmed else (form, key)) if term in table.rows]
-    terms = whole[:1] or [part for part in layout.analyzer.stems(form) if part in table.rows]
-    counts = (table.count(term, seed.window) for term in terms)
-    return min(counts, key=lambda count: count[1], default=(0, 0))
+def _term_of(key: str, form: str, table: TermTable) -> str:
+    """What a word is counted as: if it is split, its rarest part. Empty if it is not counted."""
+    layout, totals = table.layout, table.totals
+    if not layout.stemmed and form in totals:
+        return form
+    if key in totals:
+        return key
+    parts = filter(totals.__contains__, layout.analyzer.stems(form))
+    return min(parts, key=totals.__getitem__, default="")
 
 
 def _is_fragment(word: StoryWord, words: Sequence[StoryWord]) -> bool:

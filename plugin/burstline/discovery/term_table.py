@@ -40,6 +40,11 @@ class TermTable:
     def rows(self) -> dict[str, int]:
         return {term: row for row, term in enumerate(self.terms)}
 
+    @cached_property
+    def totals(self) -> dict[str, int]:
+        """How many documents hold each term."""
+        return dict(zip(self.terms, self.before[:, -1].tolist(), strict=True))
+
     @property
     def documents(self) -> float:
         return float(self.sizes_before[-1])

@@ -9,9 +9,10 @@ from statistics import median
 
 import numpy as np
 
-from burstline.detection.boilerplate import KeyedText
+from burstline.detection.boilerplate import Boilerplate, KeyedText, SegmentedText, routine_segments
 from burstline.detection.stream import Stream
 from burstline.detection.terms import Vocabulary, word_forms
+from burstline.domain.spans import Span
 from burstline.engines.base import Hit, IndexLayout
 from burstline.model.arrays import Ints
 from burstline_indexer.core.caching import cached_property
@@ -72,6 +73,23 @@ class TextParser(Vocabulary):
     @cached_property
     def usual_figures(self) -> float:
         return median(self.read(hit).figures for hit in self.stream.sample)
+
+    def boilerplate_in(self, documents: Sequence[Hit], span: Span) -> Boilerplate:
+        """The `boilerplate` of documents from this span, given the sample from other times."""
+        texts = [(self._keyed(it), self._opening(it).segments) for it in documents]
+        others = (parts for time_ms, parts in self._recurring if not span.holds(time_ms))
+        return Boilerplate(texts, routine_segments(others), self.analyzer)
+
+    @cached_property
+    def _recurring(self) -> list[tuple[int, SegmentedText]]:
+        """The sample's documents, cut down to the few segments that any span may find routine."""
+        each = [(it.time_ms, self._opening(it).segments) for it in self.stream.sample]
+        routine = routine_segments(parts for _, parts in each)
+        return [
+            (time_ms, parts._replace(segments=Counter(own)))
+            for time_ms, parts in each
+            if (own := routine.intersection(parts.segments))
+        ]
 
     def _words_of(self, documents: Sequence[Hit]) -> tuple[Ints, list[int]]:
         each = [self.read(document).opening for document in documents]

@@ -43,8 +43,7 @@ def naming_test(
 ) -> Callable[[str], bool]:
     """A test of whether a word, given by its key, says what these documents of a span are about."""
     texts = list(map(parser.read, documents))
-    others = (it for it in parser.stream.sample if not span.holds(it.time_ms))
-    boilerplate = parser.boilerplate(documents, others)
+    boilerplate = cache(lambda: parser.boilerplate_in(documents, span))
 
     @cache
     def is_language(name: str) -> bool:
@@ -57,7 +56,7 @@ def naming_test(
     def can_name(key: str) -> bool:
         form = usual_form(key, texts)
         is_foreign = any(_is_stop_word(it, form) and is_language(it) for it in _WITH_STOP_LISTS)
-        return is_content_word(form) and not is_foreign and key not in boilerplate
+        return is_content_word(form) and not is_foreign and key not in boilerplate()
 
     return can_name
 
