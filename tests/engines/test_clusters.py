@@ -153,3 +153,16 @@ def test_serverless_gets_none_of_the_settings_that_it_refuses(
     assert "total_fields" in json.dumps(
         elasticsearch.connection.request("GET", f"/{index}/_settings")
     )
+
+
+def test_the_server_is_spared_work_that_nobody_reads(server, burstline_cli):
+    index = foreign(server, logged(TIMES))
+    with Proxy(server.url) as proxy:
+        where = ("--index", index, "--url", proxy.url)
+        assert burstline_cli("detect", "flood", *where, "--format", "json").json()["hits"] == 88
+    searches = [json.loads(it.body) for it in proxy.requests if it.path.startswith("/_search?")]
+    # Only documents tell which words they hold.
+    assert {"_source" in it for it in searches if '"_name"' in json.dumps(it)} == {True}
+    # The search for the latest time has counted all documents already.
+    everything = {"constant_score": {"filter": {"match_all": {}}}}
+    assert {"aggs" in it for it in searches if it["query"] == everything} == {True}

@@ -15,7 +15,7 @@ from burstline_indexer.core.progress import progress
 from burstline_indexer.core.threads import Pool
 
 READERS = 4
-_PLANNING_BUCKETS_PER_WINDOW = 20
+_PLANNING_BUCKETS_PER_WINDOW = 50  # With fewer, windows are less full, and so more are needed.
 
 
 def plan_windows(

@@ -32,7 +32,7 @@ def digests_of(searcher: ClusterSearcher, queries: Sequence[Query], span: Span) 
     """In one request, which brings no hit. Each write gives a document a higher `_seq_no`."""
     fields = {"times": searcher.layout.time_field, "writes": "_seq_no"}
     by_query = {
-        "filters": {"filters": [searcher.matching(query, scored=False) for query in queries]},
+        "filters": {"filters": [searcher.matching(query) for query in queries]},
         "aggs": {name: {"sum": {"field": field}} for name, field in fields.items()},
     }
     selection = searcher.selecting(EVERYTHING, [span], scored=False)

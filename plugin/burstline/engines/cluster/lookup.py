@@ -31,7 +31,7 @@ class ClusterLookup:
 
     def count(self, query: Query, filters: Filters, span: Span) -> int:
         clauses = dsl.filter_clauses(self.layout, self.fields, filters)
-        clauses += [self._searcher.matching(query, scored=False), self._searcher.in_span(span)]
+        clauses += [self._searcher.matching(query), self._searcher.in_span(span)]
         return self._searcher.counted({"bool": {"filter": clauses}}).total
 
     def near_words(self, word: str, edits: int) -> list[Hit]:

@@ -6,6 +6,7 @@ pattern on a keyword. A common word would then count as much as the rare one tha
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from burstline.engines.base import IndexLayout
 from burstline.engines.cluster import compile as dsl
@@ -25,9 +26,15 @@ _OPENSEARCH_3_SCALE = 1 / 2.2  # Its BM25 leaves out the factor k1 + 1.
 CountEach = Callable[[Sequence[Json]], tuple[list[int], int]]
 
 
+class ScoringClause(NamedTuple):
+    plain: Json
+    # Its hits tell which words they hold, for which the server matches each of them again.
+    with_words: Json
+
+
 def scoring_clause(
     pit: PointInTime, layout: IndexLayout, fields: FieldCaps, query: Query, count_each: CountEach
-) -> Json:
+) -> ScoringClause:
     def rarities(clauses: Sequence[Json]) -> list[float]:
         counts, total = count_each(clauses)
         return [rarity(count, total) for count in counts]
@@ -40,13 +47,15 @@ def scoring_clause(
         # Such a query keeps its own scoring, in which each word has its 1 already.
         clauses = [dsl.matching(layout, fields, query.only(it)) for it in words[:MAX_QUERY_WORDS]]
         extra = list(map(weighted, clauses, (max(each - 1, 0) for each in rarities(clauses))))
-        return {"bool": {"must": compiler.clause(tree), "should": extra}}
+        clause = {"bool": {"must": compiler.clause(tree), "should": extra}}
+        return ScoringClause(clause, clause)
     scoring = scoring_tree(tree, words_by_rarity=alike)
     nodes = [node.child for node, _ in walk(scoring) if isinstance(node, ByRarity)]
     scale = _OPENSEARCH_3_SCALE if pit.connection.opensearch_major >= 3 and not alike else 1
     weights = [scale * each for each in rarities(list(map(compiler.clause, nodes)))]
-    by_node = dict(zip(nodes, weights, strict=True))
-    return replace(compiler, names=dsl.word_names(tree), rarities=by_node).clause(scoring)
+    compiler = replace(compiler, rarities=dict(zip(nodes, weights, strict=True)))
+    naming = replace(compiler, names=dsl.word_names(tree))
+    return ScoringClause(compiler.clause(scoring), naming.clause(scoring))
 
 
 def _is_word(part: Condition, layout: IndexLayout) -> bool:

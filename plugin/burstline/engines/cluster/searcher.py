@@ -15,7 +15,7 @@ from burstline.engines.cluster import responses
 from burstline.engines.cluster.mapping import FieldCaps
 from burstline.engines.cluster.pit import SOURCE_IS_OFF, TIEBREAK, PointInTime
 from burstline.engines.cluster.responses import CountResponse, SourceHit
-from burstline.engines.cluster.scoring import scoring_clause
+from burstline.engines.cluster.scoring import ScoringClause, scoring_clause
 from burstline.engines.links import link_fields
 from burstline.model.hits import Histogram
 from burstline.query.dsl import any_of
@@ -47,11 +47,13 @@ class ClusterSearcher:
         # Sort keys. OpenSearch loses tied hits between pages without the last.
         self.time_order = [self.by_time(), "_score", TIEBREAK]
         self._score_order = ["_score", self.by_time(), TIEBREAK]
-        self._clauses: dict[tuple[Query, bool], Json] = {}
+        self._matching: dict[Query, Json] = {}
+        self._scoring: dict[Query, ScoringClause] = {}
         # Learnt from the answers as they come.
         self._multi_valued = False
         self._has_unreachable_dates = False
         self._extent: Span | None = None  # Set if all documents have a time, and pass the filters.
+        self._documents = 0  # In the extent.
 
     @property
     def layout(self) -> IndexLayout:
@@ -67,11 +69,17 @@ class ClusterSearcher:
         narrower._filters, narrower._extent = [*self._filters, *clauses], None
         return narrower
 
-    def selecting(self, query: Query, spans: Sequence[Span], *, scored: bool) -> Json:
-        """The matches in these spans that pass the filters."""
-        matching = self.matching(query, scored=scored)
+    def selecting(
+        self, query: Query, spans: Sequence[Span], *, scored: bool, with_words: bool = False
+    ) -> Json:
+        """The matches in these spans that pass the filters. `with_words` is for `Hit.words`."""
+        if scored:
+            scoring = self._scoring_clause(query)
+            matching = scoring.with_words if with_words else scoring.plain
+        else:
+            matching = self.matching(query)
         # The server is much faster without a filter, so leave out one that every document passes.
-        if self._extent and any(span.covers(self._extent) for span in spans):
+        if self._hold_everything(spans):
             return matching if scored else {"constant_score": {"filter": matching}}
         in_spans = any_of(list(map(self.in_span, spans)))
         narrowing = {"bool": {"filter": [*self._filters, in_spans]}}
@@ -79,16 +87,27 @@ class ClusterSearcher:
             return {"bool": {"must": matching, "filter": dsl.on_every_shard(narrowing)}}
         return {"bool": {"filter": [matching, narrowing]}}
 
-    def matching(self, query: Query, *, scored: bool) -> Json:
-        if (query, scored) not in self._clauses:
-            for condition in query.conditions if query.is_native else ():
-                self.fields.check_condition(condition, self._layout.text_fields)
-            self._clauses[query, scored] = (
-                scoring_clause(self.pit, self._layout, self.fields, query, self._count_each)
-                if scored
-                else dsl.matching(self._layout, self.fields, query)
+    def _hold_everything(self, spans: Sequence[Span]) -> bool:
+        return bool(self._extent and any(span.covers(self._extent) for span in spans))
+
+    def matching(self, query: Query) -> Json:
+        """For counting, where scores do not matter."""
+        if query not in self._matching:
+            self._check(query)
+            self._matching[query] = dsl.matching(self._layout, self.fields, query)
+        return self._matching[query]
+
+    def _scoring_clause(self, query: Query) -> ScoringClause:
+        if query not in self._scoring:
+            self._check(query)
+            self._scoring[query] = scoring_clause(
+                self.pit, self._layout, self.fields, query, self._count_each
             )
-        return self._clauses[query, scored]
+        return self._scoring[query]
+
+    def _check(self, query: Query) -> None:
+        for condition in query.conditions if query.is_native else ():
+            self.fields.check_condition(condition, self._layout.text_fields)
 
     def _count_each(self, clauses: Sequence[Json]) -> tuple[list[int], int]:
         """In the whole index: the documents that match each clause, and all documents."""

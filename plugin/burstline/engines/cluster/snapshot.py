@@ -76,6 +76,7 @@ class ClusterSnapshot(ClusterSearcher):
             times_ms.append(int(latest.aggregations["counts"].value))
             if not self._filters and self.counted(query).total == latest.total:
                 self._extent = Span(times_ms[0], times_ms[-1] + 1)
+                self._documents = latest.total
         else:
             times_ms += self._outermost(query, "desc")
         if times_ms and min(times_ms) < 0 and self._has_nanoseconds and span == ALL_TIME:
@@ -88,12 +89,14 @@ class ClusterSnapshot(ClusterSearcher):
         return np.sort(np.array(times_ms, np.int64))
 
     def count(self, query: Query, span: Span) -> int:
+        if query.is_everything and self._hold_everything([span]):
+            return self._documents
         return self.counted(self.selecting(query, [span], scored=False)).total
 
     def count_undated(self, query: Query) -> int:
         if self.layout.stemmed or self._extent:
             return 0
-        matching = [self.matching(query, scored=False), *self._filters]
+        matching = [self.matching(query), *self._filters]
         undated = {"bool": {"filter": matching, "must_not": {"exists": {"field": self._time}}}}
         return self.counted(undated).total
 
@@ -133,7 +136,8 @@ class ClusterSnapshot(ClusterSearcher):
         return responses.hits_of([hit.sort[1] for hit in best], [hit.sort[0] for hit in best])
 
     def best_documents(self, query: Query, spans: Sequence[Span], limit: int) -> list[Hit]:
-        return self.documents_of(query, self.selecting(query, spans, scored=True), limit)
+        selection = self.selecting(query, spans, scored=True, with_words=True)
+        return self.documents_of(query, selection, limit)
 
     def words(self, query: Query) -> list[WordShare]:
         words = leaves_of(query_tree(query, self.layout, self.fields))
@@ -156,7 +160,7 @@ class ClusterSnapshot(ClusterSearcher):
                     yield ListedHit(hit.id, hit.sort[0], float(np.float32(hit.sort[1])), counts)
 
     def documents(self, query: Query, ids: Sequence[str]) -> list[Hit]:
-        selection = self.selecting(query, [ALL_TIME], scored=True)
+        selection = self.selecting(query, [ALL_TIME], scored=True, with_words=True)
         chosen = {"bool": {"must": selection, "filter": {"ids": {"values": list(ids)}}}}
         return self.documents_of(query, chosen, None)
 
