@@ -19,7 +19,7 @@ _T = TypeVar("_T")
 
 _MAX_STEM_CHARS = 100  # The servers' whitespace tokenizer would split a word past 255.
 _MAX_REMEMBERED = 200_000
-_PARAGRAPHS_REMEMBERED, _LONGEST_PARAGRAPH = 8000, 500
+_PARAGRAPHS_REMEMBERED, _LONGEST_PARAGRAPH = 60_000, 500
 
 # Python's \w leaves out combining marks, which are the vowels of Indic scripts.
 _LETTER = rf"(?:[^\W_{UNSPACED}]++|[\u0300-\u036f\u0900-\u0963\u0966-\u0df3])"
@@ -70,6 +70,7 @@ class _Memo(dict[str, _T]):
 
 
 _THRICE = _Memo(lambda character: f"{character} {character} {character}")
+_TWICE = _Memo(lambda word: (word, word))  # Shared, so that a paragraph takes little memory.
 
 
 class Analyzer:
@@ -148,7 +149,8 @@ class Analyzer:
         """Its `tokens`."""
         if not (word := self._plain_word(chunk)):
             return self._cut(chunk)
-        before, after = ((BREAK,) * (not end.isalnum()) for end in (chunk[0], chunk[-1]))
+        before = () if chunk[0].isalnum() else (BREAK,)
+        after = () if chunk[-1].isalnum() else (BREAK,)
         return *before, (self._stem_of[word], word), *after
 
     def _cut(self, chunk: str) -> tuple[tuple[str, str], ...]:
@@ -169,8 +171,7 @@ class Analyzer:
                 # Case folding leaves no final sigma.
                 tokens.append((self._stem_of[word], form[:-1] + "ς" if form[-1:] == "σ" else form))
             else:
-                found = next(words_of_runs)
-                tokens += zip(found, found, strict=True)
+                tokens += map(_TWICE.__getitem__, next(words_of_runs))
         return (*tokens, BREAK) if gaps[-1] else tuple(tokens)
 
     def _words_of_runs(
