@@ -50,7 +50,7 @@ class CandidateBuilder:
         """None if the seed is no story: a date, boilerplate, a table, copies or a stray word."""
         settings, span = self.settings, self._table.span(seed.window)
         found = self.stream.snapshot.terms.documents_with(seed.term, span, settings.documents_read)
-        originals = split_copies(found, self.texts)[0]
+        originals = split_copies(self.texts.shared(found), self.texts)[0]
         distinct = len(originals) / max(len(found), 1)
         has_read_all = len(found) == seed.hits
         if has_read_all:

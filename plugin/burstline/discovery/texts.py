@@ -62,6 +62,11 @@ class TextParser(Vocabulary):
         super().__init__(stream.snapshot.layout.analyzer)
         self.stream = stream
         self._read: dict[tuple[str, int], ParsedText] = {}
+        self._first_seen: dict[tuple[str, int], Hit] = {}
+
+    def shared(self, documents: Sequence[Hit]) -> list[Hit]:
+        """Each as it first came, with that score. Many candidates hold the same long texts."""
+        return [self._first_seen.setdefault((it.id, it.time_ms), it) for it in documents]
 
     def read(self, document: Hit) -> ParsedText:
         identity = document.id, document.time_ms
