@@ -5,6 +5,10 @@ from random import Random
 import pytest
 
 from burstline.demo.news import generate_rows
+from burstline.discovery.words import can_name_a_story
+from burstline.domain.options import Scope
+from burstline.domain.spans import ALL_TIME
+from burstline.engines.base import Slice
 from tests.support.indices import index_rows
 from tests.support.planted import DAY, LABELS, labels_found, period, routine_rows, with_ending
 
@@ -97,6 +101,17 @@ def test_a_japanese_story_has_whole_words(discover, site):
     )
     (story,) = discover(site, index_rows(site, rows, language="japanese"))["bursts"]
     assert set(story["query"].split()) == {"台風", "フェリー", "欠航"}
+
+
+def test_the_stems_of_japanese_that_go_uncounted_could_name_no_story(site):
+    text = "𠮷田の新型フェリー便は、見たところiPhoneより速い。"
+    index = index_rows(site, [{"time": START, "body": text}], language="japanese")
+    with site.backend.open(Scope(index=index)) as snapshot:
+        ((_, counts),) = snapshot.terms.count_terms([Slice(ALL_TIME, 1)])
+        layout = snapshot.layout
+    assert set(counts) == {"𠮷田", "新型", "フェ", "ェリ", "リー", "iphon"}
+    left_out = set(layout.analyzer.stems(text)) - set(counts)
+    assert not any(can_name_a_story(stem, layout) for stem in left_out)
 
 
 def posts(random, count, first_day, days, ending=lambda: "", length=8):

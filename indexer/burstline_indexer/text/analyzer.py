@@ -13,7 +13,7 @@ from typing import TypeVar
 import Stemmer
 
 from burstline_indexer.text.languages import language_named, stop_list_of
-from burstline_indexer.text.scripts import UNSPACED
+from burstline_indexer.text.scripts import HAN, HIRAGANA, KATAKANA, UNSPACED
 
 _T = TypeVar("_T")
 
@@ -52,6 +52,8 @@ _AFFIXES = {"french": _ELISION, "italian": _ELISION, "catalan": _ELISION, "turki
 _JOINERS = ("", "-", "‐", "_")
 
 BREAK = ("", "")  # Among `Analyzer.tokens`, what no phrase reaches across.
+# Two thirds of the stems of Japanese, none of which is one of its `words`. Both engines read this.
+_NO_JAPANESE_WORD = f".*[{HIRAGANA}].*|[{HAN}][{KATAKANA}]?|[{KATAKANA}][{HAN}]?"
 
 
 class _Memo(dict[str, _T]):
@@ -84,6 +86,8 @@ class Analyzer:
         self.language, algorithm = language_named(language)
         self.stemmer = f"snowball-{algorithm}-{Stemmer.version()}"
         self.stop_list, self._is_stop_word = stop_list_of(algorithm)
+        # A pattern of stems that are not worth counting, if there are many.
+        self.wordless = _NO_JAPANESE_WORD if self.language == "japanese" else None
         self._algorithm = algorithm
         self._snowball = Stemmer.Stemmer(algorithm, 0)
         self._snowball_lock = threading.Lock()

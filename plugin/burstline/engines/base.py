@@ -111,7 +111,10 @@ class TermSource(Protocol):
     """Terms are as the index holds them, which may be stems or pairs of characters."""
 
     def count_terms(self, slices: Sequence[Slice]) -> Iterator[SliceTerms]:
-        """One answer per slice, in order. The engine counts; no document is sent."""
+        """One answer per slice, in order. The engine counts; no document is sent.
+
+        Terms that can be no word may be left out.
+        """
 
     def documents_with(self, term: str, span: Span, limit: int) -> list[Hit]:
         """The documents that score highest for the term, best first."""

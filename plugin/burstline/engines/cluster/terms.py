@@ -35,6 +35,8 @@ class ClusterTerms:
     def __init__(self, searcher: ClusterSearcher) -> None:
         self.searcher, self._do_all_fit = searcher, True
         layout = searcher.layout
+        wordless = layout.stemmed and layout.analyzer.wordless
+        self._unwanted = f"{_WITH_A_DIGIT}|{wordless}" if wordless else _WITH_A_DIGIT
         texts = list(filter(searcher.fields.is_text, layout.text_fields))
         self._fields = [schema.STEMS] if layout.stemmed else texts
         if not self._fields or any(field in texts for field, _ in layout.unsplit):
@@ -86,7 +88,7 @@ class ClusterTerms:
             "field": field,
             "source_fields": [parent if self.searcher.fields.holds_values(parent) else field],
             "min_doc_count": 1,
-            "exclude": _WITH_A_DIGIT,
+            "exclude": self._unwanted,
         }
         if self._do_all_fit and (found := self._all_terms(query, aggregation)):
             return found

@@ -43,7 +43,10 @@ class EmbeddedTerms:
         return best_first(index.documents_at([address for _, address in hits]))
 
     def _count_stems(self, selection: tantivy.Query) -> dict[str, int]:
-        request = {"terms": {"terms": {"field": STEMS, "size": MOST_TERMS}}}
+        terms = {"field": STEMS, "size": MOST_TERMS}
+        if wordless := self.index.layout.analyzer.wordless:
+            terms["exclude"] = wordless
+        request = {"terms": {"terms": terms}}
         buckets = self.index.searcher.aggregate(selection, request)["terms"]["buckets"]
         return {item["key"]: item["doc_count"] for item in buckets}
 
