@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
+from burstline.detection.evidence import with_documents
 from burstline.detection.fetching import read_hits
 from burstline.detection.pipeline import analyse
 from burstline.detection.stream import Stream
@@ -108,7 +109,9 @@ def _tested(
 
     def detected(text: str) -> Result:
         hit_set = read_hits(stream, Query(text, syntax=Syntax.SEARCH), model)
-        return analyse(replace(hit_set, takes_sample=False), model, suggest=False).result
+        hit_set = replace(hit_set, takes_sample=False)
+        # A story's terms are those of its pattern.
+        return analyse(hit_set, model, suggest=False, add_evidence=with_documents).result
 
     # One query may upgrade an index of format 1, which no other may be reading then.
     at_once = 1 if stream.snapshot.lines.by_stems else _TESTS_AT_ONCE
