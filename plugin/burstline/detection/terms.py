@@ -148,9 +148,13 @@ class Vocabulary:
 
     def boilerplate(self, documents: Sequence[Hit], others: Iterable[Hit]) -> Boilerplate:
         """That of documents which are no copies of each other, given `others` from other times."""
+        return self._boilerplate(documents, (self._opening(it).segments for it in others))
+
+    def _boilerplate(
+        self, documents: Sequence[Hit], others: Iterable[SegmentedText]
+    ) -> Boilerplate:
         texts = [(self._keyed(it), self._opening(it).segments) for it in documents]
-        routine = routine_segments(self._opening(it).segments for it in others)
-        return Boilerplate(texts, routine, self.analyzer)
+        return Boilerplate(texts, routine_segments(others), self.analyzer)
 
     def _keyed(self, document: Hit) -> KeyedText:
         return self._opening(document).keyed

@@ -81,9 +81,8 @@ class TextParser(Vocabulary):
 
     def boilerplate_in(self, documents: Sequence[Hit], span: Span) -> Boilerplate:
         """The `boilerplate` of documents from this span, given the sample from other times."""
-        texts = [(self._keyed(it), self._opening(it).segments) for it in documents]
         others = (parts for time_ms, parts in self._recurring if not span.holds(time_ms))
-        return Boilerplate(texts, routine_segments(others), self.analyzer)
+        return self._boilerplate(documents, others)
 
     @cached_property
     def _recurring(self) -> list[tuple[int, SegmentedText]]:

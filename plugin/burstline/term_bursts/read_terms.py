@@ -57,11 +57,12 @@ class ReadTerms:
         volume = histogram_of(np.sort(times_ms), stream.volume.width_ms)
         timeline = Timeline(volume, stream.span, _LONG_SLICES if by_passage else SLICES)
         seen = np.flatnonzero(is_content).searchsorted  # The content words before a token.
-        lengths, fewest = np.diff(seen(firsts)), settings.fewest_documents
+        seen_before = seen(firsts)
+        lengths, fewest = np.diff(seen_before), settings.fewest_documents
         self._counts: Occurrences
         if by_passage:
             sizes = lengths // settings.passage_words + 1
-            within = (seen(uses.starts) - seen(firsts)[owners]) // settings.passage_words
+            within = (seen(uses.starts) - seen_before[owners]) // settings.passage_words
             passages = (np.cumsum(sizes) - sizes)[owners] + within
             self._terms, entries = frequent_entries(uses.terms, passages, sizes, fewest)
             self._counts = PassageOccurrences(
