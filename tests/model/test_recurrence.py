@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from burstline.domain.options import Baseline, Copies
+from burstline.model.clock import Clock
+from burstline.model.recurrence import _Baseline
 from tests.support.arrays import DAY, HOUR, MINUTE, detected, near, scored, significant, stream
 
 SEEDS = pytest.mark.parametrize("seed", range(3))
@@ -77,3 +79,14 @@ def test_a_job_whose_lines_are_the_best_hits_is_normal_at_every_threshold(seed):
     detection = detected(scored(times, scores, words=2), copies=Copies.ALL)
     assert len(detection.thresholds) > 5
     assert significant(detection) == []
+
+
+@pytest.mark.parametrize("length", [HOUR // 2, 3 * HOUR, 9 * DAY])
+def test_the_slowest_baseline_expects_no_more_even_past_the_ends_of_the_span(length):
+    random = np.random.default_rng(0)
+    starts, ends = np.sort(random.uniform(-0.1 * length, 1.1 * length, (2, 5000)), axis=0)
+    passed = np.append(0, random.uniform(1, 2, 99).cumsum())
+    baseline = _Baseline(Clock(np.linspace(0, length, 100), passed / passed[-1]), 1000)
+    least, expected = baseline.slowest().expected(starts, ends), baseline.expected(starts, ends)
+    assert (expected / 2 <= least).all()
+    assert (least <= expected * 1.001).all()

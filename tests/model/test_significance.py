@@ -1,6 +1,7 @@
 """The scan test, against known values and a simulation."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from burstline.model.significance import (
     crowd_discount,
     evidence,
     log_likelihood_ratio,
+    may_exceed,
     overdispersion,
     p_value,
     threshold_penalties,
@@ -106,3 +108,18 @@ def test_only_a_crowd_that_reaches_up_from_chance_raises_the_bar():
     chance = -np.log(np.arange(1, 200))
     assert passing([*chance, *np.linspace(100, 200, 50)]) == 50
     assert 1 <= passing(1000 / np.arange(1, 2000)) <= 5
+
+
+@pytest.mark.parametrize("least", [-np.inf, -1.0, 0.5, USUAL_BAR, 30.0])
+def test_the_screen_keeps_all_that_would_pass_and_drops_some_rises(least):
+    random, size = np.random.default_rng(0), 50_000
+    totals = np.ceil(10 ** random.uniform(0.5, 6, size))
+    shares = np.append(10 ** random.uniform(-6, 0, size // 2), random.random(size // 2))
+    spreads = random.uniform(-1, 12, size) * np.sqrt(totals * shares * (1 - shares) + 0.1)
+    hits = np.rint(totals * shares + spreads).clip(0, totals)
+    unpadded = replace(DEFAULTS, drift=0, padding_hits=0)  # Where the evidence is highest.
+    passes = evidence(hits, totals, shares, unpadded) > least
+    kept = may_exceed(np.full(size, least), hits, totals, shares, unpadded)
+    assert passes.sum() > 1000
+    assert kept[passes].all()
+    assert (~kept & (hits > totals * shares)).any() == (least > 0)

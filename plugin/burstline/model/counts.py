@@ -26,8 +26,10 @@ def counted_hits(times: Any, counts: Any) -> BucketedHits:
             f"There are {len(times_ms):,} times and {len(values):,} counts.",
             hint="Give one count for each time, and at least one.",
         )
-    times_ms, row = np.unique(times_ms, return_inverse=True)
-    values, starts = np.bincount(row, values).astype(np.float64), times_ms.astype(np.float64)
+    if not (times_ms[:-1] < times_ms[1:]).all():
+        times_ms, row = np.unique(times_ms, return_inverse=True)
+        values = np.bincount(row, values).astype(np.float64)
+    starts = times_ms.astype(np.float64)
     granularity, steps = granularity_of(times_ms), np.diff(starts)
     ends = granularity.cell_end(starts)
     if len(steps):

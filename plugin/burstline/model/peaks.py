@@ -20,6 +20,7 @@ from burstline.model.significance import (
     bar,
     crowd_discount,
     evidence,
+    may_exceed,
     padded_less,
     threshold_penalties,
 )
@@ -43,6 +44,9 @@ class _Counted(NamedTuple):
 
     def evidence(self, settings: Settings, dispersion: Floats | float = 1.0) -> Floats:
         return evidence(self.hits, self.total, self.share, settings, dispersion)
+
+    def may_exceed(self, least: Floats, settings: Settings) -> Flags:
+        return may_exceed(least, self.hits, self.total, self.share, settings)
 
 
 class ScanTest:
@@ -79,7 +83,7 @@ class ScanTest:
         """What passes, best first. Each threshold offers its `most` highest peaks after `since`."""
         cuts, stack = union(cut_out), self._stack
         stretches = stack.stretches(cuts)
-        left = self._all.within(stretches)
+        left = self._all.within(stretches) if len(cuts) else self._all
         # Most thresholds have no candidate in a short period, and need no background.
         background = cache(lambda number: self.scans[number].background(cut_out))
         late = left.where(stack.periods(left).end > since) if since > -np.inf else left
@@ -97,6 +101,9 @@ class ScanTest:
     ) -> list[Peak]:
         """Both allowances for clumping only lower the evidence, so they come after a screen."""
         least, tested = bar(alpha) + self._penalties, self._counted(ranges, background)
+        if not (kept := tested.may_exceed(least[tested.number], self._testing)).any():
+            return []
+        tested = tested.where(kept)
         values = tested.evidence(self._testing)
         if not (kept := values > least[tested.number]).any():
             return []

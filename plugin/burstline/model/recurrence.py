@@ -7,7 +7,7 @@ import numpy as np
 from burstline.model.arrays import Flags, Floats
 from burstline.model.background import robust_rate
 from burstline.model.candidates import Candidates, CellRanges, highest
-from burstline.model.clock import Clock, Period
+from burstline.model.clock import Clock, Period, wall_clock
 from burstline.model.comparables import CLOCK_CHANGES_MS, nearest_shifts, ranked
 from burstline.model.grid import WEEK_MS
 from burstline.model.job_runs import NO_RUNS, JobRuns
@@ -39,6 +39,12 @@ class _Baseline(NamedTuple):
         early, start, end, late = self.clock.share(times)
         around = (late - early) * ((ends - starts) / (ends - starts + 2 * HOUR_MS))
         return np.asarray(self.rate * np.minimum(end - start, around))
+
+    def slowest(self) -> "_Baseline":
+        """One that keeps to this one's lowest pace. It expects no more, and is quicker to read."""
+        pace = (np.diff(self.clock.shares) / np.diff(self.clock.times)).min()
+        first, last = self.clock.span
+        return _Baseline(wall_clock((first, last)), self.rate * pace * (last - first))
 
 
 class _Windows(NamedTuple):
@@ -101,7 +107,9 @@ def _steep_peaks(
 ) -> Candidates:
     starts, ends, _ = candidates = ranges.periods(threshold.cells)
     hits = threshold.totals[ranges.beyond] - threshold.totals[ranges.first]
-    expected = baseline.expected(starts, ends)
+    could = hits >= 1.99 * baseline.slowest().expected(starts, ends)  # With room for rounding.
+    candidates, hits = candidates.where(could), hits[could]
+    expected = baseline.expected(candidates.start, candidates.end)
     kept = hits >= 2 * expected
     values = evidence(hits[kept], threshold.total, expected[kept] / threshold.total, settings)
     steep = candidates.where(kept)

@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from burstline.domain.options import DEFAULT_ALPHA
-from burstline.model.arrays import Floats, median
+from burstline.model.arrays import Flags, Floats, median
 from burstline.model.settings import Settings
 from burstline.model.thresholds import Threshold
 from burstline_indexer.core.times import SECOND_MS
@@ -65,6 +65,20 @@ def evidence(
         tries = settings.lengths * np.maximum(windows / spread / np.sqrt(variance), 1)
     value = ratio - np.log(tries)
     return np.where((ratio > 0) & (hits >= FEWEST_HITS), value, -np.inf)
+
+
+def may_exceed(
+    least: Floats, hits: Floats, total: Floats, share: Floats, settings: Settings
+) -> Flags:
+    """False only where the evidence cannot. It needs no logarithm, so it makes a quick screen.
+
+    The log-likelihood ratio is at most half of chi-squared, taken with the smaller of the variances
+    at the expected share and at the observed one.
+    """
+    excess = hits - total * share
+    variance = np.minimum(total * share * (1 - share), hits * (1 - hits / total))
+    least_ratio = np.maximum(least + math.log(settings.lengths), 0)
+    return np.asarray((excess > 0) & (excess**2 >= 2 * variance * least_ratio))
 
 
 def deficit_ratio(hits: Floats, expected: Floats, drift: float) -> Floats:
