@@ -40,16 +40,18 @@ _KNOWN_FORM = re.compile(
 # Most texts have none of these, and looking for them is far quicker than the patterns.
 _SIGNS = ("=", '":', "':", "://", "bearer", "Bearer", "BEARER", "zation:", "ZATION:")
 _SIGNS_OF_FORMS = ("eyJ", "AKIA", "ASIA", "_", "glpat-", "xox", "-----BEGIN")
-_ALL_SIGNS = _SIGNS + _SIGNS_OF_FORMS
+_ANY_SIGN = re.compile("|".join(map(re.escape, _SIGNS + _SIGNS_OF_FORMS)))
 _MAY_NAME_ONE = re.compile(f"{_SECRET}|{_ACCESS}|{_PERSON}|bearer|cookie")
 
 
 def may_hold_plain_secret(text: str) -> bool:
-    return any(map(text.__contains__, _ALL_SIGNS))
+    return bool(_ANY_SIGN.search(text))
 
 
 def without_plain_secrets(text: str) -> str:
     """Masks only what no sentence would have, so that prose stays as it is."""
+    if not may_hold_plain_secret(text):
+        return text
     if any(map(text.__contains__, _SIGNS)):
         text = _IN_ANY_TEXT.sub(_after_group, text)
     return _KNOWN_FORM.sub(MASK, text) if any(map(text.__contains__, _SIGNS_OF_FORMS)) else text

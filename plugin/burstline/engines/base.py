@@ -322,7 +322,7 @@ def uncountable_field(field: str, option: str, reason: str) -> UsageError:
 
 def label_set(values: Iterable[object]) -> frozenset[str]:
     """Spelt as `filters` takes them. A blank cell is no label."""
-    texts = (value_text(value) for value in values if value is not None)
+    texts = [it if type(it) is str else value_text(it) for it in values if it is not None]
     return frozenset(filter(None, map(str.strip, texts)))
 
 

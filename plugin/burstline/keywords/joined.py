@@ -27,8 +27,10 @@ class JoinedText:
         """Its distinct tokens, and the uses of each."""
         if self._uncounted:
             tokens, counts = np.unique(unpacked(self._uncounted), return_counts=True)
-            self._tokens, places = np.unique(np.append(self._tokens, tokens), return_inverse=True)
-            self._counts = np.bincount(places, np.append(self._counts, counts)).astype(np.int64)
+            if len(self._tokens):
+                tokens, places = np.unique(np.append(self._tokens, tokens), return_inverse=True)
+                counts = np.bincount(places, np.append(self._counts, counts)).astype(np.int64)
+            self._tokens, self._counts = tokens.astype(np.int64), counts
             self._uncounted = bytearray()
         return self._tokens, self._counts
 
