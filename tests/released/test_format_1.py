@@ -21,6 +21,7 @@ from burstline_indexer.core.errors import BurstlineError
 from burstline_indexer.load import LoadOptions, load_rows
 from burstline_indexer.storage import embedded_index, embedded_upgrade
 from tests.released import inputs
+from tests.support.serving import client_of, refusal
 
 ARTICLES = {row["id"]: row for row in (*inputs.early(), *inputs.corrected())}
 BY_ID = LoadOptions(id_field="id", language="english")
@@ -85,6 +86,23 @@ def test_a_query_for_words_as_written_upgrades_it_whole(store, text, scope, expe
     assert contents(store) == before
     assert len(before) == len(ARTICLES)
     assert hits(store, "flood", "news-*") == 60
+
+
+def test_a_read_only_server_refuses_to_upgrade_it(store):
+    def detect(query, index="news-a"):
+        return client.get("/api/detect", params={"query": query, "index": index})
+
+    with client_of(EmbeddedBackend(store), read_only=True) as client:
+        before = files(store)
+        assert detect("flood", "news-*").json()["hits"] == 60
+        assert "'news-a' in a newer format" in refusal(detect("title:flooding"), 400)
+        assert files(store) == before
+
+        assert hits(store, "title:flooding") == 20
+        before = files(store)
+        assert detect("title:flooding").json()["hits"] == 20
+        assert "'news-b' in a newer format" in refusal(detect("flood", "news-*"), 400)
+        assert files(store) == before
 
 
 def test_an_upgraded_index_counts_values_and_knows_its_rows(store):

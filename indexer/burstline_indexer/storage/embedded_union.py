@@ -13,21 +13,15 @@ import tantivy
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import from_json, to_json
 from burstline_indexer.storage import embedded_index as stored
-from burstline_indexer.storage.embedded_upgrade import is_outdated, upgrade_when_free
 from burstline_indexer.storage.schema import IndexMeta
 
 _TRIES = 3
 
 
-def open_together(
-    data_dir: Path, names: Sequence[str], *, upgrade: bool = False
-) -> tuple[tantivy.Index, list[IndexMeta]]:
-    """Indices of two formats cannot be read as one, so then the older are upgraded in any case."""
+def open_together(data_dir: Path, names: Sequence[str]) -> tuple[tantivy.Index, list[IndexMeta]]:
+    """They must be of one format."""
     metas = [stored.read_meta(data_dir, name) for name in names]
     folders = [stored.index_folder(data_dir, name) for name in names]
-    if upgrade or (len(folders) > 1 and len(set(map(is_outdated, folders))) > 1):
-        for folder in folders:
-            upgrade_when_free(folder)
     for _ in range(_TRIES):  # A writer may replace the segments between listing and opening them.
         try:
             return (_union(folders) if folders[1:] else _fixed(folders[0])), metas

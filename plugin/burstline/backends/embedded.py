@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 class EmbeddedBackend:
     data_dir: Path
     limits: Limits = field(default_factory=Limits)
+    may_upgrade: bool = True  # Whether a search may rewrite an index of an older format.
     is_opensearch = False
 
     @property
@@ -32,7 +33,8 @@ class EmbeddedBackend:
     def open(self, scope: Scope, within: Span = ALL_TIME) -> AbstractContextManager["Snapshot"]:
         from burstline.engines.embedded.opening import open_embedded
 
-        return nullcontext(open_embedded(self.data_dir, scope, self.limits))
+        snapshot = open_embedded(self.data_dir, scope, self.limits, may_upgrade=self.may_upgrade)
+        return nullcontext(snapshot)
 
     def indices(self) -> list[IndexName]:
         from burstline_indexer.storage.embedded_index import list_indices

@@ -13,6 +13,7 @@ from burstline.app import saved
 from burstline.app.detect import detect_and_save
 from burstline.app.indices import IndexSummary, indices
 from burstline.backends.base import Backend
+from burstline.backends.embedded import EmbeddedBackend
 from burstline.demo.loading import demo_index, load_demo, with_ids
 from burstline.demo.logs import generate_logs
 from burstline.demo.news import generate_rows
@@ -41,6 +42,8 @@ class Site:
     """Only `read`, `run` and `may_load_demo` are quick. Call the rest in work given to `run`."""
 
     def __init__(self, backend: Backend, options: ServeOptions) -> None:
+        if options.read_only and isinstance(backend, EmbeddedBackend):
+            backend = replace(backend, may_upgrade=False)
         self._whole, self._rules = backend, IndexRules(options.indices)
         self._loading = threading.Lock()
         self.options = options

@@ -11,10 +11,10 @@ from burstline.domain.limits import Limits
 from burstline.domain.options import Scope
 from burstline.engines.embedded.snapshot import EmbeddedSnapshot
 from burstline.engines.memo import Memo
-from burstline_indexer.core.errors import MissingIndexError
+from burstline_indexer.core.errors import MissingIndexError, UsageError
 from burstline_indexer.storage import embedded_index
 from burstline_indexer.storage.embedded_union import open_together
-from burstline_indexer.storage.embedded_upgrade import is_outdated
+from burstline_indexer.storage.embedded_upgrade import is_outdated, upgrade_when_free
 from burstline_indexer.storage.schema import IndexMeta
 
 # Mapping the files again would take a tenth of a query's time. But an open index keeps the space
@@ -30,16 +30,19 @@ class _OpenIndex:
     is_old: bool
 
 
-def open_embedded(data_dir: Path, scope: Scope, limits: Limits) -> EmbeddedSnapshot:
+def open_embedded(
+    data_dir: Path, scope: Scope, limits: Limits, *, may_upgrade: bool = True
+) -> EmbeddedSnapshot:
     names = _names_meant(scope.index, embedded_index.list_indices(data_dir))
     opened = _OPEN.get(
         (data_dir, *names),
-        lambda: _opened(data_dir, names),
+        lambda: _opened(data_dir, names, may_upgrade),
         is_valid=lambda it: it.meta.state == _state(data_dir, names),
     )
 
     def upgraded() -> tantivy.Index:
-        return open_together(data_dir, names, upgrade=True)[0]
+        _upgrade(data_dir, names, may_upgrade)
+        return open_together(data_dir, names)[0]
 
     return EmbeddedSnapshot(
         opened.index,
@@ -51,9 +54,12 @@ def open_embedded(data_dir: Path, scope: Scope, limits: Limits) -> EmbeddedSnaps
     )
 
 
-def _opened(data_dir: Path, names: list[str]) -> _OpenIndex:
+def _opened(data_dir: Path, names: list[str], may_upgrade: bool) -> _OpenIndex:
     state = _state(data_dir, names)
-    is_old = all(is_outdated(embedded_index.index_folder(data_dir, name)) for name in names)
+    old = [name for name in names if is_outdated(embedded_index.index_folder(data_dir, name))]
+    is_old = old == names
+    if old and not is_old:  # Indices of two formats cannot be read as one.
+        _upgrade(data_dir, old, may_upgrade)
     index, metas = open_together(data_dir, names)
     columns = tuple(sorted({column for meta in metas for column in meta.columns}))
     meta = IndexMeta(metas[0].language, columns)
@@ -61,6 +67,17 @@ def _opened(data_dir: Path, names: list[str]) -> _OpenIndex:
     if not is_old and state == _state(data_dir, names):
         meta = replace(meta, state=state)
     return _OpenIndex(index, meta, len({it.language for it in metas}) == 1, is_old)
+
+
+def _upgrade(data_dir: Path, names: list[str], is_allowed: bool) -> None:
+    for name in names:
+        folder = embedded_index.index_folder(data_dir, name)
+        if not is_allowed and is_outdated(folder):
+            raise UsageError(
+                f"This search needs {name!r} in a newer format, and the server is read-only.",
+                hint="Run it once as a `burstline` command, which upgrades the index.",
+            )
+        upgrade_when_free(folder)
 
 
 def _state(data_dir: Path, names: list[str]) -> Hashable:
