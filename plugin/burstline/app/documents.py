@@ -95,7 +95,5 @@ def _ranked(hit_set: HitSet, period: Span, first: int, beyond: int) -> list[Hit]
     """Not a slice of one list: hits that tie are sorted by id only after the engine cut them."""
     if first >= beyond:
         return []
-    earlier = {(hit.id, hit.time_ms) for hit in hit_set.best_in([period], first)} if first else ()
-    return [
-        hit for hit in hit_set.best_in([period], beyond) if (hit.id, hit.time_ms) not in earlier
-    ]
+    earlier = {hit.identity for hit in hit_set.best_in([period], first)} if first else ()
+    return [hit for hit in hit_set.best_in([period], beyond) if hit.identity not in earlier]

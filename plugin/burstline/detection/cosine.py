@@ -67,11 +67,10 @@ class CosineHits:
         times_ms, cosines = self.hits
         inside = np.unique(np.concatenate([np.arange(*times_ms.searchsorted(s)) for s in spans]))
         best = inside[np.argsort(-cosines[inside], kind="stable")[:limit]]
-        # Indices under one pattern may use the same id.
         scores = {(self._ids[i], int(times_ms[i])): float(cosines[i]) for i in best}
         found = [
-            replace(item, score=scores[item.id, item.time_ms])
+            replace(item, score=scores[item.identity])
             for item in self._snapshot.documents(self._query, [id_ for id_, _ in scores])
-            if (item.id, item.time_ms) in scores
+            if item.identity in scores
         ]
         return best_first(found)

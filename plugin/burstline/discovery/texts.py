@@ -66,10 +66,10 @@ class TextParser(Vocabulary):
 
     def shared(self, documents: Sequence[Hit]) -> list[Hit]:
         """Each as it first came, with that score. Many candidates hold the same long texts."""
-        return [self._first_seen.setdefault((it.id, it.time_ms), it) for it in documents]
+        return [self._first_seen.setdefault(it.identity, it) for it in documents]
 
     def read(self, document: Hit) -> ParsedText:
-        identity = document.id, document.time_ms
+        identity = document.identity
         if identity not in self._read:
             body = document.text[: self.chars_read]
             self._read[identity] = ParsedText(document.title, body, self.analyzer)

@@ -50,6 +50,11 @@ class Hit(Struct, frozen=True):
     stems: str = ""  # Those of this title and text, if the engine had them at hand.
 
     @property
+    def identity(self) -> tuple[str, int]:
+        """Indices that are searched together may use the same id."""
+        return self.id, self.time_ms
+
+    @property
     def line(self) -> str:
         """As a log line. Beside a message, a title names only its source."""
         return self.text or self.title

@@ -45,11 +45,10 @@ class NumberedText:
         self._reread: dict[tuple[str, int], Hit] = {}
 
     def documents(self, places: Sequence[int]) -> list[Hit]:
-        # Indices that are searched together may use the same id.
         wanted = [(self._ids[place], int(self.times_ms[place])) for place in places]
         if ids := [each[0] for each in wanted if each not in self._reread]:
             found = self._snapshot.documents(EVERYTHING, ids)
-            self._reread |= {(document.id, document.time_ms): document for document in found}
+            self._reread |= {document.identity: document for document in found}
         return [self._reread[each] for each in wanted]
 
 
