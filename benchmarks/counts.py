@@ -6,7 +6,7 @@ PELT is quick where it finds many changes, and slow where it finds few, so the s
 kinds. A CSV file has a header, and then a time and a count on each line.
 """
 
-import sys
+import argparse
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -49,5 +49,7 @@ def _read(file: Path) -> tuple[str, Any, Any]:
 
 
 if __name__ == "__main__":
-    for label, value in run(list(map(Path, sys.argv[1:]))).items():
+    parser = argparse.ArgumentParser("python -m benchmarks.counts", description=__doc__)
+    parser.add_argument("csv", nargs="*", type=Path)
+    for label, value in run(parser.parse_args().csv).items():
         print(f"{label}: {value:.3g}")

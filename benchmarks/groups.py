@@ -3,7 +3,7 @@
 The log has four weeks of lines from 1,000 hosts of uneven size. Ten of them surge, once each.
 """
 
-import sys
+import argparse
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -74,4 +74,7 @@ def main(lines: int, url: str | None) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), sys.argv[2] if len(sys.argv) > 2 else None)
+    parser = argparse.ArgumentParser("python -m benchmarks.groups", description=__doc__)
+    parser.add_argument("lines", type=int)
+    parser.add_argument("url", nargs="?", help="Default: the embedded engine.")
+    main(**vars(parser.parse_args()))

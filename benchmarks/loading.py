@@ -4,10 +4,10 @@ On a server that is `helpers.bulk`, and on the embedded engine a loop over tanti
 no server: python -m benchmarks.loading FILE [growth]
 """
 
+import argparse
 import gzip
 import json
 import os
-import sys
 import tempfile
 import time
 import uuid
@@ -181,5 +181,9 @@ def _articles(count: int) -> Iterator[dict[str, str]]:
 
 
 if __name__ == "__main__":
-    measure = growth if sys.argv[2:] == ["growth"] else embedded
-    print(json.dumps({name: round(it, 2) for name, it in measure(Path(sys.argv[1])).items()}))
+    parser = argparse.ArgumentParser("python -m benchmarks.loading", description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("part", nargs="?", choices=["growth"], help="Load it ten times over too.")
+    given = parser.parse_args()
+    figures = growth(given.file) if given.part else embedded(given.file)
+    print(json.dumps({name: round(it, 2) for name, it in figures.items()}))

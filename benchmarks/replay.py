@@ -3,6 +3,7 @@
 python -m benchmarks.replay events|neutral CORPUS.jsonl.gz EVENTS.json FROM TO [MINUTES [URL]]
 """
 
+import argparse
 import gzip
 import json
 import logging
@@ -241,20 +242,26 @@ def _time_of(row: dict[str, Any]) -> datetime:
 
 
 def main(
-    kind: str, corpus: str, events: str, start: str, end: str, minutes: str = "60", url: str = ""
+    kind: str, corpus: str, events: str, start: str, end: str, minutes: int, url: str | None
 ) -> None:
     with gzip.open(corpus, "rt", encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
     listed = read_events(Path(events))
     first, last = (parse_when(text, UTC, datetime.now(UTC)) for text in (start, end))
-    times = every(timedelta(minutes=int(minutes)), first, last)
+    times = every(timedelta(minutes=minutes), first, last)
     if kind == "events":
         inside = [event for event in listed.events if first.date() <= event.start < last.date()]
-        figures = replay_events(rows, inside[:_TOPICS], times, url or None)
+        figures = replay_events(rows, inside[:_TOPICS], times, url)
     else:
-        figures = replay_neutral(rows, listed.neutral_words, times, url or None)
+        figures = replay_neutral(rows, listed.neutral_words, times, url)
     print(json.dumps(figures, indent=2))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser("python -m benchmarks.replay", description=__doc__)
+    parser.add_argument("kind", choices=("events", "neutral"))
+    for name in ("corpus", "events", "start", "end"):
+        parser.add_argument(name)
+    parser.add_argument("minutes", nargs="?", type=int, default=60, help="Between two cycles.")
+    parser.add_argument("url", nargs="?", help="Default: the embedded engine.")
+    main(**vars(parser.parse_args()))

@@ -3,6 +3,7 @@
 python -m benchmarks.soak URL [TOPICS [CYCLES]]
 """
 
+import argparse
 import json
 import random
 import sys
@@ -49,7 +50,7 @@ def scratch_name(backend: Backend) -> Iterator[str]:
                     backend.connection.request("DELETE", f"/_index_template/{index}")
 
 
-def run(url: str, topics: int = 200, cycles: int = 100) -> dict[str, Any]:
+def run(url: str, topics: int, cycles: int) -> dict[str, Any]:
     """Each cycle moves the clock on by an hour. Every topic has a surge at some time."""
     location = Location(ClusterAccess(url=url))
     words = [f"word{number}x" for number in range(topics)]
@@ -114,4 +115,8 @@ def _footprint() -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(run(sys.argv[1], *map(int, sys.argv[2:])), indent=2))
+    parser = argparse.ArgumentParser("python -m benchmarks.soak", description=__doc__)
+    parser.add_argument("url")
+    parser.add_argument("topics", nargs="?", type=int, default=200)
+    parser.add_argument("cycles", nargs="?", type=int, default=100)
+    print(json.dumps(run(**vars(parser.parse_args())), indent=2))

@@ -6,6 +6,7 @@ Each version loads FILE itself, and has a process of its own that is asked no qu
 take turns on the queries of EVENTS, a file as `evaluate` takes it.
 """
 
+import argparse
 import json
 import os
 import subprocess
@@ -63,6 +64,10 @@ def _timer(file: Path, env: Mapping[str, str]) -> Iterator[Callable[[str], float
 
 
 if __name__ == "__main__":
-    events = json.loads(Path(sys.argv[2]).read_bytes())["events"]
-    for name, value in run(Path(sys.argv[1]), [event["query"] for event in events]).items():
+    parser = argparse.ArgumentParser("python -m benchmarks.warm", description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("events", type=Path)
+    given = parser.parse_args()
+    events = json.loads(given.events.read_bytes())["events"]
+    for name, value in run(given.file, [event["query"] for event in events]).items():
         print(f"{name}: {value:.3g}")
