@@ -1,9 +1,10 @@
 """A thread pool that does not hold up a failure or Ctrl-C, and is cancelled with its owner."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import islice
 from typing import Literal, ParamSpec, TypeVar
 
 from burstline_indexer.core.cancellation import Cancelled, cancelled_with_caller
@@ -45,3 +46,17 @@ class Pool(ThreadPoolExecutor):
     def __exit__(self, kind: object, error: object, traceback: object) -> Literal[False]:
         self.shutdown(wait=error is None or kind is Cancelled, cancel_futures=error is not None)
         return False
+
+
+def read_ahead(items: Iterable[_T]) -> Iterator[_T]:
+    """While the caller works on one item, a thread fetches the next, and no later one."""
+    unread = iter(items)
+
+    def take_one() -> list[_T]:
+        return list(islice(unread, 1))
+
+    with Pool(1) as pool:
+        coming = pool.submit(take_one)
+        while came := coming.result():
+            coming = pool.submit(take_one)
+            yield from came

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
 from statistics import fmean
 
 import numpy as np
@@ -15,7 +14,7 @@ from burstline.query.parse import EVERYTHING
 from burstline.term_bursts.counts import SLICES
 from burstline.term_bursts.settings import TermSettings
 from burstline_indexer.core.progress import progress
-from burstline_indexer.core.threads import Pool
+from burstline_indexer.core.threads import read_ahead
 from burstline_indexer.text.analyzer import BREAK
 
 
@@ -53,13 +52,8 @@ class NumberedText:
 
 
 def _sampled(stream: Stream, share: float) -> Iterator[list[Hit]]:
-    """Slice by slice. The engine works on the next one meanwhile, and on no later one."""
     source = stream.snapshot.terms
-    with Pool(1) as pool:
-        asked = (
-            pool.submit(source.sample, EVERYTHING, part, math.ceil(share * part.documents))
-            for part in equal_slices(stream.volume, stream.span, SLICES)
-        )
-        for answer, _ in pairwise(chain(asked, [None])):
-            assert answer
-            yield answer.result()
+    return read_ahead(
+        source.sample(EVERYTHING, part, math.ceil(share * part.documents))
+        for part in equal_slices(stream.volume, stream.span, SLICES)
+    )

@@ -27,7 +27,7 @@ from burstline.query.parse import EVERYTHING
 from burstline_indexer.connection import ServerError
 from burstline_indexer.core.errors import UsageError
 from burstline_indexer.core.json import Json
-from burstline_indexer.core.threads import Pool
+from burstline_indexer.core.threads import Pool, read_ahead
 from burstline_indexer.core.values import value_text
 from burstline_indexer.storage.schema import STEMS
 
@@ -62,7 +62,8 @@ class ClusterLabels:
                 query, [TIEBREAK], _FieldsHit, scored=False, fields=wanted, _source=False
             )
             try:
-                yield from (_labelled(hit.fields, field, layout) for page in pages for hit in page)
+                for page in read_ahead(pages):
+                    yield from (_labelled(hit.fields, field, layout) for hit in page)
             except UsageError as error:  # OpenSearch refuses, where Elasticsearch gives no fields.
                 raise _no_source() if SOURCE_IS_OFF in str(error) else error from None
 

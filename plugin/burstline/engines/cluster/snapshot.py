@@ -35,6 +35,7 @@ from burstline.query.tree import leaves_of
 from burstline_indexer.connection import Connection, ServerError
 from burstline_indexer.core.json import Json
 from burstline_indexer.core.text import listed
+from burstline_indexer.core.threads import read_ahead
 from burstline_indexer.storage import schema
 
 
@@ -149,7 +150,8 @@ class ClusterSnapshot(ClusterSearcher):
         stemmed = self.layout.stemmed
         source = [schema.STEMS] if with_terms and stemmed else []
         selection = self.selecting(query, [span], scored=True)
-        for page in self.pit.pages(selection, self.time_order, SourceHit, _source=source or False):
+        pages = self.pit.pages(selection, self.time_order, SourceHit, _source=source or False)
+        for page in read_ahead(pages):
             terms: Sequence[Counter[str] | None] = [None] * len(page)
             if source:
                 terms = [Counter(hit.source.get(schema.STEMS, "").split()) for hit in page]
